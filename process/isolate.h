@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+namespace wavecheck {
+
+struct Limits {
+  double seconds = 60;                      ///< Processor time. A child that sleeps is ended later, too.
+  uint64_t memoryBytes = uint64_t{2} << 30; ///< Beyond what the parent already holds; 0 for no limit.
+};
+
+enum class Ending { Returned, Exited, Signalled, TimedOut };
+
+struct ChildResult {
+  Ending ending = Ending::Returned;
+  int code = 0;       ///< The exit status or the signal.
+  std::string output; ///< What the job returned.
+  std::string errors; ///< What it wrote to standard error.
+};
+
+/// Runs `job` in a forked child with default signal handlers, so that a crash, a hang or a runaway
+/// allocation costs only this call. The child dies with its parent.
+ChildResult runIsolated(const std::function<std::string()>& job, const Limits& limits);
+
+} // namespace wavecheck

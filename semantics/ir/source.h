@@ -1,0 +1,26 @@
+#pragma once
+
+#include "codegen/target.h"
+#include "semantics/state/effects.h"
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace wavecheck {
+
+/// One integer, float or pointer.
+struct Element {
+  Term bits;
+  Term poison; ///< One bit.
+};
+
+/// A value of any first-class type, flattened: vector elements and aggregate members in order.
+using Elements = std::vector<Element>;
+
+/// Runs `function` for the lanes of `launch.exec` and returns its result, which is empty for void.
+/// Throws Unsupported.
+Elements runFunction(const llvm::Function& function, llvm::ArrayRef<Elements> arguments, const Target& target,
+                     const Launch& launch, Effects& effects);
+
+} // namespace wavecheck

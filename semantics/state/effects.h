@@ -1,0 +1,78 @@
+#pragma once
+
+#include "semantics/state/launch.h"
+
+#include <functional>
+
+namespace wavecheck {
+
+enum class Space : uint8_t { Global, Local, Private, Flat };
+
+struct Access {
+  Space space = Space::Global;
+  Term address; ///< 64 bits for Global and Flat; 32 for Local and Private, which is a lane's own offset.
+  unsigned bytes = 0;
+  Term guard; ///< The lanes that make it. A scalar access has a per-wave guard.
+
+  // What only the source knows. Breaking `alignment`, `invariant` or `noAlias` is undefined behaviour.
+  unsigned alignment = 1;
+  bool isVolatile = false; ///< Also set for atomic loads and stores, whose order counts as well.
+  bool invariant = false;  ///< Nothing writes these bytes during the call.
+  int object = -1;         ///< The index of the argument that the address is surely based on, if any.
+  bool noAlias = false;    ///< That argument is noalias.
+  Hint element;            ///< What the loaded elements are, and their size, for choosing test values.
+  unsigned elementBytes = 4;
+};
+
+struct Bytes {
+  Term bits;
+  Term poison; ///< A bit for each byte. Missing means none on a store; a load always gives it.
+};
+
+/// One value for `run --trace` to show.
+struct TraceNote {
+  std::string instruction;
+  unsigned line = 0; ///< In the assembly; 0 for IR.
+  std::string name;  ///< The register or SSA value written.
+  Term value;
+  Term guard;
+};
+
+/// The values that go round a loop, in an order that stays the same; missing ones are dead.
+struct LoopState {
+  std::vector<Term> values;
+  Term again; ///< The lanes or waves with another iteration to run.
+};
+
+/// Receives, in program order, what one side does beyond computing values. The tester's implementation
+/// records steps to run on real memory; the prover's builds terms. Conditions must include their guard.
+class Effects {
+public:
+  virtual ~Effects() = default;
+
+  virtual Bytes load(const Access& access) = 0;
+  virtual void store(const Access& access, Bytes value) = 0;
+  /// Replaces the value by `update(old)`, lane after lane, and returns the old one.
+  virtual Term atomic(const Access& access, const std::function<Term(Term old)>& update) = 0;
+  /// The source lets the machine read these bytes.
+  virtual void dereferenceable(const Access& access) = 0;
+  /// The 32-bit address of a new source object with undefined contents: an alloca in Private, or a kernel's
+  /// variable in Local. The machine places it elsewhere, so neither its address nor its bytes are compared.
+  virtual Term allocate(Space space, uint64_t bytes, uint64_t alignment) = 0;
+
+  /// Undefined behaviour.
+  virtual void undefinedIf(Term condition) = 0;
+  /// The model does not cover these runs. Tests skip them, and a proof must exclude them.
+  virtual void unmodelledIf(Term condition, std::string_view reason) = 0;
+  /// Lists an id of assumptions.h in the verdict. For a disputed fact, use Graph::doubt.
+  virtual void assume(std::string_view id) = 0;
+
+  virtual bool tracing() const { return false; }
+  virtual void trace(const TraceNote& /*note*/) {}
+
+  /// For walkBlocks. Runs `iteration` until no lane goes round again, and returns the final values.
+  virtual std::vector<Term> loop(std::vector<Term> values,
+                                 const std::function<LoopState(std::vector<Term>)>& iteration) = 0;
+};
+
+} // namespace wavecheck
