@@ -1,0 +1,107 @@
+#include "semantics/state/buffer.h"
+
+#include "support/errors.h"
+
+#include <algorithm>
+
+namespace wavecheck {
+namespace {
+
+constexpr unsigned swizzleBit = 63;
+constexpr unsigned addLaneIdBit = 119;
+
+Term strideOf(Term descriptor) { return zext(extract(descriptor, 48, 14), 32); }
+Term recordsOf(Term descriptor) { return extract(descriptor, 64, 32); }
+
+/// Whether this is the descriptor that LLVM builds around a global pointer. All 64 bits of the pointer go in
+/// it unmasked, which is right because real addresses have 48.
+Term wrapsPointer(const BufferAccess& access) {
+  if (access.index || access.isScalar || access.generation >= 10)
+    return access.descriptor.graph().boolean(false);
+  return eq(recordsOf(access.descriptor), -1) & eq(extract(access.descriptor, 96, 24), 0xf000);
+}
+
+Term isInRange(const BufferAccess& access, Term offset, unsigned bytes) {
+  Term records = recordsOf(access.descriptor);
+  Term stride = strideOf(access.descriptor);
+  if (access.isScalar)
+    return ult(zext(offset, 64), zext(ite(eq(stride, 0), 1, stride), 64) * zext(records, 64));
+  Term index = access.index ? access.index : offset.like(0);
+  Term hasRecord = ult(index, records);
+  if (access.generation < 10) {
+    Term hasByte = ult(offset, records);
+    return access.index ? ite(eq(stride, 0), hasByte, hasRecord) : hasByte;
+  }
+  // GFX10's guides check where an access starts, and later ones where it ends.
+  Term end = zext(offset, 64) + (access.generation == 10 ? 1 : bytes);
+  Term rawEnd = access.scalarOffset ? end + zext(access.scalarOffset, 64) : end;
+  Term rule = extract(access.descriptor, 124, 2);
+  return ite(bit(rule, 1), ite(bit(rule, 0), ule(rawEnd, zext(records, 64)), ne(records, 0)),
+             hasRecord & (bit(rule, 0) | ule(end, zext(stride, 64))));
+}
+
+/// The part of `access` that starts `from` bytes in, as an access to global memory by the lanes in range.
+Access partOf(const BufferAccess& access, unsigned from, unsigned bytes) {
+  Term plain = wrapsPointer(access);
+  Term offset = access.offset + from;
+  Term pointer = trunc(access.descriptor, 64);
+  Term address = ite(plain, pointer, zext(trunc(pointer, 48), 64)) + zext(offset, 64);
+  if (access.scalarOffset)
+    address = address + zext(access.scalarOffset, 64);
+  if (access.index)
+    address = address + zext(access.index * strideOf(access.descriptor), 64);
+  if (access.isScalar && bytes >= 4)
+    address = address & -4;
+  return {.address = address,
+          .bytes = bytes,
+          .guard = access.guard & (plain | isInRange(access, offset, bytes)),
+          .isVolatile = access.isVolatile,
+          .element = access.element,
+          .elementBytes = access.elementBytes};
+}
+
+/// Notes what the access rests on, and returns how many bytes are checked at a time.
+unsigned prepare(Effects& effects, const BufferAccess& access) {
+  if (wrapsPointer(access).isOnes()) {
+    effects.assume("48-bit-addresses");
+    return access.bytes;
+  }
+  if (!access.isScalar &&
+      (bit(access.descriptor, swizzleBit).isOnes() || bit(access.descriptor, addLaneIdBit).isOnes()))
+    throw Unsupported("swizzled buffer");
+  effects.assume("linear-buffers");
+  return 4;
+}
+
+} // namespace
+
+Bytes loadBuffer(Effects& effects, const BufferAccess& access) {
+  const unsigned step = prepare(effects, access);
+  std::vector<Term> bits;
+  std::vector<Term> poison;
+  for (unsigned from = 0; from < access.bytes; from += step) {
+    const Access part = partOf(access, from, std::min(step, access.bytes - from));
+    const Bytes loaded = effects.load(part);
+    Term inRange = wrapsPointer(access) | isInRange(access, access.offset + from, part.bytes);
+    bits.push_back(ite(inRange, loaded.bits, 0));
+    poison.push_back(ite(inRange, loaded.poison, 0));
+  }
+  return {join(bits), join(poison)};
+}
+
+void storeBuffer(Effects& effects, const BufferAccess& access, Bytes value) {
+  const unsigned step = prepare(effects, access);
+  for (unsigned from = 0; from < access.bytes; from += step) {
+    const unsigned bytes = std::min(step, access.bytes - from);
+    Term poison = value.poison ? extract(value.poison, from, bytes) : Term();
+    effects.store(partOf(access, from, bytes), {extract(value.bits, from * 8, bytes * 8), poison});
+  }
+}
+
+Term atomicBuffer(Effects& effects, const BufferAccess& access, const std::function<Term(Term old)>& update) {
+  prepare(effects, access);
+  Term old = effects.atomic(partOf(access, 0, access.bytes), update);
+  return ite(wrapsPointer(access) | isInRange(access, access.offset, access.bytes), old, 0);
+}
+
+} // namespace wavecheck
