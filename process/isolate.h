@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace wavecheck {
 
@@ -23,5 +24,15 @@ struct ChildResult {
 /// Runs `job` in a forked child with default signal handlers, so that a crash, a hang or a runaway
 /// allocation costs only this call. The child dies with its parent.
 ChildResult runIsolated(const std::function<std::string()>& job, const Limits& limits);
+
+/// Runs a program under the same limits, with no shell. `command` starts with its path, `input` is its
+/// standard input and `output` its standard output. Returned means exit status 0.
+ChildResult runProgram(const std::vector<std::string>& command, std::string_view input, const Limits& limits);
+
+/// How a child ended, as in `exit status 3` or `Segmentation fault`.
+std::string describeEnding(const ChildResult& result);
+
+/// The processor time of this process and of the children that it has waited for.
+double processorSeconds();
 
 } // namespace wavecheck

@@ -1,0 +1,104 @@
+#include "process/child.h"
+
+#include <llvm/Support/Compiler.h>
+#include <llvm/Support/Errno.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <system_error>
+#include <unistd.h>
+
+namespace wavecheck {
+namespace {
+
+constexpr int uncaughtExceptionStatus = 70;
+
+/// libFuzzer's handlers and timer signal are inherited, and would report a child's crash as their own.
+void restoreDefaultSignals() {
+  for (int signal : {SIGABRT, SIGALRM, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGPIPE, SIGPROF, SIGSEGV, SIGTERM,
+                     SIGTRAP, SIGUSR1, SIGUSR2, SIGXFSZ})
+    std::signal(signal, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+void setSoftLimit(int resource, uint64_t value) {
+  rlimit limit{};
+  getrlimit(resource, &limit);
+  limit.rlim_cur = std::min<rlim_t>(value, limit.rlim_max);
+  setrlimit(resource, &limit);
+}
+
+void setTimer(int timer, double seconds) {
+  constexpr double year = 365 * 24 * 3600;
+  auto microseconds = static_cast<int64_t>(std::min(seconds, year) * 1e6);
+  itimerval value{.it_value = {microseconds / 1'000'000, microseconds % 1'000'000}};
+  setitimer(timer, &value, nullptr);
+}
+
+uint64_t addressSpaceInUse() {
+  unsigned long pages = 0;
+  if (FILE* file = std::fopen("/proc/self/statm", "r")) {
+    char text[32] = {};
+    if (std::fgets(text, sizeof text, file))
+      pages = std::strtoul(text, nullptr, 10);
+    std::fclose(file);
+  }
+  return pages * sysconf(_SC_PAGESIZE);
+}
+
+} // namespace
+
+pid_t startChild(const std::function<void()>& body) {
+  pid_t parent = getpid();
+  pid_t child = fork();
+  if (child < 0)
+    throw std::system_error(errno, std::generic_category(), "fork");
+  if (child > 0)
+    return child;
+
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent)
+    _exit(1);
+  restoreDefaultSignals();
+  setSoftLimit(RLIMIT_CORE, 0);
+  try {
+    body();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    _exit(uncaughtExceptionStatus);
+  } catch (...) {
+    _exit(uncaughtExceptionStatus);
+  }
+  _exit(0);
+}
+
+ChildResult awaitChild(pid_t child) {
+  int status = 0;
+  llvm::sys::RetryAfterSignal(-1, waitpid, child, &status, 0);
+  if (WIFEXITED(status))
+    return {.ending = Ending::Exited, .code = WEXITSTATUS(status)};
+  int signal = WTERMSIG(status);
+  return {.ending = signal == SIGPROF || signal == SIGALRM ? Ending::TimedOut : Ending::Signalled,
+          .code = signal};
+}
+
+void limitTime(double seconds) {
+  setTimer(ITIMER_PROF, seconds);
+  // Generous, because a busy machine also makes a process wait.
+  setTimer(ITIMER_REAL, seconds > 0 ? 5 * seconds + 2 : 0);
+}
+
+void limitMemory(uint64_t bytes) {
+  // AddressSanitizer reserves terabytes, and cannot live under a limit on address space.
+  if (bytes != 0 && !LLVM_ADDRESS_SANITIZER_BUILD)
+    setSoftLimit(RLIMIT_AS, addressSpaceInUse() + bytes);
+}
+
+} // namespace wavecheck

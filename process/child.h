@@ -1,0 +1,23 @@
+#pragma once
+
+#include "process/isolate.h"
+
+#include <sys/types.h>
+
+// What runIsolated and the worker pool share.
+namespace wavecheck {
+
+/// Forks a child that has default signal handlers, dies with this process, runs `body` and exits.
+pid_t startChild(const std::function<void()>& body);
+
+/// Waits for a child and says how it ended. Never Returned: only the caller knows what a return looks like.
+ChildResult awaitChild(pid_t child);
+
+/// From now on, this process ends once it has used `seconds` of processor time or slept much longer.
+/// 0 lifts the limit.
+void limitTime(double seconds);
+
+/// From now on, allocations fail once this process has grown by `bytes`. 0 changes nothing.
+void limitMemory(uint64_t bytes);
+
+} // namespace wavecheck
