@@ -66,17 +66,20 @@ struct FloatDetail {
   FloatMode mode;
   MathFunction function = MathFunction::Rcp;
   bool approximate = false;
+  int scale = 0; ///< Fma multiplies by 2^scale before it rounds.
 
   constexpr uint32_t pack() const {
     return uint32_t(format) | uint32_t(from) << 2 | uint32_t(mode.rounding) << 4 |
-           uint32_t(mode.underflow) << 7 | uint32_t(function) << 9 | uint32_t(approximate) << 14;
+           uint32_t(mode.underflow) << 7 | uint32_t(function) << 9 | uint32_t(approximate) << 14 |
+           uint32_t(scale) << 16;
   }
   static constexpr FloatDetail unpack(uint32_t bits) {
     return {Format(bits & 3),
             Format(bits >> 2 & 3),
             {Rounding(bits >> 4 & 7), Underflow(bits >> 7 & 3)},
             MathFunction(bits >> 9 & 31),
-            (bits >> 14 & 1) != 0};
+            (bits >> 14 & 1) != 0,
+            int32_t(bits) >> 16};
   }
 };
 
