@@ -1,0 +1,32 @@
+#include "support/shell.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace wavecheck {
+
+std::string shellWord(std::string_view word) {
+  auto isPlain = [](char c) { return llvm::isAlnum(c) || llvm::StringRef("%+,-./:=@_").contains(c); };
+  if (!word.empty() && llvm::all_of(word, isPlain))
+    return std::string(word);
+  std::string quoted = "'";
+  for (char c : word)
+    quoted += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
+  return quoted + "'";
+}
+
+std::string shellCommand(const std::vector<std::string>& words) {
+  return llvm::join(llvm::map_range(words, shellWord), " ");
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (char c : text) {
+    if (static_cast<unsigned char>(c) < ' ' || c == '\x7f')
+      shown += "\\" + llvm::toHex(llvm::StringRef(&c, 1));
+    else
+      shown += c;
+  }
+  return shown;
+}
+
+} // namespace wavecheck
