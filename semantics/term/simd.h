@@ -54,7 +54,6 @@ private:
 /// Runs a tape on many waves at once.
 class Evaluator {
 public:
-  /// `waves` is rounded up for the vector width.
   Evaluator(const Tape& tape, size_t waves);
 
   size_t entries(bool perLane) const { return perLane ? waves_ * lanes_ : waves_; }
@@ -77,7 +76,7 @@ private:
   std::vector<uint32_t*> planes_;
 };
 
-/// What InitialByte gives under a seed.
+/// What InitialByte gives in the entry whose index plus memorySeed is `seed`.
 uint8_t seededByte(uint64_t seed, uint64_t address);
 
 } // namespace wavecheck
