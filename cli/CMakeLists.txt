@@ -1,0 +1,6 @@
+wavecheck_library(cli verify)
+set_property(SOURCE dispatch.cpp PROPERTY COMPILE_DEFINITIONS WAVECHECK_VERSION="${PROJECT_VERSION}")
+
+add_executable(wavecheck main.cpp)
+target_link_libraries(wavecheck PRIVATE wavecheck_cli)
+install(TARGETS wavecheck)

@@ -1,0 +1,175 @@
+#include "cli/arguments.h"
+
+#include "process/pool.h"
+#include "support/files.h"
+#include "support/shell.h"
+#include "verify/decide.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <cmath>
+
+namespace wavecheck {
+namespace {
+
+constexpr unsigned mostJobs = 1024;
+
+constexpr Option common[] = {
+    {"json", "", "Write JSON Lines, and nothing else, to standard output"},
+    {"jobs", "N", "Also -jN: use N processes (default: one for each core)"},
+    {"timeout", "SECONDS", "Processor time for checking each function"},
+    {"no-cache", "", "Reuse no result of an earlier run"},
+    {"help", "", "Show this text"},
+};
+
+/// Negative numbers are operands.
+bool isFlag(llvm::StringRef word) {
+  if (!word.consume_front("-") || word.empty() || llvm::isDigit(word[0]) || word[0] == '.')
+    return false;
+  return !llvm::is_contained({"inf", "nan"}, word.take_while([](char c) { return c != ',' && c != '/'; }));
+}
+
+/// Spells the short options out.
+std::string expandShortOption(llvm::StringRef word) {
+  if (word == "-h")
+    return "--help";
+  if (word == "-j")
+    return "--jobs";
+  if (word.starts_with("-j") && (llvm::isDigit(word[2]) || word[2] == '='))
+    return "--jobs=" + word.drop_front(2).ltrim('=').str();
+  return word.str();
+}
+
+const Option* findOption(const Command& command, llvm::StringRef word) {
+  std::string_view name = word.ltrim('-').split('=').first;
+  for (std::span<const Option> options : {std::span(command.options), commonOptions()})
+    for (const Option& option : options)
+      if (option.name == name)
+        return &option;
+  return nullptr;
+}
+
+std::string defaultCacheFolder() {
+  llvm::SmallString<128> folder;
+  if (!llvm::sys::path::cache_directory(folder))
+    return "";
+  llvm::sys::path::append(folder, "wavecheck", "proofs");
+  return folder.str().str();
+}
+
+} // namespace
+
+std::span<const Option> commonOptions() { return common; }
+
+Arguments::Arguments(const Command& command, const std::vector<std::string>& words) {
+  std::vector<std::string> expanded = words;
+  for (std::span<std::string> rest = expanded; !rest.empty();) {
+    rest[0] = expandShortOption(rest[0]);
+    size_t taken = 1;
+    if (rest[0] == "--") {
+      llvm::append_range(operands_, rest.subspan(1));
+      break;
+    }
+    if (!isFlag(rest[0]))
+      operands_.push_back(rest[0]);
+    else if (const Option* option = findOption(command, rest[0]))
+      taken = readOption(*option, rest);
+    else if (command.takesLlcFlags)
+      taken = llcFlags_.read(rest);
+    else
+      throw InputError("unknown option " + rest[0]);
+    rest = rest.subspan(taken);
+  }
+}
+
+size_t Arguments::readOption(const Option& option, std::span<const std::string> words) {
+  std::string name(option.name);
+  llvm::StringRef word = words[0];
+  if (option.value.empty() && word.contains('='))
+    throw InputError("--" + name + " takes no value");
+  bool takesNext = !option.value.empty() && !word.contains('=') && words.size() > 1;
+  std::string text = takesNext ? words[1] : word.split('=').second.str();
+  if (!option.value.empty() && text.empty())
+    throw InputError("--" + name + " needs a value: " + std::string(option.value));
+  values_[name].push_back(text);
+  return takesNext ? 2 : 1;
+}
+
+const std::string& Arguments::soleOperand(std::string_view what) const {
+  if (operands_.size() != 1)
+    throw InputError("expected one " + std::string(what) + ", got " + std::to_string(operands_.size()));
+  return operands_[0];
+}
+
+LlcFlags Arguments::compileFlags(const Compiler& compiler) const {
+  LlcFlags flags = llcFlags_;
+  flags.erase("o");
+  if (LlcFlags removed = carryOnToCode(flags); !removed.all().empty())
+    note("carrying on to assembly in spite of " + removed.text());
+  compiler.checkFlags(flags);
+  return flags;
+}
+
+std::string Arguments::value(std::string_view option, std::string_view otherwise) const {
+  return has(option) ? values(option).back() : std::string(otherwise);
+}
+
+std::string Arguments::required(std::string_view option) const {
+  if (!has(option))
+    throw InputError("--" + std::string(option) + " is required");
+  return value(option);
+}
+
+std::vector<std::string> Arguments::values(std::string_view option) const {
+  auto found = values_.find(option);
+  return found == values_.end() ? std::vector<std::string>() : found->second;
+}
+
+uint64_t Arguments::number(std::string_view option, uint64_t otherwise) const {
+  uint64_t number = otherwise;
+  if (has(option) && !llvm::to_integer(value(option), number, 10))
+    throw InputError("--" + std::string(option) + ": '" + value(option) + "' is not a whole number");
+  return number;
+}
+
+double Arguments::seconds(std::string_view option, double otherwise) const {
+  double seconds = otherwise;
+  if (has(option) && !(llvm::to_float(value(option), seconds) && seconds > 0 && std::isfinite(seconds)))
+    throw InputError("--" + std::string(option) + ": '" + value(option) +
+                     "' is not a number of seconds above 0");
+  return seconds;
+}
+
+unsigned Arguments::jobs() const {
+  uint64_t jobs = has("jobs") ? number("jobs", 0) : availableCores();
+  if (jobs == 0 || jobs > mostJobs)
+    throw InputError("-j must be from 1 to " + std::to_string(mostJobs));
+  return jobs;
+}
+
+Compiler Arguments::compiler() const {
+  Compiler compiler(value("llc"));
+  compiler.setTimeLimit(seconds("compile-timeout", Compiler::defaultSeconds));
+  return compiler;
+}
+
+CheckOptions Arguments::checkOptions() const {
+  CheckOptions options;
+  options.prove = !has("no-prove");
+  options.seconds = seconds("timeout", options.seconds);
+  options.inputs = number("inputs", options.inputs);
+  options.seed = number("seed", options.seed);
+  options.smtFolder = value("dump-smt");
+  if (!options.smtFolder.empty())
+    makeFolder(options.smtFolder);
+  // A proof from the cache asks the solver nothing, and so would dump nothing.
+  else if (!has("no-cache"))
+    options.cacheFolder = defaultCacheFolder();
+  return options;
+}
+
+void note(std::string_view text) { llvm::errs() << "wavecheck: " + printable(text) + "\n"; }
+
+} // namespace wavecheck
