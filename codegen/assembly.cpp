@@ -160,6 +160,8 @@ private:
     } else if (line.ends_with(";;#ASMEND") || line == "; End of file scope inline assembly") {
       inlineAsm_ = false;
       stripper_ = {};
+    } else if (function_ && line.starts_with("; return to shader part epilog")) {
+      function_->returnsToEpilog = true;
     } else if (StringRef statement = stripper_.strip(line); inlineAsm_) {
       readInlineAsm(statement);
     } else {
@@ -310,7 +312,7 @@ private:
       if (function_ && function_->name == scanner.name())
         function_ = nullptr;
       object_.reset();
-    } else if (directive == ".amdgcn_target") {
+    } else if (directive == ".amdgcn_target" || directive == ".amd_amdgpu_isa") {
       result_.targetId = scanner.quoted();
       StringRef id = result_.targetId;
       symbols_.processor = id.substr(id.find("gfx")).split(':').first.str();

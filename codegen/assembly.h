@@ -36,7 +36,7 @@ struct Operand {
   int64_t integer = 0;
   double real = 0;
   std::string name;
-  std::string relocation;             ///< Such as `rel32@lo`.
+  std::string relocation;             ///< Such as `rel32@lo`; `lo` or `hi` in a long branch.
   std::string base;                   ///< The label subtracted in a long branch's `(name-base)`.
   std::vector<std::string> arguments; ///< What a Word holds in parentheses.
   std::vector<Register> registers;
@@ -75,6 +75,7 @@ struct MachineFunction {
   std::map<std::string, int64_t, std::less<>> settings;
   std::optional<std::string> unreadable; ///< Why its code cannot be run, such as data among instructions.
   std::string text;                      ///< Its labels and instructions, for people.
+  bool returnsToEpilog = false;          ///< The compiler noted that a shader returns by running off its end.
 };
 
 /// The bytes that a data symbol is given.
@@ -87,7 +88,7 @@ struct Assembly {
   std::vector<MachineFunction> functions;
   std::map<std::string, DataObject, std::less<>> data;
   std::map<std::string, int64_t, std::less<>> constants; ///< Symbols given by `.set`.
-  std::string targetId;                                  ///< From `.amdgcn_target`, if present.
+  std::string targetId;                                  ///< The triple and processor, if stated.
 
   const MachineFunction* find(std::string_view name) const;
 };
