@@ -9,10 +9,13 @@ class Function;
 
 namespace wavecheck {
 
+struct Origin;
+
 /// One integer, float or pointer.
 struct Element {
   Term bits;
-  Term poison; ///< One bit.
+  Term poison;                    ///< One bit.
+  const Origin* origin = nullptr; ///< The operation that made a float, if a later one may contract with it.
 };
 
 /// A value of any first-class type, flattened: vector elements and aggregate members in order.

@@ -1,0 +1,257 @@
+#include "semantics/ir/float_rules.h"
+#include "semantics/ir/frame.h"
+#include "support/errors.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/ConstantRange.h>
+#include <llvm/IR/DataLayout.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Operator.h>
+
+namespace wavecheck {
+namespace {
+
+constexpr unsigned deepestCall = 64;
+
+/// What attributes and metadata say of a value.
+struct Promises {
+  std::vector<llvm::ConstantRange> ranges;
+  unsigned excludedClasses = 0;
+  bool nonNull = false;
+  uint64_t alignment = 1;
+  uint64_t dereferenceable = 0;
+  bool defined = false;
+};
+
+Term isInRange(Term value, const llvm::ConstantRange& range) {
+  Graph& graph = value.graph();
+  if (range.isFullSet())
+    return graph.boolean(true);
+  return ult(value - graph.constant(range.getLower()), graph.constant(range.getUpper() - range.getLower()));
+}
+
+Term breaks(const Promises& promises, Term value, const ScalarType& type) {
+  Term broken = value.graph().boolean(!promises.ranges.empty());
+  for (const llvm::ConstantRange& range : promises.ranges)
+    broken = broken & ~isInRange(value, range);
+  if (type.format && promises.excludedClasses != 0)
+    broken = broken | isInClass({value, *type.format}, value.graph().constant(32, promises.excludedClasses));
+  if (promises.nonNull)
+    broken = broken | eq(value, 0);
+  return broken | ne(value & int64_t(promises.alignment - 1), 0);
+}
+
+void apply(Context& context, const Promises& promises, Elements& value, llvm::ArrayRef<ScalarType> types) {
+  for (size_t index = 0; index < value.size(); ++index) {
+    Element& element = value[index];
+    element.poison = element.poison | breaks(promises, element.bits, types[index]);
+    if (promises.defined || promises.dereferenceable > 0)
+      context.require(element);
+    if (promises.dereferenceable > 0)
+      markDereferenceable(context, placeOf({{element}, types[index]}), promises.dereferenceable);
+  }
+}
+
+/// The function attribute which promises that an intrinsic is never called.
+std::string attributeForbidding(llvm::StringRef intrinsic) {
+  if (!intrinsic.consume_front("llvm.amdgcn."))
+    return {};
+  std::string attribute = "amdgpu-no-" + intrinsic.str();
+  std::ranges::replace(attribute, '.', '-');
+  return attribute;
+}
+
+/// The plain operation that a constrained one equals in the default rounding mode.
+std::string unconstrained(const llvm::ConstrainedFPIntrinsic& call, llvm::StringRef name,
+                          const Launch& launch) {
+  const llvm::RoundingMode mode = call.getRoundingMode().value_or(llvm::RoundingMode::NearestTiesToEven);
+  const bool nearest = mode == llvm::RoundingMode::Dynamic ? trunc(launch.floatMode, 4).isZero()
+                                                           : mode == llvm::RoundingMode::NearestTiesToEven;
+  if (!nearest)
+    throw Unsupported("constrained intrinsic in another rounding mode");
+  name.consume_front("llvm.experimental.constrained.");
+  if (name == "fcmps")
+    return "fcmp";
+  return OperationTable::instance().entries().contains(name.str()) ? name.str() : "llvm." + name.str();
+}
+
+bool isOnlyComments(llvm::StringRef text) {
+  return llvm::all_of(llvm::split(text, '\n'), [](llvm::StringRef line) {
+    line = line.trim();
+    return line.empty() || line.starts_with(";") || line.starts_with("//") || line.starts_with("#");
+  });
+}
+
+} // namespace
+
+void Frame::applyAttributes(Elements& value, const llvm::Type& type, llvm::AttributeSet attributes) {
+  if (!attributes.hasAttributes())
+    return;
+  Promises promises{.excludedClasses = attributes.getNoFPClass(),
+                    .nonNull = attributes.hasAttribute(llvm::Attribute::NonNull),
+                    .alignment = attributes.getAlignment().valueOrOne().value(),
+                    .dereferenceable = attributes.getDereferenceableBytes(),
+                    .defined = attributes.hasAttribute(llvm::Attribute::NoUndef)};
+  if (attributes.hasAttribute(llvm::Attribute::Range))
+    promises.ranges.push_back(attributes.getAttribute(llvm::Attribute::Range).getRange());
+  for (llvm::Type* pointee :
+       {attributes.getByValType(), attributes.getByRefType(), attributes.getStructRetType()})
+    if (pointee)
+      promises.dereferenceable =
+          std::max<uint64_t>(promises.dereferenceable, layout_.getTypeAllocSize(pointee));
+  apply(context_, promises, value, flatten(type, layout_));
+  if (const uint64_t bytes = attributes.getDereferenceableOrNullBytes())
+    markDereferenceable(context_, {value[0], type.getPointerAddressSpace()}, bytes);
+}
+
+void Frame::applyMetadata(Elements& value, const llvm::Instruction& instruction) {
+  if (!instruction.hasMetadataOtherThanDebugLoc())
+    return;
+  using Kind = llvm::LLVMContext;
+  const auto integer = [](const llvm::MDOperand& operand) {
+    return llvm::mdconst::extract<llvm::ConstantInt>(operand)->getValue();
+  };
+  const auto number = [&](unsigned kind, uint64_t otherwise) {
+    const llvm::MDNode* node = instruction.getMetadata(kind);
+    return node ? integer(node->getOperand(0)).getZExtValue() : otherwise;
+  };
+  Promises promises{.nonNull = instruction.hasMetadata(Kind::MD_nonnull),
+                    .alignment = number(Kind::MD_align, 1),
+                    .dereferenceable = number(Kind::MD_dereferenceable, 0),
+                    .defined = instruction.hasMetadata(Kind::MD_noundef)};
+  if (const llvm::MDNode* ranges = instruction.getMetadata(Kind::MD_range))
+    for (unsigned index = 0; index < ranges->getNumOperands(); index += 2)
+      promises.ranges.emplace_back(integer(ranges->getOperand(index)),
+                                   integer(ranges->getOperand(index + 1)));
+  apply(context_, promises, value, flatten(*instruction.getType(), layout_));
+}
+
+Elements Frame::call(const llvm::CallBase& call) {
+  const llvm::Function* callee = call.getCalledFunction();
+  const bool isIntrinsic = callee && callee->isIntrinsic();
+  // A function with a body applies its own attributes.
+  const llvm::AttributeList declared = isIntrinsic ? callee->getAttributes() : llvm::AttributeList();
+  std::vector<Operand> arguments;
+  for (unsigned index = 0; index < call.arg_size(); ++index) {
+    const llvm::Value& value = *call.getArgOperand(index);
+    if (value.getType()->isMetadataTy())
+      continue;
+    Operand& argument = arguments.emplace_back(operandOf(value));
+    if (argument.type.addressSpace) {
+      argument.facts = factsOf(value);
+      argument.facts.alignment = call.getParamAlign(index).valueOrOne().value();
+    }
+    for (const llvm::AttributeList& attributes : {call.getAttributes(), declared})
+      applyAttributes(argument.elements, *value.getType(), attributes.getParamAttrs(index));
+  }
+  Elements result = call.isInlineAsm() ? inlineAssembly(call, arguments)
+                    : isIntrinsic      ? callIntrinsic(call, std::move(arguments))
+                                       : callFunction(call, std::move(arguments));
+  for (const llvm::AttributeList& attributes : {call.getAttributes(), declared})
+    applyAttributes(result, *call.getType(), attributes.getRetAttrs());
+  applyMetadata(result, call);
+  return result;
+}
+
+Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> arguments) {
+  const llvm::Intrinsic::ID id = call.getIntrinsicID();
+  std::string name(id == llvm::Intrinsic::not_intrinsic ? call.getCalledFunction()->getName()
+                                                        : llvm::Intrinsic::getBaseName(id));
+  const auto append = [&](uint64_t number) {
+    arguments.push_back({{context_.defined(context_.graph.constant(32, number))}, ScalarType{32}});
+  };
+  if (const auto* constrained = llvm::dyn_cast<llvm::ConstrainedFPIntrinsic>(&call))
+    name = unconstrained(*constrained, name, context_.launch);
+  if (const auto* comparison = llvm::dyn_cast<llvm::ConstrainedFPCmpIntrinsic>(&call))
+    append(comparison->getPredicate());
+  if (id == llvm::Intrinsic::fptrunc_round) {
+    const auto* text = llvm::cast<llvm::MetadataAsValue>(call.getArgOperand(1))->getMetadata();
+    append(uint64_t(*llvm::convertStrToRoundingMode(llvm::cast<llvm::MDString>(text)->getString())));
+  }
+  if (id == llvm::Intrinsic::assume && call.hasOperandBundles())
+    throw Unsupported("llvm.assume with operand bundles");
+  if (context_.wholeWave && call.mayReadFromMemory() && !call.onlyAccessesInaccessibleMemory())
+    for (const Operand& argument : arguments)
+      if (llvm::any_of(argument.elements, [](const Element& element) { return element.bits.perLane(); }))
+        throw Unsupported("memory access in whole-wave mode");
+  for (const Frame* frame = this; frame; frame = frame->caller_)
+    context_.undefinedIf(context_.graph.boolean(frame->function_.hasFnAttribute(attributeForbidding(name))));
+  const Meaning& meaning = OperationTable::instance()[name];
+  Operation operation{context_, std::move(arguments), flatten(*call.getType(), layout_),
+                      flagsOf(llvm::cast<llvm::Operator>(call), context_.rules)};
+  return meaning(operation);
+}
+
+Elements Frame::callFunction(const llvm::CallBase& call, std::vector<Operand> arguments) {
+  const auto* callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
+  if (!callee)
+    throw Unsupported("indirect call");
+  if (callee->isDeclaration())
+    throw Unsupported("call to an external function");
+  if (callee->isVarArg() || callee->getFunctionType() != call.getFunctionType())
+    throw Unsupported("call with other arguments than the callee's");
+  unsigned depth = 0;
+  for (const Frame* frame = this; frame; frame = frame->caller_)
+    if (&frame->function_ == callee || ++depth > deepestCall)
+      throw Unsupported("recursive or deeply nested call");
+  context_.undefinedIf(context_.graph.boolean(callee->getCallingConv() != call.getCallingConv()));
+
+  std::vector<Elements> values;
+  for (unsigned index = 0; index < arguments.size(); ++index) {
+    Operand& argument = arguments[index];
+    if (llvm::Type* copied = call.getParamByValType(index)) {
+      const uint64_t bytes = layout_.getTypeAllocSize(copied);
+      const uint64_t alignment =
+          callee->getParamAlign(index).value_or(layout_.getABITypeAlign(copied)).value();
+      const auto scalar = [&](Term bits) { return Operand{{context_.defined(bits)}, argument.type}; };
+      const Operand copy = scalar(context_.effects.allocate(Space::Private, bytes, alignment));
+      perform("llvm.memmove", {context_,
+                               {copy, argument, scalar(context_.graph.constant(32, bytes)),
+                                scalar(context_.graph.boolean(false))}});
+      argument = copy;
+    }
+    values.push_back(std::move(argument.elements));
+  }
+  Elements result = Frame(context_, globals_, *callee, this).run(values);
+  const std::vector<ScalarType> types = flatten(*call.getType(), layout_);
+  const Flags flags = flagsOf(llvm::cast<llvm::Operator>(call), context_.rules);
+  for (size_t index = 0; index < result.size(); ++index)
+    result[index] = withValueFlags(result[index], types[index], flags);
+  return result;
+}
+
+/// A comment leaves its output registers as they were: anything, or the input tied to them.
+Elements Frame::inlineAssembly(const llvm::CallBase& call, const std::vector<Operand>& arguments) {
+  const auto& assembly = *llvm::cast<llvm::InlineAsm>(call.getCalledOperand());
+  if (!isOnlyComments(assembly.getAsmString()))
+    throw Unsupported("inline assembly");
+  const llvm::InlineAsm::ConstraintInfoVector constraints = assembly.ParseConstraints();
+  const auto argumentOf = [&](int constraint) {
+    return std::count_if(constraints.begin(), constraints.begin() + constraint,
+                         [](const auto& earlier) { return earlier.hasArg(); });
+  };
+  Elements result;
+  unsigned output = 0;
+  for (const llvm::InlineAsm::ConstraintInfo& constraint : constraints) {
+    if (constraint.Type != llvm::InlineAsm::isOutput || constraint.isIndirect)
+      continue;
+    const llvm::Type& type =
+        call.getType()->isStructTy() ? *call.getType()->getStructElementType(output++) : *call.getType();
+    const std::vector<ScalarType> types = flatten(type, layout_);
+    if (!constraint.hasMatchingInput()) {
+      for (const ScalarType& element : types)
+        result.push_back(context_.defined(context_.graph.arbitrary(element.width)));
+      continue;
+    }
+    const Operand& tied = arguments.at(argumentOf(constraint.MatchingInput));
+    if (tied.elements.size() != types.size() || tied.type.width != types[0].width)
+      throw Unsupported("inline assembly that ties different types");
+    const bool isScalar = llvm::StringRef(constraint.Codes.at(0)).ltrim('{').starts_with("s");
+    llvm::append_range(result, isScalar ? perform("llvm.amdgcn.readfirstlane", {context_, {tied}, types})
+                                        : tied.elements);
+  }
+  return result;
+}
+
+} // namespace wavecheck

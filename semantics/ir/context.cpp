@@ -1,0 +1,22 @@
+#include "semantics/ir/context.h"
+
+namespace wavecheck {
+
+Term Context::freeze(const Element& element) {
+  const Term bits = undefs.settle(element.bits);
+  const Term isPoison = undefs.settle(element.poison);
+  return isPoison.isZero() ? bits : ite(isPoison, bits ^ graph.arbitrary(bits.width()), bits);
+}
+
+void Context::undefinedIf(Term condition) {
+  const Term here = guard & condition;
+  if (!here.isZero())
+    effects.undefinedIf(here);
+}
+
+Term Context::require(const Element& element) {
+  undefinedIf(element.poison | undefs.isUnsettled(element.bits));
+  return element.bits;
+}
+
+} // namespace wavecheck

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "semantics/ir/memory.h"
+#include "semantics/state/flow.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+
+namespace llvm {
+class AllocaInst;
+class AttributeSet;
+class BasicBlock;
+class CallBase;
+class Constant;
+class DataLayout;
+class GEPOperator;
+class GlobalValue;
+class Instruction;
+class LoadInst;
+class Operator;
+class StoreInst;
+class Type;
+class Value;
+} // namespace llvm
+
+namespace wavecheck {
+
+/// The types of a value's elements. Throws Unsupported.
+std::vector<ScalarType> flatten(const llvm::Type& type, const llvm::DataLayout& layout);
+Flags flagsOf(const llvm::Operator& user, const FunctionRules& rules);
+
+/// The addresses of global variables and functions, for one run.
+class Globals {
+public:
+  Globals(Context& context, const llvm::Function& root) : context_(context), root_(root) {}
+  Term addressOf(const llvm::GlobalValue& global);
+
+private:
+  Term place(const llvm::GlobalValue& global);
+
+  Context& context_;
+  const llvm::Function& root_;
+  llvm::DenseMap<const llvm::GlobalValue*, Term> addresses_;
+};
+
+/// One call of an IR function. source.cpp follows its control flow, values.cpp gives its operands, and
+/// instructions.cpp and calls.cpp turn its instructions into operations.
+class Frame {
+public:
+  Frame(Context& context, Globals& globals, const llvm::Function& function, const Frame* caller);
+  Elements run(llvm::ArrayRef<Elements> arguments);
+
+private:
+  struct Plan;
+
+  std::vector<Edge> runBlock(const Plan& plan, const llvm::BasicBlock& block);
+  std::vector<Edge> leave(const Plan& plan, const llvm::Instruction& terminator);
+  Edge edgeTo(const Plan& plan, const llvm::BasicBlock& target, Term condition);
+  void define(const llvm::Instruction& instruction, Elements value);
+  Elements fromSlots(size_t first, const llvm::Type& type) const;
+
+  Elements valueOf(const llvm::Value& value);
+  Operand operandOf(const llvm::Value& value);
+  Elements constant(const llvm::Constant& value);
+  PointerFacts factsOf(const llvm::Value& pointer);
+  Place placeAt(const llvm::Value& pointer, uint64_t alignment);
+
+  Elements evaluate(const llvm::Operator& user);
+  Elements tabulated(const llvm::Operator& user);
+  Elements elementPointer(const llvm::GEPOperator& gep);
+  Elements member(const llvm::Instruction& instruction);
+  Elements allocate(const llvm::AllocaInst& alloca);
+  Elements loadValue(const llvm::LoadInst& instruction);
+  void storeValue(const llvm::StoreInst& instruction);
+  Elements atomicValue(const llvm::Instruction& instruction);
+  Place accessedPlace(const llvm::Instruction& instruction, const llvm::Value& pointer, uint64_t alignment);
+
+  Elements call(const llvm::CallBase& call);
+  Elements callIntrinsic(const llvm::CallBase& call, std::vector<Operand> arguments);
+  Elements callFunction(const llvm::CallBase& call, std::vector<Operand> arguments);
+  Elements inlineAssembly(const llvm::CallBase& call, const std::vector<Operand>& arguments);
+  void applyAttributes(Elements& value, const llvm::Type& type, llvm::AttributeSet attributes);
+  void applyMetadata(Elements& value, const llvm::Instruction& instruction);
+
+  Context& context_;
+  Globals& globals_;
+  const llvm::Function& function_;
+  const llvm::DataLayout& layout_;
+  const Frame* caller_;
+  llvm::DenseMap<const llvm::Value*, Elements> values_;
+  /// The first State slot of each value that outlives an iteration of its loop.
+  llvm::DenseMap<const llvm::Value*, size_t> slots_;
+  llvm::DenseSet<const llvm::Value*> wholeWave_;
+  const llvm::BasicBlock* block_ = nullptr;
+  bool inLoop_ = false;
+  State state_;
+};
+
+} // namespace wavecheck

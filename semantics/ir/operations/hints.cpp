@@ -1,0 +1,73 @@
+#include "semantics/ir/operation.h"
+
+// Intrinsics that compute nothing, or nothing but their operand.
+
+namespace wavecheck {
+namespace {
+
+Elements nothing(const Operation& op) {
+  Elements results;
+  for (const ScalarType& type : op.results)
+    results.push_back(op.context.defined(op.context.graph.constant(type.width, 0)));
+  return results;
+}
+
+Elements firstOperand(const Operation& op) { return op.operands[0].elements; }
+
+Elements assume(const Operation& op) {
+  op.context.undefinedIf(~op.context.require(op.scalar(0)));
+  return {};
+}
+
+Elements unreachable(const Operation& op) {
+  op.context.undefinedIf(op.context.graph.boolean(true));
+  return {};
+}
+
+Elements trap(const Operation& op) {
+  op.context.effects.unmodelledIf(op.context.guard, "trap");
+  return {};
+}
+
+Elements anyBoolean(const Operation& op) { return {op.context.defined(op.context.graph.option(1))}; }
+
+Elements dead(const Operation& op) {
+  Elements results;
+  for (const ScalarType& type : op.results)
+    results.push_back(op.context.poison(type.width));
+  return results;
+}
+
+} // namespace
+
+void addHints(OperationTable& table) {
+  table.family("Hints and barriers");
+  table.whole("llvm.assume", assume);
+  table.whole("llvm.amdgcn.unreachable", unreachable);
+  table.whole("llvm.amdgcn.dead", dead);
+  for (const char* name : {"llvm.trap", "llvm.debugtrap", "llvm.ubsantrap"})
+    table.whole(name, trap);
+  for (const char* name : {"llvm.allow.runtime.check", "llvm.allow.ubsan.check", "llvm.is.constant"})
+    table.whole(name, anyBoolean);
+  for (const char* name : {"llvm.expect", "llvm.expect.with.probability", "llvm.ssa.copy",
+                           "llvm.launder.invariant.group", "llvm.strip.invariant.group"})
+    table.whole(name, firstOperand);
+  for (const char* name :
+       {"donothing", "sideeffect", "fake.use", "prefetch", "pseudoprobe", "invariant.start", "invariant.end",
+        "experimental.noalias.scope.decl", "experimental.convergence.entry",
+        "experimental.convergence.anchor", "experimental.convergence.loop"})
+    table.whole(std::string("llvm.") + name, nothing);
+  // One wave is all that runs, and its memory operations take effect in order.
+  for (const char* name :
+       {"s.barrier",       "s.barrier.signal",      "s.barrier.wait",    "wave.barrier",
+        "sched.barrier",   "sched.group.barrier",   "iglp.opt",          "s.nop",
+        "s.sleep",         "s.sleep.var",           "s.setprio",         "s.waitcnt",
+        "s.wait.loadcnt",  "s.wait.storecnt",       "s.wait.dscnt",      "s.wait.kmcnt",
+        "s.wait.expcnt",   "s.wait.samplecnt",      "s.wait.bvhcnt",     "s.incperflevel",
+        "s.decperflevel",  "s.dcache.inv",          "s.dcache.inv.vol",  "s.dcache.wb",
+        "s.dcache.wb.vol", "buffer.wbinvl1",        "buffer.wbinvl1.sc", "buffer.wbinvl1.vol",
+        "s.prefetch.data", "s.buffer.prefetch.data"})
+    table.whole(std::string("llvm.amdgcn.") + name, nothing);
+}
+
+} // namespace wavecheck

@@ -1,0 +1,274 @@
+#include "semantics/ir/source.h"
+
+#include "semantics/ir/float_rules.h"
+#include "semantics/ir/frame.h"
+#include "semantics/ir/function_rules.h"
+#include "support/errors.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/IR/Operator.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace wavecheck {
+namespace {
+
+void toSlots(State& state, size_t first, const Elements& value) {
+  for (const Element& element : value) {
+    state[first++] = element.bits;
+    state[first++] = element.poison;
+  }
+}
+
+llvm::Intrinsic::ID intrinsicOf(const llvm::Value& value) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&value);
+  return call ? call->getIntrinsicID() : llvm::Intrinsic::not_intrinsic;
+}
+
+/// The instructions whose results reach one of `markers` other than through llvm.amdgcn.set.inactive.
+llvm::DenseSet<const llvm::Value*> feeding(const llvm::Function& function,
+                                           llvm::ArrayRef<llvm::Intrinsic::ID> markers) {
+  llvm::DenseSet<const llvm::Value*> found;
+  std::vector<const llvm::Instruction*> pending;
+  for (const llvm::Instruction& instruction : llvm::instructions(function))
+    if (llvm::is_contained(markers, intrinsicOf(instruction)))
+      pending.push_back(&instruction);
+  while (!pending.empty()) {
+    const llvm::Instruction* user = pending.back();
+    pending.pop_back();
+    for (const llvm::Value* operand : user->operands())
+      if (llvm::isa<llvm::Instruction>(operand) && found.insert(operand).second &&
+          intrinsicOf(*operand) != llvm::Intrinsic::amdgcn_set_inactive)
+        pending.push_back(llvm::cast<llvm::Instruction>(operand));
+  }
+  return found;
+}
+
+/// Helper lanes are not modelled, so nothing that they run may be seen from other lanes or in memory.
+void refuseVisibleHelperLanes(const llvm::Function& function) {
+  using namespace llvm::Intrinsic;
+  for (const llvm::Value* value : feeding(function, {amdgcn_wqm, amdgcn_strict_wqm})) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(value);
+    if (llvm::cast<llvm::Instruction>(value)->mayReadFromMemory() || (call && call->isConvergent()))
+      throw Unsupported("whole-quad mode");
+  }
+}
+
+} // namespace
+
+/// Numbers the blocks, and gives State slots to the result, to phis and to values that leave their loop.
+/// Any other value is the same term wherever it is used.
+struct Frame::Plan {
+  explicit Plan(Frame& frame);
+  bool leavesItsLoop(const llvm::Instruction& instruction) const;
+  size_t reserve(const llvm::Type& type, const llvm::DataLayout& layout) {
+    return std::exchange(slotCount, slotCount + 2 * flatten(type, layout).size());
+  }
+
+  struct Escaping {
+    const llvm::BasicBlock* block;
+    size_t first;
+    size_t end;
+  };
+
+  llvm::DominatorTree dominators;
+  llvm::LoopInfo loops;
+  bool irreducible = false;
+  std::vector<const llvm::BasicBlock*> blocks;
+  llvm::DenseMap<const llvm::BasicBlock*, size_t> numbers;
+  std::vector<std::vector<size_t>> successors;
+  llvm::DenseMap<const llvm::Value*, size_t> phiSlots;
+  std::vector<Escaping> escaping;
+  size_t slotCount = 0;
+};
+
+Frame::Plan::Plan(Frame& frame)
+    : dominators(const_cast<llvm::Function&>(frame.function_)), loops(dominators) {
+  llvm::ReversePostOrderTraversal<const llvm::Function*> order(&frame.function_);
+  irreducible = llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(order, loops);
+  for (const llvm::BasicBlock* block : order) {
+    numbers[block] = blocks.size();
+    blocks.push_back(block);
+  }
+  reserve(*frame.function_.getReturnType(), frame.layout_);
+  for (const llvm::BasicBlock* block : blocks) {
+    successors.emplace_back();
+    for (const llvm::BasicBlock* successor : llvm::successors(block))
+      successors.back().push_back(numbers[successor]);
+    for (const llvm::Instruction& instruction : *block) {
+      if (llvm::isa<llvm::PHINode>(instruction))
+        phiSlots[&instruction] = reserve(*instruction.getType(), frame.layout_);
+      if (!leavesItsLoop(instruction))
+        continue;
+      const size_t first = reserve(*instruction.getType(), frame.layout_);
+      frame.slots_[&instruction] = first;
+      escaping.push_back({block, first, slotCount});
+    }
+  }
+}
+
+bool Frame::Plan::leavesItsLoop(const llvm::Instruction& instruction) const {
+  const llvm::BasicBlock* home = instruction.getParent();
+  const llvm::Loop* loop = loops.getLoopFor(home);
+  return llvm::any_of(instruction.uses(), [&](const llvm::Use& use) {
+    const auto* phi = llvm::dyn_cast<llvm::PHINode>(use.getUser());
+    const llvm::BasicBlock* there =
+        phi ? phi->getIncomingBlock(use) : llvm::cast<llvm::Instruction>(use.getUser())->getParent();
+    return irreducible ? there != home && !home->isEntryBlock() : loop && !loop->contains(there);
+  });
+}
+
+Frame::Frame(Context& context, Globals& globals, const llvm::Function& function, const Frame* caller)
+    : context_(context), globals_(globals), function_(function), layout_(function.getDataLayout()),
+      caller_(caller),
+      wholeWave_(feeding(function, {llvm::Intrinsic::amdgcn_wwm, llvm::Intrinsic::amdgcn_strict_wwm})) {
+  refuseVisibleHelperLanes(function);
+}
+
+Elements Frame::run(llvm::ArrayRef<Elements> arguments) {
+  FunctionRules rules = rulesOf(function_, context_.target, context_.launch);
+  const FunctionRules& outer = context_.rules;
+  if (caller_ && (rules.single != outer.single || rules.others != outer.others))
+    rules.floatObstacle = "call between denormal modes";
+  const llvm::SaveAndRestore savedRules(context_.rules, rules);
+  const llvm::SaveAndRestore savedGuard(context_.guard);
+
+  for (const llvm::Argument& argument : function_.args()) {
+    Elements value = arguments[argument.getArgNo()];
+    applyAttributes(value, *argument.getType(), function_.getAttributes().getParamAttrs(argument.getArgNo()));
+    values_[&argument] = std::move(value);
+  }
+  const Plan plan(*this);
+  const auto meaning = [&](size_t block, Term guard, State state) {
+    context_.guard = guard;
+    state_ = std::move(state);
+    return runBlock(plan, *plan.blocks[block]);
+  };
+  Arrival exit =
+      walkBlocks(plan.successors, {context_.guard, State(plan.slotCount)}, meaning, context_.effects);
+  state_ = std::move(exit.state);
+  return fromSlots(0, *function_.getReturnType());
+}
+
+/// Slots that no lane has filled read as poison.
+Elements Frame::fromSlots(size_t first, const llvm::Type& type) const {
+  Elements value;
+  for (const ScalarType& element : flatten(type, layout_)) {
+    const bool filled = first < state_.size() && state_[first];
+    value.push_back(filled ? Element{state_[first], state_[first + 1]} : context_.poison(element.width));
+    first += 2;
+  }
+  return value;
+}
+
+std::vector<Edge> Frame::runBlock(const Plan& plan, const llvm::BasicBlock& block) {
+  block_ = &block;
+  inLoop_ = plan.irreducible || plan.loops.getLoopFor(&block) != nullptr;
+  for (const llvm::Instruction& instruction : llvm::drop_end(block)) {
+    const auto& user = llvm::cast<llvm::Operator>(instruction);
+    if (!llvm::isa<llvm::PHINode>(instruction)) {
+      const llvm::SaveAndRestore mode(context_.wholeWave, wholeWave_.contains(&instruction));
+      define(instruction, evaluate(user));
+      continue;
+    }
+    const size_t first = plan.phiSlots.lookup(&instruction);
+    Elements value = fromSlots(first, *instruction.getType());
+    std::fill_n(state_.begin() + ptrdiff_t(first), 2 * value.size(), Term());
+    const std::vector<ScalarType> types = flatten(*instruction.getType(), layout_);
+    for (size_t index = 0; index < value.size(); ++index)
+      value[index] = withValueFlags(value[index], types[index], flagsOf(user, context_.rules));
+    define(instruction, std::move(value));
+  }
+  return leave(plan, *block.getTerminator());
+}
+
+void Frame::define(const llvm::Instruction& instruction, Elements value) {
+  if (context_.effects.tracing()) {
+    std::string text;
+    std::string name;
+    llvm::raw_string_ostream(text) << instruction;
+    llvm::raw_string_ostream nameStream(name);
+    std::vector<Term> bits;
+    for (const Element& element : value)
+      bits.push_back(element.bits);
+    if (!bits.empty()) {
+      instruction.printAsOperand(nameStream, false);
+      context_.effects.trace({llvm::StringRef(text).ltrim().str(), 0, name, join(bits), context_.guard});
+    }
+  }
+  if (const auto slot = slots_.find(&instruction); slot != slots_.end())
+    toSlots(state_, slot->second, value);
+  values_[&instruction] = std::move(value);
+}
+
+std::vector<Edge> Frame::leave(const Plan& plan, const llvm::Instruction& terminator) {
+  const Term always = context_.graph.boolean(true);
+  llvm::SmallMapVector<const llvm::BasicBlock*, Term, 2> targets;
+  const auto goTo = [&](const llvm::BasicBlock* target, Term condition) {
+    Term& all = targets[target];
+    all = all ? all | condition : condition;
+  };
+  if (const auto* exit = llvm::dyn_cast<llvm::ReturnInst>(&terminator)) {
+    context_.undefinedIf(context_.graph.boolean(function_.doesNotReturn()));
+    State state(plan.slotCount);
+    if (exit->getReturnValue()) {
+      Elements value = valueOf(*exit->getReturnValue());
+      applyAttributes(value, *function_.getReturnType(), function_.getAttributes().getRetAttrs());
+      toSlots(state, 0, value);
+    }
+    return {{plan.blocks.size(), always, std::move(state)}};
+  }
+  if (const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&terminator)) {
+    const Term condition =
+        branch->isConditional() ? context_.require(valueOf(*branch->getCondition())[0]) : always;
+    goTo(branch->getSuccessor(0), condition);
+    if (branch->isConditional())
+      goTo(branch->getSuccessor(1), ~condition);
+  } else if (const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&terminator)) {
+    const Term value = context_.require(valueOf(*choice->getCondition())[0]);
+    Term unmatched = always;
+    for (const auto& label : choice->cases()) {
+      const Term matches = eq(value, context_.graph.constant(label.getCaseValue()->getValue()));
+      goTo(label.getCaseSuccessor(), matches);
+      unmatched = unmatched & ~matches;
+    }
+    goTo(choice->getDefaultDest(), unmatched);
+  } else if (llvm::isa<llvm::UnreachableInst>(terminator)) {
+    context_.undefinedIf(always);
+  } else {
+    throw Unsupported(std::string("IR instruction ") + terminator.getOpcodeName());
+  }
+  std::vector<Edge> edges;
+  for (const auto& [target, condition] : targets)
+    edges.push_back(edgeTo(plan, *target, condition));
+  return edges;
+}
+
+Edge Frame::edgeTo(const Plan& plan, const llvm::BasicBlock& target, Term condition) {
+  State state = state_;
+  for (const Plan::Escaping& value : plan.escaping)
+    if (!plan.dominators.properlyDominates(value.block, &target))
+      std::fill(state.begin() + ptrdiff_t(value.first), state.begin() + ptrdiff_t(value.end), Term());
+  for (const llvm::PHINode& phi : target.phis())
+    toSlots(state, plan.phiSlots.lookup(&phi), valueOf(*phi.getIncomingValueForBlock(block_)));
+  return {plan.numbers.lookup(&target), condition, std::move(state)};
+}
+
+Elements runFunction(const llvm::Function& function, llvm::ArrayRef<Elements> arguments, const Target& target,
+                     const Launch& launch, Effects& effects) {
+  Context context(target, launch, effects);
+  Globals globals(context, function);
+  Elements result = Frame(context, globals, function, nullptr).run(arguments);
+  // An origin dies with the context.
+  for (Element& element : result)
+    element.origin = nullptr;
+  return result;
+}
+
+} // namespace wavecheck
