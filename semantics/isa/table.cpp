@@ -34,6 +34,15 @@ void applyDual(Wave& wave, const Instruction& first, const Instruction& second) 
 const InstructionTable& instructionTable() {
   static const InstructionTable instance = [] {
     InstructionTable table;
+    addScalarAlu(table);
+    addModeRegister(table);
+    addComparisons(table);
+    addVectorInteger(table);
+    addVectorFloat(table);
+    addConversions(table);
+    addDivision(table);
+    addTranscendentals(table);
+    addPacked(table);
     table.index();
     return table;
   }();

@@ -1,0 +1,116 @@
+#include "semantics/isa/families.h"
+#include "semantics/isa/table.h"
+#include "support/errors.h"
+
+#include <llvm/ADT/StringSwitch.h>
+
+namespace wavecheck {
+namespace {
+
+enum class HardwareRegister { Mode = 1, MemoryBases = 15, FlatScratchLow = 20, FlatScratchHigh = 21 };
+
+/// Bits of MODE that switch on register indexing or skip vector instructions, before GFX10.
+constexpr int64_t executionControls = 3 << 27;
+
+struct RegisterField {
+  HardwareRegister id = HardwareRegister::Mode;
+  unsigned offset = 0;
+  unsigned width = 32;
+};
+
+[[noreturn]] void refuse(const std::string& name) { throw Unsupported("hardware register " + name); }
+
+HardwareRegister registerNamed(llvm::StringRef name) {
+  unsigned id = 0;
+  if (!name.getAsInteger(0, id))
+    return HardwareRegister(id);
+  auto known = llvm::StringSwitch<std::optional<HardwareRegister>>(name)
+                   .Cases({"HW_REG_MODE", "HW_REG_WAVE_MODE"}, HardwareRegister::Mode)
+                   .Case("HW_REG_SH_MEM_BASES", HardwareRegister::MemoryBases)
+                   .Case("HW_REG_FLAT_SCR_LO", HardwareRegister::FlatScratchLow)
+                   .Case("HW_REG_FLAT_SCR_HI", HardwareRegister::FlatScratchHigh)
+                   .Default(std::nullopt);
+  if (!known)
+    refuse(name.str());
+  return *known;
+}
+
+RegisterField fieldOf(const Wave& wave, const Operand& operand) {
+  RegisterField field;
+  const std::vector<std::string>& arguments = operand.arguments;
+  if (operand.kind == Operand::Kind::Integer) {
+    auto bits = unsigned(operand.integer);
+    field = {HardwareRegister(bits & 63), bits >> 6 & 31, (bits >> 11 & 31) + 1};
+  } else if (operand.name == "hwreg" && (arguments.size() == 1 || arguments.size() == 3)) {
+    field.id = registerNamed(llvm::StringRef(arguments[0]).trim());
+    if (arguments.size() == 3 && (llvm::StringRef(arguments[1]).trim().getAsInteger(0, field.offset) ||
+                                  llvm::StringRef(arguments[2]).trim().getAsInteger(0, field.width)))
+      wave.malformed("hwreg takes an offset and a width as numbers");
+  } else {
+    wave.malformed("expected hwreg(register) or hwreg(register, offset, width)");
+  }
+  if (field.offset > 31 || field.width == 0 || field.width > 32)
+    wave.malformed("hwreg names bits outside the register");
+  field.width = std::min(field.width, 32 - field.offset);
+  return field;
+}
+
+Register flatScratchWord(const Wave& wave, HardwareRegister id) {
+  if (wave.generation() < gfx10 ||
+      (id != HardwareRegister::FlatScratchLow && id != HardwareRegister::FlatScratchHigh))
+    refuse(std::to_string(int(id)));
+  return {RegisterFile::FlatScratch, id == HardwareRegister::FlatScratchHigh ? 1U : 0U};
+}
+
+Term contents(const Wave& wave, HardwareRegister id) {
+  const Launch& launch = wave.launch();
+  if (id == HardwareRegister::Mode)
+    return wave.mode();
+  if (id == HardwareRegister::MemoryBases && launch.sharedAperture && launch.privateAperture)
+    return concat(extract(launch.sharedAperture, 16, 16), extract(launch.privateAperture, 16, 16));
+  return wave.get(flatScratchWord(wave, id));
+}
+
+void getRegister(Wave& wave, const Instruction& instruction) {
+  expectOperands(wave, instruction, 2);
+  allowModifiers(instruction, {});
+  RegisterField field = fieldOf(wave, instruction.operands[1]);
+  wave.write(instruction.operands[0], zext(extract(contents(wave, field.id), field.offset, field.width), 32));
+}
+
+void setRegister(Wave& wave, const Instruction& instruction) {
+  expectOperands(wave, instruction, 2);
+  allowModifiers(instruction, {});
+  RegisterField field = fieldOf(wave, instruction.operands[0]);
+  Term value =
+      insert(contents(wave, field.id), field.offset, trunc(wave.read(instruction.operands[1]), field.width));
+  if (field.id != HardwareRegister::Mode)
+    return wave.set(flatScratchWord(wave, field.id), value);
+  if (wave.generation() < gfx10 && field.offset + field.width > 27)
+    wave.effects().unmodelledIf(wave.guard() & ne(value & executionControls, 0),
+                                "VSKIP or indexing set in MODE");
+  wave.setMode(value);
+}
+
+Meaning setModeNibble(unsigned offset) {
+  return [offset](Wave& wave, const Instruction& instruction) {
+    expectOperands(wave, instruction, 1);
+    allowModifiers(instruction, {});
+    if (instruction.operands[0].kind != Operand::Kind::Integer)
+      wave.malformed("expected a number");
+    wave.setMode(insert(wave.mode(), offset, wave.graph().constant(4, instruction.operands[0].integer)));
+  };
+}
+
+} // namespace
+
+void addModeRegister(InstructionTable& table) {
+  table.beginFamily("Hardware registers");
+  table.add("s_getreg_b32", getRegister);
+  table.add("s_setreg_b32", setRegister);
+  table.add("s_setreg_imm32_b32", setRegister);
+  table.add("s_round_mode", setModeNibble(0)).since(gfx10);
+  table.add("s_denorm_mode", setModeNibble(4)).since(gfx10);
+}
+
+} // namespace wavecheck

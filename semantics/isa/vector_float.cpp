@@ -1,0 +1,218 @@
+#include "semantics/isa/families.h"
+#include "semantics/isa/float_rules.h"
+
+namespace wavecheck {
+namespace {
+
+using enum OperandType;
+
+Term eitherIsZero(const Alu& alu, Float a, Float b) { return isZero(input(alu, a)) | isZero(input(alu, b)); }
+
+/// Direct3D 9's rule: zero times anything is +0.
+Float legacyProduct(Alu& alu, Float a, Float b) {
+  return ite(eitherIsZero(alu, a, b), a.like(0), floatProduct(alu, a, b));
+}
+
+template <Float (*MultiplyAdd)(Alu&, Float, Float, Float)>
+Float legacyMultiplyAdd(Alu& alu, Float a, Float b, Float c) {
+  Term zero = eitherIsZero(alu, a, b);
+  return MultiplyAdd(alu, ite(zero, a.like(0), a), ite(zero, a.like(0), b), c);
+}
+
+Float lightingProduct(Alu& alu, Float a, Float b, Float c) {
+  Float lowest = fneg(largestFinite(a));
+  return ite(fless(lowest, b) & fless(c.like(0), input(alu, c)), legacyProduct(alu, a, b), lowest);
+}
+
+void addArithmetic(const OperationAdder& valu) {
+  Formula reversed = Formula(floatDifference).reversed();
+  valu("v_add_f16", F16, floatSum, Commutes).since(gfx8);
+  valu("v_add_f32", F32, floatSum, Commutes).also("v_dual_add_f32").since(gfx11);
+  valu("v_add_f64", F64, floatSum, Commutes);
+  valu("v_sub_f16", F16, floatDifference).since(gfx8);
+  valu("v_sub_f32", F32, floatDifference).also("v_dual_sub_f32").since(gfx11);
+  valu("v_subrev_f16", F16, reversed).since(gfx8);
+  valu("v_subrev_f32", F32, reversed).also("v_dual_subrev_f32").since(gfx11);
+  valu("v_mul_f16", F16, floatProduct, Commutes).since(gfx8);
+  valu("v_mul_f32", F32, floatProduct, Commutes).also("v_dual_mul_f32").since(gfx11);
+  valu("v_mul_f64", F64, floatProduct, Commutes);
+  valu("v_mul_legacy_f32", F32, legacyProduct, Commutes)
+      .renamed(gfx11, "v_mul_dx9_zero_f32")
+      .also("v_dual_mul_dx9_zero_f32")
+      .since(gfx11);
+  valu("v_mullit_f32", F32, lightingProduct).since(gfx10).also("v_mullit_f32").until(gfx7);
+}
+
+void addFused(const OperationAdder& valu) {
+  constexpr Trait fmac = Commutes | Accumulates;
+  valu("v_fma_f16", F16, fusedMultiplyAdd, Commutes | KeepsHalf).since(gfx8);
+  valu("v_fma_legacy_f16", F16, fusedMultiplyAdd, Commutes).only(gfx9, gfx9);
+  valu("v_fma_f32", F32, fusedMultiplyAdd, Commutes);
+  valu("v_fma_f64", F64, fusedMultiplyAdd, Commutes);
+  valu("v_fmac_f16", F16, fusedMultiplyAdd, fmac).since(gfx10);
+  valu("v_fmac_f32", F32, fusedMultiplyAdd, fmac).needs("dl-insts").also("v_dual_fmac_f32").since(gfx11);
+  valu("v_fmac_f64", F64, fusedMultiplyAdd, fmac).needs("fmacf64-inst");
+  for (std::string name : {"fmaak", "fmamk"}) {
+    valu("v_" + name + "_f16", F16, fusedMultiplyAdd).since(gfx10);
+    valu("v_" + name + "_f32", F32, fusedMultiplyAdd)
+        .since(gfx10)
+        .also("v_" + name + "_f32")
+        .needs("gfx940-insts")
+        .also("v_dual_" + name + "_f32")
+        .since(gfx11);
+  }
+  Formula legacy = legacyMultiplyAdd<fusedMultiplyAdd>;
+  valu("v_fma_legacy_f32", F32, legacy, Commutes | Disputed)
+      .needs("gfx10-3-insts")
+      .renamed(gfx11, "v_fma_dx9_zero_f32");
+  valu("v_fmac_legacy_f32", F32, legacy, fmac | Disputed)
+      .needs("gfx10-3-insts")
+      .renamed(gfx11, "v_fmac_dx9_zero_f32")
+      .until(gfx11);
+}
+
+void addUnfused(const OperationAdder& valu) {
+  constexpr Trait mad = AlwaysFlushes | Disputed;
+  valu("v_mad_f16", F16, unfusedMultiplyAdd, mad | Commutes | KeepsHalf).only(gfx8, gfx9);
+  valu("v_mad_legacy_f16", F16, unfusedMultiplyAdd, mad | Commutes).only(gfx9, gfx9);
+  valu("v_mac_f16", F16, unfusedMultiplyAdd, mad | Commutes | Accumulates | MayKeepHalf).only(gfx8, gfx9);
+  valu("v_madak_f16", F16, unfusedMultiplyAdd, mad | MayKeepHalf).only(gfx8, gfx9);
+  valu("v_madmk_f16", F16, unfusedMultiplyAdd, mad | MayKeepHalf).only(gfx8, gfx9);
+  valu("v_mad_f32", F32, unfusedMultiplyAdd, mad | Commutes).needs("mad-mac-f32-insts");
+  valu("v_mac_f32", F32, unfusedMultiplyAdd, mad | Commutes | Accumulates).needs("mad-mac-f32-insts");
+  valu("v_madak_f32", F32, unfusedMultiplyAdd, mad).needs("mad-mac-f32-insts");
+  valu("v_madmk_f32", F32, unfusedMultiplyAdd, mad).needs("mad-mac-f32-insts");
+  Formula legacy = legacyMultiplyAdd<unfusedMultiplyAdd>;
+  valu("v_mad_legacy_f32", F32, legacy, mad | Commutes).needs("mad-mac-f32-insts");
+  valu("v_mac_legacy_f32", F32, legacy, mad | Commutes | Accumulates)
+      .until(gfx7)
+      .also("v_mac_legacy_f32")
+      .since(gfx10)
+      .needs("mad-mac-f32-insts");
+}
+
+Float median(Alu& alu, Float a, Float b, Float c) {
+  Float x = orderedInput(alu, a);
+  Float y = orderedInput(alu, b);
+  Float middle = fmax(fmin(x, y), fmin(fmax(x, y), orderedInput(alu, c)));
+  return ite(isNaN(a) | isNaN(b) | isNaN(c), nested<lesserNumber>(alu, a, b, c), middle);
+}
+
+Float legacyMaximum(Float a, Float b) {
+  constexpr unsigned greaterOrEqual = 3;
+  return ite(a.bits.graph().doubt("max-legacy-tie", fless(b, a), fcompare(greaterOrEqual, a, b)), a, b);
+}
+
+void addOrdering(const OperationAdder& valu, OperandType type) {
+  std::string f = "_" + suffixOf(type);
+  auto addNumberForm = [&](const std::string& name, Formula formula, Trait traits, Generation first) {
+    return &valu("v_" + name + f, type, std::move(formula), traits)
+                .since(first)
+                .renamed(gfx12, "v_" + name + "_num" + f);
+  };
+  Definition* min = addNumberForm("min", lesserNumber, Commutes, firstWith(type));
+  Definition* max = addNumberForm("max", greaterNumber, Commutes, firstWith(type));
+  valu("v_minimum" + f, type, lesserOrNaN, Commutes).since(gfx12);
+  valu("v_maximum" + f, type, greaterOrNaN, Commutes).since(gfx12);
+  if (type == F64)
+    return;
+  if (type == F32) {
+    min->also("v_dual_min_f32").since(gfx11).renamed(gfx12, "v_dual_min_num_f32");
+    max->also("v_dual_max_f32").since(gfx11).renamed(gfx12, "v_dual_max_num_f32");
+  }
+  Generation threeWay = type == F16 ? gfx9 : gfx6;
+  addNumberForm("min3", nested<lesserNumber>, Commutes | MayKeepHalf, threeWay);
+  addNumberForm("max3", nested<greaterNumber>, Commutes | MayKeepHalf, threeWay);
+  addNumberForm("med3", median, Commutes | MayKeepHalf, threeWay);
+  addNumberForm("minmax", nested<lesserNumber, greaterNumber>, Commutes, gfx11);
+  addNumberForm("maxmin", nested<greaterNumber, lesserNumber>, Commutes, gfx11);
+  valu("v_minimum3" + f, type, nested<lesserOrNaN>, Symmetric).needs("minimum3-maximum3-" + suffixOf(type));
+  valu("v_maximum3" + f, type, nested<greaterOrNaN>, Symmetric).needs("minimum3-maximum3-" + suffixOf(type));
+  valu("v_minimummaximum" + f, type, nested<lesserOrNaN, greaterOrNaN>, Commutes).since(gfx12);
+  valu("v_maximumminimum" + f, type, nested<greaterOrNaN, lesserOrNaN>, Commutes).since(gfx12);
+}
+
+Float fractionalPart(Alu& alu, Float a) {
+  Float x = input(alu, a);
+  Float part = rounded(alu, a.format,
+                       [&](FloatMode mode) { return fsub(x, roundToIntegral(x, Rounding::Down), mode); });
+  Term one = a.like(1).bits;
+  return withFirstNaN(alu, ite(eq(part.bits, one), a.withBits(one - 1), part), a);
+}
+
+Term hasNoExponent(Float a) { return isZero(a) | isInfinite(a) | isNaN(a); }
+
+Float significand(Alu& alu, Float a) {
+  Float x = input(alu, a);
+  return withNaN(ite(hasNoExponent(x), x, frexpFraction(x)), passedNaN(alu, a).bits);
+}
+
+Term exponent(Alu& alu, Float a) {
+  Float x = input(alu, a);
+  return trunc(ite(hasNoExponent(x), 0, frexpExponent(x)), widthOf(alu.operation().result));
+}
+
+Float scale(Alu& alu, Float a, Term power) {
+  Float result = rounded(alu, a.format, [&](FloatMode mode) { return fscale(input(alu, a), power, mode); });
+  return withNaN(limitOverflow(alu, result, a), passedNaN(alu, a).bits);
+}
+
+void addDecomposition(const OperationAdder& valu, OperandType type) {
+  std::string f = "_" + suffixOf(type);
+  OperandType integer = type == F16 ? B16 : B32;
+  Generation rounds = type == F64 ? gfx7 : firstWith(type);
+  valu("v_ceil" + f, type, roundingToIntegral(Rounding::Up)).since(rounds);
+  valu("v_floor" + f, type, roundingToIntegral(Rounding::Down)).since(rounds);
+  valu("v_trunc" + f, type, roundingToIntegral(Rounding::TowardZero)).since(rounds);
+  valu("v_rndne" + f, type, roundingToIntegral(Rounding::NearestEven)).since(rounds);
+  valu("v_fract" + f, type, fractionalPart).since(firstWith(type));
+  valu("v_frexp_mant" + f, type, significand).since(firstWith(type));
+  valu("v_frexp_exp_i" + std::to_string(widthOf(integer)) + f, {integer, type}, exponent)
+      .since(firstWith(type));
+  valu("v_ldexp" + f, {type, type, integer}, scale).since(firstWith(type));
+}
+
+/// One of three values, by which coordinate is largest. Ties go to z, and then to y.
+Float byMajorAxis(Float x, Float y, Float z, Float forX, Float forY, Float forZ) {
+  auto atLeast = [](Float a, Float b) { return fcompare(3, fabs(a), fabs(b)); };
+  return ite(atLeast(z, x) & atLeast(z, y), forZ, ite(atLeast(y, x), forY, forX));
+}
+
+Float bySign(Float a, Float negative, Float otherwise) {
+  return ite(fless(a, a.like(0)), negative, otherwise);
+}
+
+void addCubeMaps(const OperationAdder& valu) {
+  valu("v_cubeid_f32", F32, [](Float x, Float y, Float z) {
+    auto face = [](Float a, int first) { return bySign(a, a.like(first + 1), a.like(first)); };
+    return byMajorAxis(x, y, z, face(x, 0), face(y, 2), face(z, 4));
+  });
+  valu("v_cubesc_f32", F32, [](Float x, Float y, Float z) {
+    return byMajorAxis(x, y, z, bySign(x, z, fneg(z)), x, bySign(z, fneg(x), x));
+  });
+  valu("v_cubetc_f32", F32, [](Float x, Float y, Float z) {
+    return byMajorAxis(x, y, z, fneg(y), bySign(y, fneg(z), z), fneg(y));
+  });
+  valu("v_cubema_f32", F32, [](Alu& alu, Float x, Float y, Float z) {
+    return floatProduct(alu, byMajorAxis(x, y, z, x, y, z), x.like(2));
+  });
+}
+
+} // namespace
+
+void addVectorFloat(InstructionTable& table) {
+  table.beginFamily("Vector float");
+  OperationAdder valu(table, Unit::Vector);
+  addArithmetic(valu);
+  addFused(valu);
+  addUnfused(valu);
+  for (OperandType type : {F16, F32, F64}) {
+    addOrdering(valu, type);
+    addDecomposition(valu, type);
+  }
+  valu("v_min_legacy_f32", F32, [](Float a, Float b) { return ite(fless(a, b), a, b); }).until(gfx7);
+  valu("v_max_legacy_f32", F32, legacyMaximum, Disputed).until(gfx7);
+  addCubeMaps(valu);
+}
+
+} // namespace wavecheck
