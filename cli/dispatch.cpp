@@ -66,7 +66,7 @@ Command findCommand(const std::string& name) {
   throw InputError("unknown command '" + name + "'; the commands are " + list);
 }
 
-int runCommand(const std::vector<std::string>& words) {
+int runWords(const std::vector<std::string>& words) {
   if (words.empty())
     throw InputError("no command given; try wavecheck --help");
   if (llvm::is_contained(words, "--version") || words[0] == "-version") {
@@ -92,7 +92,7 @@ int dispatch(const std::vector<std::string>& words) {
   int status = exitBadInput;
   std::string complaint;
   try {
-    status = runCommand(words);
+    status = runWords(words);
   } catch (const Unsupported& error) {
     complaint = std::string("unsupported: ") + error.what();
   } catch (const std::exception& error) {

@@ -1,0 +1,126 @@
+#include "cli/arguments.h"
+#include "cli/terminal.h"
+#include "support/files.h"
+#include "support/shell.h"
+#include "verify/comparison.h"
+#include "verify/compiled_program.h"
+#include "verify/result_json.h"
+#include "verify/result_text.h"
+#include "verify/witness_text.h"
+
+namespace wavecheck {
+namespace {
+
+const llvm::Function& chooseFunction(const Program& program, const Arguments& arguments) {
+  const std::string& path = program.input().path;
+  if (arguments.has("function")) {
+    if (const llvm::Function* function = program.find(arguments.value("function")))
+      return *function;
+    throw InputError(path + ": no function @" + arguments.value("function") + " is defined");
+  }
+  if (program.functions().size() != 1)
+    throw InputError(path + " defines " + counted(program.functions().size(), "function") +
+                     "; choose with --function");
+  return *program.functions()[0];
+}
+
+/// Reads a witness, or a row of `verify --json` or a finding that holds one.
+Witness loadWitness(const std::string& path) {
+  llvm::Expected<llvm::json::Value> json = llvm::json::parse(readFile(path));
+  if (!json)
+    throw InputError(path + ": " + llvm::toString(json.takeError()));
+  const llvm::json::Value* inner = &*json;
+  for (const char* key : {"result", "counterexample", "witness"})
+    if (const llvm::json::Object* object = inner->getAsObject(); object && object->get(key))
+      inner = object->get(key);
+  return parseJson<Witness>(printJson(*inner), path);
+}
+
+Replay replayGivenInput(const CompiledProgram& compiled, const llvm::Function& function,
+                        const Arguments& arguments) {
+  Witness witness = arguments.has("witness") ? loadWitness(arguments.value("witness")) : Witness();
+  if (compiled.compilation().succeeded()) {
+    try {
+      Subject subject = compiled.subject(function);
+      Graph graph(subject.target.waveSize);
+      WitnessWords words{{arguments.operands().begin() + 1, arguments.operands().end()},
+                         arguments.values("set"),
+                         arguments.values("memory")};
+      readWitness(words, *compareWithMachine(graph, subject), witness);
+    } catch (const Unsupported& error) {
+      return {{.verdict = Verdict::Unsupported, .reason = error.what()}};
+    }
+  }
+  return compiled.replay(function, witness);
+}
+
+void printReplay(const Replay& replay) {
+  llvm::raw_ostream& out = llvm::outs();
+  if (!replay.sourceTrace.empty())
+    out << "source:\n" << indent(describeTrace(replay.sourceTrace), "  ") << '\n';
+  if (!replay.targetTrace.empty())
+    out << "machine:\n" << indent(describeTrace(replay.targetTrace), "  ") << '\n';
+  out << describeReplay(replay);
+  if (replay.result.verdict == Verdict::Tested) {
+    out << "The code is right on this input.\n";
+    return;
+  }
+  printVerdict(replay.result.verdict);
+  out << describeResult(replay.result) << '\n';
+}
+
+int finish(const CompiledProgram& compiled, const llvm::Function& function, const Arguments& arguments) {
+  Replay replay = replayGivenInput(compiled, function, arguments);
+  if (!arguments.has("trace"))
+    replay.sourceTrace = replay.targetTrace = {};
+  if (arguments.json()) {
+    llvm::json::Value json = replay;
+    (*json.getAsObject())["function"] = jsonText(displayName(function));
+    llvm::outs() << json << '\n';
+  } else {
+    printReplay(replay);
+  }
+  return isFault(replay.result.verdict) ? exitFaultFound : exitNothingWrong;
+}
+
+int run(const Arguments& arguments) {
+  if (arguments.operands().empty())
+    throw InputError("expected a FILE");
+  const std::string& path = arguments.operands()[0];
+  Compiler compiler = arguments.compiler();
+  Program program({path, readFile(path)}, arguments.compileFlags(compiler), compiler);
+  const llvm::Function& function = chooseFunction(program, arguments);
+  if (arguments.has("asm"))
+    return finish({program, {arguments.value("asm"), readFile(arguments.value("asm"))}}, function, arguments);
+  if (CompiledProgram whole(program); whole.compilation().succeeded())
+    return finish(whole, function, arguments);
+  const llvm::Function* copy = nullptr;
+  Program alone = program.only(function, copy);
+  return finish(CompiledProgram(alone), *copy, arguments);
+}
+
+} // namespace
+
+Command runCommand() {
+  return {
+      .name = "run",
+      .usage = "[llc flags] [OPTION...] FILE [--function=NAME] ARGUMENT...",
+      .summary = "Run one input through a function's IR and its machine code, and show both results",
+      .details = R"(
+Each ARGUMENT is a number (42, -1, 1.5, -0.0, inf, nan) or its bits (0x3c00). Commas separate a
+vector's elements, and one element fills a vector. Slashes separate lanes, and the list repeats to
+fill the wave: 1,2/3,4 gives even lanes <1, 2> and odd lanes <3, 4>. Memory and other inputs are 0
+unless they are set.
+)",
+      .options = {{"function", "NAME", "The function, if the file defines several"},
+                  {"trace", "", "Show each instruction and what it wrote"},
+                  {"witness", "FILE", "Start from the input in a finding.json or a line of verify --json"},
+                  {"set", "NAME=VALUE", "Set another input, such as exec; may be repeated"},
+                  {"memory", "ADDRESS=BYTES", "Set memory, as in 0x1000=0000803f; may be repeated"},
+                  llcOption,
+                  asmOption,
+                  compileTimeoutOption},
+      .run = run};
+}
+
+} // namespace wavecheck

@@ -1,0 +1,194 @@
+#include "verify/batch.h"
+
+#include "process/pool.h"
+#include "support/files.h"
+#include "support/shell.h"
+#include "verify/comparison.h"
+#include "verify/compiled_program.h"
+#include "verify/result_json.h"
+#include "verify/witness_text.h"
+
+#include <llvm/IR/Function.h>
+
+namespace wavecheck {
+namespace {
+
+/// The first byte of what a unit's process sends.
+enum class Message : char { Code = 'c', Row = 'r', FlagError = 'f', InputError = 'i' };
+
+std::string message(Message kind, std::string_view body) {
+  return static_cast<char>(kind) + std::string(body);
+}
+
+/// Checks the functions of one unit. It lives in a process of its own, since LLVM's options are global, and
+/// forks workers that inherit the parsed module and assembly.
+class UnitChecker {
+public:
+  UnitChecker(const Program& program, const BatchOptions& options, const JobSlots& slots)
+      : program_(program), options_(options), slots_(slots), functions_(program.functions()) {
+    std::erase_if(functions_, [&](const llvm::Function* function) {
+      return !options.functions.empty() && !llvm::is_contained(options.functions, displayName(*function));
+    });
+  }
+
+  void run(const Send& send) {
+    if (functions_.empty() && !options_.functions.empty())
+      return;
+    whole_ = options_.code ? std::make_unique<CompiledProgram>(program_, *options_.code)
+                           : std::make_unique<CompiledProgram>(program_);
+    auto sendRow = [&](std::string_view row) { send(message(Message::Row, row)); };
+    if (whole_->compilation().succeeded()) {
+      if (options_.wantCode)
+        send(message(Message::Code, whole_->compilation().output));
+      checkAll(functions_, options_.check, sendRow);
+    } else {
+      for (const Row& row : checkSeparately())
+        sendRow(printJson(row));
+    }
+  }
+
+private:
+  /// For a module that failed. If no function is to blame alone, the first carries the failure.
+  std::vector<Row> checkSeparately() const {
+    if (functions_.empty())
+      throw InputError(program_.input().path + ": " + whole_->compilation().message);
+    std::vector<Row> rows;
+    checkAll(functions_, options_.check,
+             [&](std::string_view row) { rows.push_back(parseJson<Row>(row, "a worker")); });
+    Result failure = whole_->check(*functions_[0], options_.check);
+    auto failedAlone = [](const Row& row) {
+      return row.result.verdict == Verdict::Crash || row.result.verdict == Verdict::Rejected;
+    };
+    if (functions_.size() == program_.functions().size() && llvm::none_of(rows, failedAlone)) {
+      auto row = llvm::find_if(rows, [](const Row& row) { return !isFault(row.result.verdict); });
+      failure.reason = "only with the whole module: " + failure.reason;
+      if (row != rows.end())
+        row->result = failure;
+    }
+    return rows;
+  }
+
+  void checkAll(llvm::ArrayRef<const llvm::Function*> functions, const CheckOptions& check,
+                const Send& send) const {
+    PoolWork work{.count = functions.size(), .limits = {.seconds = 3 * check.seconds + 10}};
+    work.run = [&](size_t item, const Send& reply) { reply(printJson(checkOne(*functions[item], check))); };
+    work.received = [&](size_t, const std::string& row) { send(row); };
+    work.failed = [&](size_t item, const ChildResult& ending) {
+      if (check.prove) {
+        CheckOptions testOnly = check;
+        testOnly.prove = false;
+        return checkAll(functions[item], testOnly, send);
+      }
+      Row row = emptyRow(*functions[item]);
+      row.result = {.verdict = Verdict::Unsupported,
+                    .reason = "the checker failed: " + describeEnding(ending)};
+      send(printJson(row));
+    };
+    runPool(work, slots_);
+  }
+
+  Row checkOne(const llvm::Function& function, const CheckOptions& check) const {
+    Row row = emptyRow(function);
+    if (whole_->compilation().succeeded() || program_.functions().size() == 1) {
+      fillIn(row, *whole_, function, check);
+      return row;
+    }
+    const llvm::Function* copy = nullptr;
+    Program alone = program_.only(function, copy);
+    try {
+      fillIn(row, CompiledProgram(alone), *copy, check);
+    } catch (const InputError&) {
+      // An older llc cannot read a reprinted module, so the whole module's failure stands.
+      fillIn(row, *whole_, function, check);
+    }
+    return row;
+  }
+
+  Row emptyRow(const llvm::Function& function) const {
+    llvm::StringRef processor = function.getFnAttribute("target-cpu").getValueAsString();
+    return {.file = program_.input().path,
+            .function = displayName(function),
+            .mcpu = processor.empty() ? "generic" : processor.str(),
+            .flags = program_.flags().text(),
+            .llc = program_.compiler().name()};
+  }
+
+  void fillIn(Row& row, const CompiledProgram& compiled, const llvm::Function& function,
+              const CheckOptions& check) const {
+    double start = processorSeconds();
+    row.result = compiled.check(function, check);
+    if (row.result.counterexample) {
+      compiled.simplifyWitness(function, row.result);
+      row.replay = replayCommand(row, compiled.subject(function));
+    }
+    row.seconds = processorSeconds() - start;
+    if (options_.wantListings || isFault(row.result.verdict) || row.result.counterexample) {
+      llvm::raw_string_ostream(row.source) << function;
+      row.assembly = compiled.listing(function);
+    }
+  }
+
+  std::string replayCommand(const Row& row, const Subject& subject) const {
+    std::vector<std::string> words = {"wavecheck", "run"};
+    llvm::append_range(words, program_.flags().words());
+    if (!row.llc.empty())
+      words.push_back("--llc=" + row.llc);
+    if (options_.code)
+      words.push_back("--asm=" + options_.code->path);
+    words.push_back(row.file);
+    words.push_back("--function=" + row.function);
+
+    Graph graph(subject.target.waveSize);
+    WitnessWords input =
+        writeWitness(row.result.counterexample->witness, *compareWithMachine(graph, subject));
+    llvm::append_range(words, input.arguments);
+    for (const std::string& setting : input.settings)
+      words.push_back("--set=" + setting);
+    for (const std::string& run : input.memory)
+      words.push_back("--memory=" + run);
+    return shellCommand(words);
+  }
+
+  const Program& program_;
+  const BatchOptions& options_;
+  const JobSlots& slots_;
+  std::vector<const llvm::Function*> functions_;
+  std::unique_ptr<CompiledProgram> whole_;
+};
+
+void runUnit(const Unit& unit, const BatchOptions& options, const JobSlots& slots, const Send& send) {
+  try {
+    Program program({unit.path, unit.bytes ? *unit.bytes : readFile(unit.path)}, unit.flags,
+                    options.compiler);
+    UnitChecker(program, options, slots).run(send);
+  } catch (const FlagError& error) {
+    send(message(Message::FlagError, error.what()));
+  } catch (const InputError& error) {
+    send(message(Message::InputError, error.what()));
+  }
+}
+
+} // namespace
+
+void verifyUnits(const std::vector<Unit>& units, const BatchOptions& options, BatchListener& listener) {
+  JobSlots slots(options.jobs);
+  PoolWork work{.count = units.size(), .limits = {.seconds = 0, .memoryBytes = 0}, .freshWorkers = true};
+  work.run = [&](size_t item, const Send& send) { runUnit(units[item], options, slots, send); };
+  work.received = [&](size_t item, const std::string& text) {
+    auto kind = static_cast<Message>(text[0]);
+    std::string body = text.substr(1);
+    if (kind == Message::Code)
+      listener.compiled(units[item], body);
+    else if (kind == Message::Row)
+      listener.checked(units[item], parseJson<Row>(body, "a worker"));
+    else
+      listener.refused(units[item], body, kind == Message::FlagError);
+  };
+  work.failed = [&](size_t item, const ChildResult& ending) {
+    listener.refused(units[item], units[item].path + ": reading it ended in " + describeEnding(ending),
+                     false);
+  };
+  runPool(work, slots);
+}
+
+} // namespace wavecheck

@@ -1,0 +1,85 @@
+#include "verify/compiled_program.h"
+
+#include "verify/witness_text.h"
+
+#include <llvm/IR/Function.h>
+
+namespace wavecheck {
+
+CompiledProgram::CompiledProgram(const Program& program)
+    : program_(program), compilation_(program.compile()) {
+  try {
+    if (compilation_.succeeded())
+      assembly_ = readCode(compilation_.output, "the compiler's output");
+  } catch (const std::runtime_error& error) {
+    // The user is not to blame for what the compiler wrote.
+    unreadable_ = error.what();
+  }
+}
+
+CompiledProgram::CompiledProgram(const Program& program, const InputFile& code)
+    : program_(program), compilation_{.output = code.bytes} {
+  try {
+    assembly_ = readCode(code.bytes, code.path);
+  } catch (const Unsupported& error) {
+    unreadable_ = error.what();
+  }
+}
+
+Subject CompiledProgram::subject(const llvm::Function& function) const {
+  Target target = program_.targetOf(function, compilation_);
+  if (!unreadable_.empty())
+    throw Unsupported(unreadable_);
+  return {function, assembly_, std::move(target)};
+}
+
+Result CompiledProgram::failure() const {
+  bool crashed = compilation_.status == Compilation::Status::Crashed;
+  return {.verdict = crashed ? Verdict::Crash : Verdict::Rejected, .reason = compilation_.message};
+}
+
+Result CompiledProgram::check(const llvm::Function& function, const CheckOptions& options) const {
+  if (!compilation_.succeeded())
+    return failure();
+  try {
+    return checkFunction(subject(function), options);
+  } catch (const Unsupported& error) {
+    return {.verdict = Verdict::Unsupported, .reason = error.what()};
+  }
+}
+
+Replay CompiledProgram::replay(const llvm::Function& function, const Witness& witness) const {
+  if (!compilation_.succeeded())
+    return {failure()};
+  try {
+    return replayFunction(subject(function), witness);
+  } catch (const Unsupported& error) {
+    return {{.verdict = Verdict::Unsupported, .reason = error.what()}};
+  }
+}
+
+void CompiledProgram::simplifyWitness(const llvm::Function& function, Result& result) const {
+  if (!result.counterexample)
+    return;
+  constexpr double mostSeconds = 0.5;
+  double deadline = processorSeconds() + mostSeconds;
+  Counterexample original = *result.counterexample;
+  wavecheck::simplifyWitness(original.witness, original.lane, [&](const Witness& witness) {
+    if (processorSeconds() > deadline)
+      return false;
+    Result again = replay(function, witness).result;
+    if (again.verdict != result.verdict || !again.counterexample ||
+        again.counterexample->expected.name != original.expected.name)
+      return false;
+    result.counterexample = std::move(again.counterexample);
+    result.counterexample->witness = witness;
+    return true;
+  });
+}
+
+std::string CompiledProgram::listing(const llvm::Function& function) const {
+  const MachineFunction* code = assembly_.find(function.getName());
+  return code ? code->text : "";
+}
+
+} // namespace wavecheck
