@@ -1,6 +1,6 @@
 #include "semantics/isa/families.h"
-#include "semantics/isa/float_rules.h"
 #include "semantics/isa/integer_rules.h"
+#include "semantics/isa/operation.h"
 
 namespace wavecheck {
 namespace {

@@ -1,6 +1,6 @@
 #include "semantics/isa/families.h"
-#include "semantics/isa/float_rules.h"
 #include "semantics/isa/integer_rules.h"
+#include "semantics/isa/operation.h"
 
 namespace wavecheck {
 namespace {
@@ -11,6 +11,8 @@ Format resultFormat(const Alu& alu) { return formatOf(alu.operation().result).va
 unsigned resultWidth(const Alu& alu) { return widthOf(alu.operation().result); }
 
 Float toFloat(Alu& alu, Float a) { return convertFloat(alu, a, resultFormat(alu)); }
+Term toSnorm(Float a) { return normalised(a, true); }
+Term toUnorm(Float a) { return normalised(a, false); }
 Term truncateSigned(Alu& alu, Float a) { return toSigned(a, resultWidth(alu)); }
 Term truncateUnsigned(Alu& alu, Float a) { return toUnsigned(a, resultWidth(alu)); }
 
@@ -33,19 +35,6 @@ Term nearestSigned(Alu& alu, Float a) {
   return floorToSigned(a, a.withBits(alu.graph().doubt("cvt-nearest-sum", roundedSum.bits, sumBelow.bits)));
 }
 
-/// Maps [-1, 1] or [0, 1] to 16 bits. The product is exact in f64.
-template <bool Signed>
-Term normalised(Float a) {
-  Float wide = convert(a, Format::Double);
-  Float scaled = roundToIntegral(fmul(wide, wide.like(Signed ? 32767 : 65535)), Rounding::NearestEven);
-  return Signed ? smax(toSigned(scaled, 16), -32767) : toUnsigned(scaled, 16);
-}
-
-Term halfTowardZero(Alu& alu, Float a) {
-  Float half = output(alu, convert(input(alu, a), Format::Half, {Rounding::TowardZero}));
-  return withNaN(half, quiet({convertedNaN(a, Format::Half), Format::Half}).bits).bits;
-}
-
 Term nearestHalf(Alu& alu, Float a) { return convertFloat(alu, a, Format::Half).bits; }
 
 Term nearestBFloat(Alu& alu, Float a) {
@@ -62,13 +51,6 @@ Formula pair(const Formula& each) {
   return {2, [convertOne = each.compute](Alu& alu, llvm::ArrayRef<Term> s) {
             return concat(convertOne(alu, s[1]), convertOne(alu, s[0]));
           }};
-}
-
-Term insertByte(Alu& alu, Float a, Term index, Term word) {
-  Float whole =
-      underRounding(alu.rounding(a.format), [&](Rounding r) { return roundToIntegral(input(alu, a), r); });
-  Term shift = shl(index & 3, 3);
-  return (word & ~shl(word.like(0xff), shift)) | shl(zext(toUnsigned(whole, 8), 32), shift);
 }
 
 template <Term (*Saturate)(Term, unsigned)>
@@ -105,8 +87,8 @@ void addSingleConversions(const OperationAdder& valu) {
     return floorToSigned(a, input(alu, a));
   }).renamed(gfx11, "v_cvt_floor_i32_f32");
   valu("v_cvt_rpi_i32_f32", {B32, F32}, nearestSigned, Disputed).renamed(gfx11, "v_cvt_nearest_i32_f32");
-  valu("v_cvt_norm_i16_f16", {B16, F16}, normalised<true>).since(gfx9);
-  valu("v_cvt_norm_u16_f16", {B16, F16}, normalised<false>).since(gfx9);
+  valu("v_cvt_norm_i16_f16", {B16, F16}, toSnorm).since(gfx9);
+  valu("v_cvt_norm_u16_f16", {B16, F16}, toUnorm).since(gfx9);
   valu("v_cvt_i32_i16", {B32, B16}, [](Term a) { return sext(a, 32); }).since(gfx11);
   valu("v_cvt_u32_u16", {B32, B16}, [](Term a) { return zext(a, 32); }).since(gfx11);
 }
@@ -119,10 +101,10 @@ void addPackingConversions(const OperationAdder& valu) {
   for (OperandType type : {F16, F32}) {
     std::string f = suffixOf(type);
     Generation first = type == F16 ? gfx9 : gfx6;
-    valu("v_cvt_pknorm_i16_" + f, {B32, type}, pair(normalised<true>))
+    valu("v_cvt_pknorm_i16_" + f, {B32, type}, pair(toSnorm))
         .since(first)
         .renamed(gfx11, "v_cvt_pk_norm_i16_" + f);
-    valu("v_cvt_pknorm_u16_" + f, {B32, type}, pair(normalised<false>))
+    valu("v_cvt_pknorm_u16_" + f, {B32, type}, pair(toUnorm))
         .since(first)
         .renamed(gfx11, "v_cvt_pk_norm_u16_" + f);
   }

@@ -11,7 +11,6 @@ void addComparisons(InstructionTable& table);
 void addVectorInteger(InstructionTable& table);
 void addVectorFloat(InstructionTable& table);
 void addConversions(InstructionTable& table);
-void addDivision(InstructionTable& table);
 void addTranscendentals(InstructionTable& table);
 void addPacked(InstructionTable& table);
 

@@ -1,12 +1,7 @@
 #include "semantics/isa/operation.h"
 
-#include <llvm/Support/MathExtras.h>
-
 namespace wavecheck {
 namespace {
-
-/// f16 shares its fields of MODE with f64.
-bool usesSingleFields(Format format) { return format == Format::Single || format == Format::BFloat; }
 
 void executeScalar(Wave& wave, const Instruction& instruction, const Operation& operation) {
   bool compares = operation.result == OperandType::Mask;
@@ -51,29 +46,12 @@ void Alu::unmodelledIf(Term condition, std::string_view reason) const {
   wave_.effects().unmodelledIf(wave_.guard() & wave_.active() & condition, reason);
 }
 
-Term Alu::modeField(unsigned low, unsigned width) const {
-  const Node& mode = wave_.mode().node();
-  uint64_t field = llvm::maskTrailingOnes<uint64_t>(width) << low;
-  if (((mode.knownZeros | mode.knownOnes) & field) == field)
-    return graph().constant(width, mode.knownOnes >> low);
-  return extract(wave_.mode(), low, width);
+Formula roundingToIntegral(Rounding direction) {
+  return {1, [direction](Alu& alu, llvm::ArrayRef<Term> sources) {
+            Float a{sources[0], formatOf(alu.operation().result).value()};
+            return withNaN(roundToIntegral(input(alu, a), direction), passedNaN(alu, a).bits).bits;
+          }};
 }
-
-Term Alu::rounding(Format format) const { return modeField(usesSingleFields(format) ? 0 : 2, 2); }
-
-Term Alu::keepsInputs(Format format) const {
-  return operation_.has(AlwaysFlushes) ? graph().boolean(false)
-                                       : modeField(usesSingleFields(format) ? 4 : 6, 1);
-}
-
-Term Alu::keepsOutputs(Format format) const {
-  return operation_.has(AlwaysFlushes) ? graph().boolean(false)
-                                       : modeField(usesSingleFields(format) ? 5 : 7, 1);
-}
-
-Term Alu::clampsNaNs() const { return generation() >= gfx12 ? graph().boolean(true) : modeField(8, 1); }
-Term Alu::quietsNaNs() const { return generation() >= gfx12 ? graph().boolean(true) : modeField(9, 1); }
-Term Alu::saturatesHalves() const { return generation() < gfx9 ? graph().boolean(false) : modeField(23, 1); }
 
 Formula Formula::reversed() const {
   return {arity, [forward = compute](Alu& alu, llvm::ArrayRef<Term> values) {

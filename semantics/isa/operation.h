@@ -1,7 +1,7 @@
 #pragma once
 
 #include "semantics/isa/table.h"
-#include "semantics/term/floats.h"
+#include "semantics/state/float_formulas.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -59,9 +59,11 @@ struct Operation {
 std::optional<Format> formatOf(OperandType type);
 
 /// What a meaning can see and do, apart from its sources and its result.
-class Alu {
+class Alu : public FloatUnit {
 public:
-  Alu(Wave& wave, const Operation& operation) : wave_(wave), operation_(operation) {}
+  Alu(Wave& wave, const Operation& operation)
+      : FloatUnit(wave.mode(), wave.generation(), operation.has(AlwaysFlushes)), wave_(wave),
+        operation_(operation) {}
 
   bool clamp = false;
   uint32_t ownModifier = 0; ///< Its number, or its list as bits.
@@ -69,22 +71,10 @@ public:
   Term flagOut;
 
   const Operation& operation() const { return operation_; }
-  Graph& graph() const { return wave_.graph(); }
-  Generation generation() const { return wave_.generation(); }
   /// Says that the model does not cover the lanes where `condition` holds.
   void unmodelledIf(Term condition, std::string_view reason) const;
 
-  /// Fields of MODE. They are constants unless the code or its attributes make them unknown.
-  Term rounding(Format format) const;
-  Term keepsInputs(Format format) const;
-  Term keepsOutputs(Format format) const;
-  Term quietsNaNs() const;
-  Term clampsNaNs() const;
-  Term saturatesHalves() const;
-
 private:
-  Term modeField(unsigned low, unsigned width) const;
-
   Wave& wave_;
   const Operation& operation_;
 };
@@ -109,8 +99,8 @@ public:
       return call<Sources...>(function, alu, values, std::index_sequence_for<Sources...>());
     };
   }
-  template <class Result, class... Sources>
-  Formula(Result (*function)(Alu&, Sources...)) : arity(sizeof...(Sources)) {
+  template <class Result, std::derived_from<FloatUnit> Context, class... Sources>
+  Formula(Result (*function)(Context&, Sources...)) : arity(sizeof...(Sources)) {
     compute = [function](Alu& alu, llvm::ArrayRef<Term> values) {
       return call<Sources...>(function, alu, values, std::index_sequence_for<Sources...>(), alu);
     };
@@ -138,6 +128,8 @@ private:
     return bitsOf(function(context..., sourceAs<Sources>(values[I], alu.operation().sources[I])...));
   }
 };
+
+Formula roundingToIntegral(Rounding direction);
 
 /// Adds operations of one unit to the table.
 class OperationAdder {

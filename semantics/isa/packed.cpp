@@ -1,6 +1,6 @@
 #include "semantics/isa/families.h"
-#include "semantics/isa/float_rules.h"
 #include "semantics/isa/integer_rules.h"
+#include "semantics/isa/operation.h"
 
 namespace wavecheck {
 namespace {
@@ -87,40 +87,20 @@ void addMixed(const OperationAdder& valu) {
 enum class Signs { Unsigned, Signed, ByNegLo };
 
 Formula integerDot(unsigned pieceWidth, Signs signs) {
-  return {3, [=](Alu& alu, llvm::ArrayRef<Term> s) {
-            unsigned width = alu.clamp ? 64 : 32;
-            auto piece = [&](unsigned source, unsigned low) {
-              bool isSigned =
-                  signs == Signs::ByNegLo ? (alu.ownModifier >> source & 1) != 0 : signs == Signs::Signed;
-              return (isSigned ? sext : zext)(extract(s[source], low, pieceWidth), width);
-            };
-            Term sum = (signs == Signs::Unsigned ? zext : sext)(s[2], width);
-            for (unsigned low = 0; low < 32; low += pieceWidth)
-              sum = sum + piece(0, low) * piece(1, low);
-            return !alu.clamp ? sum : (signs == Signs::Unsigned ? saturateUnsigned : saturateSigned)(sum, 32);
-          }};
+  return {
+      3, [=](Alu& alu, llvm::ArrayRef<Term> s) {
+        uint32_t signedSources = signs == Signs::ByNegLo ? alu.ownModifier : signs == Signs::Signed ? 3 : 0;
+        return dotProduct(s[0], s[1], s[2],
+                          {pieceWidth, (signedSources & 1) != 0, (signedSources & 2) != 0,
+                           signs != Signs::Unsigned, alu.clamp});
+      }};
 }
 
-/// The hardware's inner precision and its denormal rules are not documented, so only inputs on which neither
-/// can matter are modelled.
 Float floatDot(Alu& alu, Term a, Term b, Float addend) {
-  Format format = alu.operation().sources[0] == PackedF16 ? Format::Half : Format::BFloat;
-  Term unsure = isDenormal(addend);
-  Float sum = addend;
-  for (unsigned low : {0, 16}) {
-    Float x{extract(a, low, 16), format};
-    Float y{extract(b, low, 16), format};
-    unsure = unsure | isDenormal(x) | isDenormal(y);
-    if (format != addend.format) {
-      x = convert(x, addend.format);
-      y = convert(y, addend.format);
-    }
-    unsure = unsure | ~fequal(fma(x, y, sum, {Rounding::Up}), fma(x, y, sum, {Rounding::Down}));
-    sum = fma(x, y, sum);
-    unsure = unsure | isDenormal(sum);
-  }
-  alu.unmodelledIf(unsure, "a float dot product that is not exact");
-  return sum;
+  Flagged dot =
+      floatDotProduct(a, b, alu.operation().sources[0] == PackedF16 ? Format::Half : Format::BFloat, addend);
+  alu.unmodelledIf(dot.flag, "a float dot product that is not exact");
+  return dot.value;
 }
 
 void addDotProducts(const OperationAdder& valu) {

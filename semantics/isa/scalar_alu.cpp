@@ -1,6 +1,6 @@
 #include "semantics/isa/families.h"
-#include "semantics/isa/float_rules.h"
 #include "semantics/isa/integer_rules.h"
+#include "semantics/isa/operation.h"
 
 namespace wavecheck {
 namespace {
@@ -69,28 +69,6 @@ void addImmediateForms(const OperationAdder& salu) {
       [](Alu& alu, Term k, Term old) { return signedSum(alu, old, sext(k, 32)); }, Accumulates | WritesFlag)
       .renamed(gfx12, "s_addk_co_i32");
   salu("s_mulk_i32", {B32, B16, B32}, [](Term k, Term old) { return old * sext(k, 32); }, Accumulates);
-}
-
-/// A bit for each group of four.
-Term anyInQuad(Term mask) {
-  llvm::SmallVector<Term, 16> quads;
-  for (unsigned low = 0; low < mask.width(); low += 4)
-    quads.push_back(ne(extract(mask, low, 4), 0));
-  return zext(join(quads), mask.width());
-}
-
-Term wholeQuads(Term mask) {
-  Term pairs = mask | lshr(mask, 1);
-  Term any = (pairs | lshr(pairs, 2)) & 0x1111111111111111;
-  pairs = any | shl(any, 1);
-  return pairs | shl(pairs, 2);
-}
-
-Term doubleEachBit(Term a) {
-  llvm::SmallVector<Term, 32> pairs;
-  for (unsigned i = 0; i < 32; ++i)
-    pairs.push_back(sext(bit(a, i), 2));
-  return join(pairs);
 }
 
 Term fieldWidth(Term control) { return zext(extract(control, 16, 7), 32); }

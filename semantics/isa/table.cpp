@@ -40,7 +40,6 @@ const InstructionTable& instructionTable() {
     addVectorInteger(table);
     addVectorFloat(table);
     addConversions(table);
-    addDivision(table);
     addTranscendentals(table);
     addPacked(table);
     table.index();

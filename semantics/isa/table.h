@@ -1,6 +1,7 @@
 #pragma once
 
 #include "semantics/isa/wave.h"
+#include "semantics/state/float_unit.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -9,14 +10,6 @@
 #include <memory>
 
 namespace wavecheck {
-
-constexpr Generation gfx6 = Generation::Gfx6;
-constexpr Generation gfx7 = Generation::Gfx7;
-constexpr Generation gfx8 = Generation::Gfx8;
-constexpr Generation gfx9 = Generation::Gfx9;
-constexpr Generation gfx10 = Generation::Gfx10;
-constexpr Generation gfx11 = Generation::Gfx11;
-constexpr Generation gfx12 = Generation::Gfx12;
 
 using Meaning = std::function<void(Wave&, const Instruction&)>;
 

@@ -1,22 +1,13 @@
 #include "semantics/isa/families.h"
-#include "semantics/isa/float_rules.h"
+#include "semantics/isa/operation.h"
 
 namespace wavecheck {
 namespace {
 
 using enum OperandType;
 
-Term eitherIsZero(const Alu& alu, Float a, Float b) { return isZero(input(alu, a)) | isZero(input(alu, b)); }
-
-/// Direct3D 9's rule: zero times anything is +0.
-Float legacyProduct(Alu& alu, Float a, Float b) {
-  return ite(eitherIsZero(alu, a, b), a.like(0), floatProduct(alu, a, b));
-}
-
-template <Float (*MultiplyAdd)(Alu&, Float, Float, Float)>
-Float legacyMultiplyAdd(Alu& alu, Float a, Float b, Float c) {
-  Term zero = eitherIsZero(alu, a, b);
-  return MultiplyAdd(alu, ite(zero, a.like(0), a), ite(zero, a.like(0), b), c);
+Float legacyUnfusedMultiplyAdd(Alu& alu, Float a, Float b, Float c) {
+  return floatSum(alu, legacyProduct(alu, a, b), c);
 }
 
 Float lightingProduct(Alu& alu, Float a, Float b, Float c) {
@@ -61,7 +52,7 @@ void addFused(const OperationAdder& valu) {
         .also("v_dual_" + name + "_f32")
         .since(gfx11);
   }
-  Formula legacy = legacyMultiplyAdd<fusedMultiplyAdd>;
+  Formula legacy = legacyFusedMultiplyAdd;
   valu("v_fma_legacy_f32", F32, legacy, Commutes | Disputed)
       .needs("gfx10-3-insts")
       .renamed(gfx11, "v_fma_dx9_zero_f32");
@@ -82,20 +73,13 @@ void addUnfused(const OperationAdder& valu) {
   valu("v_mac_f32", F32, unfusedMultiplyAdd, mad | Commutes | Accumulates).needs("mad-mac-f32-insts");
   valu("v_madak_f32", F32, unfusedMultiplyAdd, mad).needs("mad-mac-f32-insts");
   valu("v_madmk_f32", F32, unfusedMultiplyAdd, mad).needs("mad-mac-f32-insts");
-  Formula legacy = legacyMultiplyAdd<unfusedMultiplyAdd>;
+  Formula legacy = legacyUnfusedMultiplyAdd;
   valu("v_mad_legacy_f32", F32, legacy, mad | Commutes).needs("mad-mac-f32-insts");
   valu("v_mac_legacy_f32", F32, legacy, mad | Commutes | Accumulates)
       .until(gfx7)
       .also("v_mac_legacy_f32")
       .since(gfx10)
       .needs("mad-mac-f32-insts");
-}
-
-Float median(Alu& alu, Float a, Float b, Float c) {
-  Float x = orderedInput(alu, a);
-  Float y = orderedInput(alu, b);
-  Float middle = fmax(fmin(x, y), fmin(fmax(x, y), orderedInput(alu, c)));
-  return ite(isNaN(a) | isNaN(b) | isNaN(c), nested<lesserNumber>(alu, a, b, c), middle);
 }
 
 Float legacyMaximum(Float a, Float b) {
@@ -132,31 +116,6 @@ void addOrdering(const OperationAdder& valu, OperandType type) {
   valu("v_maximumminimum" + f, type, nested<greaterOrNaN, lesserOrNaN>, Commutes).since(gfx12);
 }
 
-Float fractionalPart(Alu& alu, Float a) {
-  Float x = input(alu, a);
-  Float part = rounded(alu, a.format,
-                       [&](FloatMode mode) { return fsub(x, roundToIntegral(x, Rounding::Down), mode); });
-  Term one = a.like(1).bits;
-  return withFirstNaN(alu, ite(eq(part.bits, one), a.withBits(one - 1), part), a);
-}
-
-Term hasNoExponent(Float a) { return isZero(a) | isInfinite(a) | isNaN(a); }
-
-Float significand(Alu& alu, Float a) {
-  Float x = input(alu, a);
-  return withNaN(ite(hasNoExponent(x), x, frexpFraction(x)), passedNaN(alu, a).bits);
-}
-
-Term exponent(Alu& alu, Float a) {
-  Float x = input(alu, a);
-  return trunc(ite(hasNoExponent(x), 0, frexpExponent(x)), widthOf(alu.operation().result));
-}
-
-Float scale(Alu& alu, Float a, Term power) {
-  Float result = rounded(alu, a.format, [&](FloatMode mode) { return fscale(input(alu, a), power, mode); });
-  return withNaN(limitOverflow(alu, result, a), passedNaN(alu, a).bits);
-}
-
 void addDecomposition(const OperationAdder& valu, OperandType type) {
   std::string f = "_" + suffixOf(type);
   OperandType integer = type == F16 ? B16 : B32;
@@ -167,35 +126,35 @@ void addDecomposition(const OperationAdder& valu, OperandType type) {
   valu("v_rndne" + f, type, roundingToIntegral(Rounding::NearestEven)).since(rounds);
   valu("v_fract" + f, type, fractionalPart).since(firstWith(type));
   valu("v_frexp_mant" + f, type, significand).since(firstWith(type));
-  valu("v_frexp_exp_i" + std::to_string(widthOf(integer)) + f, {integer, type}, exponent)
-      .since(firstWith(type));
-  valu("v_ldexp" + f, {type, type, integer}, scale).since(firstWith(type));
-}
-
-/// One of three values, by which coordinate is largest. Ties go to z, and then to y.
-Float byMajorAxis(Float x, Float y, Float z, Float forX, Float forY, Float forZ) {
-  auto atLeast = [](Float a, Float b) { return fcompare(3, fabs(a), fabs(b)); };
-  return ite(atLeast(z, x) & atLeast(z, y), forZ, ite(atLeast(y, x), forY, forX));
-}
-
-Float bySign(Float a, Float negative, Float otherwise) {
-  return ite(fless(a, a.like(0)), negative, otherwise);
+  valu("v_frexp_exp_i" + std::to_string(widthOf(integer)) + f, {integer, type}, [](Alu& alu, Float a) {
+    return trunc(binaryExponent(alu, a), widthOf(alu.operation().result));
+  }).since(firstWith(type));
+  valu("v_ldexp" + f, {type, type, integer}, scaleByPowerOfTwo).since(firstWith(type));
 }
 
 void addCubeMaps(const OperationAdder& valu) {
-  valu("v_cubeid_f32", F32, [](Float x, Float y, Float z) {
-    auto face = [](Float a, int first) { return bySign(a, a.like(first + 1), a.like(first)); };
-    return byMajorAxis(x, y, z, face(x, 0), face(y, 2), face(z, 4));
-  });
-  valu("v_cubesc_f32", F32, [](Float x, Float y, Float z) {
-    return byMajorAxis(x, y, z, bySign(x, z, fneg(z)), x, bySign(z, fneg(x), x));
-  });
-  valu("v_cubetc_f32", F32, [](Float x, Float y, Float z) {
-    return byMajorAxis(x, y, z, fneg(y), bySign(y, fneg(z), z), fneg(y));
-  });
-  valu("v_cubema_f32", F32, [](Alu& alu, Float x, Float y, Float z) {
-    return floatProduct(alu, byMajorAxis(x, y, z, x, y, z), x.like(2));
-  });
+  valu("v_cubeid_f32", F32, cubeFace);
+  valu("v_cubesc_f32", F32, cubeS);
+  valu("v_cubetc_f32", F32, cubeT);
+  valu("v_cubema_f32", F32, cubeMajorAxis);
+}
+
+void addDivisionHelpers(const OperationAdder& valu) {
+  auto scale = [](Alu& alu, Float source, Float denominator, Float numerator) {
+    Flagged scaled = scaleForDivision(alu, source, denominator, numerator);
+    alu.flagOut = scaled.flag;
+    return scaled.value;
+  };
+  auto rescale = [](Alu& alu, Float a, Float b, Float c) {
+    return multiplyAddAndRescale(alu, a, b, c, alu.flagIn);
+  };
+  for (OperandType type : {F32, F64}) {
+    valu("v_div_scale_" + suffixOf(type), type, scale, WritesFlag | Disputed);
+    valu("v_div_fmas_" + suffixOf(type), type, rescale, ReadsFlag | ReadsVcc);
+    valu("v_div_fixup_" + suffixOf(type), type, fixUpQuotient);
+  }
+  valu("v_div_fixup_f16", F16, fixUpQuotient, KeepsHalf).since(gfx8);
+  valu("v_div_fixup_legacy_f16", F16, fixUpQuotient).only(gfx9, gfx9);
 }
 
 } // namespace
@@ -213,6 +172,8 @@ void addVectorFloat(InstructionTable& table) {
   valu("v_min_legacy_f32", F32, [](Float a, Float b) { return ite(fless(a, b), a, b); }).until(gfx7);
   valu("v_max_legacy_f32", F32, legacyMaximum, Disputed).until(gfx7);
   addCubeMaps(valu);
+  table.beginFamily("Division helpers");
+  addDivisionHelpers(valu);
 }
 
 } // namespace wavecheck

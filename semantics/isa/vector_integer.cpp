@@ -144,15 +144,6 @@ void addOrdering(const OperationAdder& valu, const std::string& sign, Extreme mi
   valu("v_maxmin" + sign + "32", B32, nested(max, min), Commutes).since(gfx11);
 }
 
-/// Bit 4a + 2b + c of the table gives each bit of the result.
-Term lookUpBits(uint32_t table, llvm::ArrayRef<Term> sources, Term like) {
-  if (sources.empty())
-    return like.like((table & 1) != 0 ? -1 : 0);
-  Term clear = lookUpBits(table, sources.drop_front(), like);
-  Term set = lookUpBits(table >> (1U << (sources.size() - 1)), sources.drop_front(), like);
-  return clear == set ? set : (sources[0] & set) | (~sources[0] & clear);
-}
-
 Term threeInputLogic(Alu& alu, Term a, Term b, Term c) { return lookUpBits(alu.ownModifier, {a, b, c}, a); }
 
 void addLogic(const OperationAdder& valu) {
@@ -199,26 +190,6 @@ void addShifts(const OperationAdder& valu) {
        [](Term a, Term b, Term n) { return trunc(lshr(concat(a, b), shl(n & 3, 3)), 32); });
 }
 
-Term byteOf(Term a, unsigned index) { return extract(a, 8 * index, 8); }
-
-Term permute(Term high, Term low, Term selectors) {
-  Term both = concat(high, low);
-  Term bytes[4];
-  for (unsigned i = 0; i < 4; ++i) {
-    Term selector = byteOf(selectors, i);
-    Term byte = trunc(lshr(both, shl(selector & 7, 3)), 8);
-    Term sign = sext(bit(lshr(both, shl(selector & 3, 4)), 15), 8);
-    bytes[i] = ite(ult(selector, 8), byte, ite(ult(selector, 12), sign, sext(ne(selector, 12), 8)));
-  }
-  return join(bytes);
-}
-
-/// The ones in one word of a mask that lie below this lane.
-Term countBelowLane(Term mask, unsigned word) {
-  Graph& graph = mask.graph();
-  return popcount(mask & extract(shl(graph.constant(64, 1), laneId(graph)) - 1, 32 * word, 32));
-}
-
 void addFields(const OperationAdder& valu) {
   valu("v_bfe_u32", B32,
        [](Term a, Term offset, Term width) { return unsignedField(a, offset, width & 31); });
@@ -232,36 +203,6 @@ void addFields(const OperationAdder& valu) {
   valu("v_ffbh_u32", B32, firstOneFromTop).renamed(gfx11, "v_clz_i32_u32");
   valu("v_ffbl_b32", B32, firstOneFromBottom).renamed(gfx11, "v_ctz_i32_b32");
   valu("v_ffbh_i32", B32, firstUnlikeSign).renamed(gfx11, "v_cls_i32");
-}
-
-Term distance(Term a, Term b) { return umax(a, b) - umin(a, b); }
-
-/// The sum of the distances between corresponding pieces. With `masked`, zeros in `b` do not count.
-Term distances(Term a, Term b, unsigned width, bool masked = false) {
-  Term sum = a.like(0);
-  for (unsigned low = 0; low < 32; low += width) {
-    Term reference = extract(b, low, width);
-    Term step = distance(extract(a, low, width), reference);
-    sum = sum + zext(masked ? ite(eq(reference, 0), 0, step) : step, 32);
-  }
-  return sum;
-}
-
-/// Four sums, for the windows of `a` at each byte.
-Term slidingDistances(Alu& alu, Term a, Term b, Term sums, bool masked) {
-  unsigned width = sums.width() / 4;
-  Term pieces[4];
-  for (unsigned i = 0; i < 4; ++i)
-    pieces[i] = unsignedSum(alu, trunc(distances(extract(a, 8 * i, 32), b, 8, masked), width),
-                            extract(sums, width * i, width));
-  return join(pieces);
-}
-
-Term averageBytes(Term a, Term b, Term roundUp) {
-  Term bytes[4];
-  for (unsigned i = 0; i < 4; ++i)
-    bytes[i] = extract(zext(byteOf(a, i), 9) + zext(byteOf(b, i), 9) + zext(bit(roundUp, 8 * i), 9), 1, 8);
-  return join(bytes);
 }
 
 void addPixelArithmetic(const OperationAdder& valu) {
@@ -283,8 +224,8 @@ void addPixelArithmetic(const OperationAdder& valu) {
       "v_msad_u8", B32,
       [](Alu& alu, Term a, Term b, Term c) { return unsignedSum(alu, distances(a, b, 8, true), c); },
       Saturates);
-  auto plain = [](Alu& alu, Term a, Term b, Term c) { return slidingDistances(alu, a, b, c, false); };
-  auto masked = [](Alu& alu, Term a, Term b, Term c) { return slidingDistances(alu, a, b, c, true); };
+  auto plain = [](Alu& alu, Term a, Term b, Term c) { return slidingDistances(a, b, c, false, alu.clamp); };
+  auto masked = [](Alu& alu, Term a, Term b, Term c) { return slidingDistances(a, b, c, true, alu.clamp); };
   valu("v_qsad_pk_u16_u8", {B64, B64, B32, B64}, plain, Saturates).since(gfx7);
   valu("v_mqsad_pk_u16_u8", {B64, B64, B32, B64}, masked, Saturates);
   valu("v_mqsad_u32_u8", {B128, B64, B32, B128}, masked, Saturates).since(gfx7);

@@ -2,7 +2,7 @@
 
 #include "semantics/isa/constants.h"
 #include "semantics/isa/dpp.h"
-#include "semantics/isa/float_rules.h"
+#include "semantics/isa/operation.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/StringSwitch.h>

@@ -1,6 +1,7 @@
 #include "semantics/isa/wave.h"
 
 #include "semantics/isa/constants.h"
+#include "semantics/state/float_unit.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/SmallVector.h>
@@ -43,12 +44,6 @@ bool isMaskFile(RegisterFile file) { return file == RegisterFile::Vcc || file ==
 
 unsigned halfOffset(const Register& reg) { return reg.half == RegisterHalf::High ? 16 : 0; }
 
-Term entryMode(const Launch& launch, Generation generation) {
-  bool hasBits = generation < Generation::Gfx12;
-  unsigned bits = hasBits ? unsigned(launch.dx10Clamp) | unsigned(launch.ieeeMode) << 1 : 0;
-  return concat(launch.graph->constant(24, bits), trunc(launch.floatMode, 8));
-}
-
 } // namespace
 
 unsigned widthOf(OperandType type) {
@@ -81,7 +76,7 @@ std::string registerName(const Register& reg) {
 Wave::Wave(const Target& target, const Launch& launch, Effects& effects)
     : Wave(target, launch, effects, launch.graph->boolean(true), {}) {
   state_[sccSlot] = graph().input("scc", 1, Scope::Wave);
-  state_[modeSlot] = entryMode(launch, generation());
+  state_[modeSlot] = FloatUnit(launch, generation()).mode();
   state_[slotOf(RegisterFile::Exec, 0)] = launch.exec;
   state_[slotOf(RegisterFile::Vcc, 0)] = graph().input("vcc", graph().waveSize(), Scope::Wave);
   declare({RegisterFile::Exec, 0, 2});
