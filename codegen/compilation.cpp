@@ -70,10 +70,8 @@ Compilation compilationFrom(ChildResult ending) {
   return result;
 }
 
-Assembly readCode(std::string_view code, std::string_view path) {
-  if (code.starts_with("\177ELF"))
-    throw Unsupported("code object");
-  return readAssembly(code, path);
+Assembly readCode(std::string_view code, std::string_view path, const WaveSizeOf& waveSizeOf) {
+  return isCodeObject(code) ? readCodeObject(code, path, waveSizeOf) : readAssembly(code, path);
 }
 
 } // namespace wavecheck

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/assembly.h"
+#include "codegen/code_object.h"
 #include "process/isolate.h"
 
 namespace wavecheck {
@@ -28,6 +28,6 @@ struct Compilation {
 Compilation compilationFrom(ChildResult ending);
 
 /// Reads a compiler's output, be it assembly or a code object. Throws InputError or Unsupported.
-Assembly readCode(std::string_view code, std::string_view path);
+Assembly readCode(std::string_view code, std::string_view path, const WaveSizeOf& waveSizeOf = {});
 
 } // namespace wavecheck

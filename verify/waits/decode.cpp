@@ -370,7 +370,7 @@ private:
     else
       beginVector(vectorHold(countsAsLoad, operation));
     // GFX6 fetches a store's data after issue, the way exports do.
-    if (!from(Generation::Gfx7) && !isLoad && isRegister(instruction, 0, RegisterFile::Vgpr))
+    if (!from(Generation::Gfx7) && !isLoad && dataFirst && isRegister(instruction, 0, RegisterFile::Vgpr))
       begin({.counter = Counter::Export,
              .queue = Queue::StoreData,
              .sources = {spanOf(instruction.operands[0].reg)},
@@ -421,8 +421,7 @@ private:
                       (context_.flatReachesLds ? *context_.flatReachesLds : !takes(Liberty::FlatIsGlobal));
     Hold memory = vectorHold(countsAsLoad);
     if (reachesLds) {
-      Hold lds{Counter::Data, Queue::Lds, step().writes};
-      memory.writeOrder = Queue::Unordered;
+      Hold lds{Counter::Data, Queue::Lds, step().writes, {}, Queue::Lds};
       if (!from(Generation::Gfx10)) {
         memory.queue = lds.queue = Queue::Unordered;
         memory.hidesCounts = lds.hidesCounts = true;
@@ -430,6 +429,9 @@ private:
       begin(std::move(lds));
     }
     beginVector(std::move(memory));
+    // Each part keeps its place in one queue, and may overtake what is in the other.
+    if (reachesLds)
+      step().writeOrder = Queue::Unordered;
   }
 
   const MachineFunction& function_;
