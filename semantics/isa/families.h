@@ -13,5 +13,11 @@ void addVectorFloat(InstructionTable& table);
 void addConversions(InstructionTable& table);
 void addTranscendentals(InstructionTable& table);
 void addPacked(InstructionTable& table);
+void addControlInstructions(InstructionTable& table);
+void addCrossLaneInstructions(InstructionTable& table);
+void addIndexingInstructions(InstructionTable& table);
+void addScalarMemoryInstructions(InstructionTable& table);
+void addVectorMemoryInstructions(InstructionTable& table);
+void addLdsInstructions(InstructionTable& table);
 
 } // namespace wavecheck

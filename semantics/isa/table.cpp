@@ -42,6 +42,12 @@ const InstructionTable& instructionTable() {
     addConversions(table);
     addTranscendentals(table);
     addPacked(table);
+    addControlInstructions(table);
+    addCrossLaneInstructions(table);
+    addIndexingInstructions(table);
+    addScalarMemoryInstructions(table);
+    addVectorMemoryInstructions(table);
+    addLdsInstructions(table);
     table.index();
     return table;
   }();

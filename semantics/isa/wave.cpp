@@ -1,6 +1,7 @@
 #include "semantics/isa/wave.h"
 
 #include "semantics/isa/constants.h"
+#include "semantics/isa/symbols.h"
 #include "semantics/state/float_unit.h"
 #include "support/errors.h"
 
@@ -133,6 +134,12 @@ void Wave::declare(const Register& reg) {
     setWord(reg.file, reg.index + i, word(reg.file, reg.index + i));
 }
 
+bool Wave::isDeclared(const Register& reg) const {
+  FileLayout layout = layoutOf(reg.file);
+  return reg.index + reg.count <= layout.size && state_[layout.firstSlot + reg.index] &&
+         state_[layout.firstSlot + reg.index + reg.count - 1];
+}
+
 Term Wave::get(const Register& reg) const {
   if (reg.half != RegisterHalf::Whole)
     return extract(word(reg.file, reg.index), halfOffset(reg), 16);
@@ -223,8 +230,9 @@ Term Wave::source(const Operand& operand, OperandType type, bool everyLane) cons
   }
   case Operand::Kind::Word: return specialSource(operand, width);
   case Operand::Kind::Symbol:
-    throw Unsupported(operand.relocation.empty() ? "symbol as an operand"
-                                                 : "relocation " + operand.relocation);
+    if (width > 32)
+      throw Unsupported("relocation in a 64-bit operand");
+    return trunc(relocatedValue(*launch_, operand), width);
   case Operand::Kind::List: break;
   }
   malformed("a list of registers is no operand here");

@@ -63,6 +63,7 @@ public:
   [[noreturn]] void malformed(const std::string& cause) const;
 
   void declare(const Register& reg);
+  bool isDeclared(const Register& reg) const;
   /// A register's bits in every lane, active or not: 32 for each register, or 16 for a half.
   Term get(const Register& reg) const;
   /// Sets a register in every lane. A scalar register takes only per-wave terms.

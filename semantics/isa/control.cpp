@@ -1,0 +1,74 @@
+// Instructions that change no register or memory, and the names of those that change the program counter.
+
+#include "semantics/isa/families.h"
+#include "semantics/isa/program.h"
+#include "semantics/isa/symbols.h"
+#include "semantics/isa/table.h"
+#include "support/errors.h"
+
+namespace wavecheck {
+namespace {
+
+void nothing(Wave& /*wave*/, const Instruction& /*instruction*/) {}
+
+void addWithoutEffect(InstructionTable& table, Generation first, Generation last,
+                      std::initializer_list<const char*> mnemonics) {
+  for (const char* mnemonic : mnemonics)
+    table.add(mnemonic, nothing).only(first, last);
+}
+
+void sendMessage(Wave& wave, const Instruction& instruction) {
+  expectOperands(wave, instruction, 1);
+  const std::vector<std::string>& fields = instruction.operands[0].arguments;
+  // This one only frees the VGPRs just before the program ends.
+  if (fields.empty() || fields[0] != "MSG_DEALLOC_VGPRS")
+    throw Unsupported("instruction s_sendmsg");
+}
+
+void getProgramCounter(Wave& wave, const Instruction& instruction) {
+  allowModifiers(instruction, {});
+  expectOperands(wave, instruction, 1);
+  wave.write(instruction.operands[0], driverTablePointer(wave.graph()));
+}
+
+/// The walker gives these their meaning. A straight line of code cannot hold them.
+void transferControl(Wave& /*wave*/, const Instruction& instruction) {
+  throw Unsupported("instruction " + instruction.mnemonic);
+}
+
+} // namespace
+
+void addControlInstructions(InstructionTable& table) {
+  table.beginFamily("Control flow");
+  for (const ControlTransfer& transfer : controlTransfers())
+    table.add(std::string(transfer.mnemonic), transferControl);
+  table.add("s_getpc_b64", getProgramCounter);
+
+  // Wait counters are checked on their own. Timing, caches and other waves are outside the model.
+  table.beginFamily("Waits, hints and caches");
+  addWithoutEffect(table, gfx6, gfx12,
+                   {"s_nop", "v_nop", "s_waitcnt", "s_sleep", "s_setprio", "s_icache_inv", "s_dcache_inv",
+                    "s_incperflevel", "s_decperflevel", "s_ttracedata"});
+  addWithoutEffect(table, gfx6, gfx11, {"s_barrier"});
+  addWithoutEffect(
+      table, gfx6, gfx9,
+      {"buffer_wbinvl1", "buffer_wbinvl1_sc", "buffer_wbinvl1_vol", "s_dcache_inv_vol", "s_dcache_wb_vol"});
+  addWithoutEffect(table, gfx8, gfx10, {"s_dcache_wb"});
+  addWithoutEffect(table, gfx9, gfx9, {"buffer_wbl2", "buffer_invl2", "buffer_inv"});
+  addWithoutEffect(table, gfx10, gfx11,
+                   {"s_waitcnt_vscnt", "s_waitcnt_vmcnt", "s_waitcnt_expcnt", "s_waitcnt_lgkmcnt",
+                    "buffer_gl0_inv", "buffer_gl1_inv", "s_gl1_inv", "s_inst_prefetch",
+                    "s_set_inst_prefetch_distance"});
+  addWithoutEffect(table, gfx10, gfx12,
+                   {"s_clause", "s_waitcnt_depctr", "s_wait_idle", "s_ttracedata_imm", "s_version"});
+  addWithoutEffect(table, gfx11, gfx12, {"s_delay_alu", "s_wait_event"});
+  addWithoutEffect(table, gfx12, gfx12,
+                   {"s_wait_alu", "s_wait_loadcnt", "s_wait_storecnt", "s_wait_samplecnt", "s_wait_bvhcnt",
+                    "s_wait_expcnt", "s_wait_dscnt", "s_wait_kmcnt", "s_wait_loadcnt_dscnt",
+                    "s_wait_storecnt_dscnt", "global_inv", "global_wb", "global_wbinv", "s_barrier_signal",
+                    "s_barrier_wait", "s_sleep_var", "s_prefetch_data", "s_prefetch_inst",
+                    "s_buffer_prefetch_data"});
+  table.add("s_sendmsg", sendMessage).since(gfx11);
+}
+
+} // namespace wavecheck

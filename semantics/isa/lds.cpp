@@ -1,0 +1,113 @@
+// DS instructions that reach LDS.
+
+#include "semantics/isa/families.h"
+#include "semantics/isa/memory.h"
+
+namespace wavecheck {
+namespace {
+
+Access ldsPlace(const Wave& wave, const Operand& base, int64_t offset) {
+  Access access = lanesAt(wave, Space::Local, wave.read(base) + offset);
+  // Up to GFX8, M0 is the limit of LDS, and what lies beyond it is not accessed.
+  if (wave.generation() <= gfx8 && !wave.m0().isOnes())
+    access.guard = access.guard & (eq(wave.m0(), -1) | ult(access.address, wave.m0()));
+  return access;
+}
+
+/// The place of an instruction with one address, which is operand `index` of `count`.
+Access singlePlace(const Wave& wave, const Instruction& instruction, size_t index, size_t count) {
+  allowModifiers(instruction, {"offset"});
+  expectOperands(wave, instruction, count);
+  return ldsPlace(wave, instruction.operands[index], numberOf(wave, instruction, "offset"));
+}
+
+std::array<Access, 2> pairOfPlaces(const Wave& wave, const Instruction& instruction, const Operand& base,
+                                   unsigned unit) {
+  allowModifiers(instruction, {"offset0", "offset1"});
+  return {ldsPlace(wave, base, unit * numberOf(wave, instruction, "offset0")),
+          ldsPlace(wave, base, unit * numberOf(wave, instruction, "offset1"))};
+}
+
+void addPairs(InstructionTable& table, const Transfer& transfer, unsigned stride) {
+  const unsigned unit = transfer.bytes * stride;
+  const std::string ending = (stride == 1 ? "_" : "st64_") + std::string(transfer.ldsName);
+  const std::string gfx11Ending =
+      (stride == 1 ? "_2addr_" : "_2addr_stride64_") + std::string(transfer.ldsName);
+  const auto read = [&transfer, unit](Wave& wave, const Instruction& instruction) {
+    expectOperands(wave, instruction, 2);
+    const auto [first, second] = pairOfPlaces(wave, instruction, instruction.operands[1], unit);
+    Term low = loadFrom(wave, first, transfer.bytes);
+    wave.write(instruction.operands[0], concat(loadFrom(wave, second, transfer.bytes), low));
+  };
+  const auto write = [&transfer, unit](Wave& wave, const Instruction& instruction) {
+    expectOperands(wave, instruction, 3);
+    const auto [first, second] = pairOfPlaces(wave, instruction, instruction.operands[0], unit);
+    storeFrom(wave, first, transfer, instruction.operands[1]);
+    storeFrom(wave, second, transfer, instruction.operands[2]);
+  };
+  table.add("ds_read2" + ending, read).renamed(gfx11, "ds_load" + gfx11Ending);
+  table.add("ds_write2" + ending, write).renamed(gfx11, "ds_store" + gfx11Ending);
+}
+
+void addTransfers(InstructionTable& table) {
+  for (const Transfer& transfer : loadTransfers()) {
+    const auto read = [&transfer](Wave& wave, const Instruction& instruction) {
+      const Access place = singlePlace(wave, instruction, 1, 2);
+      loadInto(wave, place, transfer, instruction.operands[0]);
+    };
+    const std::string name = transfer.ldsName;
+    table.add("ds_read_" + name, read).renamed(gfx11, "ds_load_" + name);
+  }
+  for (const Transfer& transfer : storeTransfers()) {
+    const auto write = [&transfer](Wave& wave, const Instruction& instruction) {
+      const Access place = singlePlace(wave, instruction, 0, 2);
+      storeFrom(wave, place, transfer, instruction.operands[1]);
+    };
+    const std::string name = transfer.ldsName;
+    table.add("ds_write_" + name, write).renamed(gfx11, "ds_store_" + name);
+    if (transfer.bytes == 4 || transfer.bytes == 8)
+      for (const unsigned stride : {1, 64})
+        addPairs(table, transfer, stride);
+  }
+}
+
+/// `[destination,] address, data [, second data]`.
+void applyLdsAtomic(Wave& wave, const Instruction& instruction, const Atomic& atomic, bool returns) {
+  const Access place = singlePlace(wave, instruction, returns, 2 + returns + atomic.compares);
+  Term data = wave.read(wave.registerOf(instruction.operands[1 + returns]));
+  if (atomic.compares) {
+    // GFX11 swapped the two, and renamed the instruction from cmpst to cmpstore.
+    Term second = wave.read(wave.registerOf(instruction.operands.back()));
+    data = wave.generation() >= gfx11 ? concat(second, data) : concat(data, second);
+  }
+  Term old = applyAtomic(wave, place, atomic, data);
+  if (returns)
+    wave.write(instruction.operands[0], old);
+}
+
+void addAtomic(InstructionTable& table, const Atomic& atomic, bool returns) {
+  const auto spell = [&](std::string name) {
+    return "ds_" + (returns ? name.insert(name.rfind('_'), "_rtn") : name);
+  };
+  Definition& definition = table.add(spell(atomic.ldsNames.front()),
+                                     [&atomic, returns](Wave& wave, const Instruction& instruction) {
+                                       applyLdsAtomic(wave, instruction, atomic, returns);
+                                     });
+  if (atomic.ldsNames.size() > 1)
+    definition.renamed(atomic.ldsNames[1].find("_num") == std::string::npos ? gfx11 : gfx12,
+                       spell(atomic.ldsNames[1]));
+}
+
+} // namespace
+
+void addLdsInstructions(InstructionTable& table) {
+  table.beginFamily("LDS");
+  addTransfers(table);
+  for (const Atomic& atomic : atomics()) {
+    addAtomic(table, atomic, true);
+    if (!atomic.ldsNames.front().starts_with("wrxchg"))
+      addAtomic(table, atomic, false);
+  }
+}
+
+} // namespace wavecheck

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "semantics/isa/table.h"
+#include "semantics/state/buffer.h"
+
+#include <span>
+#include <variant>
+
+/// What the families of memory instructions share: how much moves, and what an atomic computes. A family adds
+/// only how its operands form an address.
+namespace wavecheck {
+
+/// Where an instruction's lanes reach. The number of bytes is filled in by the functions below.
+using Place = std::variant<Access, BufferAccess>;
+
+/// A place for the active lanes.
+Access lanesAt(const Wave& wave, Space space, Term address);
+
+/// One size of load or store, with its mnemonics' endings.
+struct Transfer {
+  const char* name;      ///< Up to GFX10.
+  const char* gfx11Name; ///< Also for scalar loads, where they have it.
+  const char* ldsName;
+  unsigned bytes;
+  bool isSigned = false;
+  RegisterHalf half = RegisterHalf::Whole;
+};
+std::span<const Transfer> loadTransfers();
+std::span<const Transfer> storeTransfers();
+
+Term loadFrom(Wave& wave, Place place, unsigned bytes);
+void loadInto(Wave& wave, const Place& place, const Transfer& transfer, const Operand& destination);
+void storeFrom(Wave& wave, Place place, const Transfer& transfer, const Operand& data);
+
+/// What an atomic instruction has to work with.
+struct AtomicInputs {
+  const Wave& wave;
+  bool inLds;
+  Term old;
+  Term data;
+  Term compared; ///< For compare-and-swap.
+};
+
+struct Atomic {
+  std::vector<std::string> names;    ///< What follows `global_atomic_`, on any generation.
+  std::vector<std::string> ldsNames; ///< What follows `ds_`, in the form that returns nothing.
+  unsigned bytes;
+  Term (*update)(const AtomicInputs&);
+  bool compares = false;
+};
+const std::vector<Atomic>& atomics();
+
+/// Returns the old value. `data` has the compared value above it, if there is one.
+Term applyAtomic(Wave& wave, Place place, const Atomic& atomic, Term data);
+
+/// Refuses any modifier but these and the cache policies, which one wave cannot observe.
+void allowMemoryModifiers(const Instruction& instruction, std::initializer_list<std::string_view> names);
+/// The value of a modifier such as `offset:16`, which is 0 if it is absent.
+int64_t numberOf(const Wave& wave, const Instruction& instruction, std::string_view modifier);
+
+/// A descriptor of this wave's scratch memory, as the runtime provides it.
+Term scratchDescriptor(Graph& graph);
+
+} // namespace wavecheck

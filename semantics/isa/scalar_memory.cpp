@@ -1,0 +1,73 @@
+// Scalar loads.
+
+#include "semantics/isa/families.h"
+#include "semantics/isa/memory.h"
+#include "semantics/isa/symbols.h"
+
+namespace wavecheck {
+namespace {
+
+constexpr Transfer wideLoads[] = {{"dwordx8", "b256", "", 32}, {"dwordx16", "b512", "", 64}};
+
+/// The offset in bytes, as 64 bits: a register's is unsigned, and a constant is signed.
+Term offsetOf(const Wave& wave, const Instruction& instruction) {
+  Term offset = wave.graph().constant(64, numberOf(wave, instruction, "offset"));
+  if (instruction.operands.size() == 2)
+    return offset;
+  expectOperands(wave, instruction, 3);
+  const Operand& operand = instruction.operands[2];
+  if (operand.kind != Operand::Kind::Integer)
+    return offset + zext(wave.read(operand), 64);
+  // GFX6 and GFX7 count a constant in words.
+  return offset + int64_t(uint64_t(operand.integer) * (wave.generation() <= gfx7 ? 4 : 1));
+}
+
+Term loadThroughPointer(Wave& wave, const Operand& pointer, Term offset, unsigned bytes) {
+  Term base = wave.read(pointer, OperandType::B64);
+  if (isInDriverTable(base) && bytes <= 16)
+    return trunc(scratchDescriptor(wave.graph()), 8 * bytes);
+  Term address = base + offset;
+  Term loaded = loadFrom(wave, Access{.address = address, .guard = wave.guard()}, bytes);
+  // The hardware drops the low bits of a misaligned address. No correct code relies on that.
+  Term aligned = bytes == 1 ? wave.graph().boolean(true) : eq(trunc(address, bytes == 2 ? 1 : 2), 0);
+  return aligned.isOnes() ? loaded : ite(aligned, loaded, wave.graph().junk(8 * bytes, Scope::Wave));
+}
+
+Term loadThroughDescriptor(Wave& wave, const Operand& descriptor, Term offset, unsigned bytes) {
+  return loadFrom(wave,
+                  BufferAccess{.generation = unsigned(wave.generation()),
+                               .descriptor = wave.read(descriptor, OperandType::B128),
+                               .offset = trunc(offset, 32),
+                               .guard = wave.guard(),
+                               .isScalar = true},
+                  bytes);
+}
+
+void addLoad(InstructionTable& table, const std::string& prefix, const Transfer& transfer,
+             Term (*load)(Wave&, const Operand&, Term, unsigned)) {
+  const auto meaning = [&transfer, load](Wave& wave, const Instruction& instruction) {
+    allowMemoryModifiers(instruction, {"offset"});
+    Term offset = offsetOf(wave, instruction);
+    Term loaded = load(wave, instruction.operands[1], offset, transfer.bytes);
+    const unsigned width = std::max(32U, loaded.width());
+    wave.write(instruction.operands[0], transfer.isSigned ? sext(loaded, width) : zext(loaded, width));
+  };
+  if (transfer.bytes < 4 || transfer.bytes == 12)
+    table.add(prefix + transfer.gfx11Name, meaning).since(gfx12);
+  else
+    table.add(prefix + transfer.name, meaning).renamed(gfx11, prefix + transfer.gfx11Name);
+}
+
+} // namespace
+
+void addScalarMemoryInstructions(InstructionTable& table) {
+  table.beginFamily("Scalar memory");
+  for (const std::span<const Transfer> transfers : {loadTransfers(), std::span<const Transfer>(wideLoads)})
+    for (const Transfer& transfer : transfers)
+      if (transfer.half == RegisterHalf::Whole) {
+        addLoad(table, "s_load_", transfer, loadThroughPointer);
+        addLoad(table, "s_buffer_load_", transfer, loadThroughDescriptor);
+      }
+}
+
+} // namespace wavecheck

@@ -1,0 +1,41 @@
+#include "semantics/isa/symbols.h"
+
+#include "semantics/isa/memory.h"
+#include "support/errors.h"
+
+#include <llvm/ADT/StringRef.h>
+
+namespace wavecheck {
+namespace {
+
+constexpr std::string_view driverTableHigh = "driver-table";
+
+} // namespace
+
+Term relocatedValue(const Launch& launch, const Operand& operand) {
+  if (operand.name == "SCRATCH_RSRC_DWORD0" || operand.name == "SCRATCH_RSRC_DWORD1")
+    return extract(scratchDescriptor(*launch.graph), operand.name.back() == '0' ? 0 : 32, 32);
+  const auto [kind, half] = llvm::StringRef(operand.relocation).split('@');
+  if (!operand.base.empty() || (!kind.empty() && kind != "abs32" && !isPcRelative(operand)))
+    throw Unsupported("relocation " + operand.relocation);
+  const auto& addresses = kind.starts_with("got") ? launch.gotEntries : launch.symbols;
+  const auto found = addresses.find(operand.name);
+  if (found == addresses.end())
+    throw Unsupported("symbol that the source does not define");
+  return extract(zext(found->second, 64) + operand.integer, half == "hi" ? 32 : 0, 32);
+}
+
+bool isPcRelative(const Operand& operand) {
+  return operand.relocation.starts_with("rel32@") || operand.relocation.starts_with("gotpcrel32@");
+}
+
+Term driverTablePointer(Graph& graph) {
+  return concat(graph.input(driverTableHigh, 32, Scope::Wave), graph.junk(32, Scope::Wave));
+}
+
+bool isInDriverTable(Term address) {
+  Term high = extract(address, 32, 32);
+  return high.is(Op::Var) && high.graph().variable(high).name == driverTableHigh;
+}
+
+} // namespace wavecheck

@@ -1,0 +1,163 @@
+// Buffer, flat, global and scratch instructions.
+
+#include "semantics/isa/families.h"
+#include "semantics/isa/memory.h"
+#include "support/errors.h"
+
+namespace wavecheck {
+namespace {
+
+enum class Action { Load, Store, Atomic };
+
+struct Decoded {
+  Place place;
+  const Operand* data = nullptr;
+  std::optional<Operand> destination;
+};
+
+bool isOff(const Operand& operand) { return operand.kind == Operand::Kind::Word && operand.name == "off"; }
+
+bool returnsOldValue(const Instruction& instruction) {
+  const Modifier* hint = instruction.modifier("th");
+  return instruction.modifier("glc") || instruction.modifier("sc0") ||
+         (hint && hint->text.ends_with("RETURN"));
+}
+
+/// A wave's offset in interleaved scratch memory, as the offset that each of its lanes sees.
+Term perLaneOffset(const Wave& wave, Term waveOffset) {
+  const unsigned shift = wave.graph().waveSize() == 64 ? 6 : 5;
+  // Stack slots keep the form "stack pointer plus a constant", by which loads are matched with stores.
+  Term stack = wave.launch().stackPointer;
+  Term distance = waveOffset - shl(stack, shift);
+  if (distance.isConstant() && distance.value().ult(1U << 30))
+    return stack + lshr(distance, shift);
+  return lshr(waveOffset, shift);
+}
+
+Place bufferPlace(Wave& wave, const Instruction& instruction) {
+  const Operand& address = instruction.operands[1];
+  Term descriptor = wave.read(instruction.operands[2], OperandType::B128);
+  Term scalarOffset = wave.read(instruction.operands[3]);
+  Term offset = scalarOffset.like(numberOf(wave, instruction, "offset"));
+  const bool indexed = instruction.modifier("idxen");
+  const bool hasOffset = instruction.modifier("offen");
+  if (instruction.modifier("addr64")) {
+    wave.effects().assume("48-bit-addresses");
+    Term base = trunc(descriptor, 64) + wave.read(address, OperandType::B64);
+    return lanesAt(wave, Space::Global, base + zext(scalarOffset, 64) + zext(offset, 64));
+  }
+  Term index;
+  if (indexed || hasOffset) {
+    Term words = wave.read(address, indexed && hasOffset ? OperandType::B64 : OperandType::B32);
+    index = indexed ? trunc(words, 32) : Term();
+    offset = hasOffset ? extract(words, words.width() - 32, 32) + offset : offset;
+  } else if (!isOff(address)) {
+    wave.malformed("an address register needs offen, idxen or addr64");
+  }
+  const bool addsLaneId = bit(descriptor, 119).isOnes();
+  if (addsLaneId && !indexed)
+    return lanesAt(wave, Space::Private, perLaneOffset(wave, scalarOffset) + offset);
+  return BufferAccess{.generation = unsigned(wave.generation()),
+                      .descriptor = descriptor,
+                      .index = index,
+                      .offset = offset,
+                      .scalarOffset = scalarOffset,
+                      .guard = wave.guard() & wave.active()};
+}
+
+/// `data, address, descriptor, scalar offset`. An atomic returns into its data.
+Decoded decodeBuffer(Wave& wave, const Instruction& instruction, Action action) {
+  allowMemoryModifiers(instruction, {"offset", "offen", "idxen", "addr64"});
+  expectOperands(wave, instruction, 4);
+  Decoded decoded{bufferPlace(wave, instruction), instruction.operands.data()};
+  if (action == Action::Load || (action == Action::Atomic && returnsOldValue(instruction)))
+    decoded.destination = instruction.operands[0];
+  return decoded;
+}
+
+Place flatPlace(Wave& wave, const Operand& vector, const Operand* /*scalar*/, int64_t offset) {
+  const Space space = wave.launch().usesFlatPointers ? Space::Flat : Space::Global;
+  return lanesAt(wave, space, wave.read(vector, OperandType::B64) + offset);
+}
+
+Place globalPlace(Wave& wave, const Operand& vector, const Operand* scalar, int64_t offset) {
+  Term address = isOff(*scalar) ? wave.read(vector, OperandType::B64)
+                                : wave.read(*scalar, OperandType::B64) + zext(wave.read(vector), 64);
+  return lanesAt(wave, Space::Global, address + offset);
+}
+
+Place scratchPlace(Wave& wave, const Operand& vector, const Operand* scalar, int64_t offset) {
+  Term address = wave.graph().constant(32, offset);
+  for (const Operand* part : {&vector, scalar})
+    if (!isOff(*part))
+      address = wave.read(*part) + address;
+  return lanesAt(wave, Space::Private, address);
+}
+
+/// `[destination,] address, [data,] [scalar address]`.
+template <auto place, bool hasScalar>
+Decoded decodeFlat(Wave& wave, const Instruction& instruction, Action action) {
+  allowMemoryModifiers(instruction, {"offset"});
+  const bool returns = action == Action::Load || (action == Action::Atomic && returnsOldValue(instruction));
+  const bool hasData = action != Action::Load;
+  expectOperands(wave, instruction, 1 + returns + hasData + hasScalar);
+  const Operand* address = &instruction.operands[returns];
+  return {place(wave, *address, &instruction.operands.back(), numberOf(wave, instruction, "offset")),
+          hasData ? address + 1 : nullptr, returns ? std::optional(instruction.operands[0]) : std::nullopt};
+}
+
+using Decoder = Decoded (*)(Wave&, const Instruction&, Action);
+
+void addTransfers(InstructionTable& table, const std::string& prefix, Generation first, Decoder decode) {
+  for (const Transfer& transfer : loadTransfers())
+    table
+        .add(prefix + "_load_" + transfer.name,
+             [&transfer, decode](Wave& wave, const Instruction& instruction) {
+               const Decoded decoded = decode(wave, instruction, Action::Load);
+               loadInto(wave, decoded.place, transfer, *decoded.destination);
+             })
+        .since(transfer.half == RegisterHalf::Whole ? first : gfx9)
+        .renamed(gfx11, prefix + "_load_" + transfer.gfx11Name);
+  for (const Transfer& transfer : storeTransfers())
+    table
+        .add(prefix + "_store_" + transfer.name,
+             [&transfer, decode](Wave& wave, const Instruction& instruction) {
+               const Decoded decoded = decode(wave, instruction, Action::Store);
+               storeFrom(wave, decoded.place, transfer, *decoded.data);
+             })
+        .since(transfer.half == RegisterHalf::Whole ? first : gfx9)
+        .renamed(gfx11, prefix + "_store_" + transfer.gfx11Name);
+}
+
+void addAtomics(InstructionTable& table, const std::string& prefix, Generation first, Decoder decode) {
+  for (const Atomic& atomic : atomics()) {
+    const auto meaning = [&atomic, decode](Wave& wave, const Instruction& instruction) {
+      const Decoded decoded = decode(wave, instruction, Action::Atomic);
+      Term old = applyAtomic(wave, decoded.place, atomic, wave.read(wave.registerOf(*decoded.data)));
+      if (decoded.destination) {
+        Register reg = wave.registerOf(*decoded.destination);
+        reg.count = std::min(reg.count, atomic.bytes / 4);
+        wave.write(reg, old);
+      }
+    };
+    Definition& definition = table.add(prefix + "_atomic_" + atomic.names.front(), meaning).since(first);
+    for (size_t i = 1; i < atomic.names.size(); ++i)
+      definition.also(prefix + "_atomic_" + atomic.names[i]).since(std::max(first, gfx9));
+  }
+}
+
+} // namespace
+
+void addVectorMemoryInstructions(InstructionTable& table) {
+  table.beginFamily("Buffer memory");
+  addTransfers(table, "buffer", gfx6, decodeBuffer);
+  addAtomics(table, "buffer", gfx6, decodeBuffer);
+  table.beginFamily("Flat, global and scratch memory");
+  addTransfers(table, "flat", gfx6, decodeFlat<flatPlace, false>);
+  addAtomics(table, "flat", gfx6, decodeFlat<flatPlace, false>);
+  addTransfers(table, "global", gfx9, decodeFlat<globalPlace, true>);
+  addAtomics(table, "global", gfx9, decodeFlat<globalPlace, true>);
+  addTransfers(table, "scratch", gfx9, decodeFlat<scratchPlace, true>);
+}
+
+} // namespace wavecheck

@@ -1,0 +1,212 @@
+#include "semantics/isa/walker.h"
+
+#include "semantics/isa/indexing.h"
+#include "semantics/isa/symbols.h"
+#include "semantics/isa/table.h"
+#include "semantics/term/walk.h"
+#include "support/errors.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace wavecheck {
+namespace {
+
+/// One bit of state beyond the registers: whether every jump through a register went where it should.
+constexpr size_t onCourseSlot = Wave::slotCount;
+constexpr size_t registersPerFile = 256;
+constexpr size_t deepestCall = 16;
+
+void requireTarget(Wave& wave, Term actual, Term expected) {
+  Term& onCourse = wave.state()[onCourseSlot];
+  onCourse = onCourse & eq(actual, expected);
+}
+
+Term branchCondition(const Wave& wave, const BasicBlock& block) {
+  Term holds = block.ending == Ending::IfScc
+                   ? wave.scc()
+                   : ne(block.ending == Ending::IfVcc ? wave.vcc() : wave.exec(), 0);
+  return block.negated ? ~holds : holds;
+}
+
+} // namespace
+
+/// One activation of one function.
+class MachineCode::Walk {
+public:
+  Walk(const MachineCode& code, const Program& program, const Wave& entry, Finish finish, const Walk* caller)
+      : code_(code), program_(program), entry_(entry), finish_(finish), caller_(caller) {}
+
+  Arrival run() const {
+    size_t depth = 0;
+    for (const Walk* outer = caller_; outer; outer = outer->caller_)
+      if (&outer->program_ == &program_ || ++depth > deepestCall)
+        throw Unsupported(&outer->program_ == &program_ ? "recursion" : "calls nested over 16 deep");
+    const auto meaning = [this](size_t number, Term guard, State state) {
+      return runBlock(number,
+                      Wave(entry_.target(), entry_.launch(), entry_.effects(), guard, std::move(state)));
+    };
+    return walkBlocks(program_.successors(), {entry_.guard(), entry_.state()}, meaning, entry_.effects());
+  }
+
+private:
+  size_t exit() const { return program_.blocks().size(); }
+
+  static std::vector<Edge> goTo(size_t target, Wave& wave) {
+    std::vector<Edge> edges;
+    edges.push_back({target, wave.graph().boolean(true), std::move(wave.state())});
+    return edges;
+  }
+
+  std::vector<Edge> runBlock(size_t number, Wave wave) const {
+    const BasicBlock& block = program_.blocks()[number];
+    const bool skipped = number == 0 && finish_.skipsPrologue && block.ending == Ending::Jump;
+    for (size_t index = block.first; index < block.end && !skipped; ++index) {
+      const Instruction& instruction = program_.instruction(index);
+      if (isIndexingVgprs(wave) && instruction.mnemonic.starts_with("v_"))
+        executeIndexed(wave, instruction);
+      else
+        execute(wave, instruction);
+    }
+    if (isIndexingVgprs(wave))
+      throw Unsupported("VGPR indexing across a branch");
+    switch (block.ending) {
+    case Ending::FallThrough:
+      return number + 1 < exit() || finish_.mayRunOffEnd ? goTo(number + 1, wave) : std::vector<Edge>();
+    case Ending::Jump: return goTo(*block.target, wave);
+    case Ending::IfScc:
+    case Ending::IfVcc:
+    case Ending::IfExec: {
+      Term taken = branchCondition(wave, block);
+      return {{*block.target, taken, wave.state()}, {number + 1, ~taken, wave.state()}};
+    }
+    case Ending::SetPc: return setProgramCounter(block, wave);
+    case Ending::Call: return call(block, number + 1, wave);
+    case Ending::EndProgram: return finish_.returnAddress ? std::vector<Edge>() : goTo(exit(), wave);
+    case Ending::Trap: break;
+    }
+    return {};
+  }
+
+  /// The last of a transfer's `count` operands.
+  Term destinationOf(const BasicBlock& block, size_t count, Wave& wave) const {
+    const Instruction& instruction = program_.instruction(block.end);
+    wave.setInstruction(&instruction);
+    allowModifiers(instruction, {});
+    expectOperands(wave, instruction, count);
+    return wave.read(instruction.operands.back(), OperandType::B64);
+  }
+
+  std::vector<Edge> setProgramCounter(const BasicBlock& block, Wave& wave) const {
+    Term destination = destinationOf(block, 1, wave);
+    if (block.target) {
+      requireTarget(wave, destination, destination.like(int64_t(block.longBranchAddress)));
+      return goTo(*block.target, wave);
+    }
+    if (!finish_.returnAddress)
+      throw Unsupported("indirect jump");
+    if (destination != finish_.returnAddress)
+      if (const Program* callee = calleeAt(destination))
+        return enter(*callee, destination, finish_.returnAddress, exit(), wave);
+    requireTarget(wave, destination, finish_.returnAddress);
+    return goTo(exit(), wave);
+  }
+
+  std::vector<Edge> call(const BasicBlock& block, size_t next, Wave& wave) const {
+    Term destination = destinationOf(block, 2, wave);
+    const Program* callee = calleeAt(destination);
+    if (!callee)
+      throw Unsupported("call of code outside the module, or through a pointer");
+    Term returnAddress = wave.graph().junk(64, Scope::Wave);
+    wave.write(program_.instruction(block.end).operands[0], returnAddress);
+    return enter(*callee, destination, returnAddress, next, wave);
+  }
+
+  std::vector<Edge> enter(const Program& callee, Term destination, Term returnAddress, size_t next,
+                          Wave& wave) const {
+    requireTarget(wave, destination, addressOf(callee));
+    Arrival back = Walk(code_, callee, wave, {returnAddress}, this).run();
+    if (!back.guard)
+      return {};
+    return {{next, back.guard, std::move(back.state)}};
+  }
+
+  Term addressOf(const Program& program) const {
+    const auto found = entry_.launch().symbols.find(program.function().name);
+    return found == entry_.launch().symbols.end() ? Term() : found->second;
+  }
+
+  /// The function from whose address `destination` is computed, if there is just one.
+  const Program* calleeAt(Term destination) const {
+    const std::vector<Term> variables = variablesOf(destination);
+    std::vector<const Program*> found;
+    for (const auto& [name, program] : code_.programs_) {
+      Term address = addressOf(program);
+      if (address == destination)
+        return &program;
+      if (address &&
+          llvm::any_of(variablesOf(address), [&](Term part) { return llvm::is_contained(variables, part); }))
+        found.push_back(&program);
+    }
+    return found.size() == 1 ? found.front() : nullptr;
+  }
+
+  const MachineCode& code_;
+  const Program& program_;
+  const Wave& entry_;
+  Finish finish_;
+  const Walk* caller_;
+};
+
+MachineCode::MachineCode(const MachineFunction& function, const Assembly& assembly) : name_(function.name) {
+  std::vector<bool> seen((size_t(RegisterFile::Null) + 1) * registersPerFile);
+  std::vector<const MachineFunction*> pending = {&function};
+  while (!pending.empty()) {
+    const MachineFunction* next = pending.back();
+    pending.pop_back();
+    const auto [entry, isNew] = programs_.try_emplace(next->name, *next);
+    for (size_t index = 0; isNew && index < next->instructions.size(); ++index) {
+      const Instruction& instruction = entry->second.instruction(index);
+      // A pc-relative operand has a meaning only once it has been tied to its s_getpc.
+      if (&instruction == &next->instructions[index] && llvm::any_of(instruction.operands, isPcRelative))
+        throw Unsupported("relocation away from its s_getpc");
+      survey(instruction, assembly, seen, pending);
+    }
+  }
+}
+
+void MachineCode::survey(const Instruction& instruction, const Assembly& assembly, std::vector<bool>& seen,
+                         std::vector<const MachineFunction*>& pending) {
+  for (const Operand& operand : instruction.operands) {
+    if (operand.kind == Operand::Kind::Register) {
+      const Register& reg = operand.reg;
+      for (unsigned index = reg.index; index < std::min<size_t>(reg.index + reg.count, registersPerFile);
+           ++index)
+        if (auto mark = seen[size_t(reg.file) * registersPerFile + index]; !mark) {
+          mark = true;
+          registers_.push_back({reg.file, index});
+        }
+    } else if (operand.kind == Operand::Kind::Symbol && !operand.relocation.empty()) {
+      if (operand.relocation.starts_with("got"))
+        gotSymbols_.insert(operand.name);
+      if (symbols_.insert(operand.name).second)
+        if (const MachineFunction* callee = assembly.find(operand.name))
+          pending.push_back(callee);
+    }
+  }
+  for (const Instruction& partner : instruction.dual)
+    survey(partner, assembly, seen, pending);
+}
+
+MachineExit MachineCode::run(Wave entry, const Finish& finish) const {
+  for (const Register& reg : registers_)
+    entry.declare(reg);
+  entry.state().resize(onCourseSlot + 1);
+  entry.state()[onCourseSlot] = entry.graph().boolean(true);
+  Arrival exit = Walk(*this, programs_.find(name_)->second, entry, finish, nullptr).run();
+  if (!exit.guard)
+    return {entry, entry.graph().boolean(false)};
+  Term finished = exit.guard & exit.state[onCourseSlot];
+  return {Wave(entry.target(), entry.launch(), entry.effects(), exit.guard, std::move(exit.state)), finished};
+}
+
+} // namespace wavecheck

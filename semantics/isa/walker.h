@@ -1,0 +1,53 @@
+#pragma once
+
+#include "semantics/isa/program.h"
+#include "semantics/isa/wave.h"
+
+#include <set>
+
+namespace wavecheck {
+
+/// How the function that is run must finish.
+struct Finish {
+  /// The 64-bit address that a function returns to. It is missing for kernels and shaders, which end the
+  /// program.
+  Term returnAddress;
+  bool mayRunOffEnd = false; ///< A shader with results is followed by its epilog.
+  /// Firmware that preloads a kernel's arguments skips the prologue that would load them.
+  bool skipsPrologue = false;
+};
+
+struct MachineExit {
+  Wave wave;
+  Term finished; ///< One bit: false for a wave that traps, or ends or returns in the wrong way.
+};
+
+/// A function and those that it refers to, ready to be run any number of times.
+class MachineCode {
+public:
+  /// Both must outlive this. Throws Unsupported or InputError.
+  MachineCode(const MachineFunction& function, const Assembly& assembly);
+
+  /// The symbols that any of the code refers to, and those of them that it reaches through the GOT.
+  const std::set<std::string>& symbols() const { return symbols_; }
+  const std::set<std::string>& gotSymbols() const { return gotSymbols_; }
+  /// Each numbered register that any of the code names, one word at a time.
+  const std::vector<Register>& registers() const { return registers_; }
+
+  /// Runs the function from the state of `entry`. Calls need their targets in the launch's symbols.
+  MachineExit run(Wave entry, const Finish& finish) const;
+
+private:
+  class Walk;
+
+  void survey(const Instruction& instruction, const Assembly& assembly, std::vector<bool>& seen,
+              std::vector<const MachineFunction*>& pending);
+
+  std::string name_;
+  std::map<std::string, Program, std::less<>> programs_;
+  std::set<std::string> symbols_;
+  std::set<std::string> gotSymbols_;
+  std::vector<Register> registers_;
+};
+
+} // namespace wavecheck

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "codegen/abi.h"
+#include "semantics/isa/walker.h"
+#include "semantics/term/floats.h"
+#include "verify/comparison.h"
+
+namespace wavecheck {
+
+/// The bits of one argument's elements.
+using ArgumentBits = std::vector<Term>;
+
+/// A half or bfloat as it can travel in an f32, which has no signalling NaN of the narrow format.
+Float quietIfNaN(Float value);
+
+/// The words in memory of one kind that arguments fill, with junk between them.
+std::vector<Term> wordsInMemory(Graph& graph, const Abi& abi, llvm::ArrayRef<ArgumentBits> arguments,
+                                Location::Kind kind, size_t count);
+
+/// The machine's side of one call: its registers on entry, and what is read from them at the end. It knows no
+/// IR, so it also serves to compare machine code with machine code.
+class Frame {
+public:
+  /// `abi`, `target` and `launch` must outlive this. `resultPointer` is needed if the ABI has one.
+  Frame(const Abi& abi, const Target& target, const Launch& launch, llvm::ArrayRef<ArgumentBits> arguments,
+        Term resultPointer = {});
+
+  struct Returned {
+    /// The result's elements. One that the ABI extends is as wide as its registers.
+    std::vector<Term> elements;
+    std::vector<Outcome::Preserved> preserved;
+  };
+
+  /// `keepsMode` is false for a function that is meant to change MODE.
+  Returned run(const MachineCode& code, Effects& effects, bool keepsMode = true) const;
+
+private:
+  Term specialValue(Special special, const Register& reg) const;
+  Wave enter(Effects& effects) const;
+  std::vector<Term> readResult(const Wave& wave) const;
+  void listPreserved(const MachineCode& code, const Wave& before, const Wave& after,
+                     std::vector<Outcome::Preserved>& preserved) const;
+
+  const Abi& abi_;
+  const Target& target_;
+  const Launch& launch_;
+  Finish finish_;
+  std::vector<std::pair<Register, Term>> registers_;
+};
+
+} // namespace wavecheck
