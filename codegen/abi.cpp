@@ -10,7 +10,7 @@
 namespace wavecheck {
 namespace {
 
-using Kind = Location::Kind;
+using Kind = AbiWord::Kind;
 
 constexpr unsigned bufferFatPointerSpace = 7;
 constexpr uint64_t largestValueBytes = 1 << 16;
@@ -140,7 +140,7 @@ private:
   const llvm::DataLayout& layout_;
 };
 
-void assign(const Part& part, Location location, std::vector<Piece>& pieces) {
+void assign(const Part& part, AbiWord location, std::vector<Piece>& pieces) {
   for (Piece piece : part.pieces) {
     piece.location = location;
     pieces.push_back(piece);
@@ -150,13 +150,13 @@ void assign(const Part& part, Location location, std::vector<Piece>& pieces) {
 void layOutResult(Abi& abi, const std::vector<Part>& parts) {
   const bool isShader = abi.convention == Convention::Shader;
   if (!isShader && parts.size() > (abi.convention == Convention::Graphics ? 136 : 32)) {
-    abi.resultPointer = Location{Kind::Vgpr, 0};
+    abi.resultPointer = AbiWord{Kind::Vgpr, 0};
     return;
   }
   unsigned sgprs = 0;
   unsigned vgprs = 0;
   for (const Part& part : parts)
-    assign(part, isShader && !part.isFloat ? Location{Kind::Sgpr, sgprs++} : Location{Kind::Vgpr, vgprs++},
+    assign(part, isShader && !part.isFloat ? AbiWord{Kind::Sgpr, sgprs++} : AbiWord{Kind::Vgpr, vgprs++},
            abi.result);
   if (sgprs > 44 || vgprs > 136)
     throw Unsupported("shader result too big for its registers");
@@ -175,7 +175,7 @@ public:
     return target_.llvmRelease >= since;
   }
 
-  Location next(const Part& part, bool inReg) {
+  AbiWord next(const Part& part, bool inReg) {
     const Convention convention = abi_.convention;
     if (convention == Convention::Graphics && part.isBoolean)
       return onStack(1, 1);
@@ -194,10 +194,10 @@ public:
     const unsigned end = convention == Convention::Shader     ? 136
                          : convention == Convention::Graphics ? 32
                                                               : 31;
-    return vgpr_ < end ? Location{Kind::Vgpr, vgpr_++} : onStack(1, 1);
+    return vgpr_ < end ? AbiWord{Kind::Vgpr, vgpr_++} : onStack(1, 1);
   }
 
-  Location onStack(uint64_t words, uint64_t alignment) {
+  AbiWord onStack(uint64_t words, uint64_t alignment) {
     if (abi_.convention == Convention::Shader)
       throw Unsupported("shader arguments too big for their registers");
     const uint64_t index = llvm::alignTo(abi_.stackWords, alignment);
@@ -314,7 +314,7 @@ void layOutKernelArguments(Abi& abi, const llvm::Function& function, const Targe
       throw Unsupported("byref argument that is not aligned to a word");
     ArgumentLayout& placed = abi.arguments.emplace_back(ArgumentLayout{.uniform = true});
     if (byRef)
-      placed.pointee = Location{Kind::Kernarg, unsigned(start + offset) / 4};
+      placed.pointee = AbiWord{Kind::Kernarg, unsigned(start + offset) / 4};
     else
       placed.pieces = piecesInMemory(type, start + offset, layout);
   }

@@ -19,12 +19,12 @@ enum class Convention {
 };
 
 /// One 32-bit word that holds part of an argument or result.
-struct Location {
+struct AbiWord {
   enum class Kind { Sgpr, Vgpr, Stack, Kernarg };
   Kind kind = Kind::Vgpr;
   unsigned index = 0; ///< The register, or the word's number from the stack or kernarg pointer.
 
-  bool operator==(const Location&) const = default;
+  bool operator==(const AbiWord&) const = default;
 };
 
 /// What lies around a piece in its word.
@@ -46,7 +46,7 @@ struct Piece {
   unsigned element = 0;
   unsigned from = 0;
   unsigned width = 32;
-  Location location;
+  AbiWord location;
   unsigned shift = 0; ///< Of the piece in its word.
   Filling filling = Filling::Unspecified;
 };
@@ -55,7 +55,7 @@ struct ArgumentLayout {
   std::vector<Piece> pieces; ///< None for a pixel shader's input that the hardware does not load.
   bool uniform = false;      ///< All lanes have the same value.
   /// For a byval or a kernel's byref pointer, which has no pieces: the word at which its pointee starts.
-  std::optional<Location> pointee;
+  std::optional<AbiWord> pointee;
 };
 
 /// What the caller or the hardware provides beside the arguments.
@@ -86,7 +86,7 @@ struct Abi {
   std::vector<ArgumentLayout> arguments;
   std::vector<Piece> result;
   /// Set if the result is too big for registers: a private pointer to the memory that takes it.
-  std::optional<Location> resultPointer;
+  std::optional<AbiWord> resultPointer;
   std::vector<std::pair<Special, Register>> specials;
   unsigned stackWords = 0;
   unsigned implicitArgOffset = 0; ///< In a kernel's arguments.

@@ -265,7 +265,7 @@ SgprSet describeEntry(Abi& abi, const llvm::Function& function, const Target& ta
 
 bool isCalleeSaved(const Abi& abi, const Target& target, const Register& reg) {
   const auto holdsResult = [&](const Piece& piece) {
-    return piece.location == Location{Location::Kind::Vgpr, reg.index};
+    return piece.location == AbiWord{AbiWord::Kind::Vgpr, reg.index};
   };
   if (abi.isEntryPoint())
     return false;

@@ -1,7 +1,7 @@
 // Instructions that change no register or memory, and the names of those that change the program counter.
 
+#include "semantics/isa/blocks.h"
 #include "semantics/isa/families.h"
-#include "semantics/isa/program.h"
 #include "semantics/isa/symbols.h"
 #include "semantics/isa/table.h"
 #include "support/errors.h"

@@ -40,7 +40,7 @@ constexpr Transfer stores[] = {
 };
 
 /// Sets how many bytes a place covers, and returns it as a buffer access if it is one.
-const BufferAccess* resize(Place& place, unsigned bytes) {
+const BufferAccess* resize(MemoryPlace& place, unsigned bytes) {
   std::visit([&](auto& access) { access.bytes = bytes; }, place);
   return std::get_if<BufferAccess>(&place);
 }
@@ -159,20 +159,20 @@ Access lanesAt(const Wave& wave, Space space, Term address) {
   return {.space = space, .address = address, .guard = wave.guard() & wave.active()};
 }
 
-Term loadFrom(Wave& wave, Place place, unsigned bytes) {
+Term loadFrom(Wave& wave, MemoryPlace place, unsigned bytes) {
   if (const BufferAccess* buffer = resize(place, bytes))
     return loadBuffer(wave.effects(), *buffer).bits;
   return wave.effects().load(std::get<Access>(place)).bits;
 }
 
-void loadInto(Wave& wave, const Place& place, const Transfer& transfer, const Operand& destination) {
+void loadInto(Wave& wave, const MemoryPlace& place, const Transfer& transfer, const Operand& destination) {
   const Register reg = registerFor(wave, destination, transfer);
   const unsigned width = reg.half == RegisterHalf::Whole ? 32 * reg.count : 16;
   Term loaded = loadFrom(wave, place, transfer.bytes);
   wave.write(reg, transfer.isSigned ? sext(loaded, width) : zext(loaded, width));
 }
 
-void storeFrom(Wave& wave, Place place, const Transfer& transfer, const Operand& data) {
+void storeFrom(Wave& wave, MemoryPlace place, const Transfer& transfer, const Operand& data) {
   const Bytes value{trunc(wave.read(registerFor(wave, data, transfer)), 8 * transfer.bytes)};
   if (const BufferAccess* buffer = resize(place, transfer.bytes))
     storeBuffer(wave.effects(), *buffer, value);
@@ -180,7 +180,7 @@ void storeFrom(Wave& wave, Place place, const Transfer& transfer, const Operand&
     wave.effects().store(std::get<Access>(place), value);
 }
 
-Term applyAtomic(Wave& wave, Place place, const Atomic& atomic, Term data) {
+Term applyAtomic(Wave& wave, MemoryPlace place, const Atomic& atomic, Term data) {
   const unsigned width = 8 * atomic.bytes;
   if (data.width() != (atomic.compares ? 2 * width : width))
     wave.malformed("the data has the wrong number of registers");

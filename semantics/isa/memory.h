@@ -11,7 +11,7 @@
 namespace wavecheck {
 
 /// Where an instruction's lanes reach. The number of bytes is filled in by the functions below.
-using Place = std::variant<Access, BufferAccess>;
+using MemoryPlace = std::variant<Access, BufferAccess>;
 
 /// A place for the active lanes.
 Access lanesAt(const Wave& wave, Space space, Term address);
@@ -28,9 +28,9 @@ struct Transfer {
 std::span<const Transfer> loadTransfers();
 std::span<const Transfer> storeTransfers();
 
-Term loadFrom(Wave& wave, Place place, unsigned bytes);
-void loadInto(Wave& wave, const Place& place, const Transfer& transfer, const Operand& destination);
-void storeFrom(Wave& wave, Place place, const Transfer& transfer, const Operand& data);
+Term loadFrom(Wave& wave, MemoryPlace place, unsigned bytes);
+void loadInto(Wave& wave, const MemoryPlace& place, const Transfer& transfer, const Operand& destination);
+void storeFrom(Wave& wave, MemoryPlace place, const Transfer& transfer, const Operand& data);
 
 /// What an atomic instruction has to work with.
 struct AtomicInputs {
@@ -51,7 +51,7 @@ struct Atomic {
 const std::vector<Atomic>& atomics();
 
 /// Returns the old value. `data` has the compared value above it, if there is one.
-Term applyAtomic(Wave& wave, Place place, const Atomic& atomic, Term data);
+Term applyAtomic(Wave& wave, MemoryPlace place, const Atomic& atomic, Term data);
 
 /// Refuses any modifier but these and the cache policies, which one wave cannot observe.
 void allowMemoryModifiers(const Instruction& instruction, std::initializer_list<std::string_view> names);

@@ -10,7 +10,7 @@ namespace {
 enum class Action { Load, Store, Atomic };
 
 struct Decoded {
-  Place place;
+  MemoryPlace place;
   const Operand* data = nullptr;
   std::optional<Operand> destination;
 };
@@ -34,7 +34,7 @@ Term perLaneOffset(const Wave& wave, Term waveOffset) {
   return lshr(waveOffset, shift);
 }
 
-Place bufferPlace(Wave& wave, const Instruction& instruction) {
+MemoryPlace bufferPlace(Wave& wave, const Instruction& instruction) {
   const Operand& address = instruction.operands[1];
   Term descriptor = wave.read(instruction.operands[2], OperandType::B128);
   Term scalarOffset = wave.read(instruction.operands[3]);
@@ -75,18 +75,18 @@ Decoded decodeBuffer(Wave& wave, const Instruction& instruction, Action action) 
   return decoded;
 }
 
-Place flatPlace(Wave& wave, const Operand& vector, const Operand* /*scalar*/, int64_t offset) {
+MemoryPlace flatPlace(Wave& wave, const Operand& vector, const Operand* /*scalar*/, int64_t offset) {
   const Space space = wave.launch().usesFlatPointers ? Space::Flat : Space::Global;
   return lanesAt(wave, space, wave.read(vector, OperandType::B64) + offset);
 }
 
-Place globalPlace(Wave& wave, const Operand& vector, const Operand* scalar, int64_t offset) {
+MemoryPlace globalPlace(Wave& wave, const Operand& vector, const Operand* scalar, int64_t offset) {
   Term address = isOff(*scalar) ? wave.read(vector, OperandType::B64)
                                 : wave.read(*scalar, OperandType::B64) + zext(wave.read(vector), 64);
   return lanesAt(wave, Space::Global, address + offset);
 }
 
-Place scratchPlace(Wave& wave, const Operand& vector, const Operand* scalar, int64_t offset) {
+MemoryPlace scratchPlace(Wave& wave, const Operand& vector, const Operand* scalar, int64_t offset) {
   Term address = wave.graph().constant(32, offset);
   for (const Operand* part : {&vector, scalar})
     if (!isOff(*part))

@@ -22,9 +22,9 @@ void requireTarget(Wave& wave, Term actual, Term expected) {
 }
 
 Term branchCondition(const Wave& wave, const BasicBlock& block) {
-  Term holds = block.ending == Ending::IfScc
+  Term holds = block.ending == BlockEnd::IfScc
                    ? wave.scc()
-                   : ne(block.ending == Ending::IfVcc ? wave.vcc() : wave.exec(), 0);
+                   : ne(block.ending == BlockEnd::IfVcc ? wave.vcc() : wave.exec(), 0);
   return block.negated ? ~holds : holds;
 }
 
@@ -33,23 +33,24 @@ Term branchCondition(const Wave& wave, const BasicBlock& block) {
 /// One activation of one function.
 class MachineCode::Walk {
 public:
-  Walk(const MachineCode& code, const Program& program, const Wave& entry, Finish finish, const Walk* caller)
-      : code_(code), program_(program), entry_(entry), finish_(finish), caller_(caller) {}
+  Walk(const MachineCode& code, const FunctionBlocks& function, const Wave& entry, Finish finish,
+       const Walk* caller)
+      : code_(code), function_(function), entry_(entry), finish_(finish), caller_(caller) {}
 
   Arrival run() const {
     size_t depth = 0;
     for (const Walk* outer = caller_; outer; outer = outer->caller_)
-      if (&outer->program_ == &program_ || ++depth > deepestCall)
-        throw Unsupported(&outer->program_ == &program_ ? "recursion" : "calls nested over 16 deep");
+      if (&outer->function_ == &function_ || ++depth > deepestCall)
+        throw Unsupported(&outer->function_ == &function_ ? "recursion" : "calls nested over 16 deep");
     const auto meaning = [this](size_t number, Term guard, State state) {
       return runBlock(number,
                       Wave(entry_.target(), entry_.launch(), entry_.effects(), guard, std::move(state)));
     };
-    return walkBlocks(program_.successors(), {entry_.guard(), entry_.state()}, meaning, entry_.effects());
+    return walkBlocks(function_.successors(), {entry_.guard(), entry_.state()}, meaning, entry_.effects());
   }
 
 private:
-  size_t exit() const { return program_.blocks().size(); }
+  size_t exit() const { return function_.blocks().size(); }
 
   static std::vector<Edge> goTo(size_t target, Wave& wave) {
     std::vector<Edge> edges;
@@ -58,10 +59,10 @@ private:
   }
 
   std::vector<Edge> runBlock(size_t number, Wave wave) const {
-    const BasicBlock& block = program_.blocks()[number];
-    const bool skipped = number == 0 && finish_.skipsPrologue && block.ending == Ending::Jump;
+    const BasicBlock& block = function_.blocks()[number];
+    const bool skipped = number == 0 && finish_.skipsPrologue && block.ending == BlockEnd::Jump;
     for (size_t index = block.first; index < block.end && !skipped; ++index) {
-      const Instruction& instruction = program_.instruction(index);
+      const Instruction& instruction = function_.instruction(index);
       if (isIndexingVgprs(wave) && instruction.mnemonic.starts_with("v_"))
         executeIndexed(wave, instruction);
       else
@@ -70,26 +71,26 @@ private:
     if (isIndexingVgprs(wave))
       throw Unsupported("VGPR indexing across a branch");
     switch (block.ending) {
-    case Ending::FallThrough:
+    case BlockEnd::FallThrough:
       return number + 1 < exit() || finish_.mayRunOffEnd ? goTo(number + 1, wave) : std::vector<Edge>();
-    case Ending::Jump: return goTo(*block.target, wave);
-    case Ending::IfScc:
-    case Ending::IfVcc:
-    case Ending::IfExec: {
+    case BlockEnd::Jump: return goTo(*block.target, wave);
+    case BlockEnd::IfScc:
+    case BlockEnd::IfVcc:
+    case BlockEnd::IfExec: {
       Term taken = branchCondition(wave, block);
       return {{*block.target, taken, wave.state()}, {number + 1, ~taken, wave.state()}};
     }
-    case Ending::SetPc: return setProgramCounter(block, wave);
-    case Ending::Call: return call(block, number + 1, wave);
-    case Ending::EndProgram: return finish_.returnAddress ? std::vector<Edge>() : goTo(exit(), wave);
-    case Ending::Trap: break;
+    case BlockEnd::SetPc: return setProgramCounter(block, wave);
+    case BlockEnd::Call: return call(block, number + 1, wave);
+    case BlockEnd::EndProgram: return finish_.returnAddress ? std::vector<Edge>() : goTo(exit(), wave);
+    case BlockEnd::Trap: break;
     }
     return {};
   }
 
   /// The last of a transfer's `count` operands.
   Term destinationOf(const BasicBlock& block, size_t count, Wave& wave) const {
-    const Instruction& instruction = program_.instruction(block.end);
+    const Instruction& instruction = function_.instruction(block.end);
     wave.setInstruction(&instruction);
     allowModifiers(instruction, {});
     expectOperands(wave, instruction, count);
@@ -105,7 +106,7 @@ private:
     if (!finish_.returnAddress)
       throw Unsupported("indirect jump");
     if (destination != finish_.returnAddress)
-      if (const Program* callee = calleeAt(destination))
+      if (const FunctionBlocks* callee = calleeAt(destination))
         return enter(*callee, destination, finish_.returnAddress, exit(), wave);
     requireTarget(wave, destination, finish_.returnAddress);
     return goTo(exit(), wave);
@@ -113,15 +114,15 @@ private:
 
   std::vector<Edge> call(const BasicBlock& block, size_t next, Wave& wave) const {
     Term destination = destinationOf(block, 2, wave);
-    const Program* callee = calleeAt(destination);
+    const FunctionBlocks* callee = calleeAt(destination);
     if (!callee)
       throw Unsupported("call of code outside the module, or through a pointer");
     Term returnAddress = wave.graph().junk(64, Scope::Wave);
-    wave.write(program_.instruction(block.end).operands[0], returnAddress);
+    wave.write(function_.instruction(block.end).operands[0], returnAddress);
     return enter(*callee, destination, returnAddress, next, wave);
   }
 
-  std::vector<Edge> enter(const Program& callee, Term destination, Term returnAddress, size_t next,
+  std::vector<Edge> enter(const FunctionBlocks& callee, Term destination, Term returnAddress, size_t next,
                           Wave& wave) const {
     requireTarget(wave, destination, addressOf(callee));
     Arrival back = Walk(code_, callee, wave, {returnAddress}, this).run();
@@ -130,28 +131,28 @@ private:
     return {{next, back.guard, std::move(back.state)}};
   }
 
-  Term addressOf(const Program& program) const {
-    const auto found = entry_.launch().symbols.find(program.function().name);
+  Term addressOf(const FunctionBlocks& function) const {
+    const auto found = entry_.launch().symbols.find(function.name());
     return found == entry_.launch().symbols.end() ? Term() : found->second;
   }
 
   /// The function from whose address `destination` is computed, if there is just one.
-  const Program* calleeAt(Term destination) const {
+  const FunctionBlocks* calleeAt(Term destination) const {
     const std::vector<Term> variables = variablesOf(destination);
-    std::vector<const Program*> found;
-    for (const auto& [name, program] : code_.programs_) {
-      Term address = addressOf(program);
+    std::vector<const FunctionBlocks*> found;
+    for (const auto& [name, function] : code_.functions_) {
+      Term address = addressOf(function);
       if (address == destination)
-        return &program;
+        return &function;
       if (address &&
           llvm::any_of(variablesOf(address), [&](Term part) { return llvm::is_contained(variables, part); }))
-        found.push_back(&program);
+        found.push_back(&function);
     }
     return found.size() == 1 ? found.front() : nullptr;
   }
 
   const MachineCode& code_;
-  const Program& program_;
+  const FunctionBlocks& function_;
   const Wave& entry_;
   Finish finish_;
   const Walk* caller_;
@@ -163,7 +164,7 @@ MachineCode::MachineCode(const MachineFunction& function, const Assembly& assemb
   while (!pending.empty()) {
     const MachineFunction* next = pending.back();
     pending.pop_back();
-    const auto [entry, isNew] = programs_.try_emplace(next->name, *next);
+    const auto [entry, isNew] = functions_.try_emplace(next->name, *next);
     for (size_t index = 0; isNew && index < next->instructions.size(); ++index) {
       const Instruction& instruction = entry->second.instruction(index);
       // A pc-relative operand has a meaning only once it has been tied to its s_getpc.
@@ -202,7 +203,7 @@ MachineExit MachineCode::run(Wave entry, const Finish& finish) const {
     entry.declare(reg);
   entry.state().resize(onCourseSlot + 1);
   entry.state()[onCourseSlot] = entry.graph().boolean(true);
-  Arrival exit = Walk(*this, programs_.find(name_)->second, entry, finish, nullptr).run();
+  Arrival exit = Walk(*this, functions_.find(name_)->second, entry, finish, nullptr).run();
   if (!exit.guard)
     return {entry, entry.graph().boolean(false)};
   Term finished = exit.guard & exit.state[onCourseSlot];

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "semantics/isa/program.h"
+#include "semantics/isa/blocks.h"
 #include "semantics/isa/wave.h"
 
 #include <set>
@@ -44,7 +44,7 @@ private:
               std::vector<const MachineFunction*>& pending);
 
   std::string name_;
-  std::map<std::string, Program, std::less<>> programs_;
+  std::map<std::string, FunctionBlocks, std::less<>> functions_;
   std::set<std::string> symbols_;
   std::set<std::string> gotSymbols_;
   std::vector<Register> registers_;

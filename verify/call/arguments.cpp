@@ -1,6 +1,6 @@
 #include "verify/call/arguments.h"
 
-#include "verify/call/frame.h"
+#include "verify/call/machine_call.h"
 
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/Function.h>
@@ -67,7 +67,7 @@ void makeElements(Described& value, const llvm::Argument& argument, const Abi& a
   llvm::Type* type = argument.getType();
   const std::vector<Leaf> leaves = leavesOf(type, argument.getParent()->getDataLayout());
   if (layout.pointee) {
-    Term base = layout.pointee->kind == Location::Kind::Stack ? launch.stackPointer : launch.kernargPointer;
+    Term base = layout.pointee->kind == AbiWord::Kind::Stack ? launch.stackPointer : launch.kernargPointer;
     value.elements.push_back(zext(base + 4 * int64_t{layout.pointee->index}, leaves.front().width));
     return;
   }

@@ -37,7 +37,7 @@ public:
     for (const Described& argument : arguments_)
       bits.push_back(argument.elements);
     surroundings_.addArguments(bits);
-    frame_.emplace(abi_, subject_.target, surroundings_.launch(), bits, resultPointer_);
+    call_.emplace(abi_, subject_.target, surroundings_.launch(), bits, resultPointer_);
   }
 
   const Launch& launch() const override { return surroundings_.launch(); }
@@ -70,7 +70,7 @@ public:
     if (llvm::any_of(abi_.arguments,
                      [&](const ArgumentLayout& layout) { return llvm::any_of(layout.pieces, widened); }))
       effects.assume("exact-half-arguments");
-    Frame::Returned returned = frame_->run(code_, effects, !survey_.changesMode);
+    MachineCall::Returned returned = call_->run(code_, effects, !survey_.changesMode);
     Outcome outcome{result_, {}, std::move(returned.preserved)};
     outcome.result.elements = std::move(returned.elements);
     return outcome;
@@ -86,7 +86,7 @@ private:
       element.bits = sext(element.bits, wholeWords);
     if (isWidened(piece.filling))
       element.bits = quietIfNaN({element.bits, *result_.formats[piece.element]}).bits;
-    if (piece.location.kind == Location::Kind::Sgpr)
+    if (piece.location.kind == AbiWord::Kind::Sgpr)
       element = {readFirstLane(element.bits, launch().exec), readFirstLane(element.poison, launch().exec)};
   }
 
@@ -112,7 +112,7 @@ private:
   std::vector<Described> arguments_;
   Described result_;
   Term resultPointer_;
-  std::optional<Frame> frame_;
+  std::optional<MachineCall> call_;
 };
 
 } // namespace

@@ -230,11 +230,11 @@ std::vector<Term> Surroundings::implicitArguments() const {
 }
 
 void Surroundings::addArguments(llvm::ArrayRef<ArgumentBits> arguments) {
-  launch_.stackWords = wordsInMemory(graph_, abi_, arguments, Location::Kind::Stack, abi_.stackWords);
+  launch_.stackWords = wordsInMemory(graph_, abi_, arguments, AbiWord::Kind::Stack, abi_.stackWords);
   if (abi_.convention != Convention::Kernel)
     return;
   std::vector<Term> words =
-      wordsInMemory(graph_, abi_, arguments, Location::Kind::Kernarg, abi_.implicitArgOffset / 4);
+      wordsInMemory(graph_, abi_, arguments, AbiWord::Kind::Kernarg, abi_.implicitArgOffset / 4);
   llvm::append_range(words, groupSize_[0] ? implicitArguments() : unknownWords("implicit", wordsOfSlack));
   for (unsigned axis = 0; axis < 3 && groupSize_[0] && subject_.target.os == OperatingSystem::None; ++axis)
     words[6 + axis] = zext(groupSize_[axis], 32);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/call/frame.h"
+#include "verify/call/machine_call.h"
 #include "verify/call/survey.h"
 #include "verify/check.h"
 

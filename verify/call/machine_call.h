@@ -15,15 +15,15 @@ Float quietIfNaN(Float value);
 
 /// The words in memory of one kind that arguments fill, with junk between them.
 std::vector<Term> wordsInMemory(Graph& graph, const Abi& abi, llvm::ArrayRef<ArgumentBits> arguments,
-                                Location::Kind kind, size_t count);
+                                AbiWord::Kind kind, size_t count);
 
 /// The machine's side of one call: its registers on entry, and what is read from them at the end. It knows no
 /// IR, so it also serves to compare machine code with machine code.
-class Frame {
+class MachineCall {
 public:
   /// `abi`, `target` and `launch` must outlive this. `resultPointer` is needed if the ABI has one.
-  Frame(const Abi& abi, const Target& target, const Launch& launch, llvm::ArrayRef<ArgumentBits> arguments,
-        Term resultPointer = {});
+  MachineCall(const Abi& abi, const Target& target, const Launch& launch,
+              llvm::ArrayRef<ArgumentBits> arguments, Term resultPointer = {});
 
   struct Returned {
     /// The result's elements. One that the ABI extends is as wide as its registers.

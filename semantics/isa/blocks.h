@@ -7,7 +7,7 @@
 namespace wavecheck {
 
 /// How a basic block ends.
-enum class Ending {
+enum class BlockEnd {
   FallThrough,
   Jump,
   IfScc,
@@ -21,7 +21,7 @@ enum class Ending {
 
 struct ControlTransfer {
   std::string_view mnemonic;
-  Ending ending;
+  BlockEnd ending;
   bool negated = false;
 };
 std::span<const ControlTransfer> controlTransfers();
@@ -29,7 +29,7 @@ std::span<const ControlTransfer> controlTransfers();
 struct BasicBlock {
   size_t first = 0; ///< Its instructions are those from `first` to before `end`, the transfer aside.
   size_t end = 0;
-  Ending ending = Ending::FallThrough;
+  BlockEnd ending = BlockEnd::FallThrough;
   bool negated = false;
   std::optional<size_t> target;   ///< The block that a branch leads to, a long one too.
   uint64_t longBranchAddress = 0; ///< What a long branch's registers should hold.
@@ -37,12 +37,12 @@ struct BasicBlock {
 
 /// A function's code, cut into basic blocks. The last block is empty: it is where code that runs off the end
 /// goes.
-class Program {
+class FunctionBlocks {
 public:
   /// Throws Unsupported, or InputError for a branch to nowhere.
-  explicit Program(const MachineFunction& function);
+  explicit FunctionBlocks(const MachineFunction& function);
 
-  const MachineFunction& function() const { return *function_; }
+  const std::string& name() const { return function_->name; }
   const std::vector<BasicBlock>& blocks() const { return blocks_; }
   const std::vector<std::vector<size_t>>& successors() const { return successors_; }
   /// An instruction, with any use of the program counter resolved as symbols.h describes.

@@ -1,4 +1,4 @@
-#include "verify/call/frame.h"
+#include "verify/call/machine_call.h"
 
 #include "semantics/isa/memory.h"
 #include "semantics/isa/symbols.h"
@@ -9,7 +9,7 @@
 namespace wavecheck {
 namespace {
 
-using Kind = Location::Kind;
+using Kind = AbiWord::Kind;
 
 constexpr unsigned halfToSingleShift = fractionBits(Format::Single) - fractionBits(Format::Half);
 
@@ -74,7 +74,7 @@ std::map<unsigned, Term> assembleWords(Graph& graph, const Abi& abi, llvm::Array
   return words;
 }
 
-Register registerAt(Location location) {
+Register registerAt(AbiWord location) {
   return {location.kind == Kind::Sgpr ? RegisterFile::Sgpr : RegisterFile::Vgpr, location.index};
 }
 
@@ -94,7 +94,7 @@ Float quietIfNaN(Float value) {
 }
 
 std::vector<Term> wordsInMemory(Graph& graph, const Abi& abi, llvm::ArrayRef<ArgumentBits> arguments,
-                                Location::Kind kind, size_t count) {
+                                AbiWord::Kind kind, size_t count) {
   std::vector<Term> words(count);
   for (const auto& [index, word] : assembleWords(graph, abi, arguments, kind))
     words[index] = word;
@@ -106,8 +106,8 @@ std::vector<Term> wordsInMemory(Graph& graph, const Abi& abi, llvm::ArrayRef<Arg
   return words;
 }
 
-Frame::Frame(const Abi& abi, const Target& target, const Launch& launch,
-             llvm::ArrayRef<ArgumentBits> arguments, Term resultPointer)
+MachineCall::MachineCall(const Abi& abi, const Target& target, const Launch& launch,
+                         llvm::ArrayRef<ArgumentBits> arguments, Term resultPointer)
     : abi_(abi), target_(target), launch_(launch) {
   if (!abi.isEntryPoint())
     finish_.returnAddress = launch.graph->input("return-address", 64, Scope::Wave);
@@ -124,7 +124,7 @@ Frame::Frame(const Abi& abi, const Target& target, const Launch& launch,
     registers_.emplace_back(registerAt(*abi.resultPointer), resultPointer);
 }
 
-Term Frame::specialValue(Special special, const Register& reg) const {
+Term MachineCall::specialValue(Special special, const Register& reg) const {
   Graph& graph = *launch_.graph;
   const auto& [itemX, itemY, itemZ] = launch_.workItemId;
   const auto& [groupX, groupY, groupZ] = launch_.workGroupId;
@@ -156,7 +156,7 @@ Term Frame::specialValue(Special special, const Register& reg) const {
   return {};
 }
 
-Wave Frame::enter(Effects& effects) const {
+Wave MachineCall::enter(Effects& effects) const {
   Wave wave(target_, launch_, effects);
   for (const auto& [reg, value] : registers_)
     wave.set(reg, value);
@@ -168,7 +168,7 @@ Wave Frame::enter(Effects& effects) const {
   return wave;
 }
 
-std::vector<Term> Frame::readResult(const Wave& wave) const {
+std::vector<Term> MachineCall::readResult(const Wave& wave) const {
   std::vector<std::map<unsigned, Term>> parts;
   for (const Piece& piece : abi_.result) {
     parts.resize(std::max<size_t>(parts.size(), piece.element + 1));
@@ -184,8 +184,8 @@ std::vector<Term> Frame::readResult(const Wave& wave) const {
   return elements;
 }
 
-void Frame::listPreserved(const MachineCode& code, const Wave& before, const Wave& after,
-                          std::vector<Outcome::Preserved>& preserved) const {
+void MachineCall::listPreserved(const MachineCode& code, const Wave& before, const Wave& after,
+                                std::vector<Outcome::Preserved>& preserved) const {
   Term everywhere = launch_.graph->boolean(true);
   Term inactive = ~launch_.active();
   for (const Register& reg : code.registers()) {
@@ -202,7 +202,7 @@ void Frame::listPreserved(const MachineCode& code, const Wave& before, const Wav
     preserved.push_back({"exec", before.exec(), after.exec(), everywhere});
 }
 
-Frame::Returned Frame::run(const MachineCode& code, Effects& effects, bool keepsMode) const {
+MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects, bool keepsMode) const {
   const Wave entry = enter(effects);
   const MachineExit exit = code.run(entry, finish_);
   Returned returned{readResult(exit.wave)};

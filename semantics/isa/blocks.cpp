@@ -1,4 +1,4 @@
-#include "semantics/isa/program.h"
+#include "semantics/isa/blocks.h"
 
 #include "semantics/isa/symbols.h"
 #include "support/errors.h"
@@ -9,17 +9,17 @@ namespace wavecheck {
 namespace {
 
 constexpr ControlTransfer transfers[] = {
-    {"s_branch", Ending::Jump},
-    {"s_cbranch_scc1", Ending::IfScc},
-    {"s_cbranch_scc0", Ending::IfScc, true},
-    {"s_cbranch_vccnz", Ending::IfVcc},
-    {"s_cbranch_vccz", Ending::IfVcc, true},
-    {"s_cbranch_execnz", Ending::IfExec},
-    {"s_cbranch_execz", Ending::IfExec, true},
-    {"s_setpc_b64", Ending::SetPc},
-    {"s_swappc_b64", Ending::Call},
-    {"s_endpgm", Ending::EndProgram},
-    {"s_trap", Ending::Trap},
+    {"s_branch", BlockEnd::Jump},
+    {"s_cbranch_scc1", BlockEnd::IfScc},
+    {"s_cbranch_scc0", BlockEnd::IfScc, true},
+    {"s_cbranch_vccnz", BlockEnd::IfVcc},
+    {"s_cbranch_vccz", BlockEnd::IfVcc, true},
+    {"s_cbranch_execnz", BlockEnd::IfExec},
+    {"s_cbranch_execz", BlockEnd::IfExec, true},
+    {"s_setpc_b64", BlockEnd::SetPc},
+    {"s_swappc_b64", BlockEnd::Call},
+    {"s_endpgm", BlockEnd::EndProgram},
+    {"s_trap", BlockEnd::Trap},
 };
 
 const ControlTransfer* transferOf(const Instruction& instruction) {
@@ -27,11 +27,11 @@ const ControlTransfer* transferOf(const Instruction& instruction) {
   return found == std::end(transfers) ? nullptr : found;
 }
 
-bool isBranch(Ending ending) { return ending >= Ending::Jump && ending <= Ending::IfExec; }
+bool isBranch(BlockEnd ending) { return ending >= BlockEnd::Jump && ending <= BlockEnd::IfExec; }
 
-bool fallsThrough(Ending ending) {
-  return ending != Ending::Jump && ending != Ending::SetPc && ending != Ending::EndProgram &&
-         ending != Ending::Trap;
+bool fallsThrough(BlockEnd ending) {
+  return ending != BlockEnd::Jump && ending != BlockEnd::SetPc && ending != BlockEnd::EndProgram &&
+         ending != BlockEnd::Trap;
 }
 
 /// Any number will do for a label's address, so long as each has its own.
@@ -47,7 +47,7 @@ bool isFiller(const Instruction& instruction) {
 
 std::span<const ControlTransfer> controlTransfers() { return transfers; }
 
-Program::Program(const MachineFunction& function) : function_(&function) {
+FunctionBlocks::FunctionBlocks(const MachineFunction& function) : function_(&function) {
   if (function.unreadable)
     throw Unsupported(*function.unreadable);
   for (size_t index = 0; index < function.instructions.size(); ++index)
@@ -56,12 +56,12 @@ Program::Program(const MachineFunction& function) : function_(&function) {
   cutBlocks();
 }
 
-const Instruction& Program::instruction(size_t index) const {
+const Instruction& FunctionBlocks::instruction(size_t index) const {
   const auto found = resolved_.find(index);
   return found == resolved_.end() ? function_->instructions[index] : found->second;
 }
 
-size_t Program::indexOfLabel(const Instruction& user, const std::string& label) const {
+size_t FunctionBlocks::indexOfLabel(const Instruction& user, const std::string& label) const {
   const auto found = function_->labels.find(label);
   if (found == function_->labels.end())
     throw InputError("line " + std::to_string(user.line) + ": `" + user.text +
@@ -69,7 +69,7 @@ size_t Program::indexOfLabel(const Instruction& user, const std::string& label) 
   return found->second;
 }
 
-void Program::resolveProgramCounter(size_t getPc) {
+void FunctionBlocks::resolveProgramCounter(size_t getPc) {
   const std::vector<Instruction>& code = function_->instructions;
   std::optional<size_t> branchTarget;
   int64_t distance = 0; // In bytes, from the end of s_getpc.
@@ -99,7 +99,7 @@ void Program::resolveProgramCounter(size_t getPc) {
     longBranches_[index] = *branchTarget;
 }
 
-void Program::cutBlocks() {
+void FunctionBlocks::cutBlocks() {
   const std::vector<Instruction>& code = function_->instructions;
   std::vector<size_t> starts = {0, code.size()};
   std::map<size_t, size_t> targets = longBranches_;
