@@ -1,1 +1,1 @@
-wavecheck_library(verify ir isa solver)
+wavecheck_library(verify ir mir isa solver)

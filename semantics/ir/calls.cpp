@@ -9,7 +9,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
-namespace wavecheck {
+namespace wavecheck::ir {
 namespace {
 
 constexpr unsigned deepestCall = 64;
@@ -254,4 +254,4 @@ Elements Frame::inlineAssembly(const llvm::CallBase& call, const std::vector<Ope
   return result;
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

@@ -1,6 +1,6 @@
 #include "semantics/ir/context.h"
 
-namespace wavecheck {
+namespace wavecheck::ir {
 
 Term Context::freeze(const Element& element) {
   const Term bits = undefs.settle(element.bits);
@@ -19,4 +19,4 @@ Term Context::require(const Element& element) {
   return element.bits;
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

@@ -7,7 +7,7 @@
 #include <deque>
 #include <optional>
 
-namespace wavecheck {
+namespace wavecheck::ir {
 
 /// AMDGPU's address spaces. Those above the last are global memory.
 namespace address_space {
@@ -109,4 +109,4 @@ struct Context {
   std::deque<Origin> origins;
 };
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-namespace wavecheck {
+namespace wavecheck::ir {
 
 Flushing flushingOf(Context& context, Format format) {
   const FunctionRules& rules = context.rules;
@@ -100,4 +100,4 @@ bool prefersFusing(Context& context, Format format) {
   return false;
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

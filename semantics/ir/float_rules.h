@@ -6,7 +6,7 @@
 
 // The freedoms that IR gives float operations. Each is a choice whose value 0 is the backend's habit.
 
-namespace wavecheck {
+namespace wavecheck::ir {
 
 /// Throws Unsupported if the function's mode has no meaning here.
 Flushing flushingOf(Context& context, Format format);
@@ -37,4 +37,4 @@ Element withValueFlags(Element result, const ScalarType& type, const Flags& flag
 /// Whether the backend tends to fuse where it may.
 bool prefersFusing(Context& context, Format format);
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

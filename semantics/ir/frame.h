@@ -23,7 +23,7 @@ class Type;
 class Value;
 } // namespace llvm
 
-namespace wavecheck {
+namespace wavecheck::ir {
 
 /// The types of a value's elements. Throws Unsupported.
 std::vector<ScalarType> flatten(const llvm::Type& type, const llvm::DataLayout& layout);
@@ -96,4 +96,4 @@ private:
   State state_;
 };
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

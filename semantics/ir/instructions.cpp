@@ -5,7 +5,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Operator.h>
 
-namespace wavecheck {
+namespace wavecheck::ir {
 namespace {
 
 /// An alloca of variable size is modelled up to this many bytes.
@@ -208,4 +208,4 @@ Elements Frame::atomicValue(const llvm::Instruction& instruction) {
   return regroup(context_.defined(old), flatten(*change.getType(), layout_));
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

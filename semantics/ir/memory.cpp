@@ -3,7 +3,7 @@
 #include "semantics/state/buffer.h"
 #include "support/errors.h"
 
-namespace wavecheck {
+namespace wavecheck::ir {
 namespace {
 
 using namespace address_space;
@@ -236,4 +236,4 @@ Elements compareAndSwap(Context& context, const Place& place, const Element& exp
   return {context.defined(old), context.defined(eq(old, wanted))};
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

@@ -2,7 +2,7 @@
 
 #include "semantics/ir/operation.h"
 
-namespace wavecheck {
+namespace wavecheck::ir {
 
 /// Where a load, store or atomic goes.
 struct Place {
@@ -49,4 +49,4 @@ Term castAddress(Context& context, Term pointer, unsigned from, unsigned to);
 /// Whether a flat address lies in the address space.
 Term liesIn(Context& context, Term flatAddress, unsigned addressSpace);
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

@@ -3,7 +3,7 @@
 #include "semantics/ir/float_rules.h"
 #include "support/errors.h"
 
-namespace wavecheck {
+namespace wavecheck::ir {
 
 uint64_t Operation::immediate(size_t operand) const {
   const Term bits = scalar(operand).bits;
@@ -49,6 +49,15 @@ Elements Meaning::operator()(Operation& operation) const {
   operation.variant = variant;
   if (whole)
     return whole(operation);
+  if (packs) {
+    Operation scalars = operation;
+    for (size_t index = 0; index < scalars.operands.size(); ++index)
+      if (const Element bits = operation.packed(index); operation.operands[index].elements.size() > 1)
+        scalars.operands[index] = {{bits}, ScalarType{bits.bits.width()}};
+    if (operation.results.size() > 1)
+      scalars.results = {ScalarType{operation.resultWidth()}};
+    return operation.unpacked(Meaning{.elementwise = elementwise, .variant = variant}(scalars)[0]);
+  }
   Elements results(operation.results.size());
   const size_t count = results.size() / (pair ? 2 : 1);
   for (size_t index = 0; index < count; ++index) {
@@ -70,6 +79,7 @@ const OperationTable& OperationTable::instance() {
     addVectorOperations(all);
     addMemoryOperations(all);
     addHints(all);
+    addAmdgcnArithmetic(all);
     addWaveOperations(all);
     addBufferOperations(all);
     return all;
@@ -91,6 +101,11 @@ void OperationTable::each(std::string_view name, Meaning::Elementwise meaning, u
 void OperationTable::eachPair(std::string_view name, Meaning::Elementwise meaning, unsigned variant) {
   entries_.emplace(name,
                    Meaning{.elementwise = meaning, .variant = variant, .pair = true, .family = family_});
+}
+
+void OperationTable::packed(std::string_view name, Meaning::Elementwise meaning, unsigned variant) {
+  entries_.emplace(name,
+                   Meaning{.elementwise = meaning, .variant = variant, .packs = true, .family = family_});
 }
 
 void OperationTable::whole(std::string_view name, Meaning::Whole meaning, unsigned variant) {
@@ -145,4 +160,4 @@ Format formatOf(const ScalarType& type) {
   throw Unsupported("float of " + std::to_string(type.width) + " bits");
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

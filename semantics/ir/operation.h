@@ -4,7 +4,7 @@
 
 #include <map>
 
-namespace wavecheck {
+namespace wavecheck::ir {
 
 /// What the program promises of a pointer.
 struct PointerFacts {
@@ -76,6 +76,7 @@ struct Meaning {
   Whole whole = nullptr;
   unsigned variant = 0;
   bool pair = false;
+  bool packs = false;
   std::string_view family;
 
   Elements operator()(Operation& operation) const;
@@ -93,9 +94,12 @@ public:
 
   /// Starts a heading in the list of supported IR.
   void family(std::string_view title) { family_ = title; }
+  void add(std::string_view name, const Meaning& meaning) { entries_.emplace(name, meaning); }
   void each(std::string_view name, Meaning::Elementwise meaning, unsigned variant = 0);
   /// For a result of two scalars or two vectors.
   void eachPair(std::string_view name, Meaning::Elementwise meaning, unsigned variant = 0);
+  /// For a meaning that takes each vector, and gives its result, as one integer.
+  void packed(std::string_view name, Meaning::Elementwise meaning, unsigned variant = 0);
   void whole(std::string_view name, Meaning::Whole meaning, unsigned variant = 0);
 
 private:
@@ -109,6 +113,7 @@ void addMathFunctions(OperationTable& table);
 void addVectorOperations(OperationTable& table);
 void addMemoryOperations(OperationTable& table);
 void addHints(OperationTable& table);
+void addAmdgcnArithmetic(OperationTable& table);
 void addWaveOperations(OperationTable& table);
 void addBufferOperations(OperationTable& table);
 
@@ -124,4 +129,4 @@ Element choose(Term condition, const Element& then, const Element& otherwise);
 /// The format of a float of that type. Generic MIR tells only the width.
 Format formatOf(const ScalarType& type);
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

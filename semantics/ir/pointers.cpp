@@ -4,7 +4,7 @@
 
 #include <bit>
 
-namespace wavecheck {
+namespace wavecheck::ir {
 namespace {
 
 using namespace address_space;
@@ -91,4 +91,4 @@ Term castAddress(Context& context, Term pointer, unsigned from, unsigned to) {
   return {};
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

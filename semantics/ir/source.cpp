@@ -16,7 +16,7 @@
 #include <llvm/IR/Operator.h>
 #include <llvm/Support/SaveAndRestore.h>
 
-namespace wavecheck {
+namespace wavecheck::ir {
 namespace {
 
 void toSlots(State& state, size_t first, const Elements& value) {
@@ -260,11 +260,15 @@ Edge Frame::edgeTo(const Plan& plan, const llvm::BasicBlock& target, Term condit
   return {plan.numbers.lookup(&target), condition, std::move(state)};
 }
 
+} // namespace wavecheck::ir
+
+namespace wavecheck {
+
 Elements runFunction(const llvm::Function& function, llvm::ArrayRef<Elements> arguments, const Target& target,
                      const Launch& launch, Effects& effects) {
-  Context context(target, launch, effects);
-  Globals globals(context, function);
-  Elements result = Frame(context, globals, function, nullptr).run(arguments);
+  ir::Context context(target, launch, effects);
+  ir::Globals globals(context, function);
+  Elements result = ir::Frame(context, globals, function, nullptr).run(arguments);
   // An origin dies with the context.
   for (Element& element : result)
     element.origin = nullptr;

@@ -9,13 +9,16 @@ class Function;
 
 namespace wavecheck {
 
+namespace ir {
 struct Origin;
+} // namespace ir
 
 /// One integer, float or pointer.
 struct Element {
   Term bits;
-  Term poison;                    ///< One bit.
-  const Origin* origin = nullptr; ///< The operation that made a float, if a later one may contract with it.
+  Term poison; ///< One bit.
+  const ir::Origin* origin =
+      nullptr; ///< The operation that made a float, if a later one may contract with it.
 };
 
 /// A value of any first-class type, flattened: vector elements and aggregate members in order.

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-namespace wavecheck {
+namespace wavecheck::ir {
 namespace {
 
 /// Copying at each use would grow exponentially, so larger terms keep one choice for all their uses.
@@ -86,4 +86,4 @@ Term Undefs::chooseAgain(Term term, Mark kind) {
   return result;
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

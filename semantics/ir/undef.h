@@ -4,7 +4,7 @@
 
 #include <vector>
 
-namespace wavecheck {
+namespace wavecheck::ir {
 
 /// Tells `undef` from the source's other choices: each use of a value that depends on it chooses anew.
 class Undefs {
@@ -33,4 +33,4 @@ private:
   std::vector<Mark> marks_; ///< By term id. Empty until the first undef.
 };
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

@@ -8,7 +8,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 
-namespace wavecheck {
+namespace wavecheck::ir {
 namespace {
 
 constexpr size_t mostElements = 4096;
@@ -250,4 +250,4 @@ Place Frame::placeAt(const llvm::Value& pointer, uint64_t alignment) {
   return place;
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

@@ -2,7 +2,7 @@
 #include "semantics/state/buffer.h"
 #include "support/errors.h"
 
-namespace wavecheck {
+namespace wavecheck::ir {
 namespace {
 
 constexpr unsigned structured = 1;
@@ -113,4 +113,4 @@ void addBufferOperations(OperationTable& table) {
   }
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace wavecheck {
+namespace wavecheck::ir {
 namespace {
 
 const Origin* originOf(const Element& element, Origin::Kind kind) {
@@ -348,4 +348,4 @@ void addFloatOperations(OperationTable& table) {
   addConversions(table);
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

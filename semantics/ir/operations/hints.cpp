@@ -2,7 +2,7 @@
 
 // Intrinsics that compute nothing, or nothing but their operand.
 
-namespace wavecheck {
+namespace wavecheck::ir {
 namespace {
 
 Elements nothing(const Operation& op) {
@@ -70,4 +70,4 @@ void addHints(OperationTable& table) {
     table.whole(std::string("llvm.amdgcn.") + name, nothing);
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

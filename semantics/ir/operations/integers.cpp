@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace wavecheck {
+namespace wavecheck::ir {
 namespace {
 
 enum Signedness : unsigned { Unsigned, Signed };
@@ -239,4 +239,4 @@ void addIntegerOperations(OperationTable& table) {
   addIntrinsics(table);
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

@@ -3,7 +3,7 @@
 
 // Library-like functions, which the LangRef gives no accuracy. docs/ir.md lists the tolerances.
 
-namespace wavecheck {
+namespace wavecheck::ir {
 namespace {
 
 /// OpenCL's bounds.
@@ -102,4 +102,4 @@ void addMathFunctions(OperationTable& table) {
   table.eachPair("llvm.sincos", sineAndCosine);
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

@@ -2,7 +2,7 @@
 
 #include "semantics/state/flow.h"
 
-namespace wavecheck {
+namespace wavecheck::ir {
 namespace {
 
 /// Longer copies and fills become loops.
@@ -185,4 +185,4 @@ void addMemoryOperations(OperationTable& table) {
     table.whole(std::string("llvm.amdgcn.") + atomicIntrinsics.at(index).first, atomicIntrinsic, index);
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

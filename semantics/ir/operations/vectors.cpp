@@ -3,7 +3,7 @@
 
 #include <bit>
 
-namespace wavecheck {
+namespace wavecheck::ir {
 namespace {
 
 /// Works on aggregates too. The flags speak of the chosen value alone.
@@ -153,4 +153,4 @@ void addVectorOperations(OperationTable& table) {
     table.whole(std::string("llvm.vector.reduce.") + reductions.at(index).name, reduce, index);
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir

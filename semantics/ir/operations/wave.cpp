@@ -1,10 +1,11 @@
 #include "semantics/ir/operation.h"
+#include "semantics/state/integer_formulas.h"
 #include "semantics/state/lanes.h"
 #include "support/errors.h"
 
 // Intrinsics that read the launch or other lanes.
 
-namespace wavecheck {
+namespace wavecheck::ir {
 namespace {
 
 Elements fromLaunch(const Operation& op, Term value) {
@@ -73,6 +74,11 @@ Term compareAcrossWave(Site& s) {
 }
 
 Term inverseBallot(Site& s) { return laneBit(zext(uniform(s, 0), s.context.graph.waveSize())); }
+
+template <Term (*Formula)(Term)>
+Term ofUniformMask(Site& s) {
+  return zext(Formula(uniform(s, 0)), s.type.width);
+}
 
 Term readFirst(Site& s) {
   clearPoison(s);
@@ -222,6 +228,13 @@ void addWaveOperations(OperationTable& table) {
   table.each("llvm.amdgcn.inverse.ballot", inverseBallot);
   table.each("llvm.amdgcn.mbcnt.lo", [](Site& s) { return countLanesBelow(s[0], false) + s[1]; });
   table.each("llvm.amdgcn.mbcnt.hi", [](Site& s) { return countLanesBelow(s[0], true) + s[1]; });
+  table.each("llvm.amdgcn.s.wqm", ofUniformMask<wholeQuads>);
+  table.each("llvm.amdgcn.s.quadmask", ofUniformMask<anyInQuad>);
+  table.each("llvm.amdgcn.s.bitreplicate", ofUniformMask<doubleEachBit>);
+  table.each("llvm.amdgcn.wqm.vote", [](Site& s) {
+    clearPoison(s);
+    return laneBit(wholeQuads(ballot(takesPart(s.context) & s.context.freeze(s.element(0)))));
+  });
   table.each("llvm.amdgcn.readfirstlane", readFirst);
   table.each("llvm.amdgcn.readlane", readOneLane);
   table.each("llvm.amdgcn.writelane", writeOneLane);
@@ -243,4 +256,4 @@ void addWaveOperations(OperationTable& table) {
     table.each(std::string("llvm.amdgcn.") + name, [](Site& s) { return s[0]; });
 }
 
-} // namespace wavecheck
+} // namespace wavecheck::ir
