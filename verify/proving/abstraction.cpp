@@ -1,0 +1,72 @@
+#include "verify/proving/abstraction.h"
+
+#include "semantics/term/traverse.h"
+#include "semantics/term/walk.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+
+namespace wavecheck {
+
+bool isOpaque(Term term) { return term.is(Op::Var) || term.op() >= Op::LaneId; }
+
+Cone coneOf(Term root, llvm::function_ref<bool(Term)> isLeaf) {
+  Cone cone;
+  llvm::DenseSet<unsigned> seen;
+  const auto done = [&](Term term) {
+    if (!term.isConstant() && isLeaf(term) && seen.insert(term.id()).second)
+      cone.leaves.push_back(term);
+    return seen.contains(term.id());
+  };
+  visitOperandsFirst(root, done, [&](Term term) {
+    seen.insert(term.id());
+    cone.inner.push_back(term);
+  });
+  return cone;
+}
+
+std::function<bool(Term)> sharedFrontier(Term a, Term b) {
+  llvm::DenseSet<unsigned> underA, shared;
+  for (const Term term : postOrder(a))
+    underA.insert(term.id());
+  for (const Term term : postOrder(b)) {
+    // Cutting at a mere rearrangement of bits, or at a test, would lose how it relates to its operand.
+    const bool transparent = term.is(Op::Extract) || term.is(Op::SExt) || term.is(Op::Not) ||
+                             term.is(Op::Flush) || term.is(Op::WithNaN) || term.is(Op::FConvert) ||
+                             term.width() == 1 ||
+                             (term.is(Op::Concat) && (term[0].isConstant() || term[1].isConstant())) ||
+                             (term.op() >= Op::And && term.op() <= Op::Xor && term[1].isConstant());
+    if (!transparent && underA.contains(term.id()))
+      shared.insert(term.id());
+  }
+  return [shared = std::move(shared)](Term term) { return isOpaque(term) || shared.contains(term.id()); };
+}
+
+Term rebuild(Term root, const Cone& cone, Graph& into, llvm::function_ref<Term(size_t)> leaf) {
+  llvm::DenseMap<unsigned, Term> copies;
+  for (size_t i = 0; i < cone.leaves.size(); ++i)
+    copies[cone.leaves[i].id()] = leaf(i);
+  for (const Term term : cone.inner) {
+    Term operands[3];
+    std::ranges::transform(term.operands(), operands,
+                           [&](Term operand) { return copies.lookup(operand.id()); });
+    copies[term.id()] = term.isConstant()
+                            ? into.constant(term.value())
+                            : into.make(term.op(), term.width(),
+                                        llvm::ArrayRef(operands, term.operands().size()), term.detail());
+  }
+  return copies.lookup(root.id());
+}
+
+Term generalise(Term root, const Cone& cone, Graph& into) {
+  return rebuild(root, cone, into, [&](size_t index) {
+    const Term leaf = cone.leaves[index];
+    const unsigned width = leaf.width();
+    const Term variable =
+        into.input("x" + std::to_string(index) + "." + std::to_string(width), width, Scope::Lane);
+    return (variable & ~into.constant(width, leaf.node().knownZeros)) |
+           into.constant(width, leaf.node().knownOnes);
+  });
+}
+
+} // namespace wavecheck

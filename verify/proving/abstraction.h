@@ -1,0 +1,31 @@
+#pragma once
+
+#include "semantics/term/graph.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace wavecheck {
+
+/// Whether a term is an input, or is something that one lane's terms cannot compute.
+bool isOpaque(Term term);
+
+/// The terms above the leaves of `root`, operands first, and those leaves.
+struct Cone {
+  std::vector<Term> inner;
+  std::vector<Term> leaves;
+};
+
+Cone coneOf(Term root, llvm::function_ref<bool(Term)> isLeaf);
+
+/// The terms nearest to `a` and `b` that both depend on, as a test for coneOf. What holds for any values of
+/// them holds for their real ones, and is often a far smaller question.
+std::function<bool(Term)> sharedFrontier(Term a, Term b);
+
+/// Copies the cone to `into`, with `leaf(index)` in place of each leaf.
+Term rebuild(Term root, const Cone& cone, Graph& into, llvm::function_ref<Term(size_t index)> leaf);
+
+/// The same with a variable for each leaf, named by its position and keeping its known bits. Questions that
+/// differ only in their leaves, as a vector's elements do, become one term.
+Term generalise(Term root, const Cone& cone, Graph& into);
+
+} // namespace wavecheck

@@ -1,0 +1,163 @@
+#include "verify/proving/algebra.h"
+
+#include "semantics/term/rewrite.h"
+#include "verify/proving/abstraction.h"
+#include "verify/proving/polynomial.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <set>
+
+namespace wavecheck {
+namespace {
+
+constexpr size_t mostMonomials = 300;
+constexpr size_t mostTerms = 1500;
+
+bool isPolynomial(Term term) {
+  switch (term.op()) {
+  case Op::Const:
+  case Op::Not:
+  case Op::Add:
+  case Op::Sub:
+  case Op::Mul:
+  case Op::Carry:
+  case Op::Concat:
+  case Op::Extract:
+  case Op::SExt:
+  case Op::Ite:
+  case Op::Ult: return true;
+  case Op::UDiv: return term[1].isConstant() && !term[1].isZero();
+  case Op::And:
+  case Op::Or:
+  case Op::Xor:
+    return term.width() == 1 || (term.is(Op::Xor) && (term[0].is(Op::SExt) || term[1].is(Op::SExt)));
+  default: return false;
+  }
+}
+
+Integer integerOf(const llvm::APInt& value) { return Integer(value.zext(value.getBitWidth() + 1)); }
+Polynomial number(int64_t value) { return constantPolynomial(Integer(value)); }
+
+/// Gives each term its unsigned value as a polynomial.
+class Translation {
+public:
+  /// Returns false if the polynomials grow too large.
+  bool run(const Cone& cone) {
+    llvm::DenseMap<unsigned, std::set<unsigned>> seams;
+    for (const Term term : cone.inner)
+      if (term.is(Op::Extract))
+        seams[term[0].id()].insert({term.detail(), term.detail() + term.width()});
+    for (const Term leaf : cone.leaves)
+      values_[leaf.id()] = slices(leaf, seams[leaf.id()]);
+    return std::ranges::all_of(cone.inner, [&](Term term) {
+      Polynomial value = translate(term);
+      return !tooLarge_ && (values_[term.id()] = std::move(value)).size() <= mostMonomials;
+    });
+  }
+
+  bool congruent(Term a, Term b) {
+    const Integer modulus = powerOfTwo(a.width());
+    return std::ranges::all_of(values_[a.id()] - values_[b.id()],
+                               [&](const auto& entry) { return mod(entry.second, modulus) == 0; });
+  }
+
+private:
+  /// A leaf is the sum of the pieces that are taken from it, each an unknown with a tight range.
+  Polynomial slices(Term leaf, std::set<unsigned> seams) {
+    seams.insert({0, leaf.width()});
+    Polynomial sum;
+    for (auto low = seams.begin(), high = std::next(low); high != seams.end(); low = high++) {
+      const llvm::APInt greatest =
+          (~llvm::APInt(leaf.width(), leaf.node().knownZeros)).extractBits(*high - *low, *low);
+      sum = sum + ring_.unknown(integerOf(greatest)) * powerOfTwo(*low);
+    }
+    return sum;
+  }
+
+  Polynomial times(const Polynomial& a, const Polynomial& b) {
+    tooLarge_ |= a.size() * b.size() > 4 * mostMonomials;
+    return tooLarge_ ? Polynomial() : ring_.product(a, b);
+  }
+
+  static bool cannotWrap(Term term) {
+    if (term.width() > 64)
+      return false;
+    const __uint128_t a = greatestValue(term[0]), b = greatestValue(term[1]);
+    return (term.is(Op::Add) ? a + b : a * b) >> term.width() == 0;
+  }
+
+  /// The form that `borrow` builds.
+  static bool isBorrow(Term term) {
+    const Term withBorrow = term[1], without = term[2];
+    return without.is(Op::Ult) && withBorrow == ule(without[0], without[1]);
+  }
+
+  Polynomial translate(Term term) {
+    if (term.isConstant())
+      return constantPolynomial(integerOf(term.value()));
+    const auto of = [&](Term operand) { return values_[operand.id()]; };
+    const Polynomial a = of(term[0]), b = term.operands().size() > 1 ? of(term[1]) : Polynomial();
+    const Integer modulus = powerOfTwo(term.width()), operandModulus = powerOfTwo(term[0].width());
+    switch (term.op()) {
+    case Op::Not: return constantPolynomial(modulus - 1) - a;
+    case Op::Add: return cannotWrap(term) ? a + b : ring_.remainder(a + b, modulus);
+    case Op::Sub: return ring_.remainder(a - b, modulus);
+    case Op::Mul: return cannotWrap(term) ? times(a, b) : ring_.remainder(times(a, b), modulus);
+    case Op::UDiv: return ring_.quotient(a, integerOf(term[1].value()));
+    case Op::Carry: return ring_.quotient(a + b + of(term[2]), operandModulus);
+    case Op::Ult: return number(0) - ring_.quotient(a - b, operandModulus);
+    case Op::Concat: return a * powerOfTwo(term[1].width()) + b;
+    case Op::SExt: return a + ring_.quotient(a, operandModulus / 2) * (modulus - operandModulus);
+    case Op::Extract: {
+      const Polynomial shifted = ring_.quotient(a, powerOfTwo(term.detail()));
+      const unsigned end = term.detail() + term.width();
+      const bool nothingAbove =
+          end == term[0].width() || (term[0].width() <= 64 && greatestValue(term[0]) >> end == 0);
+      return nothingAbove ? shifted : shifted - ring_.quotient(a, powerOfTwo(end)) * modulus;
+    }
+    case Op::Ite:
+      if (isBorrow(term))
+        return number(0) -
+               ring_.quotient(of(term[2][0]) - of(term[2][1]) - a, powerOfTwo(term[2][0].width()));
+      return of(term[2]) + times(a, b - of(term[2]));
+    case Op::And: return times(a, b);
+    case Op::Or: return a + b - times(a, b);
+    default: return exclusiveOr(term);
+    }
+  }
+
+  /// Of two bits, or of a value and a mask that is all ones or all zeros.
+  Polynomial exclusiveOr(Term term) {
+    for (const unsigned i : {0, 1}) {
+      const Term flag = term[i].is(Op::SExt) ? term[i][0] : term[i];
+      if (flag.width() == 1) {
+        const Polynomial other = values_[term[1 - i].id()];
+        return other + times(values_[flag.id()],
+                             constantPolynomial(powerOfTwo(term.width()) - 1) - other * Integer(2));
+      }
+    }
+    return ring_.unknown(powerOfTwo(term.width()) - 1);
+  }
+
+  PolynomialRing ring_;
+  std::map<unsigned, Polynomial> values_;
+  bool tooLarge_ = false;
+};
+
+} // namespace
+
+bool equalByAlgebra(Term a, Term b) {
+  const Term both = a.graph().intern(Op::Concat, 2 * a.width(), {a, b});
+  const std::function<bool(Term)> isShared = sharedFrontier(a, b);
+  for (const bool stopAtShared : {true, false}) {
+    const Cone cone =
+        coneOf(both, [&](Term term) { return !isPolynomial(term) || (stopAtShared && isShared(term)); });
+    if (Translation translation;
+        cone.inner.size() <= mostTerms && translation.run(cone) && translation.congruent(a, b))
+      return true;
+  }
+  return false;
+}
+
+} // namespace wavecheck

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "verify/comparison.h"
+#include "verify/proving/symbolic_effects.h"
+
+namespace wavecheck {
+
+/// One part of refinement: where `premise` holds and the source is defined, the two terms are equal.
+struct Claim {
+  /// Whether the lane is one of those that made the call.
+  enum class Lanes : uint8_t { Active, Inactive };
+
+  Term premise;
+  Term expected;
+  Term actual;
+  Lanes lanes = Lanes::Active;
+};
+
+/// Claims that together say that the target refines the source, or nothing if the target's volatile accesses
+/// cannot be paired with the source's.
+std::optional<std::vector<Claim>> refinementClaims(const Launch& launch, SymbolicEffects& source,
+                                                   const Outcome& expected, SymbolicEffects& target,
+                                                   const Outcome& actual);
+
+} // namespace wavecheck

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "semantics/solver/solver.h"
+#include "verify/engine/deadline.h"
+#include "verify/proving/abstraction.h"
+
+namespace wavecheck {
+
+/// Decides a condition by evaluating it on every value of the bits that it depends on. An approximate
+/// instruction's error is such a value too.
+class Enumeration {
+public:
+  Enumeration(Term condition, llvm::function_ref<bool(Term)> isLeaf);
+
+  /// An estimate for one core with AVX2; infinite if there are too many bits.
+  double seconds() const;
+  bool boundsApproximations() const { return approximations_ > 0; }
+  /// A model gives values only to the leaves that are variables or memory.
+  Answer run(const Deadline& deadline);
+
+private:
+  Term leafValue(size_t index);
+  Term nextBits(unsigned count);
+  Model modelAt(uint64_t count);
+
+  Cone cone_;
+  Graph graph_;
+  Term counter_;
+  std::vector<llvm::APInt> usedBits_;
+  std::vector<Term> leafValues_;
+  Term condition_;
+  unsigned bits_ = 0;
+  unsigned approximations_ = 0;
+  double operations_ = 0;
+};
+
+} // namespace wavecheck

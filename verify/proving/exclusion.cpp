@@ -1,0 +1,193 @@
+#include "verify/proving/exclusion.h"
+
+#include "process/isolate.h"
+#include "semantics/solver/solver.h"
+#include "semantics/term/walk.h"
+#include "support/errors.h"
+#include "verify/engine/terms.h"
+#include "verify/proving/symbolic_effects.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace wavecheck {
+namespace {
+
+using Kind = Exclusion::Kind;
+
+/// A source whose inputs are one lane's constants, and whose choices are open.
+class OpenSource {
+public:
+  OpenSource(Comparison& comparison, const Witness& witness, unsigned lane, const Deadline& deadline)
+      : graph_(*comparison.launch().graph), witness_(witness), lane_(lane),
+        effects_(comparison.launch(), Side::Source),
+        bind_(graph_, [this](Term term, llvm::ArrayRef<Term> operands) { return concrete(term, operands); }) {
+    constexpr unsigned mostOpenIterations = 64;
+    exec_ = bind_(comparison.launch().exec);
+    effects_.unrollsAgain = [&, open = 0U](Term again, unsigned) mutable {
+      const Term value = bind_(again);
+      return !value.isZero() && (value.isOnes() || ++open < mostOpenIterations) && !deadline.passed();
+    };
+    effects_.start();
+    outcome_ = comparison.runSource(effects_);
+  }
+
+  /// The condition on the choices under which the source allows what was observed.
+  Term allows(const Observed& observed) {
+    Term matches = graph_.boolean(!observed.brokeRule);
+    for (size_t i = 0; i < observed.result.size(); ++i) {
+      const Term same = observed.resultIsPoison[i]
+                            ? graph_.boolean(false)
+                            : eq(outcome_.result.elements[i], graph_.constant(observed.result[i]));
+      matches = matches & (i < outcome_.poison.size() ? same | outcome_.poison[i] : same);
+    }
+    for (const Observed::Byte& byte : observed.memory)
+      matches = matches & allows(byte);
+    for (const auto* excuses : {&effects_.undefined, &effects_.unmodelled})
+      for (const Term excuse : *excuses)
+        matches = matches | excuse;
+    for (const Term unfinished : effects_.beyondBound)
+      exact_ &= bind_(unfinished).isZero();
+    return bind_(matches);
+  }
+
+  /// False if the answer involved other lanes' values, or a loop that was not followed to its end.
+  bool isExact() const { return exact_; }
+
+private:
+  Term allows(const Observed::Byte& byte) {
+    const Term address = graph_.constant(64, byte.address);
+    const Bytes left = effects_.readNow(
+        effects_.describe(SymbolicAccess::Kind::Load, {Space::Flat, address, 1, graph_.boolean(true)}));
+    Term written = graph_.boolean(!byte.written);
+    for (const SymbolicAccess& store : effects_.accesses)
+      if (store.kind == SymbolicAccess::Kind::Store && !store.surelyOwn)
+        written = written | (store.access.guard & ult(address - store.flat, store.access.bytes));
+    return written & (byte.poison ? left.poison : left.poison | eq(left.bits, byte.value));
+  }
+
+  Term input(const Variable& variable) const {
+    const auto found = witness_.inputs.find(variable.name);
+    if (found == witness_.inputs.end())
+      return graph_.constant(variable.term.width(),
+                             variable.hint.kind == Hint::Kind::Fixed ? variable.hint.number : 0);
+    return graph_.constant(found->second[lane_ < found->second.size() ? lane_ : 0]);
+  }
+
+  Term concrete(Term term, llvm::ArrayRef<Term> operands) {
+    switch (term.op()) {
+    case Op::Var: return dependsOn(term, Role::Input) ? input(graph_.variable(term)) : Term();
+    case Op::LaneId: return term.like(lane_);
+    case Op::LaneBit: return bit(operands[0], lane_);
+    case Op::Ballot: exact_ &= exec_.value().popcount() == 1; return sext(operands[0], term.width());
+    case Op::ReadLane: exact_ &= operands[1] == operands[1].like(lane_); return operands[0];
+    case Op::Math: {
+      FloatDetail detail = FloatDetail::unpack(term.detail());
+      detail.approximate = false;
+      return graph_.make(Op::Math, term.width(), operands, detail.pack());
+    }
+    case Op::InitialByte: {
+      if (!operands[0].isConstant())
+        return graph_.arbitrary(8);
+      const auto found = witness_.memory.find(operands[0].value().getZExtValue());
+      return term.like(found == witness_.memory.end() ? 0 : found->second);
+    }
+    default: return {};
+    }
+  }
+
+  Graph& graph_;
+  const Witness& witness_;
+  unsigned lane_;
+  Term exec_;
+  bool exact_ = true;
+  SymbolicEffects effects_;
+  Substitution bind_;
+  Outcome outcome_;
+};
+
+Term withValue(Term condition, Term variable, Term value) {
+  Substitution substitute(condition.graph());
+  substitute.replace(variable, value);
+  return substitute(condition);
+}
+
+Satisfiability askSolver(Term condition, const Deadline& deadline) {
+  const double seconds = std::clamp(deadline.left(), 0.5, 3.0);
+  prepareSolver();
+  const ChildResult child =
+      runIsolated([&] { return std::string(1, char(solve(condition, {.seconds = seconds}).status)); },
+                  {.seconds = seconds + 1});
+  return child.ending == Ending::Returned ? Satisfiability(child.output.at(0)) : Satisfiability::Unknown;
+}
+
+/// Tries each value of each narrow choice, which folds all arithmetic, and leaves the wide ones to the
+/// solver.
+Satisfiability search(Term condition, const Deadline& deadline) {
+  constexpr unsigned widestEnumerated = 8, mostCases = 20'000, mostQueries = 24;
+  std::vector<Term> open{condition}, forSolver;
+  llvm::DenseSet<unsigned> seen;
+  while (!open.empty() && seen.size() < mostCases && forSolver.size() < mostQueries) {
+    const Term next = open.back();
+    open.pop_back();
+    if (next.isOnes())
+      return Satisfiability::Satisfiable;
+    if (next.isZero() || !seen.insert(next.id()).second)
+      continue;
+    const std::vector<Term> variables = variablesOf(next);
+    const auto narrow = std::ranges::find_if(variables, [](Term each) {
+      return !dependsOn(each, Role::Arbitrary) && each.width() <= widestEnumerated;
+    });
+    if (narrow == variables.end())
+      forSolver.push_back(next);
+    for (int64_t value = narrow == variables.end() ? 0 : 1 << narrow->width(); value-- > 0;)
+      open.push_back(withValue(next, *narrow, narrow->like(value)));
+  }
+  Term any = condition.like(0);
+  for (const auto* cases : {&open, &forSolver})
+    for (const Term each : *cases)
+      any = any | each;
+  return any.isZero() ? Satisfiability::Unsatisfiable : askSolver(any, deadline);
+}
+
+/// The condition with every disputed rule but `id` read the likely way.
+Term doubtingOnly(Term condition, std::string_view id) {
+  Graph& graph = condition.graph();
+  return Substitution(graph, [&](Term term, llvm::ArrayRef<Term>) {
+    return term.is(Op::Var) && dependsOn(term, Role::Doubt) && doubtId(graph.variable(term)) != id
+               ? term.like(0)
+               : Term();
+  })(condition);
+}
+
+Exclusion decideExclusion(Term allowed, const Deadline& deadline) {
+  const Satisfiability plainly = search(doubtingOnly(allowed, {}), deadline);
+  if (plainly != Satisfiability::Unsatisfiable)
+    return {plainly == Satisfiability::Satisfiable ? Kind::Allowed : Kind::Unknown};
+  std::set<std::string> doubts;
+  for (const Term variable : variablesOf(allowed))
+    if (dependsOn(variable, Role::Doubt))
+      doubts.insert(doubtId(allowed.graph().variable(variable)));
+  for (const std::string& id : doubts)
+    if (search(doubtingOnly(allowed, id), deadline) != Satisfiability::Unsatisfiable)
+      return {Kind::AllowedIfDoubt, id};
+  if (doubts.size() > 1 && search(allowed, deadline) != Satisfiability::Unsatisfiable)
+    return {Kind::AllowedIfDoubt, *doubts.begin()};
+  return {Kind::Excluded};
+}
+
+} // namespace
+
+Exclusion excludeChoices(Comparison& comparison, const Witness& witness, unsigned lane,
+                         const Observed& observed, const Deadline& deadline) {
+  try {
+    // Confirming a difference is worth a little more time than was left for finding it.
+    const Deadline extended(std::max(deadline.left(), 1.0));
+    OpenSource source(comparison, witness, lane, extended);
+    const Term allowed = source.allows(observed);
+    return source.isExact() ? decideExclusion(allowed, extended) : Exclusion{Kind::Unknown};
+  } catch (const Unsupported&) {
+    return {Kind::Unknown};
+  }
+}
+
+} // namespace wavecheck

@@ -1,0 +1,315 @@
+#include "verify/proving/refinement.h"
+
+#include "semantics/term/scalar.h"
+#include "support/errors.h"
+#include "verify/proving/proof_cache.h"
+#include "verify/proving/prover.h"
+#include "verify/proving/translation.h"
+#include "verify/testing/sampler.h"
+
+namespace wavecheck {
+namespace {
+
+constexpr unsigned mostIterationsInAll = 600;
+constexpr const char* methodNames[] = {"normalise", "enumerate", "solve"};
+
+/// Restates the target's addresses as a source address plus a constant, where that can be proved. Loads and
+/// stores then pair up by their form, with no reasoning about memory.
+class AddressMatcher {
+public:
+  AddressMatcher(const SymbolicEffects& source, Translation& translation, Prover& prover,
+                 const Deadline& deadline)
+      : translation_(translation), prover_(prover), deadline_(deadline) {
+    for (uint64_t seed = 0; seed < probes; ++seed)
+      probes_.emplace_back([seed](Term leaf, uint64_t address) {
+        Random random(seed << 32 ^ (leaf.is(Op::InitialByte) ? address * 0x9e3779b97f4a7c15 : leaf.id()));
+        const uint64_t bits = leaf.is(Op::LaneId) ? random.below(32) : random();
+        return llvm::APInt(leaf.width(), bits, /*isSigned=*/false, /*implicitTrunc=*/true);
+      });
+    for (const SymbolicAccess& access : source.accesses)
+      if (!access.surelyOwn && restated_.try_emplace(access.at.base.id(), access.at.base).second)
+        bases_.push_back(access.at.base);
+  }
+
+  Term operator()(const Access& access) {
+    const Location location = locate(access.address);
+    // What is proved below holds for the lanes that made the call. That no others make a per-lane access is
+    // one of the claims.
+    if (location.base.perLane() && !access.guard.perLane())
+      return access.address;
+    Term& known = restated_[location.base.id()];
+    if (!known)
+      known = match(location.base);
+    return known + location.offset;
+  }
+
+private:
+  static constexpr unsigned probes = 3;
+
+  Term match(Term base) {
+    const Term mine = translation_(base);
+    for (const Term candidate : bases_) {
+      if (candidate.width() != base.width())
+        continue;
+      const Term theirs = translation_(candidate);
+      const auto gap = [&](ScalarEvaluator& probe) { return probe(mine) - probe(theirs); };
+      const llvm::APInt offset = gap(probes_[0]);
+      if (std::ranges::all_of(probes_, [&](ScalarEvaluator& probe) { return gap(probe) == offset; }) &&
+          prover_.areEqual(theirs + prover_.graph().constant(offset), mine, deadline_))
+        return candidate + base.graph().constant(offset);
+    }
+    return base;
+  }
+
+  Translation& translation_;
+  Prover& prover_;
+  const Deadline& deadline_;
+  std::vector<ScalarEvaluator> probes_;
+  std::vector<Term> bases_;
+  llvm::DenseMap<unsigned, Term> restated_;
+};
+
+/// `again`, for a lane: a wave goes round again only if some lane has its bit in the mask that is tested.
+Term laneGoesOn(Term again) {
+  if (again.is(Op::And))
+    for (const unsigned i : {1, 0})
+      if (const Term lane = laneGoesOn(again[i]); lane != again[i])
+        return lane & again[1 - i];
+  const bool testsMask = again.is(Op::Not) && again[0].is(Op::Eq) && again[0][1].isZero() &&
+                         !again.perLane() && again[0][0].width() == again.graph().waveSize();
+  return testsMask ? laneBit(again[0][0]) : again;
+}
+
+class Refinement {
+public:
+  Refinement(Comparison& comparison, const ProofOptions& options, const Deadline& deadline)
+      : comparison_(comparison), options_(options), deadline_(deadline), launch_(comparison.launch()),
+        graph_(*launch_.graph), source_(launch_, Side::Source), target_(launch_, Side::Target),
+        prover_(graph_.waveSize(), options.smtFolder) {}
+
+  ProofAttempt run() {
+    const Outcome expected = runSource();
+    if (!options_.knownDefined && isNeverDefined())
+      return {{.verdict = Verdict::Undefined, .reason = "the source has undefined behaviour on every input"}};
+    const Outcome actual = runTarget();
+    std::optional<std::vector<Claim>> claims = refinementClaims(launch_, source_, expected, target_, actual);
+    if (!claims)
+      return unproved("the volatile accesses could not be paired");
+    fixChoices(*claims);
+
+    Translation translation(launch_, prover_.graph(), [](Term) { return Term(); }, facts_);
+    const bool ends = loopsEnd(translation);
+    if (!ends && !canEndWithinBound(translation))
+      return unproved("a loop runs too long to unroll");
+    ProofAttempt attempt = discharge(*claims, translation, ends);
+    if (attempt.result.verdict == Verdict::Proved && !ends) {
+      attempt.result.verdict = Verdict::Bounded;
+      attempt.result.iterations = options_.iterations;
+    }
+    return attempt;
+  }
+
+private:
+  static ProofAttempt unproved(std::string reason) {
+    return {{.verdict = Verdict::Tested, .reason = std::move(reason)}};
+  }
+
+  void limitLoops(SymbolicEffects& side) {
+    side.unrollsAgain = [this, total = 0U](Term, unsigned undecided) mutable {
+      return undecided + 1 < options_.iterations && ++total < mostIterationsInAll && !deadline_.passed();
+    };
+  }
+
+  Outcome runSource() {
+    const size_t earlier = graph_.variables().size();
+    limitLoops(source_);
+    source_.start();
+    Outcome outcome = comparison_.runSource(source_);
+    std::vector<Term> options;
+    for (const Variable& variable : llvm::ArrayRef(graph_.variables()).drop_front(earlier))
+      if (variable.role == Role::Option)
+        options.push_back(variable.term);
+    // An unrolled loop has other sites than the tester's, and takes the usual choices.
+    for (size_t i = 0; i < options.size() && options.size() == options_.strategy.size(); ++i)
+      chosen_[options[i].id()] = options[i].like(options_.strategy[i]);
+    for (const Term undefined : source_.undefined)
+      facts_.push_back(~undefined);
+    return outcome;
+  }
+
+  Outcome runTarget() {
+    Translation translation(
+        launch_, prover_.graph(), [this](Term variable) { return narrowChoice(variable); },
+        factsWithoutChoices());
+    const Deadline forAddresses = deadline_.within(deadline_.left() / 2);
+    target_.restate = AddressMatcher(source_, translation, prover_, forAddresses);
+    target_.promises = &source_;
+    limitLoops(target_);
+    target_.start();
+    Outcome outcome = comparison_.runTarget(target_);
+    target_.restate = nullptr;
+    return outcome;
+  }
+
+  std::vector<Term> factsWithoutChoices() const {
+    std::vector<Term> facts = facts_;
+    std::erase_if(facts, [](Term fact) { return dependsOn(fact, Role::Arbitrary); });
+    return facts;
+  }
+
+  /// The value of an Option or a Doubt. A doubt that a proof meets is one of its assumptions.
+  Term narrowChoice(Term variable) {
+    if (dependsOn(variable, Role::Doubt))
+      assumptions_.insert(doubtId(graph_.variable(variable)));
+    else if (!dependsOn(variable, Role::Option))
+      return {};
+    const Term chosen = chosen_.lookup(variable.id());
+    return chosen ? chosen : variable.like(0);
+  }
+
+  void substituteEverywhere(std::vector<Claim>& claims, const std::function<Term(Term)>& value) {
+    Substitution substitute(
+        graph_, [&](Term term, llvm::ArrayRef<Term>) { return term.is(Op::Var) ? value(term) : Term(); });
+    for (Claim& claim : claims)
+      claim = {substitute(claim.premise), substitute(claim.expected), substitute(claim.actual), claim.lanes};
+    for (std::vector<Term>* terms : {&facts_, &source_.beyondBound, &target_.beyondBound})
+      for (Term& term : *terms)
+        term = substitute(term);
+  }
+
+  void fixChoices(std::vector<Claim>& claims) {
+    substituteEverywhere(claims, [this](Term variable) { return narrowChoice(variable); });
+    for (Claim& claim : claims)
+      if (claim.lanes == Claim::Lanes::Active)
+        claim.actual = given(launch_.active(), claim.actual);
+    const llvm::DenseMap<unsigned, Term> picks = pickArbitraryValues(claims);
+    substituteEverywhere(claims, [&](Term variable) {
+      const Term pick = picks.lookup(variable.id());
+      return pick || !dependsOn(variable, Role::Arbitrary) ? pick : variable.like(0);
+    });
+  }
+
+  Satisfiability canHold(Term condition, llvm::ArrayRef<Term> facts, const Deadline& deadline) {
+    return prover_.findDifference(condition, condition.like(0), condition.like(1), facts, deadline).status;
+  }
+
+  /// Any one choice that makes the source undefined is enough, so this tries the usual ones.
+  bool isNeverDefined() {
+    const auto usual = [](Term variable) { return dependsOnChoice(variable) ? variable.like(0) : Term(); };
+    Translation translation(launch_, prover_.graph(), usual, facts_);
+    Term defined = prover_.graph().boolean(true);
+    for (const Term fact : translation.facts(Claim::Lanes::Active))
+      defined = defined & fact;
+    return canHold(defined, {}, deadline_.within(deadline_.left() / 3)) == Satisfiability::Unsatisfiable;
+  }
+
+  bool loopsEnd(Translation& translation) {
+    const Deadline deadline = deadline_.within(deadline_.left() / 3);
+    for (const SymbolicEffects* side : {&source_, &target_})
+      for (const Term again : side->beyondBound)
+        for (const Claim::Lanes lanes : {Claim::Lanes::Active, Claim::Lanes::Inactive})
+          if (canHold(translation(laneGoesOn(again), lanes), translation.facts(lanes), deadline) !=
+              Satisfiability::Unsatisfiable)
+            return false;
+    return true;
+  }
+
+  Term withinBound(Translation& translation, Claim::Lanes lanes) {
+    Term within = prover_.graph().boolean(true);
+    for (const SymbolicEffects* side : {&source_, &target_})
+      for (const Term again : side->beyondBound)
+        within = within & ~translation(again, lanes);
+    return within;
+  }
+
+  /// A proof up to a bound that no input stays within would say nothing.
+  bool canEndWithinBound(Translation& translation) {
+    return canHold(withinBound(translation, Claim::Lanes::Active), translation.facts(Claim::Lanes::Active),
+                   deadline_.within(deadline_.left() / 3)) == Satisfiability::Satisfiable;
+  }
+
+  ProofAttempt discharge(llvm::ArrayRef<Claim> claims, Translation& translation, bool loopsEnd) {
+    std::vector<Claim> open;
+    std::vector<Term> obligation;
+    for (const Claim& claim : claims) {
+      Term premise = translation(claim.premise, claim.lanes);
+      if (!loopsEnd)
+        premise = premise & withinBound(translation, claim.lanes);
+      const Claim normal{premise, translation(claim.expected, claim.lanes),
+                         translation(claim.actual, claim.lanes), claim.lanes};
+      if (const Term failure = premise & ne(normal.expected, normal.actual); !failure.isZero()) {
+        open.push_back(normal);
+        obligation.push_back(failure & translation.facts(claim.lanes).back());
+      }
+    }
+    const ProofCache cache(open.empty() ? "" : options_.cacheFolder, obligation,
+                           translation.facts(Claim::Lanes::Active),
+                           translation.facts(Claim::Lanes::Inactive));
+    if (const std::optional<CachedProof> cached = cache.find())
+      return proved(*cached);
+    for (const Claim& claim : open) {
+      const Answer answer = prover_.findDifference(claim.premise, claim.expected, claim.actual,
+                                                   translation.facts(claim.lanes), deadline_);
+      if (answer.status == Satisfiability::Unknown)
+        return unproved(deadline_.passed() ? "the prover ran out of time" : "the prover could not decide");
+      if (answer.status == Satisfiability::Satisfiable)
+        return refuted(answer.model, translation);
+    }
+    const CachedProof proof{prover_.method(), prover_.usedApproximationBounds()};
+    cache.store(proof);
+    return proved(proof);
+  }
+
+  ProofAttempt proved(const CachedProof& proof) {
+    for (const SymbolicEffects* side : {&source_, &target_})
+      assumptions_.insert(side->assumptions().begin(), side->assumptions().end());
+    if (std::ranges::any_of(source_.accesses, [](const SymbolicAccess& access) { return !access.surelyOwn; }))
+      assumptions_.insert("no-races");
+    if (proof.usedApproximationBounds)
+      assumptions_.insert("approximation-bounds");
+    return {{.verdict = Verdict::Proved,
+             .method = methodNames[size_t(proof.method)],
+             .assumes = {assumptions_.begin(), assumptions_.end()}}};
+  }
+
+  /// Tests have fixed surroundings, so a model's own choice of those is left out.
+  ProofAttempt refuted(const Model& model, const Translation& translation) {
+    ProofAttempt attempt = unproved("the prover's counterexample did not replay");
+    Witness& witness = attempt.suspect.emplace();
+    attempt.lane = model.lane;
+    witness.memory = model.memory;
+    ScalarEvaluator evaluate(model);
+    for (const Variable& variable : prover_.graph().variables())
+      if (variable.hint.kind != Hint::Kind::Fixed)
+        witness.inputs[variable.name] = {evaluate(variable.term)};
+    for (const auto& [variable, value] : translation.solved())
+      if (const auto found = witness.inputs.find(prover_.graph().variable(variable).name);
+          found != witness.inputs.end())
+        found->second = {evaluate(value)};
+    return attempt;
+  }
+
+  Comparison& comparison_;
+  const ProofOptions& options_;
+  const Deadline& deadline_;
+  const Launch& launch_;
+  Graph& graph_;
+  SymbolicEffects source_;
+  SymbolicEffects target_;
+  Prover prover_;
+  std::vector<Term> facts_;
+  llvm::DenseMap<unsigned, Term> chosen_;
+  std::set<std::string> assumptions_;
+};
+
+} // namespace
+
+ProofAttempt proveRefinement(Comparison& comparison, const ProofOptions& options, const Deadline& deadline) {
+  try {
+    return Refinement(comparison, options, deadline).run();
+  } catch (const Unsupported& limit) {
+    return {{.verdict = Verdict::Tested, .reason = limit.what()}};
+  }
+}
+
+} // namespace wavecheck

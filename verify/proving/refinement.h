@@ -1,0 +1,32 @@
+#pragma once
+
+#include "verify/comparison.h"
+#include "verify/engine/deadline.h"
+#include "verify/engine/terms.h"
+#include "verify/result.h"
+
+namespace wavecheck {
+
+struct ProofOptions {
+  Strategy strategy;
+  /// How often a loop is unrolled whose trip count depends on the input.
+  unsigned iterations = 2;
+  /// Testing saw the source defined, so a proof is not empty.
+  bool knownDefined = false;
+  std::string smtFolder;
+  std::string cacheFolder;
+};
+
+struct ProofAttempt {
+  /// Proved, Bounded or Undefined if that was shown; else Tested, with a reason.
+  Result result{.verdict = Verdict::Tested};
+  bool outOfTime = false;
+  /// An input on which the proof fails, for the tester to replay.
+  std::optional<Witness> suspect;
+  unsigned lane = 0;
+};
+
+/// Tries to prove that the target refines the source. Z3 may overrun the deadline.
+ProofAttempt proveRefinement(Comparison& comparison, const ProofOptions& options, const Deadline& deadline);
+
+} // namespace wavecheck

@@ -1,0 +1,205 @@
+#include "verify/proving/symbolic_effects.h"
+
+namespace wavecheck {
+namespace {
+
+using Kind = SymbolicAccess::Kind;
+
+bool isWide(Space space) { return space == Space::Global || space == Space::Flat; }
+
+Bytes joinBytes(llvm::ArrayRef<Bytes> pieces) {
+  std::vector<Term> bits, poison;
+  for (const Bytes& piece : pieces) {
+    bits.push_back(piece.bits);
+    poison.push_back(piece.poison);
+  }
+  return {join(bits), join(poison)};
+}
+
+Bytes slice(Bytes value, unsigned skipped, unsigned bytes) {
+  return {extract(value.bits, 8 * skipped, 8 * bytes), extract(value.poison, skipped, bytes)};
+}
+
+} // namespace
+
+SymbolicAccess SymbolicAccess::part(unsigned skipped, unsigned bytes) const {
+  SymbolicAccess result = *this;
+  result.access.bytes = bytes;
+  result.at.offset += skipped;
+  result.access.address = access.address + skipped;
+  result.flat =
+      isWide(access.space) ? result.access.address : concat(extract(flat, 32, 32), result.access.address);
+  if (value.bits)
+    result.value = slice(value, skipped, bytes);
+  return result;
+}
+
+bool sharesBase(const SymbolicAccess& a, const SymbolicAccess& b) {
+  return a.at.base == b.at.base && (a.access.space == b.access.space || isWide(a.access.space));
+}
+
+int64_t distance(const SymbolicAccess& from, const SymbolicAccess& to) {
+  return llvm::SignExtend64(uint64_t(to.at.offset) - uint64_t(from.at.offset), from.at.base.width());
+}
+
+SymbolicAccess SymbolicEffects::describe(Kind kind, const Access& access) {
+  return {.kind = kind,
+          .access = access,
+          .at = locate(access.address),
+          .flat = flatAddress(access),
+          .own = isOwn(access),
+          .surelyOwn = isSurelyOwn(access),
+          .mayBeOwn = mayBeOwn(access)};
+}
+
+SymbolicAccess& SymbolicEffects::add(Kind kind, const Access& access) {
+  SymbolicAccess& added = accesses.emplace_back(describe(kind, access));
+  if (restate && !added.surelyOwn) {
+    Access restated = access;
+    restated.address = restate(access);
+    added = describe(kind, restated);
+  }
+  if (side_ == Side::Source && kind != Kind::Readable) {
+    const auto [entry, isNew] =
+        promised_.try_emplace(added.at.base.id(), Promise{true, access.noAlias, access.object});
+    entry->second.invariant &= access.invariant && kind == Kind::Load;
+    if (entry->second.object != access.object)
+      entry->second = {entry->second.invariant};
+  }
+  return added;
+}
+
+bool SymbolicEffects::mayAlias(const SymbolicAccess& a, const SymbolicAccess& b) const {
+  if (a.access.space != b.access.space && a.access.space != Space::Flat && b.access.space != Space::Flat)
+    return false;
+  if ((a.surelyOwn && !b.mayBeOwn) || (b.surelyOwn && !a.mayBeOwn))
+    return false;
+  if (isFixedSlot(a.access) && isFixedSlot(b.access))
+    return sharesBase(a, b);
+  const auto first = promises->promised_.find(a.at.base.id()),
+             second = promises->promised_.find(b.at.base.id());
+  if (first == promises->promised_.end() || second == promises->promised_.end())
+    return true;
+  const Promise &p = first->second, &q = second->second;
+  const bool distinct = (p.noAlias || q.noAlias) && p.object >= 0 && q.object >= 0 && p.object != q.object;
+  return !p.invariant && !q.invariant && !distinct;
+}
+
+Bytes SymbolicEffects::readPiece(const SymbolicAccess& piece, llvm::ArrayRef<const SymbolicAccess*> stores,
+                                 llvm::function_ref<Term(const SymbolicAccess&)> before) const {
+  const unsigned size = piece.access.bytes;
+  const auto byBytes = [&] {
+    std::vector<Bytes> bytes(size);
+    for (unsigned i = 0; i < size; ++i)
+      bytes[i] = readPiece(piece.part(i, 1), stores, before);
+    return joinBytes(bytes);
+  };
+  std::vector<std::pair<Term, Bytes>> layers;
+  Bytes result;
+  for (const SymbolicAccess* store : llvm::reverse(stores)) {
+    const Term guard =
+        implies(piece.access.guard, store->access.guard) ? graph_.boolean(true) : store->access.guard;
+    const unsigned stored = store->access.bytes;
+    if (sharesBase(*store, piece)) {
+      const int64_t into = distance(*store, piece);
+      if (into >= stored || into <= -int64_t{size})
+        continue;
+      if (into < 0 || into + size > stored)
+        return byBytes();
+      if (guard.isOnes()) {
+        result = slice(store->value, into, size);
+        break;
+      }
+      layers.emplace_back(guard, slice(store->value, into, size));
+    } else if (mayAlias(*store, piece)) {
+      if (size > 1)
+        return byBytes();
+      const Term into = store->access.space == piece.access.space
+                            ? piece.access.address - store->access.address
+                            : piece.flat - store->flat;
+      const Term index = trunc(into, llvm::Log2_32_Ceil(stored) + 1);
+      layers.emplace_back(guard & ult(into, stored),
+                          Bytes{trunc(lshr(store->value.bits, concat(index, graph_.constant(3, 0))), 8),
+                                trunc(lshr(store->value.poison, index), 1)});
+    }
+  }
+  if (!result.bits)
+    result = {before(piece), graph_.constant(size, 0)};
+  for (const auto& [condition, value] : llvm::reverse(layers))
+    result = {ite(condition, value.bits, result.bits), ite(condition, value.poison, result.poison)};
+  return result;
+}
+
+Bytes SymbolicEffects::readAfter(const SymbolicAccess& load, llvm::ArrayRef<const SymbolicAccess*> stores,
+                                 llvm::function_ref<Term(const SymbolicAccess&)> before) const {
+  std::vector<Bytes> words;
+  for (unsigned done = 0; done < load.access.bytes; done += 4)
+    words.push_back(readPiece(load.part(done, std::min(4U, load.access.bytes - done)), stores, before));
+  return joinBytes(words);
+}
+
+Term SymbolicEffects::initialValue(const SymbolicAccess& load) {
+  const unsigned width = 8 * load.access.bytes;
+  if (side_ == Side::Source && load.surelyOwn)
+    return graph_.arbitrary(width);
+  // Each lane has a private memory of its own.
+  const bool perLane = load.access.space == Space::Private || load.access.space == Space::Flat;
+  std::vector<Term> bytes(load.access.bytes);
+  for (unsigned i = 0; i < bytes.size(); ++i)
+    bytes[i] = graph_.make(Op::InitialByte, 8, {load.part(i, 1).flat}, perLane);
+  return side_ == Side::Source && load.mayBeOwn && hasObjects()
+             ? ite(load.own, graph_.arbitrary(width), join(bytes))
+             : join(bytes);
+}
+
+Bytes SymbolicEffects::readNow(const SymbolicAccess& load) {
+  return readAfter(load, stores_, [&](const SymbolicAccess& piece) { return initialValue(piece); });
+}
+
+Bytes SymbolicEffects::read(const Access& access) { return readNow(add(Kind::Load, access)); }
+
+void SymbolicEffects::write(const Access& access, Bytes value) {
+  SymbolicAccess& store = add(Kind::Store, access);
+  store.value = value;
+  for (unsigned done = 0; done < access.bytes; done += 4)
+    stores_.push_back(&pieces_.emplace_back(store.part(done, std::min(4U, access.bytes - done))));
+}
+
+Term SymbolicEffects::update(const Access& access, const std::function<Term(Term)>& change) {
+  const Term old = read(access).bits;
+  accesses.back().isAtomic = true;
+  write(access, {change(old), graph_.constant(access.bytes, 0)});
+  accesses.back().isAtomic = true;
+  return old;
+}
+
+void SymbolicEffects::dereferenceable(const Access& access) { add(Kind::Readable, access); }
+
+void SymbolicEffects::undefinedIf(Term condition) {
+  if (!condition.isZero())
+    undefined.push_back(condition);
+}
+
+void SymbolicEffects::unmodelledIf(Term condition, std::string_view /*reason*/) {
+  if (!condition.isZero())
+    unmodelled.push_back(condition);
+}
+
+std::vector<Term> SymbolicEffects::loop(std::vector<Term> values,
+                                        const std::function<LoopState(std::vector<Term>)>& iteration) {
+  Term previous;
+  for (unsigned undecided = 0;;) {
+    LoopState next = iteration(std::move(values));
+    values = std::move(next.values);
+    if (next.again.isZero())
+      return values;
+    // A counted loop goes round for the same lanes as before.
+    undecided += previous && next.again != previous ? 1 : 0;
+    if (!unrollsAgain(previous = next.again, undecided)) {
+      beyondBound.push_back(next.again);
+      return values;
+    }
+  }
+}
+
+} // namespace wavecheck

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "verify/engine/side_effects.h"
+
+#include <deque>
+
+namespace wavecheck {
+
+struct SymbolicAccess {
+  enum class Kind : uint8_t { Load, Store, Readable };
+
+  Kind kind = Kind::Load;
+  Access access;
+  Location at;
+  Bytes value;
+  Term flat;
+  Term own;
+  bool surelyOwn = false;
+  bool mayBeOwn = false;
+  bool isAtomic = false;
+
+  /// The same access, cut down to some of its bytes.
+  SymbolicAccess part(unsigned skipped, unsigned bytes) const;
+};
+
+/// Whether the two are a known number of bytes apart, which `distance` then gives.
+bool sharesBase(const SymbolicAccess& a, const SymbolicAccess& b);
+int64_t distance(const SymbolicAccess& from, const SymbolicAccess& to);
+
+/// One side as pure terms, for one lane whose memory no other lane writes. Loops are unrolled.
+class SymbolicEffects final : public SideEffects {
+public:
+  using SideEffects::SideEffects;
+
+  /// Given the lanes that would go round again, and how often that has been a real question for this loop,
+  /// says whether to unroll once more.
+  std::function<bool(Term again, unsigned undecided)> unrollsAgain;
+  /// May give an equal address in another form. For the target, that form is the source's.
+  std::function<Term(const Access&)> restate;
+  /// The side whose `invariant` and `noalias` promises apply. By default this one.
+  const SymbolicEffects* promises = this;
+
+  std::vector<SymbolicAccess> accesses;
+  std::vector<Term> undefined;
+  std::vector<Term> unmodelled;
+  std::vector<Term> beyondBound; ///< The conditions under which a loop ran on where unrolling stopped.
+
+  SymbolicAccess describe(SymbolicAccess::Kind kind, const Access& access);
+  /// What `load` would find after `stores`, the last of them last. `before` gives what was there at first.
+  Bytes readAfter(const SymbolicAccess& load, llvm::ArrayRef<const SymbolicAccess*> stores,
+                  llvm::function_ref<Term(const SymbolicAccess&)> before) const;
+  /// What it would find after all stores so far.
+  Bytes readNow(const SymbolicAccess& load);
+  Term initialValue(const SymbolicAccess& load);
+  bool mayAlias(const SymbolicAccess& a, const SymbolicAccess& b) const;
+
+  void dereferenceable(const Access& access) override;
+  void undefinedIf(Term condition) override;
+  void unmodelledIf(Term condition, std::string_view reason) override;
+  std::vector<Term> loop(std::vector<Term> values,
+                         const std::function<LoopState(std::vector<Term>)>& iteration) override;
+
+private:
+  /// What holds for every access of the source from one base.
+  struct Promise {
+    bool invariant = true;
+    bool noAlias = false;
+    int object = -1;
+  };
+
+  Bytes read(const Access& access) override;
+  void write(const Access& access, Bytes value) override;
+  Term update(const Access& access, const std::function<Term(Term)>& change) override;
+  SymbolicAccess& add(SymbolicAccess::Kind kind, const Access& access);
+  Bytes readPiece(const SymbolicAccess& piece, llvm::ArrayRef<const SymbolicAccess*> stores,
+                  llvm::function_ref<Term(const SymbolicAccess&)> before) const;
+
+  std::deque<SymbolicAccess> pieces_; ///< The stores, in pieces of at most a word.
+  std::vector<const SymbolicAccess*> stores_;
+  llvm::DenseMap<unsigned, Promise> promised_;
+};
+
+} // namespace wavecheck

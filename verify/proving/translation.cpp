@@ -1,0 +1,160 @@
+#include "verify/proving/translation.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace wavecheck {
+namespace {
+
+void addConjuncts(Term condition, std::vector<Term>& out) {
+  std::vector<Term> open{condition};
+  llvm::DenseSet<unsigned> seen;
+  while (!open.empty()) {
+    const Term next = open.back();
+    open.pop_back();
+    if (next.isOnes() || !seen.insert(next.id()).second)
+      continue;
+    if (next.is(Op::And))
+      open.insert(open.end(), {next[0], next[1]});
+    else if (next.is(Op::Not) && next[0].is(Op::Or))
+      open.insert(open.end(), {~next[0][0], ~next[0][1]});
+    else
+      out.push_back(next);
+  }
+}
+
+/// A fact as `bits of a variable == constant`, which is what an alignment comes to.
+std::optional<std::pair<Term, Term>> fixedBits(Term fact) {
+  const auto isBits = [](Term term) { return term.is(Op::Extract) && term[0].is(Op::Var); };
+  if (fact.is(Op::Eq) && isBits(fact[0]) && fact[1].isConstant())
+    return std::pair{fact[0], fact[1]};
+  if (fact.is(Op::Not) && isBits(fact[0]))
+    return std::pair{fact[0], fact.like(0)};
+  return {};
+}
+
+class Picker {
+public:
+  llvm::DenseMap<unsigned, Term> picks;
+
+  /// Tries to make `source` equal to `target`.
+  void match(Term source, Term target) {
+    if (!open(source) || open(target) || !tried_.insert(source.id()).second)
+      return;
+    switch (source.op()) {
+    case Op::Var: return pick(source, 0, target);
+    case Op::Not: return match(source[0], ~target);
+    case Op::SExt: return match(source[0], trunc(target, source[0].width()));
+    case Op::Flush: return match(source[0], target);
+    case Op::Extract:
+      if (source[0].is(Op::Var))
+        return pick(source[0], source.detail(), target);
+      return match(source[0], shl(zext(target, source[0].width()), source.detail()));
+    case Op::Concat:
+      match(source[1], trunc(target, source[1].width()));
+      return match(source[0], extract(target, source[1].width(), source[0].width()));
+    case Op::Ite: match(source[1], target); return match(source[2], target);
+    case Op::WithNaN: return match(source[1], target);
+    case Op::And:
+    case Op::Or:
+    case Op::Xor:
+    case Op::Add: return matchOperand(source, target);
+    default: return;
+    }
+  }
+
+private:
+  static bool open(Term term) { return dependsOn(term, Role::Arbitrary); }
+
+  void matchOperand(Term source, Term target) {
+    const unsigned chosen = source[0].is(Op::Var) && open(source[0])   ? 0
+                            : source[1].is(Op::Var) && open(source[1]) ? 1
+                            : open(source[0])                          ? 0
+                                                                       : 1;
+    const Term other = source[1 - chosen];
+    if (source.is(Op::And) || source.is(Op::Or))
+      match(source[chosen], target);
+    else if (!open(other))
+      match(source[chosen], source.is(Op::Xor) ? target ^ other : target - other);
+  }
+
+  void pick(Term variable, unsigned low, Term bits) {
+    Term& value = picks[variable.id()];
+    value = insert(value ? value : variable.like(0), low, bits);
+  }
+
+  llvm::DenseSet<unsigned> tried_;
+};
+
+} // namespace
+
+Translation::Translation(const Launch& launch, Graph& into, std::function<Term(Term)> choices,
+                         llvm::ArrayRef<Term> facts)
+    : launch_(launch), into_(into), choices_(std::move(choices)) {
+  restart();
+  solveFacts(facts);
+  if (!solved_.empty())
+    restart();
+  for (const Claim::Lanes lanes : {Claim::Lanes::Active, Claim::Lanes::Inactive}) {
+    std::vector<Term>& known = facts_[size_t(lanes)];
+    for (const Term fact : facts)
+      addConjuncts((*this)(fact, lanes), known);
+    const Term active = plain(launch.active());
+    known.push_back(lanes == Claim::Lanes::Active ? active : ~active);
+    llvm::DenseSet<unsigned> seen;
+    std::erase_if(known, [&](Term fact) { return !seen.insert(fact.id()).second; });
+  }
+}
+
+void Translation::solveFacts(llvm::ArrayRef<Term> facts) {
+  std::vector<Term> conjuncts;
+  for (const Term fact : facts)
+    addConjuncts((*this)(fact), conjuncts);
+  for (const Term conjunct : conjuncts) {
+    const auto fixed = fixedBits(conjunct);
+    if (!fixed)
+      continue;
+    const auto [bits, value] = *fixed;
+    auto entry = std::ranges::find(solved_, bits[0], &std::pair<Term, Term>::first);
+    if (entry == solved_.end())
+      entry = solved_.emplace(entry, bits[0], bits[0]);
+    entry->second = insert(entry->second, bits.detail(), value);
+  }
+}
+
+void Translation::restart() {
+  const auto variable = [this](Term term, bool active) {
+    if (const Term choice = choices_(term))
+      return into_.constant(choice.value());
+    const Term copy = into_.addVariable(term.graph().variable(term), term.width());
+    const auto solved = std::ranges::find(solved_, copy, &std::pair<Term, Term>::first);
+    // What an active lane's facts say of a per-lane input, they say of that lane's alone.
+    return solved != solved_.end() && (active || !copy.perLane()) ? solved->second : copy;
+  };
+  plain_.emplace(into_, [variable](Term term, llvm::ArrayRef<Term>) {
+    return term.is(Op::Var) ? variable(term, false) : Term();
+  });
+  for (const bool active : {true, false})
+    lanes_[active ? 0 : 1].emplace(into_, [this, variable, active](Term term, llvm::ArrayRef<Term> operands) {
+      return term.is(Op::Var) ? variable(term, active) : inLane(term, operands, active);
+    });
+}
+
+Term Translation::inLane(Term term, llvm::ArrayRef<Term> operands, bool active) {
+  // Other lanes take part in these, and of those nothing is assumed.
+  if (term.is(Op::Ballot))
+    return plain(term);
+  if (term.is(Op::ReadLane))
+    return readLane(plain(term[0]), operands[1]);
+  return term == launch_.active() ? into_.boolean(active) : Term();
+}
+
+Term Translation::operator()(Term term, Claim::Lanes lanes) { return (*lanes_[size_t(lanes)])(term); }
+
+llvm::DenseMap<unsigned, Term> pickArbitraryValues(llvm::ArrayRef<Claim> claims) {
+  Picker picker;
+  for (const Claim& claim : claims)
+    picker.match(claim.expected, claim.actual);
+  return std::move(picker.picks);
+}
+
+} // namespace wavecheck

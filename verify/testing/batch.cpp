@@ -1,0 +1,336 @@
+#include "verify/testing/batch.h"
+
+#include <bit>
+#include <utility>
+
+namespace wavecheck {
+namespace {
+
+using Kind = Step::Kind;
+
+constexpr uint64_t allLanes = ~uint64_t{0};
+constexpr size_t source = size_t(Side::Source), target = size_t(Side::Target);
+
+} // namespace
+
+Batch::Batch(const Program& program, size_t waves)
+    : program_(program), lanes_(program.launch.graph->waveSize()), evaluator_(program.tape, waves),
+      stackPointer_(program.launch.stackPointer.isConstant()
+                        ? program.launch.stackPointer.value().getZExtValue()
+                        : test_layout::stackPointer),
+      live_(waves) {}
+
+uint64_t Batch::word64(const Column& column, size_t entry) const {
+  const uint64_t high = column.planes.size() > 1 ? evaluator_.plane(column.planes[1])[entry] : 0;
+  return high << 32 | evaluator_.plane(column.planes[0])[entry];
+}
+
+llvm::APInt Batch::value(const Column& column, size_t wave, unsigned lane) const {
+  return evaluator_.read(column, column.perLane ? wave * lanes_ + lane : wave);
+}
+
+void Batch::set(const Program::Input& input, const llvm::APInt& value) {
+  for (size_t word = 0; word < input.column.planes.size(); ++word)
+    std::fill_n(evaluator_.plane(input.column.planes[word]), evaluator_.entries(input.column.perLane),
+                uint32_t(value.getRawData()[word / 2] >> 32 * (word % 2)));
+}
+
+void Batch::fill(Sampler& sampler) {
+  sampler_ = &sampler;
+  privateSeed_ = sampler.bits();
+  sampler.startBatch(waves(), lanes_);
+  for (const Program::Input& input : program_.inputs) {
+    if (input.variable.role == Role::Input)
+      sampler.fill(evaluator_, input.column, input.variable.hint);
+    else
+      set(input, llvm::APInt(input.column.width, 0));
+    statistics.work +=
+        (input.variable.hint.kind == Hint::Kind::Junk ? 4 : 30) * evaluator_.entries(input.column.perLane);
+  }
+  memory_.clear();
+}
+
+void Batch::fill(const Witness& witness) {
+  sampler_ = nullptr;
+  givenMemory_ = witness.memory;
+  for (const Program::Input& input : program_.inputs) {
+    const auto& [name, role, scope, hint, term] = input.variable;
+    const auto found = witness.inputs.find(name);
+    const bool given = role == Role::Input && found != witness.inputs.end() && !found->second.empty();
+    const uint64_t usual = hint.kind == Hint::Kind::Fixed      ? hint.number
+                           : hint.kind == Hint::Kind::LaneMask ? 1
+                                                               : 0;
+    set(input, (given ? found->second[0] : llvm::APInt(64, usual)).zextOrTrunc(term.width()));
+    for (size_t lane = 1;
+         given && input.column.perLane && lane < std::min<size_t>(found->second.size(), lanes_); ++lane)
+      evaluator_.write(input.column, lane, found->second[lane].zextOrTrunc(term.width()));
+  }
+  memory_.clear();
+}
+
+Witness Batch::witness(size_t wave) const {
+  Witness witness;
+  for (const Program::Input& input : program_.inputs) {
+    if (input.variable.role != Role::Input)
+      continue;
+    std::vector<llvm::APInt>& values = witness.inputs[input.variable.name];
+    for (unsigned lane = 0; lane < (input.column.perLane ? lanes_ : 1); ++lane)
+      values.push_back(value(input.column, wave, lane));
+  }
+  for (const Cell& cell : memory_.cells())
+    for (unsigned byte = 0; cell.wave == wave && byte < 8; ++byte)
+      if (const uint8_t held = cell.initial >> 8 * byte; held != 0)
+        witness.memory[cell.address + byte] = held;
+  return witness;
+}
+
+void Batch::settle() {
+  constexpr unsigned rounds = 3;
+  for (size_t wave = 0; wave < waves(); ++wave)
+    live_[wave] = word64(program_.exec, wave);
+  for (unsigned round = 1;; ++round) {
+    runSource();
+    bool again = false;
+    for (size_t wave = 0; wave < waves(); ++wave) {
+      if (live_[wave] == 0 || !sourceStopped(wave))
+        continue;
+      const uint64_t rest = live_[wave] & ~(halted_[source][wave] | undefined_[source][wave]);
+      // A given input is run as it is, or not at all.
+      live_[wave] = round < rounds && sampler_ && rest != live_[wave] ? rest : 0;
+      if (live_[wave] != 0) {
+        evaluator_.write(program_.exec, wave, llvm::APInt(lanes_, rest));
+        again = true;
+      }
+    }
+    if (!again)
+      return;
+  }
+}
+
+void Batch::compute(size_t from, size_t to) {
+  evaluator_.run(from, to);
+  statistics.work += (to - from) * (evaluator_.entries(program_.variesByLane) + 64);
+}
+
+void Batch::run(Side side) {
+  const auto index = size_t(side);
+  undefined_[index].assign(waves(), 0);
+  halted_[index].assign(waves(), 0);
+  logs_[index].assign(std::min(loggedWaves, waves()), {});
+  iterations_[index] = 0;
+  memory_.undo(side);
+
+  const Program::Part& part = program_.part(side);
+  std::vector<Loop> loops;
+  Loop none;
+  size_t position = part.start;
+  for (size_t i = 0; i < part.steps.size(); ++i) {
+    const Step& step = part.steps[i];
+    compute(std::exchange(position, step.position), step.position);
+    if (step.kind == Kind::LoopStart || step.kind == Kind::AtomicRead)
+      loops.emplace_back();
+    if (perform(side, step, loops.empty() ? none : loops.back())) {
+      i = step.partner;
+      position = part.steps[i].position;
+      if (step.kind == Kind::AtomicWrite)
+        perform(side, part.steps[i], loops.back());
+    } else if (step.kind == Kind::LoopEnd || step.kind == Kind::AtomicWrite) {
+      loops.pop_back();
+    }
+  }
+  compute(position, part.end);
+  if (side == Side::Source)
+    for (const Cell& cell : memory_.cells())
+      if (cell.breaksPromise())
+        undefined_[source][cell.wave] = allLanes;
+}
+
+uint64_t Batch::lanesOf(Side side, const Step& step, size_t wave) const {
+  const uint64_t stopped = undefined_[size_t(side)][wave] | halted_[size_t(side)][wave];
+  if (live_[wave] == 0 || (side == Side::Target && stopped != 0) || (live_[wave] & ~stopped) == 0)
+    return 0;
+  return word64(step.lanes.column, wave) & ~stopped;
+}
+
+void Batch::halt(Side side, size_t wave, uint64_t lanes, std::string_view unmodelled) {
+  if (lanes == 0)
+    return;
+  halted_[size_t(side)][wave] |= lanes;
+  if (!unmodelled.empty())
+    statistics.unmodelled = unmodelled;
+  else
+    (side == Side::Source ? statistics.sourceTooSlow : statistics.targetTooSlow) = true;
+}
+
+void Batch::copy(const Column& from, const Column& to) {
+  for (size_t word = 0; word < to.planes.size(); ++word) {
+    const uint32_t* in = evaluator_.plane(from.planes[word]);
+    uint32_t* out = evaluator_.plane(to.planes[word]);
+    if (from.perLane == to.perLane)
+      std::copy_n(in, evaluator_.entries(to.perLane), out);
+    else
+      for (size_t wave = 0; wave < waves(); ++wave)
+        std::fill_n(out + wave * lanes_, lanes_, in[wave]);
+  }
+  statistics.work += evaluator_.entries(to.perLane);
+}
+
+bool Batch::repeatLoop(Side side, const Step& step, Loop& loop) {
+  for (const Carried& carried : step.carried)
+    copy(carried.next.column, carried.last.column);
+  ++loop.iterations;
+  // The machine may loop where the source does not: over lanes, over bits or over a block of memory.
+  const uint64_t limit =
+      side == Side::Source ? mostIterations : 70 * iterations_[source] + 20 * uint64_t{mostIterations};
+  const bool tooSlow = ++iterations_[size_t(side)] > limit;
+  bool again = false;
+  for (size_t wave = 0; wave < waves(); ++wave) {
+    const uint64_t lanes = lanesOf(side, step, wave);
+    if (tooSlow)
+      halt(side, wave, lanes);
+    again |= lanes != 0;
+  }
+  statistics.iterations = std::max(statistics.iterations, loop.iterations);
+  if (!again || tooSlow)
+    return false;
+  for (const Carried& carried : step.carried)
+    copy(carried.last.column, carried.current.column);
+  return true;
+}
+
+/// Lanes go in order, but all those that touch different cells go together.
+void Batch::chooseAtomicLanes(const Step& step, Loop& loop) {
+  std::vector<uint64_t> taken;
+  for (size_t wave = 0; wave < waves(); ++wave) {
+    taken.clear();
+    loop.going[wave] = 0;
+    for (uint64_t rest = loop.waiting[wave]; rest != 0; rest &= rest - 1) {
+      const unsigned lane = std::countr_zero(rest);
+      const uint64_t cell =
+          word64(step.address.column, step.address.column.perLane ? wave * lanes_ + lane : wave) / 8;
+      if (std::ranges::find(taken, cell) == taken.end()) {
+        taken.push_back(cell);
+        loop.going[wave] |= uint64_t{1} << lane;
+      }
+    }
+    loop.waiting[wave] &= ~loop.going[wave];
+  }
+}
+
+bool Batch::perform(Side side, const Step& step, Loop& loop) {
+  if (step.kind == Kind::LoopEnd)
+    return repeatLoop(side, step, loop);
+  if (step.kind == Kind::LoopStart) {
+    for (const Carried& carried : step.carried)
+      if (carried.first)
+        copy(carried.first.column, carried.current.column);
+    return false;
+  }
+  if (step.kind == Kind::AtomicRead) {
+    for (size_t wave = loop.waiting.size(); wave < waves(); ++wave)
+      loop.waiting.push_back(lanesOf(side, step, wave));
+    loop.going.resize(waves());
+    chooseAtomicLanes(step, loop);
+  }
+  const bool atomic = step.kind == Kind::AtomicRead || step.kind == Kind::AtomicWrite;
+  for (size_t wave = 0; wave < waves(); ++wave) {
+    const uint64_t lanes = atomic ? loop.going[wave] : lanesOf(side, step, wave);
+    if (lanes == 0)
+      continue;
+    if (step.kind == Kind::Undefined) {
+      undefined_[size_t(side)][wave] |= lanes;
+    } else if (step.kind == Kind::Unmodelled) {
+      halt(side, wave, lanes, step.text);
+    } else if (step.kind != Kind::Note) {
+      access(side, step, wave, lanes);
+    } else if (wave < loggedWaves) {
+      Note& note = logs_[size_t(side)][wave].notes.emplace_back(Note{&step, lanes});
+      for (unsigned lane = 0; lane < lanes_; ++lane)
+        note.values.push_back(value(step.value.column, wave, lane));
+    }
+  }
+  return step.kind == Kind::AtomicWrite &&
+         std::ranges::any_of(loop.waiting, [](uint64_t lanes) { return lanes != 0; });
+}
+
+Reading Batch::read(const Difference& at) {
+  if (at.kind == Difference::Kind::Memory) {
+    Cell& cell = memory_.cells()[at.index];
+    const uint64_t stored = cell.own[source] ? 0 : cell.sides[source].mask,
+                   made = cell.own[target] ? 0 : cell.sides[target].mask;
+    initialise(cell, stored & ~made, nullptr, 0);
+    const uint64_t expected = cell.valueFor(Side::Source), actual = cell.valueFor(Side::Target);
+    const uint64_t free = cell.sides[source].poison | (exact ? 0 : cell.loose);
+    return {expected, actual,
+            (((expected ^ actual) | cell.sides[target].poison) & stored & ~free) | (made & ~stored)};
+  }
+  if (at.kind == Difference::Kind::Undefined)
+    return {0, 0, undefined_[target][at.wave]};
+  if (at.kind == Difference::Kind::Preserved)
+    return {0, 0, word64(program_.preserved[at.index].lanesChanged, at.wave) >> at.lane & 1};
+  const Program::Element& element = program_.elements[at.index];
+  const auto word = [&](const Column& column, unsigned index) -> uint64_t {
+    return evaluator_.plane(column.planes[index])[column.perLane ? at.wave * lanes_ + at.lane : at.wave];
+  };
+  Reading reading{word(element.expected, at.word), word(element.actual, at.word)};
+  reading.wrong = element.actualPoison && word(element.actualPoison.column, 0)
+                      ? UINT32_MAX
+                      : reading.expected ^ reading.actual;
+  if (element.loose && !exact)
+    reading.wrong &= ~word(element.loose.column, at.word);
+  if (element.poison && word(element.poison.column, 0))
+    reading.wrong = 0;
+  return reading;
+}
+
+void Batch::compareElement(uint32_t index, std::vector<Difference>& found) {
+  const Program::Element& element = program_.elements[index];
+  const bool perLane = element.expected.perLane || element.actual.perLane || element.poison.column.perLane ||
+                       element.loose.column.perLane || element.actualPoison.column.perLane;
+  const bool plain = element.expected.perLane && element.actual.perLane && !element.actualPoison;
+  for (size_t word = 0; word < element.expected.planes.size(); ++word) {
+    const uint32_t *expected = evaluator_.plane(element.expected.planes[word]),
+                   *actual = evaluator_.plane(element.actual.planes[word]);
+    for (uint32_t wave = 0; wave < waves(); ++wave) {
+      uint64_t suspects = liveLanes(wave);
+      if (plain) {
+        uint64_t unequal = 0;
+        for (size_t lane = 0; lane < lanes_; ++lane)
+          unequal |= uint64_t{expected[wave * lanes_ + lane] != actual[wave * lanes_ + lane]} << lane;
+        suspects &= unequal;
+      }
+      for (; suspects != 0; suspects = perLane ? suspects & (suspects - 1) : 0) {
+        const Difference at{Difference::Kind::Result, uint8_t(std::countr_zero(suspects)), uint16_t(word),
+                            wave, index};
+        if (read(at).wrong != 0)
+          found.push_back(at);
+      }
+    }
+  }
+}
+
+std::vector<Difference> Batch::differences() {
+  std::vector<Difference> found;
+  for (uint32_t wave = 0; wave < waves(); ++wave) {
+    if (liveLanes(wave) == 0)
+      continue;
+    if (undefined_[target][wave] != 0)
+      found.push_back(
+          {Difference::Kind::Undefined, uint8_t(std::countr_zero(undefined_[target][wave])), 0, wave});
+    for (uint32_t index = 0; index < program_.preserved.size(); ++index)
+      if (const uint64_t changed = word64(program_.preserved[index].lanesChanged, wave))
+        found.push_back({Difference::Kind::Preserved, uint8_t(std::countr_zero(changed)), 0, wave, index});
+  }
+  for (uint32_t index = 0; index < program_.elements.size(); ++index)
+    compareElement(index, found);
+  for (uint32_t index = 0; index < memory_.cells().size(); ++index) {
+    const Cell& cell = memory_.cells()[index];
+    const Difference at{Difference::Kind::Memory, cell.writer, 0, cell.wave, index};
+    if ((cell.sides[source].mask | cell.sides[target].mask) != 0 && liveLanes(cell.wave) != 0 &&
+        read(at).wrong != 0)
+      found.push_back(at);
+  }
+  return found;
+}
+
+} // namespace wavecheck

@@ -1,0 +1,128 @@
+#pragma once
+
+#include "verify/decide.h"
+#include "verify/testing/access_log.h"
+#include "verify/testing/memory.h"
+#include "verify/testing/program.h"
+#include "verify/testing/sampler.h"
+
+namespace wavecheck {
+
+/// A place where the two sides disagree.
+struct Difference {
+  enum class Kind : uint8_t { Result, Memory, Preserved, Undefined };
+
+  Kind kind = Kind::Result;
+  uint8_t lane = 0;
+  uint16_t word = 0; ///< Within a result's element.
+  uint32_t wave = 0;
+  uint32_t index = 0; ///< Of the element, cell or preserved register.
+};
+
+/// The bits at such a place.
+struct Reading {
+  uint64_t expected = 0;
+  uint64_t actual = 0;
+  uint64_t wrong = 0;
+};
+
+/// Many waves, run on both sides.
+class Batch {
+public:
+  Batch(const Program& program, size_t waves);
+
+  /// Compare every bit that is not poison, loose or not.
+  bool exact = false;
+  unsigned mostIterations = 300;
+  /// Accesses and notes are logged for this many waves, from the first.
+  size_t loggedWaves = 0;
+
+  /// These two start a new batch, with every choice at 0.
+  void fill(Sampler& sampler);
+  void fill(const Witness& witness);
+  void set(const Program::Input& input, const llvm::APInt& value);
+  void set(const Program::Input& input, size_t wave, const llvm::APInt& value) {
+    evaluator_.write(input.column, wave, value);
+  }
+
+  /// Runs the source, switching off lanes that are undefined or too slow until the rest are neither.
+  void settle();
+  void runSource() { run(Side::Source); }
+  void runTarget() { run(Side::Target); }
+
+  std::vector<Difference> differences();
+  Reading read(const Difference& difference);
+  /// The lanes that ran on both sides.
+  uint64_t liveLanes(size_t wave) const { return live_[wave] & (halted_[1][wave] != 0 ? 0 : ~uint64_t{0}); }
+  /// Whether the last run of the source was undefined or was cut short in this wave.
+  bool sourceStopped(size_t wave) const { return (halted_[0][wave] | undefined_[0][wave]) != 0; }
+  Witness witness(size_t wave) const;
+  llvm::APInt value(const Column& column, size_t wave, unsigned lane) const;
+
+  struct Note {
+    const Step* step;
+    uint64_t lanes;
+    std::vector<llvm::APInt> values; ///< For each lane.
+  };
+  struct Log {
+    AccessLog accesses;
+    std::vector<Note> notes;
+  };
+  const Log& log(Side side, size_t wave) const { return logs_[size_t(side)][wave]; }
+
+  const Program& program() const { return program_; }
+  size_t waves() const { return live_.size(); }
+  TestMemory& memory() { return memory_; }
+
+  /// What has happened over all batches so far.
+  struct Statistics {
+    uint64_t work = 0;       ///< Roughly in operations on one entry.
+    unsigned iterations = 0; ///< The most that a loop has run.
+    bool sourceTooSlow = false;
+    bool targetTooSlow = false;
+    std::string unmodelled;
+  } statistics;
+
+private:
+  struct Loop {
+    unsigned iterations = 0;
+    std::vector<uint64_t> waiting; ///< For an atomic operation: the lanes still to go, and those going now.
+    std::vector<uint64_t> going;
+  };
+
+  void run(Side side);
+  void compute(size_t from, size_t to);
+  /// Returns whether to go back to the step's partner.
+  bool perform(Side side, const Step& step, Loop& loop);
+  bool repeatLoop(Side side, const Step& step, Loop& loop);
+  void chooseAtomicLanes(const Step& step, Loop& loop);
+  void copy(const Column& from, const Column& to);
+  uint64_t word64(const Column& column, size_t entry) const;
+  uint64_t lanesOf(Side side, const Step& step, size_t wave) const;
+  void halt(Side side, size_t wave, uint64_t lanes, std::string_view unmodelled = {});
+  void compareElement(uint32_t index, std::vector<Difference>& found);
+
+  // In batch_memory.cpp.
+  void access(Side side, const Step& step, size_t wave, uint64_t lanes);
+  void accessInLane(Side side, const Step& step, size_t wave, unsigned lane);
+  void initialise(Cell& cell, uint64_t mask, const Step* step, unsigned lane);
+  bool isOwn(Side side, uint64_t address) const;
+  uint64_t bitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low, unsigned count) const;
+  void setBitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low, unsigned count, uint64_t bits);
+
+  const Program& program_;
+  unsigned lanes_;
+  Evaluator evaluator_;
+  TestMemory memory_;
+  Sampler* sampler_ = nullptr;
+  std::map<uint64_t, uint8_t> givenMemory_;
+  uint64_t privateSeed_ = 0;
+  uint32_t stackPointer_;
+  std::vector<uint64_t> live_;
+  std::vector<uint64_t> undefined_[2];
+  std::vector<uint64_t> halted_[2]; ///< Too slow, or not modelled.
+  std::vector<Log> logs_[2];
+  uint64_t iterations_[2] = {};
+};
+
+} // namespace wavecheck

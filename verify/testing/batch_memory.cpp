@@ -1,0 +1,159 @@
+#include "verify/testing/batch.h"
+
+#include <bit>
+
+// How a batch loads and stores.
+
+namespace wavecheck {
+namespace {
+
+using Kind = Step::Kind;
+
+/// Past this, the lanes that want more are dropped like ones that loop for too long.
+constexpr size_t mostCells = 1 << 20;
+constexpr uint64_t workOfAccess = 120;
+
+uint64_t lowMask(unsigned bits) { return llvm::maskTrailingOnes<uint64_t>(bits); }
+
+uint64_t flagsToBytes(uint64_t flags) {
+  uint64_t bytes = 0;
+  for (; flags != 0; flags &= flags - 1)
+    bytes |= uint64_t{0xff} << 8 * std::countr_zero(flags);
+  return bytes;
+}
+
+uint64_t bytesToFlags(uint64_t bytes) { return (bytes & 0x0101010101010101) * 0x0102040810204080 >> 56; }
+
+void notePromises(Cell& cell, const Access& access, uint64_t mask) {
+  if (access.invariant)
+    cell.invariant |= mask;
+  if (access.noAlias && (cell.noAliasObject < 0 || cell.noAliasObject == access.object))
+    cell.noAliasObject = access.object;
+  else
+    cell.otherObject = true;
+}
+
+} // namespace
+
+bool Batch::isOwn(Side side, uint64_t address) const {
+  const auto offset = uint32_t(address);
+  if (isShared(address))
+    return side == Side::Source ? offset >= own_memory::objectsStart
+                                : offset < program_.launch.staticLdsBytes;
+  return isPrivate(address) && offset - stackPointer_ < own_memory::frameBytes;
+}
+
+uint64_t Batch::bitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low, unsigned count) const {
+  if (!slot)
+    return 0;
+  const size_t entry = slot.column.perLane ? wave * lanes_ + lane : wave;
+  uint64_t bits = 0;
+  for (unsigned done = 0; done < count; done += 32 - (low + done) % 32)
+    bits |= uint64_t{evaluator_.plane(slot.column.planes[(low + done) / 32])[entry] >> (low + done) % 32}
+            << done;
+  return bits & lowMask(count);
+}
+
+void Batch::setBitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low, unsigned count,
+                      uint64_t bits) {
+  if (!slot)
+    return;
+  const size_t entry = slot.column.perLane ? wave * lanes_ + lane : wave;
+  bits &= lowMask(count);
+  // Pieces arrive lowest first, so the one that starts a word also clears it.
+  for (unsigned done = 0; done < count; done += 32 - (low + done) % 32) {
+    uint32_t& word = evaluator_.plane(slot.column.planes[(low + done) / 32])[entry];
+    const unsigned shift = (low + done) % 32;
+    word = (shift == 0 ? 0 : word) | uint32_t(bits >> done) << shift;
+  }
+}
+
+/// Memory gets its initial contents when it is first read, so that they can suit the type of the load.
+void Batch::initialise(Cell& cell, uint64_t mask, const Step* step, unsigned lane) {
+  mask &= ~cell.initialised;
+  if (mask == 0)
+    return;
+  uint64_t contents = 0;
+  if (!sampler_) {
+    for (auto byte = givenMemory_.lower_bound(cell.address);
+         byte != givenMemory_.end() && byte->first - cell.address < 8; ++byte)
+      contents |= uint64_t{byte->second} << 8 * (byte->first - cell.address);
+  } else if (cell.owner != 0) {
+    // A witness has one private memory, so every lane's starts the same.
+    for (unsigned byte = 0; byte < 8; ++byte)
+      contents |= uint64_t{seededByte(privateSeed_ + cell.wave, cell.address + byte)} << 8 * byte;
+  } else if (step && llvm::has_single_bit(step->access.elementBytes)) {
+    const unsigned width = 8 * std::min(step->access.elementBytes, 8U);
+    for (unsigned low = 0; low < 64; low += width)
+      if ((mask >> low & lowMask(width)) != 0)
+        contents |= sampler_->draw(step->access.element, width, cell.wave, lane) << low;
+  } else {
+    contents = sampler_->bits();
+  }
+  cell.initial |= contents & mask;
+  cell.initialised |= mask;
+}
+
+void Batch::accessInLane(Side side, const Step& step, size_t wave, unsigned lane) {
+  const uint64_t address =
+      word64(step.address.column, step.address.column.perLane ? wave * lanes_ + lane : wave);
+  const bool writes = step.kind == Kind::Store || step.kind == Kind::AtomicWrite;
+  for (unsigned done = 0; done < step.access.bytes;) {
+    const unsigned skipped = (address + done) % 8, bytes = std::min(8 - skipped, step.access.bytes - done);
+    const unsigned shift = 8 * skipped;
+    const uint64_t mask = lowMask(8 * bytes) << shift;
+    Cell& cell = memory_.cell(wave, lane, address + done);
+    Cell::Written& mine = cell.sides[size_t(side)];
+    const bool own = cell.own[size_t(side)] = isOwn(side, cell.address);
+    if (side == Side::Source)
+      notePromises(cell, step.access, mask);
+    if (writes) {
+      const auto replace = [&](uint64_t& field, uint64_t bits) { field = (field & ~mask) | bits << shift; };
+      replace(mine.value, bitsAt(step.value, wave, lane, 8 * done, 8 * bytes));
+      replace(mine.poison, flagsToBytes(bitsAt(step.poison, wave, lane, done, bytes)));
+      if (side == Side::Source)
+        replace(cell.loose, bitsAt(step.loose, wave, lane, 8 * done, 8 * bytes));
+      mine.mask |= mask;
+      if (side == Side::Source || cell.sides[0].mask == 0)
+        cell.writer = lane;
+    } else {
+      initialise(cell, mask & ~mine.mask, side == Side::Source ? &step : nullptr, lane);
+      setBitsAt(step.value, wave, lane, 8 * done, 8 * bytes, cell.valueFor(side) >> shift);
+      setBitsAt(step.poison, wave, lane, done, bytes, bytesToFlags(mine.poison >> shift));
+      setBitsAt(step.loose, wave, lane, 8 * done, 8 * bytes, (cell.loose | (own ? ~mine.mask : 0)) >> shift);
+    }
+    done += bytes;
+    statistics.work += workOfAccess;
+  }
+}
+
+void Batch::access(Side side, const Step& step, size_t wave, uint64_t lanes) {
+  const bool logged = wave < loggedWaves;
+  if (step.kind == Kind::Readable && !logged)
+    return;
+  if (memory_.cells().size() > mostCells)
+    return halt(side, wave, lanes);
+  const auto addressIn = [&](unsigned lane) {
+    return word64(step.address.column, step.address.column.perLane ? wave * lanes_ + lane : wave);
+  };
+  // Where all lanes use one address, the last lane's store wins, and one load serves them all.
+  const bool once = !step.address.column.perLane && !isPrivate(addressIn(0)) &&
+                    (step.kind != Kind::Load || !step.value.column.perLane);
+  for (uint64_t rest = once && !logged ? std::bit_floor(lanes) : lanes; rest != 0; rest &= rest - 1) {
+    const unsigned lane = std::countr_zero(rest);
+    const uint64_t address = addressIn(lane);
+    if (step.kind != Kind::Readable) {
+      if (address >= test_layout::segmentsStart && address < test_layout::segmentsEnd) {
+        halt(side, wave, once ? lanes : uint64_t{1} << lane,
+             "constant memory reached through a computed pointer");
+        continue;
+      }
+      accessInLane(side, step, wave, lane);
+    }
+    if (logged && !isOwn(side, address))
+      logs_[size_t(side)][wave].accesses.push_back(
+          {&step, address, lane, step.value ? value(step.value.column, wave, lane) : llvm::APInt()});
+  }
+}
+
+} // namespace wavecheck

@@ -1,0 +1,284 @@
+#include "verify/testing/judge.h"
+
+#include "verify/engine/terms.h"
+#include "verify/proving/exclusion.h"
+#include "verify/testing/show.h"
+
+#include <bit>
+
+namespace wavecheck {
+namespace {
+
+using Kind = Judgement::Kind;
+
+constexpr unsigned mostIterations = 100'000;
+constexpr size_t mostBytesCompared = 512;
+constexpr size_t mostLanesExamined = 4;
+
+std::string execName(const Launch& launch) { return launch.graph->variable(launch.exec).name; }
+
+Witness withOnly(Witness witness, unsigned lane, const Launch& launch) {
+  witness.inputs[execName(launch)] = {llvm::APInt::getOneBitSet(launch.exec.width(), lane)};
+  return witness;
+}
+
+/// The same input with one value for every lane, the given lane's, and that lane moved to the front.
+Witness inLaneZero(Witness witness, unsigned lane, const Launch& launch) {
+  for (auto& [name, values] : witness.inputs)
+    if (lane < values.size())
+      values = {llvm::APInt(values[lane])};
+  return withOnly(std::move(witness), 0, launch);
+}
+
+/// What the target did in one lane, for the source to match.
+Observed observe(Batch& batch, unsigned lane, llvm::ArrayRef<Difference> differences) {
+  Observed observed;
+  for (const Program::Element& element : batch.program().elements) {
+    observed.result.push_back(batch.value(element.actual, 0, lane));
+    observed.resultIsPoison.push_back(element.actualPoison &&
+                                      batch.value(element.actualPoison.column, 0, lane).isOne());
+  }
+  const auto add = [&](const Cell& cell, uint64_t mask) {
+    for (unsigned byte = 0; byte < 8 && observed.memory.size() < mostBytesCompared; ++byte)
+      if (mask >> 8 * byte & 1)
+        observed.memory.push_back({cell.address + byte, uint8_t(cell.valueFor(Side::Target) >> 8 * byte),
+                                   (cell.of(Side::Target).mask >> 8 * byte & 1) != 0,
+                                   (cell.of(Side::Target).poison >> 8 * byte & 1) != 0});
+  };
+  // With several lanes, a cell may hold another lane's bytes too, so only this lane's stores count.
+  for (const Side side : {Side::Source, Side::Target})
+    for (const LoggedAccess& access : batch.log(side, 0).accesses)
+      for (unsigned i = 0; access.lane == lane && access.writes() && i < access.step->access.bytes; ++i) {
+        const uint64_t address = access.address + i;
+        const Cell& cell = batch.memory().cell(0, lane, address);
+        const bool differs = std::ranges::any_of(differences, [&](const Difference& difference) {
+          return difference.kind == Difference::Kind::Memory &&
+                 &batch.memory().cells()[difference.index] == &cell;
+        });
+        const bool alreadyShown =
+            side == Side::Target && (cell.of(Side::Source).mask >> 8 * (address % 8) & 1) != 0;
+        if (!alreadyShown && (differs || observed.memory.size() < mostBytesCompared / 2))
+          add(cell, uint64_t{1} << 8 * (address % 8));
+      }
+  observed.brokeRule = std::ranges::any_of(differences, [](const Difference& difference) {
+    return difference.kind >= Difference::Kind::Preserved;
+  });
+  return observed;
+}
+
+std::string reasonFor(Batch& batch, const Difference& difference) {
+  switch (difference.kind) {
+  case Difference::Kind::Result: return "wrong result";
+  case Difference::Kind::Preserved:
+    return batch.program().preserved[difference.index].name + " is not preserved";
+  case Difference::Kind::Undefined: return "undefined behaviour that the source does not have";
+  case Difference::Kind::Memory: break;
+  }
+  const uint64_t wrong = batch.read(difference).wrong;
+  const Cell& cell = batch.memory().cells()[difference.index];
+  if ((wrong & ~cell.of(Side::Source).mask) != 0)
+    return "a store that the source does not make";
+  return (wrong & cell.of(Side::Target).mask) != 0 ? "wrong value stored" : "a store is missing";
+}
+
+Judgement doubtful(Result result, std::string reason) {
+  result.verdict = Verdict::Inconclusive;
+  result.reason = std::move(reason);
+  return {Kind::Doubtful, std::move(result)};
+}
+
+Judgement restsOn(Result result, const std::string& id) {
+  result.assumes.push_back(id);
+  return doubtful(std::move(result), "the difference rests on " + id);
+}
+
+} // namespace
+
+Judge::Judge(Comparison& comparison, const Recording& source, const Recording& target)
+    : comparison_(comparison), source_(source),
+      program_(comparison, source, target, InstructionSet::Scalar, /*keepArguments=*/true),
+      batch_(program_, 1) {
+  batch_.exact = true;
+  batch_.loggedWaves = 1;
+  batch_.mostIterations = mostIterations;
+}
+
+bool Judge::run(const Witness& witness) {
+  batch_.fill(witness);
+  batch_.settle();
+  batch_.runTarget();
+  return batch_.liveLanes(0) != 0;
+}
+
+Result Judge::report(const Witness& witness, unsigned lane) {
+  Result result{.verdict = Verdict::Miscompile, .method = "test"};
+  result.counterexample = {.lane = lane,
+                           .exec = batch_.liveLanes(0),
+                           .arguments = showInputs(batch_, comparison_, lane),
+                           .witness = witness};
+  // Leave out the memory that this run did not touch.
+  result.counterexample->witness.memory = batch_.witness(0).memory;
+  return result;
+}
+
+Result Judge::report(const Witness& witness, const Difference& difference) {
+  Result result = report(witness, difference.lane);
+  result.reason = reasonFor(batch_, difference);
+  result.counterexample->expected = showDifference(batch_, source_.outcome.result, Side::Source, difference);
+  result.counterexample->actual = showDifference(batch_, source_.outcome.result, Side::Target, difference);
+  return result;
+}
+
+/// The disputed fact, if any, under whose other reading the target gives something else here.
+std::string Judge::targetDoubt(const Difference& difference) {
+  const Reading before = batch_.read(difference);
+  std::map<std::string, std::vector<const Program::Input*>> facts;
+  for (const Program::Input& input : program_.inputs)
+    if (input.variable.role == Role::Doubt && input.side == Side::Target)
+      facts[doubtId(input.variable)].push_back(&input);
+  for (const auto& [id, sites] : facts) {
+    for (const Program::Input* site : sites)
+      batch_.set(*site, llvm::APInt(1, 1));
+    batch_.runSource();
+    batch_.runTarget();
+    const Reading after = batch_.read(difference);
+    if (after.wrong == 0 || ((after.actual ^ before.actual) & before.wrong) != 0)
+      return id;
+    for (const Program::Input* site : sites)
+      batch_.set(*site, llvm::APInt(1, 0));
+  }
+  return {};
+}
+
+Judgement Judge::examineLane(const Witness& witness, llvm::ArrayRef<Difference> differences,
+                             const Deadline& deadline) {
+  Difference shown = differences.front();
+  const unsigned lane = shown.lane;
+  // Bits that the source leaves open make a poor exhibit.
+  batch_.exact = false;
+  if (const auto* firm = std::ranges::find_if(
+          differences, [&](const Difference& each) { return batch_.read(each).wrong != 0; });
+      firm != differences.end())
+    shown = *firm;
+  batch_.exact = true;
+  Result result = report(witness, shown);
+
+  if (program_.sourceChooses && (batch_.liveLanes(0) >> lane & 1) != 0) {
+    const Exclusion exclusion =
+        excludeChoices(comparison_, batch_.witness(0), lane, observe(batch_, lane, differences), deadline);
+    if (exclusion.kind == Exclusion::Kind::Allowed)
+      return {};
+    if (exclusion.kind == Exclusion::Kind::AllowedIfDoubt)
+      return restsOn(std::move(result), exclusion.doubt);
+    if (exclusion.kind == Exclusion::Kind::Unknown)
+      return doubtful(std::move(result), "a difference that the source's choices may explain");
+  }
+  if (const std::string id = targetDoubt(shown); !id.empty())
+    return restsOn(std::move(result), id);
+  return {Kind::Wrong, std::move(result)};
+}
+
+Judgement Judge::examineAsGiven(const Witness& witness, const Deadline& deadline) {
+  if (!run(witness))
+    return {Kind::Undefined};
+  const std::vector<Difference> all = batch_.differences();
+  const AccessLog& sourceLog = batch_.log(Side::Source, 0).accesses;
+  const std::optional<AccessFault> fault = findAccessFault(sourceLog, batch_.log(Side::Target, 0).accesses);
+  if ((fault || !all.empty()) && lanesRace(sourceLog))
+    return {Kind::Race};
+  if (all.empty() && fault) {
+    Result result = report(witness, fault->lane);
+    result.reason = fault->reason;
+    result.counterexample->expected = {memoryName(fault->address), "", "the source's accesses",
+                                       "the source's accesses"};
+    result.counterexample->actual = {memoryName(fault->address), "", fault->reason, fault->reason};
+    const auto chosen = [](const Step& step) {
+      return (step.address && dependsOn(step.address.term, Role::Arbitrary)) ||
+             (step.lanes && dependsOnChoice(step.lanes.term) && step.address);
+    };
+    if (std::ranges::any_of(source_.steps, chosen) || source_.hasObjects)
+      return {};
+    return {Kind::Wrong, std::move(result)};
+  }
+
+  batch_.exact = false;
+  std::vector<unsigned> lanes;
+  for (const bool firm : {true, false})
+    for (const Difference& difference : all)
+      if ((batch_.read(difference).wrong != 0) == firm &&
+          std::ranges::find(lanes, difference.lane) == lanes.end())
+        lanes.push_back(difference.lane);
+  batch_.exact = true;
+  Judgement worst;
+  for (const unsigned lane : llvm::ArrayRef(lanes).take_front(mostLanesExamined)) {
+    if (lane != lanes.front())
+      run(witness);
+    std::vector<Difference> own = batch_.differences();
+    std::erase_if(own, [&](const Difference& difference) { return difference.lane != lane; });
+    if (Judgement judgement = examineLane(witness, own, deadline); judgement.kind > worst.kind)
+      worst = std::move(judgement);
+    if (worst.kind == Kind::Wrong)
+      break;
+  }
+  return worst;
+}
+
+Judgement Judge::examine(const Witness& witness, std::optional<unsigned> suspect, const Deadline& deadline) {
+  const Launch& launch = comparison_.launch();
+  const auto exec = witness.inputs.find(execName(launch));
+  if (!suspect || exec == witness.inputs.end() || !exec->second[0][*suspect])
+    return examineAsGiven(witness, deadline);
+  const auto stillDiffers = [&](const Witness& smaller) {
+    if (!run(smaller))
+      return false;
+    batch_.exact = false;
+    const bool differs =
+        !batch_.differences().empty() ||
+        findAccessFault(batch_.log(Side::Source, 0).accesses, batch_.log(Side::Target, 0).accesses);
+    batch_.exact = true;
+    return differs;
+  };
+  Witness pair = witness;
+  const llvm::APInt& lanes = exec->second[0];
+  const unsigned other = lanes.countr_zero() == *suspect ? lanes.getActiveBits() - 1 : lanes.countr_zero();
+  pair.inputs[exec->first] = {llvm::APInt::getOneBitSet(lanes.getBitWidth(), *suspect) |
+                              llvm::APInt::getOneBitSet(lanes.getBitWidth(), other)};
+  for (const Witness& smaller :
+       {inLaneZero(witness, *suspect, launch), withOnly(witness, *suspect, launch), pair})
+    if (stillDiffers(smaller))
+      return examineAsGiven(smaller, deadline);
+  return examineAsGiven(witness, deadline);
+}
+
+Replay Judge::replay(const Witness& witness, const Deadline& deadline) {
+  const Judgement judgement = examineAsGiven(witness, deadline);
+  Replay replay{judgement.result};
+  run(witness);
+  if (judgement.kind == Kind::Agrees) {
+    replay.result = {.verdict = Verdict::Tested, .method = "test", .inputs = 1};
+  } else if (judgement.kind == Kind::Race) {
+    replay.result = {.verdict = Verdict::Inconclusive, .reason = "the source's lanes race"};
+  } else if (judgement.kind == Kind::Undefined) {
+    const Batch::Statistics& statistics = batch_.statistics;
+    replay.result = {.verdict = Verdict::Undefined,
+                     .reason = "the source has undefined behaviour on this input"};
+    if (!statistics.unmodelled.empty())
+      replay.result = {.verdict = Verdict::Unsupported, .reason = statistics.unmodelled};
+    else if (statistics.sourceTooSlow || statistics.targetTooSlow)
+      replay.result = {.verdict = Verdict::Inconclusive, .reason = "a loop passed the step limit"};
+  }
+  const std::optional<Counterexample>& counterexample = replay.result.counterexample;
+  const unsigned lane = counterexample
+                            ? counterexample->lane
+                            : batch_.value(program_.exec, 0, 0).countr_zero() % program_.exec.width;
+  replay.arguments = showInputs(batch_, comparison_, lane);
+  replay.sourceTrace = showTrace(batch_, Side::Source, lane);
+  replay.targetTrace = showTrace(batch_, Side::Target, lane);
+  if (judgement.kind != Kind::Undefined) {
+    replay.expected = showOutputs(batch_, source_.outcome.result, Side::Source, lane);
+    replay.actual = showOutputs(batch_, source_.outcome.result, Side::Target, lane);
+  }
+  return replay;
+}
+
+} // namespace wavecheck

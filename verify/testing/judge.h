@@ -1,0 +1,46 @@
+#pragma once
+
+#include "verify/engine/deadline.h"
+#include "verify/testing/batch.h"
+
+namespace wavecheck {
+
+/// What one input shows, once every excuse has been tried.
+struct Judgement {
+  enum class Kind : uint8_t {
+    Agrees,    ///< Exactly, or under some choice that the source allows.
+    Undefined, ///< The source is undefined on it, or too slow.
+    Race,      ///< Its lanes race, and agree when run singly.
+    Doubtful,  ///< `result` is Inconclusive.
+    Wrong,     ///< `result` is Miscompile.
+  };
+  Kind kind = Kind::Agrees;
+  Result result;
+};
+
+/// Examines single inputs closely, on the scalar evaluator.
+class Judge {
+public:
+  Judge(Comparison& comparison, const Recording& source, const Recording& target);
+
+  /// `suspect` is the lane to try alone first, since a witness with one lane is the easiest to read.
+  Judgement examine(const Witness& witness, std::optional<unsigned> suspect, const Deadline& deadline);
+  Replay replay(const Witness& witness, const Deadline& deadline);
+
+private:
+  /// Runs an input. Returns whether the source is defined on it.
+  bool run(const Witness& witness);
+  Judgement examineAsGiven(const Witness& witness, const Deadline& deadline);
+  Judgement examineLane(const Witness& witness, llvm::ArrayRef<Difference> differences,
+                        const Deadline& deadline);
+  std::string targetDoubt(const Difference& difference);
+  Result report(const Witness& witness, unsigned lane);
+  Result report(const Witness& witness, const Difference& difference);
+
+  Comparison& comparison_;
+  const Recording& source_;
+  Program program_;
+  Batch batch_;
+};
+
+} // namespace wavecheck

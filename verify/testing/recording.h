@@ -1,0 +1,70 @@
+#pragma once
+
+#include "semantics/term/simd.h"
+#include "verify/comparison.h"
+#include "verify/engine/side_effects.h"
+
+namespace wavecheck {
+
+/// A term, and once the program is compiled, where its values lie.
+struct Slot {
+  Term term;
+  Column column;
+
+  explicit operator bool() const { return bool(term); }
+};
+
+/// A value that goes round a loop.
+struct Carried {
+  Slot first; ///< Missing if it is dead on entry.
+  Slot current;
+  Slot next;
+  Slot last; ///< What code after the loop reads.
+};
+
+/// Something that happens between stretches of pure computation.
+struct Step {
+  enum class Kind : uint8_t {
+    Load,
+    Store,
+    AtomicRead,
+    AtomicWrite,
+    Readable,
+    Undefined,
+    Unmodelled,
+    LoopStart,
+    LoopEnd,
+    Note
+  };
+
+  Kind kind = Kind::Load;
+  Access access;
+  Slot lanes;   ///< A mask.
+  Slot address; ///< Flat.
+  Slot value;   ///< A load fills these three variables, and a store reads them. The last two may be missing.
+  Slot poison;
+  Slot loose;
+  bool surelyOwn = false;
+  bool mayBeOwn = false;
+  std::vector<Carried> carried; ///< In both ends of a loop.
+  std::string text;             ///< Why a run is unmodelled, or a note's instruction.
+  std::string name;
+  unsigned line = 0;
+  size_t partner = 0;  ///< The step to which a LoopEnd or AtomicWrite goes back.
+  size_t position = 0; ///< On the tape.
+};
+
+/// One side, as steps and a result.
+struct Recording {
+  std::vector<Step> steps;
+  Outcome outcome;
+  std::vector<Term> loose;   ///< For each element of the source's result; may be missing.
+  std::vector<Term> options; ///< In the order in which they were made.
+  std::set<std::string> assumptions;
+  bool hasObjects = false;
+};
+
+/// Runs one side of `comparison` symbolically, keeping its loops as loops.
+Recording record(Comparison& comparison, Side side, bool tracing = false);
+
+} // namespace wavecheck

@@ -1,0 +1,189 @@
+#include "verify/testing/show.h"
+
+#include "semantics/term/float_math.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <bit>
+#include <charconv>
+#include <cmath>
+
+namespace wavecheck {
+namespace {
+
+constexpr size_t mostAccessesShown = 16;
+
+struct Scalar {
+  llvm::APInt bits;
+  std::optional<Format> format;
+  bool poison = false;
+};
+
+std::string hexOf(const llvm::APInt& bits) {
+  const std::string digits =
+      llvm::toString(bits, 16, /*Signed=*/false, /*formatAsCLiteral=*/false, /*UpperCase=*/false);
+  return "0x" + std::string((bits.getBitWidth() + 3) / 4 - digits.size(), '0') + digits;
+}
+
+std::string numberOf(const Scalar& scalar) {
+  if (!scalar.format || widthOf(*scalar.format) != scalar.bits.getBitWidth())
+    return llvm::toString(scalar.bits, 10, /*Signed=*/scalar.bits.getBitWidth() > 1);
+  const uint64_t bits = scalar.bits.getZExtValue();
+  const double value = valueOfBits(*scalar.format, bits);
+  if (std::isnan(value))
+    return std::string(scalar.bits.isNegative() ? "-" : "") +
+           (bits & quietMask(*scalar.format) ? "nan" : "snan");
+  char text[40];
+  const char* end = (*scalar.format == Format::Double ? std::to_chars(text, std::end(text), value)
+                                                      : std::to_chars(text, std::end(text), float(value)))
+                        .ptr;
+  const std::string shown(static_cast<const char*>(text), end);
+  return shown.find_first_of(".ei") == std::string::npos ? shown + ".0" : shown;
+}
+
+ShownValue show(std::string name, std::string type, llvm::ArrayRef<Scalar> scalars) {
+  std::vector<std::string> hex, numbers;
+  for (const Scalar& scalar : scalars) {
+    hex.push_back(scalar.poison ? "poison" : hexOf(scalar.bits));
+    numbers.push_back(scalar.poison ? "poison" : numberOf(scalar));
+  }
+  const auto joined = [](const std::vector<std::string>& parts) {
+    return parts.size() == 1 ? parts[0] : "<" + llvm::join(parts, ", ") + ">";
+  };
+  return {std::move(name), std::move(type), joined(hex), joined(numbers)};
+}
+
+std::optional<Format> formatOf(const Described& value, size_t index) {
+  return index < value.formats.size() ? value.formats[index] : std::nullopt;
+}
+
+ShownValue showBytes(uint64_t address, const Access& access, const llvm::APInt& bits, bool poison = false) {
+  static constexpr const char* formatNames[] = {"half", "bfloat", "float", "double"};
+  const bool isFloat =
+      access.element.kind == Hint::Kind::Float && 8 * access.elementBytes == widthOf(access.element.format);
+  const unsigned total = bits.getBitWidth();
+  const unsigned width =
+      access.elementBytes != 0 && total % (8 * access.elementBytes) == 0 ? 8 * access.elementBytes : total;
+  std::vector<Scalar> scalars;
+  for (unsigned low = 0; low < total; low += width)
+    scalars.push_back({bits.extractBits(width, low),
+                       isFloat ? std::optional(access.element.format) : std::nullopt, poison});
+  const std::string element =
+      isFloat ? formatNames[size_t(access.element.format)] : "i" + std::to_string(width);
+  return show(memoryName(address),
+              scalars.size() == 1 ? element : "<" + std::to_string(scalars.size()) + " x " + element + ">",
+              scalars);
+}
+
+/// What a side leaves in the bytes of one store.
+ShownValue showFinal(Batch& batch, Side side, const LoggedAccess& store) {
+  const unsigned bytes = store.step->access.bytes;
+  llvm::APInt bits(8 * bytes, 0);
+  bool written = false, poison = true;
+  for (unsigned i = 0; i < bytes; ++i) {
+    const Cell& cell = batch.memory().cell(0, store.lane, store.address + i);
+    const unsigned shift = 8 * ((store.address + i) % 8);
+    bits.insertBits(cell.valueFor(side) >> shift & 0xff, 8 * i, 8);
+    written |= (cell.of(side).mask >> shift & 1) != 0;
+    poison &= (cell.of(side).poison >> shift & 1) != 0;
+  }
+  ShownValue shown = showBytes(store.address, store.step->access, bits, poison);
+  if (!written)
+    shown.hex = shown.number = "not written";
+  return shown;
+}
+
+ShownValue showResult(const Batch& batch, const Described& result, Side side, unsigned lane) {
+  std::vector<Scalar> scalars;
+  for (const Program::Element& element : batch.program().elements) {
+    const Slot& poison = side == Side::Source ? element.poison : element.actualPoison;
+    scalars.push_back({batch.value(side == Side::Source ? element.expected : element.actual, 0, lane),
+                       formatOf(result, scalars.size()),
+                       poison && batch.value(poison.column, 0, lane).isOne()});
+  }
+  return show(result.name, result.type, scalars);
+}
+
+} // namespace
+
+std::string memoryName(uint64_t address) {
+  const bool inAperture = isShared(address) || isPrivate(address);
+  return std::string(isShared(address)    ? "LDS"
+                     : isPrivate(address) ? "private memory"
+                                          : "memory") +
+         " at 0x" + llvm::utohexstr(inAperture ? uint32_t(address) : address, /*LowerCase=*/true);
+}
+
+std::vector<ShownValue> showInputs(Batch& batch, const Comparison& comparison, unsigned lane) {
+  std::vector<ShownValue> shown;
+  for (const Described& argument : comparison.arguments()) {
+    std::vector<Scalar> scalars;
+    for (const Column& column : batch.program().arguments[shown.size()])
+      scalars.push_back({batch.value(column, 0, lane), formatOf(argument, scalars.size())});
+    shown.push_back(show(argument.name, argument.type, scalars));
+  }
+  for (const Program::Input& input : batch.program().inputs) {
+    const Hint::Kind kind = input.variable.hint.kind;
+    if (input.side == Side::Source && (kind == Hint::Kind::WorkItem || kind == Hint::Kind::Below) &&
+        !input.variable.name.starts_with('%'))
+      shown.push_back(
+          show(input.variable.name, "i32", Scalar{batch.value(input.column, 0, lane).zextOrTrunc(32)}));
+  }
+  const size_t limit = shown.size() + mostAccessesShown;
+  for (const LoggedAccess& access : batch.log(Side::Source, 0).accesses)
+    if (access.lane == lane && !access.writes() && access.step->value && shown.size() < limit)
+      shown.push_back(showBytes(access.address, access.step->access, access.value));
+  return shown;
+}
+
+std::vector<ShownValue> showOutputs(Batch& batch, const Described& result, Side side, unsigned lane) {
+  std::vector<ShownValue> shown;
+  if (!batch.program().elements.empty())
+    shown.push_back(showResult(batch, result, side, lane));
+  // Both sides are shown at the same places: the source's stores, then the target's other ones.
+  std::vector<const LoggedAccess*> stores;
+  for (const Side each : {Side::Source, Side::Target})
+    for (const LoggedAccess& access : batch.log(each, 0).accesses)
+      if (access.lane == lane && access.writes() && stores.size() < mostAccessesShown &&
+          std::ranges::none_of(stores,
+                               [&](const LoggedAccess* earlier) { return earlier->covers(access.address); }))
+        stores.push_back(&access);
+  for (const LoggedAccess* store : stores)
+    shown.push_back(showFinal(batch, side, *store));
+  return shown;
+}
+
+ShownValue showDifference(Batch& batch, const Described& result, Side side, const Difference& difference) {
+  switch (difference.kind) {
+  case Difference::Kind::Result: return showResult(batch, result, side, difference.lane);
+  case Difference::Kind::Undefined: {
+    const char* behaviour = side == Side::Source ? "defined" : "undefined";
+    return {"behaviour", "", behaviour, behaviour};
+  }
+  case Difference::Kind::Preserved: {
+    const Program::Preserved& preserved = batch.program().preserved[difference.index];
+    const llvm::APInt bits =
+        batch.value(side == Side::Source ? preserved.before : preserved.after, 0, difference.lane);
+    return show(preserved.name, "i" + std::to_string(bits.getBitWidth()), Scalar{bits});
+  }
+  case Difference::Kind::Memory: break;
+  }
+  const uint64_t address =
+      batch.memory().cells()[difference.index].address + std::countr_zero(batch.read(difference).wrong) / 8;
+  for (const Side each : {Side::Source, Side::Target})
+    for (const LoggedAccess& access : llvm::reverse(batch.log(each, 0).accesses))
+      if (access.writes() && access.covers(address) &&
+          (access.lane == difference.lane || !isPrivate(address)))
+        return showFinal(batch, side, access);
+  return {memoryName(address)};
+}
+
+std::vector<TraceLine> showTrace(const Batch& batch, Side side, unsigned lane) {
+  std::vector<TraceLine> lines;
+  for (const Batch::Note& note : batch.log(side, 0).notes)
+    if (note.lanes >> lane & 1)
+      lines.push_back({note.step->text, note.step->line, note.step->name, note.values[lane]});
+  return lines;
+}
+
+} // namespace wavecheck

@@ -1,0 +1,302 @@
+#include "verify/testing/tester.h"
+
+#include <bit>
+#include <utility>
+
+namespace wavecheck {
+namespace {
+
+/// How many suspects of each class get the slow, exact examination.
+constexpr unsigned mostExamined[3] = {12, 4, 2};
+constexpr unsigned loggedBatches = 2;
+
+size_t wavesFor(const Program& program) {
+  return program.variesByLane ? 1024 / program.launch.graph->waveSize() : 128;
+}
+
+/// 0, 1, -1, 2, -2 and so on: the small errors first.
+int64_t zigzag(unsigned step) { return step % 2 == 1 ? (step + 1) / 2 : -int64_t{step / 2}; }
+
+llvm::APInt truncated(int64_t value, unsigned width) {
+  return {width, uint64_t(value), /*isSigned=*/true, /*implicitTrunc=*/true};
+}
+
+} // namespace
+
+Tester::Tester(Comparison& comparison, uint64_t seed)
+    : comparison_(comparison), source_(record(comparison, Side::Source)),
+      target_(record(comparison, Side::Target)), program_(comparison, source_, target_, bestInstructionSet()),
+      sampler_(seed, program_.constants, &comparison.launch()), batch_(program_, wavesFor(program_)),
+      options_(inputsWith(Role::Option)), choices_(options_.size()) {}
+
+std::vector<const Program::Input*> Tester::inputsWith(Role role) const {
+  std::vector<const Program::Input*> inputs;
+  for (const Program::Input& input : program_.inputs)
+    if (input.variable.role == role)
+      inputs.push_back(&input);
+  return inputs;
+}
+
+llvm::APInt Tester::randomBits(unsigned width) {
+  llvm::SmallVector<uint64_t, 2> words((width + 63) / 64);
+  std::ranges::generate(words, [&] { return sampler_.bits(); });
+  return {width, words};
+}
+
+Strategy Tester::strategy() const {
+  Strategy strategy;
+  for (const Term option : source_.options) {
+    const auto found =
+        std::ranges::find(options_, option, [](const Program::Input* input) { return input->variable.term; });
+    strategy.push_back(found == options_.end() ? 0 : choices_[found - options_.begin()]);
+  }
+  return strategy;
+}
+
+void Tester::applyStrategy(Batch& batch) const {
+  for (size_t i = 0; i < options_.size(); ++i)
+    batch.set(*options_[i], truncated(choices_[i], options_[i]->column.width));
+}
+
+/// Climbs towards the fixed choices under which the source differs least from the target.
+size_t Tester::tuneStrategy(Batch& batch, size_t differences) {
+  constexpr unsigned widestTuned = 3;
+  const size_t before = differences;
+  unsigned trials = 200;
+  const auto attempt = [&](const std::vector<uint32_t>& candidate) {
+    if (differences == 0 || trials == 0 || candidate == choices_)
+      return;
+    --trials;
+    const std::vector<uint32_t> kept = std::exchange(choices_, candidate);
+    applyStrategy(batch);
+    batch.runSource();
+    if (const size_t now = batch.differences().size(); now < differences)
+      differences = now;
+    else
+      choices_ = kept;
+  };
+  const auto width = [&](size_t i) { return options_[i]->column.width; };
+  // The backend tends to treat all sites of a kind alike, a vector's elements above all.
+  for (unsigned kind = 1; kind <= widestTuned && options_.size() > 1; ++kind)
+    for (uint32_t value = 0; value < 1U << kind; ++value) {
+      std::vector<uint32_t> candidate = choices_;
+      for (size_t i = 0; i < options_.size(); ++i)
+        candidate[i] = width(i) == kind ? value : candidate[i];
+      attempt(candidate);
+    }
+  for (size_t last = SIZE_MAX; differences != 0 && differences < std::exchange(last, differences);)
+    for (size_t i = 0; i < options_.size(); ++i)
+      for (uint32_t value = 0; width(i) <= widestTuned && value < 1U << width(i); ++value) {
+        std::vector<uint32_t> candidate = choices_;
+        candidate[i] = value;
+        attempt(candidate);
+      }
+  applyStrategy(batch);
+  batch.runSource();
+  fruitlessTunings_ += differences == 0 || 2 * differences < before ? 0 : 1;
+  return differences;
+}
+
+void Tester::rerunWith(std::vector<Suspect>& suspects, bool onlyArbitrary) {
+  batch_.runSource();
+  std::erase_if(suspects, [&](Suspect& suspect) {
+    const Reading now = batch_.read(suspect.at);
+    const uint64_t varied = now.expected ^ suspect.first.expected;
+    suspect.varies |= varied != 0 || batch_.sourceStopped(suspect.at.wave);
+    if (onlyArbitrary)
+      suspect.first.wrong &= ~varied;
+    return now.wrong == 0 || suspect.first.wrong == 0;
+  });
+}
+
+/// Drops the suspects that another of the source's choices matches.
+void Tester::explain(std::vector<Suspect>& suspects) {
+  constexpr unsigned arbitraryRuns = 6, sweepRuns = 40, patience = 6;
+  const std::vector<const Program::Input*> arbitrary = inputsWith(Role::Arbitrary);
+  for (unsigned run = 0; run < arbitraryRuns && !arbitrary.empty() && !suspects.empty(); ++run) {
+    for (const Program::Input* input : arbitrary)
+      batch_.set(*input,
+                 run == 0 ? llvm::APInt::getAllOnes(input->column.width) : randomBits(input->column.width));
+    rerunWith(suspects, true);
+  }
+  for (const Program::Input* input : arbitrary)
+    batch_.set(*input, llvm::APInt(input->column.width, 0));
+
+  for (unsigned run = 1, idle = 0;
+       run <= sweepRuns && idle < patience && !options_.empty() && !suspects.empty(); ++run) {
+    // Odd runs move all sites in step, and even ones move each at random.
+    for (size_t i = 0; i < options_.size(); ++i) {
+      const unsigned width = options_[i]->column.width;
+      const int64_t random = sampler_.bits() % 2
+                                 ? choices_[i]
+                                 : zigzag(sampler_.bits() % std::min(8U, 1U << std::min(width, 3U)));
+      batch_.set(*options_[i], truncated(run % 2 ? zigzag((run + 1) / 2) : random, width));
+    }
+    const size_t before = suspects.size();
+    rerunWith(suspects, false);
+    idle = suspects.size() < before ? 0 : idle + 1;
+  }
+  applyStrategy(batch_);
+}
+
+/// Marks the suspects that would read otherwise if every disputed rule and fact went the other way.
+void Tester::markDoubtful(std::vector<Suspect>& suspects) {
+  const std::vector<const Program::Input*> doubts = inputsWith(Role::Doubt);
+  if (doubts.empty() || suspects.empty())
+    return;
+  for (const Program::Input* input : doubts)
+    batch_.set(*input, llvm::APInt(1, 1));
+  batch_.runSource();
+  batch_.runTarget();
+  for (Suspect& suspect : suspects) {
+    const Reading now = batch_.read(suspect.at);
+    suspect.doubtful =
+        now.wrong == 0 || now.expected != suspect.first.expected || now.actual != suspect.first.actual;
+  }
+}
+
+void Tester::examine(const Witness& witness, std::optional<unsigned> suspect, const Deadline& deadline) {
+  if (!judge_)
+    judge_.emplace(comparison_, source_, target_);
+  Judgement judgement = judge_->examine(witness, suspect, deadline);
+  if (judgement.kind == Judgement::Kind::Race)
+    sampler_.singleLane = true;
+  else if (judgement.kind >= Judgement::Kind::Doubtful && judgement.kind > finding_.kind)
+    finding_ = std::move(judgement);
+}
+
+/// An input counts if it was defined and both sides were seen to agree on it.
+void Tester::count(llvm::ArrayRef<Suspect> unexplained) {
+  std::vector<uint64_t> agreed(batch_.waves());
+  for (size_t wave = 0; wave < agreed.size(); ++wave)
+    agreed[wave] = batch_.liveLanes(wave);
+  for (const Suspect& suspect : unexplained) {
+    const bool oneLane = program_.variesByLane && suspect.at.kind == Difference::Kind::Result;
+    agreed[suspect.at.wave] &= oneLane ? ~(uint64_t{1} << suspect.at.lane) : 0;
+  }
+  const uint64_t before = inputs_;
+  for (const uint64_t lanes : agreed)
+    inputs_ += program_.variesByLane ? std::popcount(lanes) : int(lanes != 0);
+  const uint64_t offered =
+      batch_.waves() * (program_.variesByLane && !sampler_.singleLane ? program_.exec.width : 1);
+  tried_ += offered;
+  if (3 * (inputs_ - before) < offered)
+    sampler_.tameEighths = std::min(sampler_.tameEighths + 3, 7U);
+}
+
+void Tester::runBatch(const Deadline& deadline) {
+  batch_.loggedWaves = batches_++ < loggedBatches ? (program_.variesByLane ? 2 : 4) : 0;
+  batch_.fill(sampler_);
+  applyStrategy(batch_);
+  batch_.settle();
+  batch_.runTarget();
+  for (size_t wave = 0; wave < batch_.loggedWaves && !foundMiscompile(); ++wave)
+    if (const auto fault = batch_.liveLanes(wave) == 0
+                               ? std::nullopt
+                               : findAccessFault(batch_.log(Side::Source, wave).accesses,
+                                                 batch_.log(Side::Target, wave).accesses))
+      examine(batch_.witness(wave), fault->lane, deadline);
+  batch_.loggedWaves = 0;
+
+  std::vector<Difference> differences = batch_.differences();
+  if (!differences.empty() && !options_.empty() && fruitlessTunings_ < 2) {
+    tuneStrategy(batch_, differences.size());
+    differences = batch_.differences();
+  }
+  std::vector<Suspect> suspects;
+  suspects.reserve(differences.size());
+  for (const Difference& difference : differences)
+    suspects.push_back({difference, batch_.read(difference)});
+  explain(suspects);
+  count(suspects);
+  markDoubtful(suspects);
+
+  const auto classOf = [](const Suspect& suspect) { return suspect.doubtful ? 2 : suspect.varies ? 1 : 0; };
+  // A large error is the least likely to be a freedom.
+  const auto distance = [](const Reading& reading) {
+    return std::max(reading.expected, reading.actual) - std::min(reading.expected, reading.actual);
+  };
+  std::ranges::sort(suspects, {}, [&](const Suspect& suspect) {
+    return std::pair(classOf(suspect), suspect.varies ? ~distance(suspect.first) : 0);
+  });
+  std::set<uint32_t> waves;
+  for (const Suspect& suspect : suspects) {
+    const bool wasSingle = sampler_.singleLane;
+    if (foundMiscompile() || deadline.passed() || waves.size() == 2)
+      break;
+    if (examined_[classOf(suspect)] < mostExamined[classOf(suspect)] &&
+        waves.insert(suspect.at.wave).second) {
+      ++examined_[classOf(suspect)];
+      examine(batch_.witness(suspect.at.wave), suspect.at.lane, deadline);
+    }
+    if (sampler_.singleLane != wasSingle)
+      break;
+  }
+}
+
+void Tester::test(uint64_t least, uint64_t most, uint64_t work, const Deadline& deadline) {
+  // Where almost no input is defined, more batches will not help.
+  const auto hopeless = [&] { return tried_ > 8 * least && inputs_ * 40 < tried_; };
+  constexpr uint64_t workForLeast = 2'000'000'000;
+  const auto wanted = [&] {
+    const uint64_t done = batch_.statistics.work;
+    return inputs_ < least ? done < std::max(work, workForLeast) : inputs_ < most && done < work;
+  };
+  while (!foundMiscompile() && wanted() && !hopeless() && (batches_ == 0 || !deadline.passed())) {
+    // Short limits give the most inputs, and now and then a long one reaches late iterations.
+    const bool longRun =
+        batch_.statistics.sourceTooSlow && (batches_ % 16 == 7 || (inputs_ == 0 && batches_ >= 2));
+    batch_.mostIterations = longRun ? 5000 : batches_ % 4 == 0 ? 300 : 40;
+    runBatch(deadline);
+  }
+}
+
+void Tester::learn() {
+  batch_.fill(sampler_);
+  batch_.settle();
+  batch_.runTarget();
+  if (const size_t differences = batch_.differences().size(); differences != 0 && !options_.empty())
+    tuneStrategy(batch_, differences);
+}
+
+void Tester::test(const Witness& witness, std::optional<unsigned> suspect, const Deadline& deadline) {
+  examine(witness, suspect, deadline);
+  if (foundMiscompile() || options_.empty())
+    return;
+  Batch single(program_, 1);
+  single.fill(witness);
+  applyStrategy(single);
+  single.settle();
+  single.runTarget();
+  if (const size_t differences = single.differences().size())
+    tuneStrategy(single, differences);
+}
+
+Result Tester::result() const {
+  Result result = finding_.result;
+  const Batch::Statistics& statistics = batch_.statistics;
+  if (finding_.kind == Judgement::Kind::Agrees) {
+    if (statistics.targetTooSlow && !statistics.sourceTooSlow)
+      result = {.verdict = Verdict::Inconclusive,
+                .reason = "the machine code passed the step limit where the source ended"};
+    else if (inputs_ > 0)
+      result = {.verdict = Verdict::Tested};
+    else if (!statistics.unmodelled.empty())
+      return {.verdict = Verdict::Unsupported, .reason = statistics.unmodelled};
+    else
+      result = {.verdict = Verdict::Inconclusive,
+                .reason = statistics.sourceTooSlow ? "no input ended within the step limit"
+                                                   : "no defined input was found"};
+  }
+  result.method = "test";
+  result.inputs = inputs_;
+  std::set<std::string> assumes(result.assumes.begin(), result.assumes.end());
+  assumes.insert(source_.assumptions.begin(), source_.assumptions.end());
+  assumes.insert(target_.assumptions.begin(), target_.assumptions.end());
+  if (program_.approximates)
+    assumes.insert("rounded-approximations");
+  result.assumes.assign(assumes.begin(), assumes.end());
+  return result;
+}
+
+} // namespace wavecheck

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "verify/engine/terms.h"
+#include "verify/testing/judge.h"
+
+namespace wavecheck {
+
+/// Runs both sides on many inputs, and tells real differences from the source's freedoms.
+class Tester {
+public:
+  /// Throws Unsupported.
+  Tester(Comparison& comparison, uint64_t seed);
+
+  /// Tests until there are `least` inputs, and on to `most` while the total work stays under `work`.
+  void test(uint64_t least, uint64_t most, uint64_t work, const Deadline& deadline);
+  /// Examines one input, and lets it teach the strategy.
+  void test(const Witness& witness, std::optional<unsigned> suspect, const Deadline& deadline);
+  /// Learns the strategy from one batch, and reports nothing.
+  void learn();
+
+  bool foundMiscompile() const { return finding_.kind == Judgement::Kind::Wrong; }
+  /// Miscompile or Inconclusive if a difference was found; else Tested, or why nothing could be.
+  Result result() const;
+  /// The source's choices that matched the target best.
+  Strategy strategy() const;
+  const Batch::Statistics& statistics() const { return batch_.statistics; }
+
+private:
+  struct Suspect {
+    Difference at;
+    Reading first;
+    bool varies = false;
+    bool doubtful = false;
+  };
+
+  void runBatch(const Deadline& deadline);
+  void applyStrategy(Batch& batch) const;
+  size_t tuneStrategy(Batch& batch, size_t differences);
+  void explain(std::vector<Suspect>& suspects);
+  void rerunWith(std::vector<Suspect>& suspects, bool onlyArbitrary);
+  void markDoubtful(std::vector<Suspect>& suspects);
+  void examine(const Witness& witness, std::optional<unsigned> suspect, const Deadline& deadline);
+  void count(llvm::ArrayRef<Suspect> unexplained);
+  std::vector<const Program::Input*> inputsWith(Role role) const;
+  llvm::APInt randomBits(unsigned width);
+
+  Comparison& comparison_;
+  Recording source_;
+  Recording target_;
+  Program program_;
+  Sampler sampler_;
+  Batch batch_;
+  std::optional<Judge> judge_;
+  std::vector<const Program::Input*> options_;
+  std::vector<uint32_t> choices_; ///< For each of options_.
+  Judgement finding_;
+  uint64_t inputs_ = 0;
+  uint64_t tried_ = 0;
+  unsigned batches_ = 0;
+  unsigned examined_[3] = {}; ///< Firm, varying and doubtful suspects.
+  unsigned fruitlessTunings_ = 0;
+};
+
+} // namespace wavecheck
