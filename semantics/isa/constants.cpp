@@ -69,10 +69,7 @@ std::optional<EncodedConstant> encodeInteger(int64_t number, OperandType type, G
     return std::nullopt;
   uint64_t word = uint32_t(number);
   if (isWide(type))
-    return EncodedConstant{type == F64   ? word << 32
-                           : type == I64 ? llvm::SignExtend64<32>(word)
-                                         : word,
-                           true};
+    return EncodedConstant{literalBits(word, type), true};
   int64_t value = llvm::SignExtend64(word, widthOf(type) == 16 && word <= 0xffff ? 16 : 32);
   if (isInlineInteger(value))
     return EncodedConstant{bitsOf(value, type)};
@@ -110,6 +107,10 @@ std::optional<EncodedConstant> encodeFloat(double number, OperandType type, Gene
 }
 
 } // namespace
+
+uint64_t literalBits(uint32_t literal, OperandType type) {
+  return type == F64 ? uint64_t{literal} << 32 : type == I64 ? llvm::SignExtend64<32>(literal) : literal;
+}
 
 std::optional<EncodedConstant> encodeConstant(const Operand& operand, OperandType type,
                                               Generation generation) {

@@ -16,6 +16,9 @@ struct EncodedConstant {
 std::optional<EncodedConstant> encodeConstant(const Operand& operand, OperandType type,
                                               Generation generation);
 
+/// What an operand of this type makes of a 32-bit literal.
+uint64_t literalBits(uint32_t literal, OperandType type);
+
 /// The bits of every inline constant of a type.
 std::vector<uint64_t> inlineConstants(OperandType type, Generation generation);
 

@@ -290,8 +290,11 @@ private:
   }
 
   Term compute(llvm::ArrayRef<Term> values) {
-    Term bits = operation_.compute(alu_, values);
     std::optional<Format> format = formatOf(operation_.result);
+    int scale = !format || operation_.has(Packed | Mixed | Dot) ? 0 : outputScale();
+    if (scale != 0 && wave_.generation() >= gfx12)
+      alu_.flushOutputs();
+    Term bits = operation_.compute(alu_, values);
     if (!format) {
       if (!alu_.clamp || !operation_.has(Saturates) || wave_.generation() != gfx8)
         return bits;
@@ -300,8 +303,11 @@ private:
       return wave_.graph().doubt("gfx8-integer-clamp", bits, operation_.compute(wrapping, values));
     }
     Float result{bits, *format};
-    if (int scale = operation_.has(Packed | Mixed | Dot) ? 0 : outputScale())
-      result = scaleOutput(alu_, result, scale);
+    // f32 transcendentals honour omod in any denormal mode.
+    if (scale != 0)
+      result =
+          scaleOutput(operation_.has(Approximate) && operation_.result == F32 ? alu_.alwaysFlushing() : alu_,
+                      result, scale);
     return (alu_.clamp ? clampOutput(alu_, result) : result).bits;
   }
 

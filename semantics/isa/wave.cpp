@@ -228,7 +228,7 @@ Term Wave::source(const Operand& operand, OperandType type, bool everyLane) cons
                ? graph().doubt("inline-float-in-integer", bits, bits.like(*constant->disputedHalf))
                : bits;
   }
-  case Operand::Kind::Word: return specialSource(operand, width);
+  case Operand::Kind::Word: return specialSource(operand, type);
   case Operand::Kind::Symbol:
     if (width > 32)
       throw Unsupported("relocation in a 64-bit operand");
@@ -238,8 +238,12 @@ Term Wave::source(const Operand& operand, OperandType type, bool everyLane) cons
   malformed("a list of registers is no operand here");
 }
 
-Term Wave::specialSource(const Operand& operand, unsigned width) const {
+Term Wave::specialSource(const Operand& operand, OperandType type) const {
+  unsigned width = widthOf(type);
   llvm::StringRef name = operand.name;
+  if (int64_t number = 0; name == "lit" && operand.arguments.size() == 1 &&
+                          !llvm::StringRef(operand.arguments[0]).getAsInteger(0, number))
+    return graph().constant(width, literalBits(number, type));
   name.consume_front("src_");
   if (name == "scc")
     return zext(scc(), width);

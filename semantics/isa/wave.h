@@ -104,7 +104,7 @@ private:
   Term word(RegisterFile file, unsigned index) const;
   void setWord(RegisterFile file, unsigned index, Term value);
   Term source(const Operand& operand, OperandType type, bool everyLane) const;
-  Term specialSource(const Operand& operand, unsigned width) const;
+  Term specialSource(const Operand& operand, OperandType type) const;
   void note(std::string name, Term value, Term lanes) const;
 
   const Target* target_;

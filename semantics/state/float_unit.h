@@ -27,6 +27,7 @@ public:
   FloatUnit(const Launch& launch, Generation generation);
   /// For instructions that flush denormals whatever MODE says.
   FloatUnit alwaysFlushing() const { return {mode_, generation_, true}; }
+  void flushOutputs() { mode_ = mode_ & ~0xa0; }
 
   Graph& graph() const { return mode_.graph(); }
   Generation generation() const { return generation_; }

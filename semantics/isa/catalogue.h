@@ -1,0 +1,16 @@
+#pragma once
+
+#include "codegen/target.h"
+
+#include <string>
+#include <vector>
+
+namespace wavecheck {
+
+/// One processor for each variant of the instruction set that is modelled, oldest first.
+std::vector<Target> representativeTargets();
+
+/// The text of docs/instructions.md.
+std::string renderInstructionCatalogue();
+
+} // namespace wavecheck

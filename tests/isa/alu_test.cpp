@@ -1,0 +1,282 @@
+#include "semantics/isa/catalogue.h"
+#include "semantics/isa/no_effects.h"
+#include "semantics/isa/operation.h"
+#include "semantics/term/simd.h"
+#include "support/files.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace wavecheck {
+namespace {
+
+using llvm::StringRef;
+using Values = std::map<std::string, uint64_t>;
+
+const std::string sourceFolder = WAVECHECK_SOURCE_DIR;
+const std::string sharedFolder = sourceFolder + "/../shared";
+
+const Target& targetNamed(const std::string& processor) {
+  static std::map<std::string, Target> targets;
+  auto [entry, fresh] = targets.try_emplace(processor);
+  if (fresh)
+    entry->second = describeTarget("amdgcn-amd-amdhsa", processor);
+  return entry->second;
+}
+
+/// A wave on entry, with nothing known about it.
+struct Bench {
+  explicit Bench(const std::string& processor) : target(targetNamed(processor)), graph(target.waveSize) {}
+  void run(StringRef code) {
+    for (StringRef line : llvm::split(code, ';'))
+      execute(wave, readInstruction(line.trim()));
+  }
+  static Register named(const std::string& name) {
+    return readInstruction("s_mov_b32 " + name + ", 0").operands[0].reg;
+  }
+  Term get(const std::string& name) const {
+    return name == "scc" ? wave.scc() : name == "mode" ? wave.mode() : wave.get(named(name));
+  }
+  void set(const std::string& name, Term value) {
+    if (name == "scc")
+      wave.setScc(trunc(value, 1));
+    else if (name == "mode")
+      wave.setMode(value);
+    else
+      wave.set(named(name), value);
+  }
+
+  const Target& target;
+  Graph graph;
+  Launch launch = plainLaunch(graph);
+  NoEffects effects;
+  Wave wave{target, launch, effects};
+};
+
+/// Code, and the registers of lane 0 before and after it. Only that lane is active, and the rest is zero.
+struct Row {
+  std::string text;
+  std::string processor;
+  std::string code;
+  Values inputs;
+  Values outputs;
+  std::string flag;
+};
+
+Values parseValues(StringRef text) {
+  Values values;
+  for (StringRef pair : llvm::split(text, ' '))
+    if (auto [name, hex] = pair.split('='); !hex.empty())
+      values[name.str()] = std::stoull(hex.str(), nullptr, 16);
+  return values;
+}
+
+std::vector<Row> readRows(const std::string& path) {
+  std::string text = readFile(path);
+  std::vector<Row> rows;
+  for (StringRef line : llvm::split(text, '\n')) {
+    if (!line.starts_with("gfx"))
+      continue;
+    llvm::SmallVector<StringRef> columns(llvm::split(line, '\t'));
+    columns.resize(6);
+    Row row{
+        line.str(),      columns[0].str(), columns[2].str(), parseValues(columns[3]), parseValues(columns[4]),
+        columns[5].str()};
+    row.inputs["mode"] = std::stoull(columns[1].str(), nullptr, 16);
+    row.inputs.try_emplace("exec_lo", 1);
+    rows.push_back(row);
+  }
+  return rows;
+}
+
+/// Meanings take short cuts for constants, so each row is run both ways.
+enum class Inputs { Constant, Unknown };
+
+Values outputsOf(const Row& row, Inputs inputs) {
+  Bench bench(row.processor);
+  bench.set("exec_hi", bench.graph.constant(32, 0));
+  for (const auto& [name, value] : row.inputs) {
+    Scope scope = name[0] == 'v' && llvm::isDigit(name[1]) ? Scope::Lane : Scope::Wave;
+    bench.set(name, inputs == Inputs::Constant ? bench.graph.constant(32, value)
+                                               : bench.graph.input(name + " given", 32, scope));
+  }
+  bench.run(row.code);
+
+  Tape tape(bench.graph);
+  std::map<std::string, Column> results;
+  for (const auto& [name, expected] : row.outputs)
+    results[name] = tape.keep(bench.get(name));
+  std::vector<std::pair<Column, uint64_t>> leaves;
+  for (Term variable : std::vector(tape.variables())) {
+    StringRef name = bench.graph.variable(variable).name;
+    leaves.emplace_back(tape.keep(variable), name.consume_back(" given") ? row.inputs.at(name.str()) : 0);
+  }
+  tape.finish();
+  Evaluator evaluator(tape, 1);
+  for (const auto& [column, value] : leaves)
+    for (size_t entry = 0; entry < evaluator.entries(column.perLane); ++entry)
+      evaluator.write(column, entry, llvm::APInt(column.width, value));
+  evaluator.run();
+  Values outputs;
+  for (const auto& [name, column] : results)
+    outputs[name] = evaluator.read(column, 0).getZExtValue();
+  return outputs;
+}
+
+/// How many floats a row's result may lie from the model's, which is the correctly rounded one.
+uint64_t toleranceOf(const Row& row) {
+  std::string mnemonic = readInstruction(StringRef(row.code).split(';').first).mnemonic;
+  const Definition* definition = instructionTable().find(mnemonic, targetNamed(row.processor));
+  if (!definition || !definition->operation || !definition->operation->has(Approximate) ||
+      definition->operation->has(Dot))
+    return 0;
+  return mnemonic.starts_with("v_sin_f32") || mnemonic.starts_with("v_cos_f32") ? 8 : 1;
+}
+
+/// A flagged row is advice in the part that its flag names: SCC after s_max of a tie, or the sign of a NaN.
+bool agrees(const Row& row, const Values& actual) {
+  uint64_t tolerance = toleranceOf(row);
+  return llvm::all_of(row.outputs, [&](const auto& output) {
+    uint64_t distance = llvm::AbsoluteDifference(actual.at(output.first), output.second);
+    return distance <= tolerance || (row.flag == "disputed-scc" && output.first == "scc") ||
+           (row.flag == "nan" && distance == signMask(Format::Single));
+  });
+}
+
+std::string show(const Values& values) {
+  std::string text;
+  for (const auto& [name, value] : values)
+    text += name + "=" + llvm::utohexstr(value, true) + " ";
+  return text;
+}
+
+TEST(Alu, MatchesItsOwnRows) {
+  std::vector<Row> rows = readRows(sourceFolder + "/tests/isa/alu_rows.tsv");
+  ASSERT_GT(rows.size(), 100U);
+  for (const Row& row : rows)
+    for (Inputs inputs : {Inputs::Constant, Inputs::Unknown})
+      EXPECT_EQ(show(outputsOf(row, inputs)), show(row.outputs)) << row.text;
+}
+
+class Vectors : public testing::TestWithParam<const char*> {};
+
+TEST_P(Vectors, Match) {
+  std::string path = sharedFolder + "/isa/vectors/" + GetParam() + ".tsv";
+  if (!llvm::sys::fs::exists(path))
+    GTEST_SKIP() << path << " is absent";
+  for (const Row& row : readRows(path)) {
+    for (Inputs inputs : {Inputs::Constant, Inputs::Unknown}) {
+      Values actual = outputsOf(row, inputs);
+      EXPECT_TRUE(agrees(row, actual)) << row.text << "\nbut the model gives " << show(actual);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Shared, Vectors,
+                         testing::Values("calculated", "emu-compare", "emu-convert", "emu-operands",
+                                         "emu-salu", "emu-valu-16bit", "emu-valu-float", "emu-valu-int",
+                                         "hardware", "hardware-indirect"));
+
+TEST(Alu, ExecutesEveryScalarOperandForm) {
+  for (auto [generation, processor] : {std::pair("7", "gfx700"), {"8", "gfx803"}, {"9", "gfx900"}}) {
+    std::string path = sharedFolder + "/upstream/core/gfx" + generation + "_asm_sop2.s";
+    if (!llvm::sys::fs::exists(path))
+      GTEST_SKIP() << path << " is absent";
+    Assembly assembly = readAssembly(readFile(path), path);
+    ASSERT_GT(assembly.functions.at(0).instructions.size(), 1000U);
+    for (const Instruction& instruction : assembly.functions[0].instructions) {
+      Bench bench(processor);
+      if (instruction.mnemonic == "s_cbranch_g_fork" || instruction.mnemonic == "s_rfe_restore_b64")
+        EXPECT_THAT([&] { execute(bench.wave, instruction); },
+                    testing::ThrowsMessage<Unsupported>("instruction " + instruction.mnemonic));
+      else
+        EXPECT_NO_THROW(execute(bench.wave, instruction)) << instruction.text;
+    }
+  }
+}
+
+TEST(Alu, RefusesWhatItWouldOtherwiseIgnore) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"v_add_f32 v0, v1, v2 glc", "modifier glc on v_add_f32"},
+      {"v_and_b32_e64 v0, v1, v2 clamp", "modifier clamp on v_and_b32"},
+      {"v_add_u32_e64 v0, v1, v2 mul:2", "modifier mul on v_add_u32"},
+      {"v_pk_add_u16 v0, v1, v2 neg_lo:[1,0]", "modifier neg_lo on v_pk_add_u16"},
+      {"v_add_u32_e64 v0, -v1, v2", "neg or abs on an operand of v_add_u32"},
+      {"v_fma_f32 v0, v1, v2, v3 op_sel:[1,0,0,0]", "op_sel on a whole operand of v_fma_f32"},
+      {"s_add_u32 s0, s1, s2 clamp", "modifier clamp on s_add_u32"},
+      {"s_mov_b32 s0, src_pops_exiting_wave_id", "operand src_pops_exiting_wave_id"},
+      {"s_getreg_b32 s0, hwreg(HW_REG_HW_ID)", "hardware register HW_REG_HW_ID"},
+      {"v_add_nc_u32 v0, v1, v2", "instruction v_add_nc_u32"},
+  };
+  for (auto [code, reason] : cases)
+    EXPECT_THAT([&] { Bench("gfx900").run(code); },
+                testing::ThrowsMessage<Unsupported>(testing::StrEq(reason)));
+}
+
+TEST(Alu, NamesTheFaultInAMalformedInstruction) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"v_add_f32 v0, v1", "expected 3 operands, not 2"},
+      {"s_not_b32 s0, s1, s2", "expected 2 operands, not 3"},
+      {"s_add_u32 s0, v1, s2", "cannot use a vector register"},
+      {"v_add_f32 s0, v1, v2", "needs a vector register"},
+      {"v_add_f64 v[0:1], v2, v[4:5]", "v2 is not an operand of 64 bits"},
+      {"v_add_f64 v0, v[2:3], v[4:5]", "v0 cannot hold a result of 64 bits"},
+      {"v_mov_b32 1, v0", "expected a plain register"},
+      {"v_mov_b32 v0, 0x100000000", "cannot be encoded"},
+      {"v_mov_b32_sdwa v0, v1 src0_sel:BYTE_4", "unknown selector BYTE_4"},
+      {"v_add_f32_e64 v0, v1, v2 mul:3", "mul:2, mul:4 or div:2"},
+      {"s_setreg_b32 hwreg(HW_REG_MODE, 40, 2), s0", "outside the register"},
+  };
+  for (auto [code, cause] : cases)
+    EXPECT_THAT([&] { Bench("gfx900").run(code); },
+                testing::ThrowsMessage<InputError>(testing::HasSubstr(cause)))
+        << code;
+}
+
+TEST(Alu, LeavesInactiveLanesAloneButReadsThroughTheMask) {
+  Bench bench("gfx900");
+  Term old = bench.get("v0");
+  bench.run("v_not_b32 v0, v1; v_not_b32 v0, v0");
+  EXPECT_EQ(given(bench.wave.active(), bench.get("v0")), bench.get("v1"));
+  EXPECT_EQ(given(~bench.wave.active(), bench.get("v0")), old);
+}
+
+TEST(Alu, KeepsConstantFieldsOfModeConstant) {
+  Bench plain("gfx1010");
+  plain.run("v_add_f16 v0, v1, v2");
+  Bench changed("gfx1010");
+  changed.run("s_setreg_b32 hwreg(HW_REG_MODE, 0, 2), s0; v_add_f16 v0, v1, v2");
+  EXPECT_EQ(toString(changed.get("v0")), toString(plain.get("v0")));
+}
+
+TEST(Alu, MarksResultsThatRestOnADisputedFact) {
+  Bench bench("gfx900");
+  bench.run("s_max_i32 s0, s1, s2; v_mad_f32 v0, v1, v2, v3; v_fma_f32 v4, v1, v2, v3");
+  EXPECT_TRUE(dependsOn(bench.get("scc"), Role::Doubt));
+  EXPECT_TRUE(dependsOn(bench.get("v0"), Role::Doubt));
+  EXPECT_FALSE(dependsOn(bench.get("s0"), Role::Doubt));
+  EXPECT_FALSE(dependsOn(bench.get("v4"), Role::Doubt));
+}
+
+TEST(Catalogue, NoMnemonicHasTwoMeanings) {
+  for (const Target& target : representativeTargets())
+    for (const Definition& definition : instructionTable().definitions())
+      for (const Spelling& spelling : definition.spellings)
+        EXPECT_TRUE(!spelling.existsOn(target) ||
+                    instructionTable().find(spelling.mnemonic, target) == &definition)
+            << spelling.mnemonic << " on " << target.processor;
+}
+
+TEST(Catalogue, PageIsCurrent) {
+  std::string path = sourceFolder + "/docs/instructions.md";
+  if (std::getenv("WAVECHECK_UPDATE_DOCS"))
+    writeFile(path, renderInstructionCatalogue());
+  EXPECT_TRUE(readFile(path) == renderInstructionCatalogue())
+      << "the top of " << path << " says how to renew it";
+}
+
+} // namespace
+} // namespace wavecheck
