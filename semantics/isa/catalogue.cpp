@@ -41,7 +41,7 @@ std::string describe(const ProcessorSet& set, const std::vector<Target>& targets
 }
 
 std::string marksOf(const Definition& definition) {
-  const Operation* operation = definition.operation.get();
+  const AluOperation* operation = definition.operation.get();
   return std::string(operation && operation->has(Approximate) ? "~" : "") +
          (operation && operation->has(Disputed) ? "?" : "");
 }

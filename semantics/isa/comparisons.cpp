@@ -95,9 +95,9 @@ void addScalarTests(const OperationAdder& salu) {
 
 void addComparisons(InstructionTable& table) {
   table.beginFamily("Scalar comparisons");
-  addScalarTests({table, Unit::Scalar});
+  addScalarTests({table, AluUnit::Scalar});
   table.beginFamily("Vector comparisons");
-  OperationAdder valu(table, Unit::Vector);
+  OperationAdder valu(table, AluUnit::Vector);
   for (auto [prefix, traits] : {std::pair("v_cmp_", Plain), std::pair("v_cmpx_", WritesExec)}) {
     addVectorIntegerTests(valu, prefix, traits);
     addVectorFloatTests(valu, prefix, traits);

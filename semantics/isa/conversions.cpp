@@ -138,9 +138,9 @@ void addScalarConversions(const OperationAdder& salu) {
 
 void addConversions(InstructionTable& table) {
   table.beginFamily("Conversions");
-  addSingleConversions({table, Unit::Vector});
-  addPackingConversions({table, Unit::Vector});
-  addScalarConversions({table, Unit::Scalar});
+  addSingleConversions({table, AluUnit::Vector});
+  addPackingConversions({table, AluUnit::Vector});
+  addScalarConversions({table, AluUnit::Scalar});
 }
 
 } // namespace wavecheck

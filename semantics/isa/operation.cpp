@@ -3,7 +3,7 @@
 namespace wavecheck {
 namespace {
 
-void executeScalar(Wave& wave, const Instruction& instruction, const Operation& operation) {
+void executeScalar(Wave& wave, const Instruction& instruction, const AluOperation& operation) {
   bool compares = operation.result == OperandType::Mask;
   size_t listed = operation.sources.size() - size_t(operation.has(Accumulates));
   expectOperands(wave, instruction, listed + size_t(!compares));
@@ -61,13 +61,13 @@ Formula Formula::reversed() const {
 
 Definition& OperationAdder::operator()(std::string mnemonic, const Signature& signature, Formula formula,
                                        Trait traits, std::string ownModifier) const {
-  auto operation = std::make_shared<Operation>(
-      Operation{unit_, signature.types[0], {}, traits, std::move(formula.compute), std::move(ownModifier)});
+  auto operation = std::make_shared<AluOperation>(AluOperation{
+      unit_, signature.types[0], {}, traits, std::move(formula.compute), std::move(ownModifier)});
   for (size_t i = 1; i <= formula.arity; ++i)
     operation->sources.push_back(signature.types[std::min(i, signature.types.size() - 1)]);
   Definition& definition =
       table_.add(std::move(mnemonic), [operation](Wave& wave, const Instruction& instruction) {
-        (operation->unit == Unit::Scalar ? executeScalar : executeVector)(wave, instruction, *operation);
+        (operation->unit == AluUnit::Scalar ? executeScalar : executeVector)(wave, instruction, *operation);
       });
   definition.operation = operation;
   return definition;

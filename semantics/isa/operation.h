@@ -7,7 +7,7 @@
 
 namespace wavecheck {
 
-enum class Unit : uint8_t {
+enum class AluUnit : uint8_t {
   Scalar,
   Vector,
   PseudoScalar, ///< GFX12's v_s_*: vector modifiers on scalar registers.
@@ -44,8 +44,8 @@ class Alu;
 using Compute = std::function<Term(Alu&, llvm::ArrayRef<Term>)>;
 
 /// An ALU instruction as a function of values. Shared code finds its operands and applies its modifiers.
-struct Operation {
-  Unit unit = Unit::Vector;
+struct AluOperation {
+  AluUnit unit = AluUnit::Vector;
   OperandType result = OperandType::B32; ///< Mask for a comparison, whose result is the flag.
   std::vector<OperandType> sources;
   Trait traits = Plain;
@@ -61,7 +61,7 @@ std::optional<Format> formatOf(OperandType type);
 /// What a meaning can see and do, apart from its sources and its result.
 class Alu : public FloatUnit {
 public:
-  Alu(Wave& wave, const Operation& operation)
+  Alu(Wave& wave, const AluOperation& operation)
       : FloatUnit(wave.mode(), wave.generation(), operation.has(AlwaysFlushes)), wave_(wave),
         operation_(operation) {}
 
@@ -70,13 +70,13 @@ public:
   Term flagIn;
   Term flagOut;
 
-  const Operation& operation() const { return operation_; }
+  const AluOperation& operation() const { return operation_; }
   /// Says that the model does not cover the lanes where `condition` holds.
   void unmodelledIf(Term condition, std::string_view reason) const;
 
 private:
   Wave& wave_;
-  const Operation& operation_;
+  const AluOperation& operation_;
 };
 
 /// The result's type and the sources'. Sources that are not listed have the type before them.
@@ -134,13 +134,13 @@ Formula roundingToIntegral(Rounding direction);
 /// Adds operations of one unit to the table.
 class OperationAdder {
 public:
-  OperationAdder(InstructionTable& table, Unit unit) : table_(table), unit_(unit) {}
+  OperationAdder(InstructionTable& table, AluUnit unit) : table_(table), unit_(unit) {}
   Definition& operator()(std::string mnemonic, const Signature& signature, Formula formula,
                          Trait traits = Plain, std::string ownModifier = {}) const;
 
 private:
   InstructionTable& table_;
-  Unit unit_;
+  AluUnit unit_;
 };
 
 /// The ending that mnemonics give a float type, such as `f16`.
@@ -149,6 +149,6 @@ std::string suffixOf(OperandType type);
 Generation firstWith(OperandType type);
 
 /// Finds an operation's operands, applies its modifiers, and writes its results.
-void executeVector(Wave& wave, const Instruction& instruction, const Operation& operation);
+void executeVector(Wave& wave, const Instruction& instruction, const AluOperation& operation);
 
 } // namespace wavecheck

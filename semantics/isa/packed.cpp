@@ -138,7 +138,7 @@ void addDotProducts(const OperationAdder& valu) {
 } // namespace
 
 void addPacked(InstructionTable& table) {
-  OperationAdder valu(table, Unit::Vector);
+  OperationAdder valu(table, AluUnit::Vector);
   table.beginFamily("Packed and mixed precision");
   addPackedIntegers(valu);
   addPackedFloats(valu);

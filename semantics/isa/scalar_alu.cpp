@@ -197,7 +197,7 @@ void addExecUpdates(InstructionTable& table, OperandType type) {
 } // namespace
 
 void addScalarAlu(InstructionTable& table) {
-  OperationAdder salu(table, Unit::Scalar);
+  OperationAdder salu(table, AluUnit::Scalar);
   table.beginFamily("Scalar integer");
   addArithmetic(salu);
   addImmediateForms(salu);

@@ -13,7 +13,7 @@ namespace wavecheck {
 
 using Meaning = std::function<void(Wave&, const Instruction&)>;
 
-struct Operation;
+struct AluOperation;
 
 /// The processors on which a mnemonic has one meaning.
 struct Spelling {
@@ -30,7 +30,7 @@ struct Definition {
   std::string family; ///< Its heading in the table of supported instructions.
   std::vector<Spelling> spellings;
   Meaning meaning;
-  std::shared_ptr<Operation> operation; ///< For ALU instructions: see operation.h.
+  std::shared_ptr<AluOperation> operation; ///< For ALU instructions: see operation.h.
 
   /// These four limit the latest name.
   Definition& only(Generation first, Generation last);

@@ -31,8 +31,8 @@ Formula finiteApproximation(MathFunction function, Infinity rule) {
 
 void addTranscendentals(InstructionTable& table) {
   table.beginFamily("Transcendentals");
-  OperationAdder valu(table, Unit::Vector);
-  OperationAdder pseudoScalar(table, Unit::PseudoScalar);
+  OperationAdder valu(table, AluUnit::Vector);
+  OperationAdder pseudoScalar(table, AluUnit::PseudoScalar);
   constexpr Trait flushing = Approximate | AlwaysFlushes;
   const std::pair<std::string, MathFunction> functions[] = {
       {"rcp", Rcp}, {"rsq", Rsq}, {"sqrt", Sqrt}, {"exp", Exp2}, {"log", Log2}};

@@ -161,7 +161,7 @@ void addDivisionHelpers(const OperationAdder& valu) {
 
 void addVectorFloat(InstructionTable& table) {
   table.beginFamily("Vector float");
-  OperationAdder valu(table, Unit::Vector);
+  OperationAdder valu(table, AluUnit::Vector);
   addArithmetic(valu);
   addFused(valu);
   addUnfused(valu);

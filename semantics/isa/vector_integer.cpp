@@ -235,7 +235,7 @@ void addPixelArithmetic(const OperationAdder& valu) {
 
 void addVectorInteger(InstructionTable& table) {
   table.beginFamily("Vector integer");
-  OperationAdder valu(table, Unit::Vector);
+  OperationAdder valu(table, AluUnit::Vector);
   addMoves(table, valu);
   addSums(valu);
   addProducts(valu);

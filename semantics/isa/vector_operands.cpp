@@ -32,7 +32,7 @@ Term withSign(Term bits, bool abs, bool neg) {
 
 class VectorInstruction {
 public:
-  VectorInstruction(Wave& wave, const Instruction& instruction, const Operation& operation)
+  VectorInstruction(Wave& wave, const Instruction& instruction, const AluOperation& operation)
       : wave_(wave), instruction_(instruction), operation_(operation), alu_(wave, operation),
         enabled_(wave.graph().boolean(true)), used_(instruction.modifiers.size()) {}
 
@@ -339,7 +339,7 @@ private:
   void writeResult(Term result) {
     const Operand& destination = instruction_.operands[0];
     Register reg = wave_.registerOf(destination);
-    if (isVector(reg) != (operation_.unit == Unit::Vector))
+    if (isVector(reg) != (operation_.unit == AluUnit::Vector))
       wave_.malformed(isVector(reg) ? "the result needs a scalar register"
                                     : "the result needs a vector register");
     if (!isVector(reg))
@@ -377,7 +377,7 @@ private:
 
   Wave& wave_;
   const Instruction& instruction_;
-  const Operation& operation_;
+  const AluOperation& operation_;
   Alu alu_;
   Term enabled_; ///< False where DPP keeps a lane from writing.
   llvm::SmallVector<bool, 8> used_;
@@ -388,7 +388,7 @@ private:
 
 } // namespace
 
-void executeVector(Wave& wave, const Instruction& instruction, const Operation& operation) {
+void executeVector(Wave& wave, const Instruction& instruction, const AluOperation& operation) {
   VectorInstruction(wave, instruction, operation).run();
 }
 
