@@ -1,6 +1,7 @@
 #include "cli/units.h"
 
 #include "cli/arguments.h"
+#include "codegen/mir_program.h"
 #include "codegen/program.h"
 #include "codegen/run_lines.h"
 #include "support/files.h"
@@ -30,6 +31,8 @@ LlcFlags flagsOfRunLine(const RunLine& line, const Unit& file, const Compiler& c
   if (llvm::StringRef(tripleOf(flags, "")).starts_with("r600"))
     throw FlagError("it is for r600");
   compiler.checkFlags(flags);
+  if (isMir(file.path, flags))
+    return flags;
   if (LlcFlags removed = carryOnToCode(flags); !removed.all().empty())
     note(file.path + ":" + std::to_string(line.line) + ": carrying on to assembly in spite of " +
          removed.text());
@@ -59,11 +62,17 @@ void addRunLines(const Unit& file, const Compiler& compiler, std::vector<Unit>& 
 
 UnitList listUnits(const Arguments& arguments, const Compiler& compiler) {
   bool fromRunLines = arguments.has("run-lines");
-  LlcFlags flags = arguments.compileFlags(compiler);
+  // The passes that run on MIR may stop anywhere.
+  LlcFlags mirFlags = arguments.llcFlags();
+  mirFlags.erase("o");
+  compiler.checkFlags(mirFlags);
+  std::optional<LlcFlags> irFlags;
   UnitList list;
   for (const std::string& path : inputPaths(arguments)) {
+    if (!irFlags && !isMir(path, mirFlags))
+      irFlags = arguments.compileFlags(compiler);
     try {
-      Unit file{path, flags};
+      Unit file{path, isMir(path, mirFlags) ? mirFlags : *irFlags};
       if (path == "-" || !llvm::sys::fs::is_regular_file(path))
         file.bytes = std::make_shared<std::string>(readFile(path));
       fromRunLines ? addRunLines(file, compiler, list.units) : list.units.push_back(file);
@@ -75,6 +84,15 @@ UnitList listUnits(const Arguments& arguments, const Compiler& compiler) {
   if (list.units.empty() && !list.missedFiles)
     throw InputError("no RUN line could be used");
   return list;
+}
+
+std::optional<Verdict> requiredVerdict(const Arguments& arguments) {
+  if (!arguments.has("require"))
+    return std::nullopt;
+  std::optional<Verdict> verdict = verdictNamed(arguments.value("require"));
+  if (!verdict || *verdict > Verdict::Tested)
+    throw InputError("--require takes proved, bounded or tested, not '" + arguments.value("require") + "'");
+  return verdict;
 }
 
 void noteUnusedRunLine(const std::string& path, unsigned line, const std::string& why) {

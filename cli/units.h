@@ -15,6 +15,9 @@ struct UnitList {
 /// --run-lines under each of its RUN lines. Says on standard error what it cannot use. Throws InputError.
 UnitList listUnits(const Arguments& arguments, const Compiler& compiler);
 
+/// From --require. Throws InputError.
+std::optional<Verdict> requiredVerdict(const Arguments& arguments);
+
 void noteUnusedRunLine(const std::string& path, unsigned line, const std::string& why);
 
 } // namespace wavecheck

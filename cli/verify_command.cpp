@@ -14,15 +14,6 @@
 namespace wavecheck {
 namespace {
 
-std::optional<Verdict> requiredVerdict(const Arguments& arguments) {
-  if (!arguments.has("require"))
-    return std::nullopt;
-  std::optional<Verdict> verdict = verdictNamed(arguments.value("require"));
-  if (!verdict || *verdict > Verdict::Tested)
-    throw InputError("--require takes proved, bounded or tested, not '" + arguments.value("require") + "'");
-  return verdict;
-}
-
 /// Prints verdicts as they come, and keeps what the summary and the exit status need.
 class VerifyListener : public BatchListener {
 public:
@@ -58,7 +49,7 @@ public:
       print(unit, row, before);
     }
     progress_.show("[" + std::to_string(&unit - units_.data() + 1) + "/" + std::to_string(units_.size()) +
-                   "] " + summary());
+                   "] " + summarise(counts_));
   }
 
   void refused(const Unit& unit, const std::string& cause, bool flagsAtFault) override {
@@ -73,7 +64,7 @@ public:
   int finish() {
     progress_.clear();
     if (!arguments_.json() && (total_ > 0 || !badInput_))
-      llvm::outs() << summary()
+      llvm::outs() << summarise(counts_)
                    << (baseline_ ? "; " + std::to_string(shown_) + " worse than the baseline" : "") << '\n';
     llvm::outs().flush();
     if (baseline_ && inBaseline_ < total_)
@@ -101,14 +92,6 @@ private:
       printRow(row, before);
     }
     llvm::outs().flush();
-  }
-
-  std::string summary() const {
-    std::vector<std::string> parts;
-    parts.reserve(counts_.size());
-    for (auto [verdict, count] : counts_)
-      parts.push_back(std::to_string(count) + " " + std::string(nameOf(verdict)));
-    return counted(total_, "check") + (parts.empty() ? "" : ": ") + llvm::join(parts, ", ");
   }
 
   const Arguments& arguments_;
@@ -153,7 +136,8 @@ Command verifyCommand() {
           .usage = "[llc flags] [OPTION...] [PATH...]",
           .summary = "Say for each function whether the backend's code for it is right",
           .details = R"(
-A PATH is IR, bitcode or a folder of them; without one, standard input is read. -o saves the code.
+A PATH is IR, bitcode, MIR or a folder of them; without one, standard input is read. -o saves the
+code. MIR is judged across the passes that -run-pass, -start-before, -start-after and -stop-after name.
 With no triple anywhere it is amdgcn-amd-amdhsa. Verdicts, from best to worst:
 
   proved        right for every input

@@ -1,13 +1,20 @@
 #include "codegen/mir.h"
 
+#include "codegen/assembly.h"
 #include "codegen/llvm_setup.h"
 #include "support/errors.h"
 
 #include <llvm/CodeGen/CommandFlags.h>
 #include <llvm/CodeGen/MIRParser/MIRParser.h>
+#include <llvm/CodeGen/MIRPrinter.h>
 #include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetInstrInfo.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -17,21 +24,48 @@
 namespace wavecheck {
 namespace {
 
-/// Keeps the parser's first error, where LLVM's own handler would print it and exit.
+/// Keeps the first error, where LLVM's own handler would print it and exit.
 struct FirstError : llvm::DiagnosticHandler {
   std::string place;
   std::string message;
 
   bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
-    const auto* parsing = llvm::dyn_cast<llvm::DiagnosticInfoMIRParser>(&info);
-    if (parsing && info.getSeverity() == llvm::DS_Error && message.empty()) {
+    if (info.getSeverity() != llvm::DS_Error || !message.empty())
+      return true;
+    if (const auto* parsing = llvm::dyn_cast<llvm::DiagnosticInfoMIRParser>(&info)) {
       const llvm::SMDiagnostic& diagnostic = parsing->getDiagnostic();
       place = diagnostic.getLineNo() > 0 ? ":" + std::to_string(diagnostic.getLineNo()) : "";
-      message = diagnostic.getMessage().split('\n').first.str();
+      message = diagnostic.getMessage().str();
+    } else {
+      llvm::raw_string_ostream out(message);
+      llvm::DiagnosticPrinterRawOStream printer(out);
+      info.print(printer);
     }
+    message = message.substr(0, message.find('\n'));
     return true;
   }
 };
+
+/// LLVM prints nothing at all for most pseudo-instructions, which would silently change the meaning.
+void checkAllPrinted(const llvm::MachineFunction& function, const MachineFunction& printed) {
+  const llvm::TargetInstrInfo& info = *function.getSubtarget().getInstrInfo();
+  size_t expected = 0;
+  for (const llvm::MachineBasicBlock& block : function)
+    for (const llvm::MachineInstr& instruction : block.instrs()) {
+      llvm::StringRef name = info.getName(instruction.getOpcode());
+      if (instruction.isInlineAsm())
+        throw Unsupported("inline assembly in MIR");
+      if (instruction.isMetaInstruction() || instruction.isBundle() || name == "SI_RETURN_TO_EPILOG")
+        continue;
+      bool isCall = instruction.isCall() || instruction.isReturn();
+      if (name.ends_with("_PSEUDO") || (name.starts_with("SI_") && !isCall) ||
+          info.getInstSizeInBytes(instruction) == 0)
+        throw Unsupported("pseudo-instruction " + name.str());
+      ++expected;
+    }
+  if (printed.instructions.size() != expected)
+    throw Unsupported("a pseudo-instruction with no printed form");
+}
 
 } // namespace
 
@@ -39,7 +73,9 @@ struct MirFile::Parsed {
   llvm::LLVMContext context;
   std::unique_ptr<llvm::TargetMachine> machine;
   std::unique_ptr<llvm::Module> module;
-  std::unique_ptr<llvm::MachineModuleInfo> info;
+  std::unique_ptr<llvm::MachineModuleInfoWrapperPass> owner; ///< Of `info`, which passes find through it.
+  llvm::MachineModuleInfo* info = nullptr;
+  const FirstError* error = nullptr;
   std::vector<const llvm::MachineFunction*> functions;
 };
 
@@ -48,6 +84,7 @@ MirFile::MirFile(std::string_view text, std::string_view path, const MirTarget& 
   initializeLlvm();
   auto handler = std::make_unique<FirstError>();
   const FirstError& error = *handler;
+  parsed_->error = &error;
   parsed_->context.setDiagnosticHandler(std::move(handler));
   auto failure = [&] {
     return InputError(std::string(path) + error.place + ": " +
@@ -74,7 +111,8 @@ MirFile::MirFile(std::string_view text, std::string_view path, const MirTarget& 
   parsed_->module->setTargetTriple(parsed_->machine->getTargetTriple());
   llvm::codegen::setFunctionAttributes(target.processor, target.features, *parsed_->module);
 
-  parsed_->info = std::make_unique<llvm::MachineModuleInfo>(parsed_->machine.get());
+  parsed_->owner = std::make_unique<llvm::MachineModuleInfoWrapperPass>(parsed_->machine.get());
+  parsed_->info = &parsed_->owner->getMMI();
   parsed_->machine->getObjFileLowering()->Initialize(parsed_->info->getContext(), *parsed_->machine);
   if (parser->parseMachineFunctions(*parsed_->module, *parsed_->info))
     throw failure();
@@ -94,6 +132,58 @@ const std::vector<const llvm::MachineFunction*>& MirFile::functions() const { re
 const llvm::MachineFunction* MirFile::find(std::string_view name) const {
   const llvm::Function* function = parsed_->module->getFunction(name);
   return function ? parsed_->info->getMachineFunction(*function) : nullptr;
+}
+
+std::string MirFile::print(const llvm::MachineFunction& function) const {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  llvm::printMIR(out, *parsed_->info, function);
+  return text;
+}
+
+void MirFile::keepOnly(const llvm::MachineFunction& function) {
+  for (llvm::Function& other : *parsed_->module)
+    if (&other != &function.getFunction() && !other.isDeclaration()) {
+      parsed_->info->deleteMachineFunctionFor(other);
+      other.deleteBody();
+      other.setComdat(nullptr);
+    }
+  parsed_->functions = {&function};
+}
+
+std::string MirFile::extract(const llvm::MachineFunction& function) && {
+  keepOnly(function);
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  llvm::printMIR(out, *parsed_->module);
+  return text + print(function);
+}
+
+std::string MirFile::printAssembly(const llvm::MachineFunction& function) && {
+  keepOnly(function);
+  std::string name = function.getName().str();
+  llvm::SmallString<0> text;
+  llvm::raw_svector_ostream out(text);
+  llvm::TargetMachine& machine = *parsed_->machine;
+  // Only a comment tells of a shader's return to its epilog.
+  machine.Options.MCOptions.AsmVerbose = true;
+  llvm::legacy::PassManager passes;
+  llvm::TargetPassConfig* config = machine.createPassConfig(passes);
+  config->setInitialized();
+  passes.add(config);
+  passes.add(parsed_->owner.release());
+  passes.add(llvm::Pass::createPass(&llvm::ExpandPostRAPseudosID));
+  machine.addAsmPrinter(passes, out, nullptr, llvm::CodeGenFileType::AssemblyFile,
+                        parsed_->info->getContext());
+  passes.run(*parsed_->module);
+  if (!parsed_->error->message.empty())
+    throw Unsupported(parsed_->error->message);
+  Assembly assembly = readAssembly(text.str(), "the printed MIR");
+  const MachineFunction* printed = assembly.find(name);
+  if (!printed)
+    throw Unsupported("a function that is not printed");
+  checkAllPrinted(function, *printed);
+  return text.str().str();
 }
 
 } // namespace wavecheck

@@ -35,7 +35,19 @@ public:
   const std::vector<const llvm::MachineFunction*>& functions() const;
   const llvm::MachineFunction* find(std::string_view name) const;
 
+  /// One function's YAML document, as LLVM prints it.
+  std::string print(const llvm::MachineFunction& function) const;
+
+  // These two use the file up, so they belong in a child process.
+  /// A .mir file in which the other functions are only declared.
+  std::string extract(const llvm::MachineFunction& function) &&;
+  /// A function with no virtual registers as assembly, with nothing changed but that COPY and its kin are
+  /// expanded. Throws Unsupported if an instruction has no printed form.
+  std::string printAssembly(const llvm::MachineFunction& function) &&;
+
 private:
+  void keepOnly(const llvm::MachineFunction& function);
+
   struct Parsed;
   std::unique_ptr<Parsed> parsed_;
 };

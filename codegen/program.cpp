@@ -14,12 +14,12 @@ std::vector<std::string> filesUnder(const std::string& folder) {
   std::error_code error;
   llvm::sys::fs::recursive_directory_iterator entry(folder, error, /*follow_symlinks=*/false);
   for (; !error && entry != llvm::sys::fs::recursive_directory_iterator(); entry.increment(error))
-    if (llvm::is_contained({".ll", ".bc"}, llvm::sys::path::extension(entry->path())))
+    if (llvm::is_contained({".ll", ".bc", ".mir"}, llvm::sys::path::extension(entry->path())))
       files.push_back(entry->path());
   if (error)
     throw InputError(folder + ": " + error.message());
   if (files.empty())
-    throw InputError(folder + ": the folder holds no .ll or .bc file");
+    throw InputError(folder + ": the folder holds no .ll, .bc or .mir file");
   llvm::sort(files);
   return files;
 }

@@ -43,7 +43,7 @@ private:
   std::unique_ptr<llvm::Module> module_;
 };
 
-/// The given files, and the IR files (.ll and .bc) under the given folders in order of name.
+/// The given files, and the IR and MIR files (.ll, .bc and .mir) under the given folders in order of name.
 /// Throws InputError.
 std::vector<std::string> findInputs(const std::vector<std::string>& paths);
 

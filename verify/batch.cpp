@@ -1,11 +1,14 @@
 #include "verify/batch.h"
 
+#include "codegen/mir_program.h"
 #include "process/pool.h"
 #include "support/files.h"
 #include "support/shell.h"
 #include "verify/comparison.h"
 #include "verify/compiled_program.h"
+#include "verify/mir_batch.h"
 #include "verify/result_json.h"
+#include "verify/row_pool.h"
 #include "verify/witness_text.h"
 
 #include <llvm/IR/Function.h>
@@ -70,21 +73,10 @@ private:
 
   void checkAll(llvm::ArrayRef<const llvm::Function*> functions, const CheckOptions& check,
                 const Send& send) const {
-    PoolWork work{.count = functions.size(), .limits = {.seconds = 3 * check.seconds + 10}};
-    work.run = [&](size_t item, const Send& reply) { reply(printJson(checkOne(*functions[item], check))); };
-    work.received = [&](size_t, const std::string& row) { send(row); };
-    work.failed = [&](size_t item, const ChildResult& ending) {
-      if (check.prove) {
-        CheckOptions testOnly = check;
-        testOnly.prove = false;
-        return checkAll(functions[item], testOnly, send);
-      }
-      Row row = emptyRow(*functions[item]);
-      row.result = {.verdict = Verdict::Unsupported,
-                    .reason = "the checker failed: " + describeEnding(ending)};
-      send(printJson(row));
-    };
-    runPool(work, slots_);
+    RowWork work{
+        [&](size_t item) { return emptyRow(*functions[item]); },
+        [&](size_t item, const CheckOptions& options) { return checkOne(*functions[item], options); }};
+    checkInWorkers(work, 0, functions.size(), check, slots_, send);
   }
 
   Row checkOne(const llvm::Function& function, const CheckOptions& check) const {
@@ -105,12 +97,7 @@ private:
   }
 
   Row emptyRow(const llvm::Function& function) const {
-    llvm::StringRef processor = function.getFnAttribute("target-cpu").getValueAsString();
-    return {.file = program_.input().path,
-            .function = displayName(function),
-            .mcpu = processor.empty() ? "generic" : processor.str(),
-            .flags = program_.flags().text(),
-            .llc = program_.compiler().name()};
+    return rowFor(function, program_.input().path, program_.flags(), program_.compiler());
   }
 
   void fillIn(Row& row, const CompiledProgram& compiled, const llvm::Function& function,
@@ -158,8 +145,13 @@ private:
 
 void runUnit(const Unit& unit, const BatchOptions& options, const JobSlots& slots, const Send& send) {
   try {
-    Program program({unit.path, unit.bytes ? *unit.bytes : readFile(unit.path)}, unit.flags,
-                    options.compiler);
+    InputFile input{unit.path, unit.bytes ? *unit.bytes : readFile(unit.path)};
+    if (isMir(unit.path, unit.flags))
+      return verifyMir(
+          std::move(input), unit.flags, options, slots,
+          [&](std::string_view code) { send(message(Message::Code, code)); },
+          [&](std::string_view row) { send(message(Message::Row, row)); });
+    Program program(std::move(input), unit.flags, options.compiler);
     UnitChecker(program, options, slots).run(send);
   } catch (const FlagError& error) {
     send(message(Message::FlagError, error.what()));

@@ -6,11 +6,37 @@
 
 namespace wavecheck {
 
+namespace {
+
+WaveSizeOf waveSizesIn(const Program& program) {
+  return [&program](std::string_view name) {
+    const llvm::Function* function = program.find(name);
+    return function ? program.targetOf(*function).waveSize : 0;
+  };
+}
+
+} // namespace
+
+Result failureOf(const Compilation& compilation) {
+  bool crashed = compilation.status == Compilation::Status::Crashed;
+  return {.verdict = crashed ? Verdict::Crash : Verdict::Rejected, .reason = compilation.message};
+}
+
+Row rowFor(const llvm::Function& function, const std::string& path, const LlcFlags& flags,
+           const Compiler& compiler) {
+  llvm::StringRef processor = function.getFnAttribute("target-cpu").getValueAsString();
+  return {.file = path,
+          .function = displayName(function),
+          .mcpu = processor.empty() ? "generic" : processor.str(),
+          .flags = flags.text(),
+          .llc = compiler.name()};
+}
+
 CompiledProgram::CompiledProgram(const Program& program)
     : program_(program), compilation_(program.compile()) {
   try {
     if (compilation_.succeeded())
-      assembly_ = readCode(compilation_.output, "the compiler's output");
+      assembly_ = readCode(compilation_.output, "the compiler's output", waveSizesIn(program));
   } catch (const std::runtime_error& error) {
     // The user is not to blame for what the compiler wrote.
     unreadable_ = error.what();
@@ -20,7 +46,7 @@ CompiledProgram::CompiledProgram(const Program& program)
 CompiledProgram::CompiledProgram(const Program& program, const InputFile& code)
     : program_(program), compilation_{.output = code.bytes} {
   try {
-    assembly_ = readCode(code.bytes, code.path);
+    assembly_ = readCode(code.bytes, code.path, waveSizesIn(program));
   } catch (const Unsupported& error) {
     unreadable_ = error.what();
   }
@@ -33,14 +59,9 @@ Subject CompiledProgram::subject(const llvm::Function& function) const {
   return {function, assembly_, std::move(target)};
 }
 
-Result CompiledProgram::failure() const {
-  bool crashed = compilation_.status == Compilation::Status::Crashed;
-  return {.verdict = crashed ? Verdict::Crash : Verdict::Rejected, .reason = compilation_.message};
-}
-
 Result CompiledProgram::check(const llvm::Function& function, const CheckOptions& options) const {
   if (!compilation_.succeeded())
-    return failure();
+    return failureOf(compilation_);
   try {
     return checkFunction(subject(function), options);
   } catch (const Unsupported& error) {
@@ -50,7 +71,7 @@ Result CompiledProgram::check(const llvm::Function& function, const CheckOptions
 
 Replay CompiledProgram::replay(const llvm::Function& function, const Witness& witness) const {
   if (!compilation_.succeeded())
-    return {failure()};
+    return {failureOf(compilation_)};
   try {
     return replayFunction(subject(function), witness);
   } catch (const Unsupported& error) {

@@ -2,8 +2,16 @@
 
 #include "codegen/program.h"
 #include "verify/check.h"
+#include "verify/row.h"
 
 namespace wavecheck {
+
+/// The verdict on a compilation that did not succeed.
+Result failureOf(const Compilation& compilation);
+
+/// A function's row before it has a verdict.
+Row rowFor(const llvm::Function& function, const std::string& path, const LlcFlags& flags,
+           const Compiler& compiler);
 
 /// A program together with its machine code, or with the compiler's failure to give any.
 class CompiledProgram {
@@ -27,8 +35,6 @@ public:
   std::string listing(const llvm::Function& function) const;
 
 private:
-  Result failure() const;
-
   const Program& program_;
   Compilation compilation_;
   Assembly assembly_;

@@ -96,6 +96,16 @@ std::string indent(std::string_view text, std::string_view margin) {
   return indented;
 }
 
+std::string summarise(const std::map<Verdict, size_t>& counts) {
+  std::vector<std::string> parts;
+  size_t total = 0;
+  for (auto [verdict, count] : counts) {
+    parts.push_back(std::to_string(count) + " " + std::string(nameOf(verdict)));
+    total += count;
+  }
+  return counted(total, "check") + (parts.empty() ? "" : ": ") + llvm::join(parts, ", ");
+}
+
 std::string counted(uint64_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }

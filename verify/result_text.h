@@ -23,6 +23,9 @@ std::string tabulate(const std::vector<std::vector<std::string>>& rows);
 /// Puts `margin` before every line, and ends the last one.
 std::string indent(std::string_view text, std::string_view margin);
 
+/// `3 checks: 2 proved, 1 tested`.
+std::string summarise(const std::map<Verdict, size_t>& counts);
+
 /// `1 function`, `2 functions`.
 std::string counted(uint64_t count, std::string_view noun);
 

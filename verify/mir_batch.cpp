@@ -1,0 +1,96 @@
+#include "verify/mir_batch.h"
+
+#include "codegen/mir_program.h"
+#include "verify/allocated_mir.h"
+#include "verify/compiled_program.h"
+#include "verify/mir_check.h"
+#include "verify/row_pool.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/IR/Function.h>
+
+namespace wavecheck {
+namespace {
+
+std::string bodyOf(llvm::StringRef yaml) {
+  return yaml.split("\nbody:").second.split('\n').second.split("\n...").first.rtrim().str() + "\n";
+}
+
+class MirChecker {
+public:
+  MirChecker(MirProgram& program, const BatchOptions& options)
+      : program_(program), options_(options), whole_(program.run()) {}
+
+  const Compilation& compilation() const { return whole_.compilation; }
+
+  Row emptyRow(const llvm::MachineFunction& function) const {
+    return rowFor(irFunctionOf(function), program_.input().path, program_.flags(), program_.compiler());
+  }
+
+  Row check(const llvm::MachineFunction& function, const CheckOptions& check) {
+    Row row = emptyRow(function);
+    std::optional<MirOutput> alone;
+    if (!whole_.isReadable() && program_.file().functions().size() > 1)
+      alone = program_.runAlone(function);
+    double start = processorSeconds();
+    try {
+      row.result = judge(function, alone ? *alone : whole_, check, row);
+    } catch (const Unsupported& error) {
+      row.result = {.verdict = Verdict::Unsupported, .reason = error.what()};
+    }
+    row.seconds = processorSeconds() - start;
+    if (!options_.wantListings && !isFault(row.result.verdict) && !row.result.counterexample)
+      row.source = row.assembly = "";
+    return row;
+  }
+
+private:
+  Result judge(const llvm::MachineFunction& function, MirOutput& output, const CheckOptions& check,
+               Row& row) {
+    if (!output.compilation.succeeded())
+      return failureOf(output.compilation);
+    std::string name = irFunctionOf(function).getName().str();
+    Target target = program_.targetOf(function);
+    if (stageOf(function) == MirStage::Generic) {
+      const llvm::MachineFunction& after = output.functionNamed(name);
+      row.source = bodyOf(program_.file().print(function));
+      row.assembly = bodyOf(output.mir->print(after));
+      return checkMirFunction({function, after, target}, check);
+    }
+
+    std::shared_ptr<const Assembly> before = program_.codeOf(function);
+    std::shared_ptr<const Assembly> after = output.codeOf(name);
+    row.source = before->find(name)->text;
+    row.assembly = after->find(name)->text;
+    return checkAllocatedMir({name, describeInterface(program_.file(), function), *before, *after, target,
+                              program_.outputNeedsWaits()},
+                             check);
+  }
+
+  MirProgram& program_;
+  const BatchOptions& options_;
+  MirOutput whole_;
+};
+
+} // namespace
+
+void verifyMir(InputFile input, const LlcFlags& flags, const BatchOptions& options, const JobSlots& slots,
+               const Send& sendCode, const Send& sendRow) {
+  if (options.code)
+    throw InputError(input.path + ": --asm goes with IR, not with MIR");
+  MirProgram program(std::move(input), flags, options.compiler);
+  std::vector<const llvm::MachineFunction*> functions = program.file().functions();
+  std::erase_if(functions, [&](const llvm::MachineFunction* function) {
+    return !options.functions.empty() &&
+           !llvm::is_contained(options.functions, displayName(irFunctionOf(*function)));
+  });
+  MirChecker checker(program, options);
+  if (options.wantCode && checker.compilation().succeeded())
+    sendCode(checker.compilation().output);
+  RowWork work{
+      [&](size_t item) { return checker.emptyRow(*functions[item]); },
+      [&](size_t item, const CheckOptions& check) { return checker.check(*functions[item], check); }};
+  checkInWorkers(work, 0, functions.size(), options.check, slots, sendRow);
+}
+
+} // namespace wavecheck
