@@ -54,6 +54,13 @@ std::optional<Format> formatByUse(const llvm::MachineFunction& function, llvm::R
   return std::nullopt;
 }
 
+Term addressIn(const std::map<std::string, Term, std::less<>>& addresses, const llvm::GlobalValue& global) {
+  const auto found = addresses.find(std::string_view(global.getName()));
+  if (found == addresses.end())
+    throw Unsupported("global that a pass added");
+  return found->second;
+}
+
 /// One more than the largest work-item id along an axis.
 uint64_t workItemLimit(const llvm::Function& function, unsigned axis) {
   if (const llvm::MDNode* sizes = function.getMetadata("reqd_work_group_size");
@@ -88,7 +95,11 @@ MirSurroundings::MirSurroundings(Graph& graph, const llvm::MachineFunction& refe
   rules_.highAddressBits = info.highAddressBits;
   setDenormalMode(rules_, extract(launch_.floatMode, 4, 4));
   bindImplicitInputs(reference, info);
-  placeFrame(reference);
+  findOutputs(reference);
+  // Both versions get one layout below the stack pointer, so that their objects are compared like other
+  // memory.
+  if (const uint64_t bytes = placeFrame(reference, graph.constant(32, 0)); !frame_.empty())
+    launch_.stackPointer = graph.constant(32, std::max<uint64_t>(test_layout::stackPointer, bytes));
 
   bool casts = false;
   for (const llvm::MachineFunction* function : {&reference, &other})
@@ -111,6 +122,23 @@ MirSurroundings::MirSurroundings(Graph& graph, const llvm::MachineFunction& refe
     placeApertures(info);
 }
 
+MirSurroundings::MirSurroundings(const Launch& launch, std::map<std::string, Term> registers,
+                                 const llvm::MachineFunction& function, const Target& target)
+    : graph_(*launch.graph), target_(target), launch_(launch),
+      rules_(rulesOf(function.getFunction(), target, launch)), registers_(std::move(registers)) {
+  findOutputs(function);
+  placeFrame(function, launch.stackPointer);
+}
+
+void MirSurroundings::findOutputs(const llvm::MachineFunction& function) {
+  for (const llvm::MachineBasicBlock& block : function)
+    for (const llvm::MachineInstr& instruction : block)
+      if (instruction.isCopy())
+        for (const std::string& word : wordsIn(function, instruction.getOperand(0)))
+          if (!llvm::is_contained(outputs_, word))
+            outputs_.push_back(word);
+}
+
 void MirSurroundings::bind(const std::vector<std::string>& words, Term value) {
   for (unsigned index = 0; index < words.size(); ++index)
     registers_.emplace(words[index], extract(value, 32 * index, 32));
@@ -129,11 +157,9 @@ Term MirSurroundings::fixedAddress(const std::string& name) {
                 graph_.constant(6, 0));
 }
 
-/// Notes the registers that a copy writes, or makes inputs that suit the type of those it reads.
+/// Makes inputs that suit the type as which a copy reads registers.
 void MirSurroundings::describeInput(const llvm::MachineFunction& function, const llvm::MachineInstr& copy) {
-  for (const std::string& word : wordsIn(function, copy.getOperand(0)))
-    if (!llvm::is_contained(outputs_, word))
-      outputs_.push_back(word);
+
   std::vector<std::string> words = wordsIn(function, copy.getOperand(1));
   llvm::Register value = copy.getOperand(0).getReg();
   if (words.empty() || !value.isVirtual())
@@ -260,7 +286,7 @@ void MirSurroundings::placeGlobal(const llvm::GlobalValue& global) {
 
 Term MirSurroundings::addressOf(const llvm::GlobalValue& global) const {
   if (global.getAddressSpace() != address_space::local)
-    return launch_.symbols.at(global.getName().str());
+    return addressIn(launch_.symbols, global);
   const std::optional<llvm::ConstantRange> range = global.getAbsoluteSymbolRange();
   if (!range || !range->isSingleElement())
     throw Unsupported("LDS variable in MIR");
@@ -268,26 +294,21 @@ Term MirSurroundings::addressOf(const llvm::GlobalValue& global) const {
 }
 
 Term MirSurroundings::gotEntryOf(const llvm::GlobalValue& global) const {
-  return launch_.gotEntries.at(global.getName().str());
+  return addressIn(launch_.gotEntries, global);
 }
 
-/// Both versions get one layout, below the stack pointer, so that their objects are compared like other
-/// memory.
-void MirSurroundings::placeFrame(const llvm::MachineFunction& function) {
+uint64_t MirSurroundings::placeFrame(const llvm::MachineFunction& function, Term base) {
   const llvm::MachineFrameInfo& objects = function.getFrameInfo();
-  constexpr uint64_t firstLocal = 0x400;
-  uint64_t next = firstLocal;
+  uint64_t next = 0;
   for (int index = objects.getObjectIndexBegin(); index < objects.getObjectIndexEnd(); ++index) {
     if (objects.isDeadObjectIndex(index) || objects.isVariableSizedObjectIndex(index))
       continue;
     const uint64_t offset =
         index < 0 ? objects.getObjectOffset(index) : llvm::alignTo(next, objects.getObjectAlign(index));
-    frame_[index] = graph_.constant(32, offset);
+    frame_[index] = base + int64_t(offset);
     next = std::max(next, offset + objects.getObjectSize(index));
   }
-  if (!frame_.empty())
-    launch_.stackPointer =
-        graph_.constant(32, std::max<uint64_t>(test_layout::stackPointer, llvm::alignTo(next, 16)));
+  return llvm::alignTo(next, 16);
 }
 
 Term MirSurroundings::addressOfFrameObject(int index) const {

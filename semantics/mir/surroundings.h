@@ -27,6 +27,10 @@ public:
   MirSurroundings(Graph& graph, const llvm::MachineFunction& reference, const llvm::MachineFunction& other,
                   const Target& target);
 
+  /// For a function that runs in a launch made elsewhere, with these words in its registers.
+  MirSurroundings(const Launch& launch, std::map<std::string, Term> registers,
+                  const llvm::MachineFunction& function, const Target& target);
+
   const Target& target() const { return target_; }
   const Launch& launch() const { return launch_; }
   const FunctionRules& rules() const { return rules_; }
@@ -46,7 +50,9 @@ private:
   void bindWorkItemIds(const llvm::MachineFunction& function, const FunctionInfo& info);
   void placeApertures(const FunctionInfo& info);
   void placeGlobal(const llvm::GlobalValue& global);
-  void placeFrame(const llvm::MachineFunction& function);
+  /// Returns the bytes that the objects take from `base` up.
+  uint64_t placeFrame(const llvm::MachineFunction& function, Term base);
+  void findOutputs(const llvm::MachineFunction& function);
   void bind(const std::vector<std::string>& words, Term value);
   Term fixedAddress(const std::string& name);
 

@@ -168,12 +168,12 @@ Wave MachineCall::enter(Effects& effects) const {
   return wave;
 }
 
-std::vector<Term> MachineCall::readResult(const Wave& wave) const {
+std::vector<Term> MachineCall::resultIn(const std::function<Term(const Register&)>& valueOf) const {
   std::vector<std::map<unsigned, Term>> parts;
   for (const Piece& piece : abi_.result) {
     parts.resize(std::max<size_t>(parts.size(), piece.element + 1));
     parts[piece.element][piece.from] =
-        readPiece(piece, given(launch_.active(), wave.get(registerAt(piece.location))));
+        readPiece(piece, given(launch_.active(), valueOf(registerAt(piece.location))));
   }
   std::vector<Term> elements;
   for (const std::map<unsigned, Term>& pieces : parts) {
@@ -205,7 +205,7 @@ void MachineCall::listPreserved(const MachineCode& code, const Wave& before, con
 MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects, bool keepsMode) const {
   const Wave entry = enter(effects);
   const MachineExit exit = code.run(entry, finish_);
-  Returned returned{readResult(exit.wave)};
+  Returned returned{resultIn([&](const Register& reg) { return exit.wave.get(reg); })};
   Term yes = launch_.graph->boolean(true);
   if (exit.finished != yes)
     returned.preserved.push_back(

@@ -34,10 +34,14 @@ public:
   /// `keepsMode` is false for a function that is meant to change MODE.
   Returned run(const MachineCode& code, Effects& effects, bool keepsMode = true) const;
 
+  const std::vector<std::pair<Register, Term>>& registersOnEntry() const { return registers_; }
+  /// The result's elements, given what each register holds at the end.
+  std::vector<Term> resultIn(const std::function<Term(const Register&)>& valueOf) const;
+
 private:
   Term specialValue(Special special, const Register& reg) const;
   Wave enter(Effects& effects) const;
-  std::vector<Term> readResult(const Wave& wave) const;
+
   void listPreserved(const MachineCode& code, const Wave& before, const Wave& after,
                      std::vector<Outcome::Preserved>& preserved) const;
 
