@@ -13,7 +13,7 @@ constexpr size_t source = size_t(Side::Source), target = size_t(Side::Target);
 
 } // namespace
 
-Batch::Batch(const Program& program, size_t waves)
+Batch::Batch(const TestProgram& program, size_t waves)
     : program_(program), lanes_(program.launch.graph->waveSize()), evaluator_(program.tape, waves),
       stackPointer_(program.launch.stackPointer.isConstant()
                         ? program.launch.stackPointer.value().getZExtValue()
@@ -29,7 +29,7 @@ llvm::APInt Batch::value(const Column& column, size_t wave, unsigned lane) const
   return evaluator_.read(column, column.perLane ? wave * lanes_ + lane : wave);
 }
 
-void Batch::set(const Program::Input& input, const llvm::APInt& value) {
+void Batch::set(const TestProgram::Input& input, const llvm::APInt& value) {
   for (size_t word = 0; word < input.column.planes.size(); ++word)
     std::fill_n(evaluator_.plane(input.column.planes[word]), evaluator_.entries(input.column.perLane),
                 uint32_t(value.getRawData()[word / 2] >> 32 * (word % 2)));
@@ -39,7 +39,7 @@ void Batch::fill(Sampler& sampler) {
   sampler_ = &sampler;
   privateSeed_ = sampler.bits();
   sampler.startBatch(waves(), lanes_);
-  for (const Program::Input& input : program_.inputs) {
+  for (const TestProgram::Input& input : program_.inputs) {
     if (input.variable.role == Role::Input)
       sampler.fill(evaluator_, input.column, input.variable.hint);
     else
@@ -53,7 +53,7 @@ void Batch::fill(Sampler& sampler) {
 void Batch::fill(const Witness& witness) {
   sampler_ = nullptr;
   givenMemory_ = witness.memory;
-  for (const Program::Input& input : program_.inputs) {
+  for (const TestProgram::Input& input : program_.inputs) {
     const auto& [name, role, scope, hint, term] = input.variable;
     const auto found = witness.inputs.find(name);
     const bool given = role == Role::Input && found != witness.inputs.end() && !found->second.empty();
@@ -70,7 +70,7 @@ void Batch::fill(const Witness& witness) {
 
 Witness Batch::witness(size_t wave) const {
   Witness witness;
-  for (const Program::Input& input : program_.inputs) {
+  for (const TestProgram::Input& input : program_.inputs) {
     if (input.variable.role != Role::Input)
       continue;
     std::vector<llvm::APInt>& values = witness.inputs[input.variable.name];
@@ -120,7 +120,7 @@ void Batch::run(Side side) {
   iterations_[index] = 0;
   memory_.undo(side);
 
-  const Program::Part& part = program_.part(side);
+  const TestProgram::Part& part = program_.part(side);
   std::vector<Loop> loops;
   Loop none;
   size_t position = part.start;
@@ -268,7 +268,7 @@ Reading Batch::read(const Difference& at) {
     return {0, 0, undefined_[target][at.wave]};
   if (at.kind == Difference::Kind::Preserved)
     return {0, 0, word64(program_.preserved[at.index].lanesChanged, at.wave) >> at.lane & 1};
-  const Program::Element& element = program_.elements[at.index];
+  const TestProgram::Element& element = program_.elements[at.index];
   const auto word = [&](const Column& column, unsigned index) -> uint64_t {
     return evaluator_.plane(column.planes[index])[column.perLane ? at.wave * lanes_ + at.lane : at.wave];
   };
@@ -284,7 +284,7 @@ Reading Batch::read(const Difference& at) {
 }
 
 void Batch::compareElement(uint32_t index, std::vector<Difference>& found) {
-  const Program::Element& element = program_.elements[index];
+  const TestProgram::Element& element = program_.elements[index];
   const bool perLane = element.expected.perLane || element.actual.perLane || element.poison.column.perLane ||
                        element.loose.column.perLane || element.actualPoison.column.perLane;
   const bool plain = element.expected.perLane && element.actual.perLane && !element.actualPoison;

@@ -33,7 +33,7 @@ Witness inLaneZero(Witness witness, unsigned lane, const Launch& launch) {
 /// What the target did in one lane, for the source to match.
 Observed observe(Batch& batch, unsigned lane, llvm::ArrayRef<Difference> differences) {
   Observed observed;
-  for (const Program::Element& element : batch.program().elements) {
+  for (const TestProgram::Element& element : batch.program().elements) {
     observed.result.push_back(batch.value(element.actual, 0, lane));
     observed.resultIsPoison.push_back(element.actualPoison &&
                                       batch.value(element.actualPoison.column, 0, lane).isOne());
@@ -132,19 +132,19 @@ Result Judge::report(const Witness& witness, const Difference& difference) {
 /// The disputed fact, if any, under whose other reading the target gives something else here.
 std::string Judge::targetDoubt(const Difference& difference) {
   const Reading before = batch_.read(difference);
-  std::map<std::string, std::vector<const Program::Input*>> facts;
-  for (const Program::Input& input : program_.inputs)
+  std::map<std::string, std::vector<const TestProgram::Input*>> facts;
+  for (const TestProgram::Input& input : program_.inputs)
     if (input.variable.role == Role::Doubt && input.side == Side::Target)
       facts[doubtId(input.variable)].push_back(&input);
   for (const auto& [id, sites] : facts) {
-    for (const Program::Input* site : sites)
+    for (const TestProgram::Input* site : sites)
       batch_.set(*site, llvm::APInt(1, 1));
     batch_.runSource();
     batch_.runTarget();
     const Reading after = batch_.read(difference);
     if (after.wrong == 0 || ((after.actual ^ before.actual) & before.wrong) != 0)
       return id;
-    for (const Program::Input* site : sites)
+    for (const TestProgram::Input* site : sites)
       batch_.set(*site, llvm::APInt(1, 0));
   }
   return {};

@@ -39,7 +39,7 @@ private:
 
   Comparison& comparison_;
   const Recording& source_;
-  Program program_;
+  TestProgram program_;
   Batch batch_;
 };
 

@@ -71,8 +71,8 @@ std::vector<Term> resultTerms(const Recording& recording) {
 
 } // namespace
 
-Program::Program(const Comparison& comparison, const Recording& source, const Recording& target,
-                 InstructionSet set, bool keepArguments)
+TestProgram::TestProgram(const Comparison& comparison, const Recording& source, const Recording& target,
+                         InstructionSet set, bool keepArguments)
     : launch(comparison.launch()), tape(*launch.graph, set), parts_{{source.steps}, {target.steps}} {
   auto& [first, second] = parts_;
   survey(prune(first.steps, resultTerms(source)), prune(second.steps, resultTerms(target)));
@@ -120,7 +120,7 @@ Program::Program(const Comparison& comparison, const Recording& source, const Re
   tape.finish();
 }
 
-void Program::survey(llvm::ArrayRef<Term> source, llvm::ArrayRef<Term> target) {
+void TestProgram::survey(llvm::ArrayRef<Term> source, llvm::ArrayRef<Term> target) {
   for (const Term term : source) {
     if (term.isConstant() && term.width() > 4 && term.width() <= 64)
       constants.push_back(term.value());
@@ -131,7 +131,7 @@ void Program::survey(llvm::ArrayRef<Term> source, llvm::ArrayRef<Term> target) {
   approximates = std::ranges::any_of(target, isApproximation);
 }
 
-void Program::compileSteps(Part& part) {
+void TestProgram::compileSteps(Part& part) {
   for (Step& step : part.steps) {
     // The second pass keeps the first operands alive while the last are computed.
     const std::vector<Slot*> operands = operandsOf(step);

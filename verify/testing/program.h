@@ -5,11 +5,11 @@
 namespace wavecheck {
 
 /// Both sides, compiled to one tape: the source first.
-class Program {
+class TestProgram {
 public:
   /// With `keepArguments`, the arguments' values can be read after a run.
-  Program(const Comparison& comparison, const Recording& source, const Recording& target, InstructionSet set,
-          bool keepArguments = false);
+  TestProgram(const Comparison& comparison, const Recording& source, const Recording& target,
+              InstructionSet set, bool keepArguments = false);
 
   struct Part {
     std::vector<Step> steps;

@@ -95,7 +95,7 @@ ShownValue showFinal(Batch& batch, Side side, const LoggedAccess& store) {
 
 ShownValue showResult(const Batch& batch, const Described& result, Side side, unsigned lane) {
   std::vector<Scalar> scalars;
-  for (const Program::Element& element : batch.program().elements) {
+  for (const TestProgram::Element& element : batch.program().elements) {
     const Slot& poison = side == Side::Source ? element.poison : element.actualPoison;
     scalars.push_back({batch.value(side == Side::Source ? element.expected : element.actual, 0, lane),
                        formatOf(result, scalars.size()),
@@ -122,7 +122,7 @@ std::vector<ShownValue> showInputs(Batch& batch, const Comparison& comparison, u
       scalars.push_back({batch.value(column, 0, lane), formatOf(argument, scalars.size())});
     shown.push_back(show(argument.name, argument.type, scalars));
   }
-  for (const Program::Input& input : batch.program().inputs) {
+  for (const TestProgram::Input& input : batch.program().inputs) {
     const Hint::Kind kind = input.variable.hint.kind;
     if (input.side == Side::Source && (kind == Hint::Kind::WorkItem || kind == Hint::Kind::Below) &&
         !input.variable.name.starts_with('%'))
@@ -161,7 +161,7 @@ ShownValue showDifference(Batch& batch, const Described& result, Side side, cons
     return {"behaviour", "", behaviour, behaviour};
   }
   case Difference::Kind::Preserved: {
-    const Program::Preserved& preserved = batch.program().preserved[difference.index];
+    const TestProgram::Preserved& preserved = batch.program().preserved[difference.index];
     const llvm::APInt bits =
         batch.value(side == Side::Source ? preserved.before : preserved.after, 0, difference.lane);
     return show(preserved.name, "i" + std::to_string(bits.getBitWidth()), Scalar{bits});

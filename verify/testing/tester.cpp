@@ -10,7 +10,7 @@ namespace {
 constexpr unsigned mostExamined[3] = {12, 4, 2};
 constexpr unsigned loggedBatches = 2;
 
-size_t wavesFor(const Program& program) {
+size_t wavesFor(const TestProgram& program) {
   return program.variesByLane ? 1024 / program.launch.graph->waveSize() : 128;
 }
 
@@ -29,9 +29,9 @@ Tester::Tester(Comparison& comparison, uint64_t seed)
       sampler_(seed, program_.constants, &comparison.launch()), batch_(program_, wavesFor(program_)),
       options_(inputsWith(Role::Option)), choices_(options_.size()) {}
 
-std::vector<const Program::Input*> Tester::inputsWith(Role role) const {
-  std::vector<const Program::Input*> inputs;
-  for (const Program::Input& input : program_.inputs)
+std::vector<const TestProgram::Input*> Tester::inputsWith(Role role) const {
+  std::vector<const TestProgram::Input*> inputs;
+  for (const TestProgram::Input& input : program_.inputs)
     if (input.variable.role == role)
       inputs.push_back(&input);
   return inputs;
@@ -46,8 +46,8 @@ llvm::APInt Tester::randomBits(unsigned width) {
 Strategy Tester::strategy() const {
   Strategy strategy;
   for (const Term option : source_.options) {
-    const auto found =
-        std::ranges::find(options_, option, [](const Program::Input* input) { return input->variable.term; });
+    const auto found = std::ranges::find(
+        options_, option, [](const TestProgram::Input* input) { return input->variable.term; });
     strategy.push_back(found == options_.end() ? 0 : choices_[found - options_.begin()]);
   }
   return strategy;
@@ -112,14 +112,14 @@ void Tester::rerunWith(std::vector<Suspect>& suspects, bool onlyArbitrary) {
 /// Drops the suspects that another of the source's choices matches.
 void Tester::explain(std::vector<Suspect>& suspects) {
   constexpr unsigned arbitraryRuns = 6, sweepRuns = 40, patience = 6;
-  const std::vector<const Program::Input*> arbitrary = inputsWith(Role::Arbitrary);
+  const std::vector<const TestProgram::Input*> arbitrary = inputsWith(Role::Arbitrary);
   for (unsigned run = 0; run < arbitraryRuns && !arbitrary.empty() && !suspects.empty(); ++run) {
-    for (const Program::Input* input : arbitrary)
+    for (const TestProgram::Input* input : arbitrary)
       batch_.set(*input,
                  run == 0 ? llvm::APInt::getAllOnes(input->column.width) : randomBits(input->column.width));
     rerunWith(suspects, true);
   }
-  for (const Program::Input* input : arbitrary)
+  for (const TestProgram::Input* input : arbitrary)
     batch_.set(*input, llvm::APInt(input->column.width, 0));
 
   for (unsigned run = 1, idle = 0;
@@ -141,10 +141,10 @@ void Tester::explain(std::vector<Suspect>& suspects) {
 
 /// Marks the suspects that would read otherwise if every disputed rule and fact went the other way.
 void Tester::markDoubtful(std::vector<Suspect>& suspects) {
-  const std::vector<const Program::Input*> doubts = inputsWith(Role::Doubt);
+  const std::vector<const TestProgram::Input*> doubts = inputsWith(Role::Doubt);
   if (doubts.empty() || suspects.empty())
     return;
-  for (const Program::Input* input : doubts)
+  for (const TestProgram::Input* input : doubts)
     batch_.set(*input, llvm::APInt(1, 1));
   batch_.runSource();
   batch_.runTarget();

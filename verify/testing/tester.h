@@ -41,17 +41,17 @@ private:
   void markDoubtful(std::vector<Suspect>& suspects);
   void examine(const Witness& witness, std::optional<unsigned> suspect, const Deadline& deadline);
   void count(llvm::ArrayRef<Suspect> unexplained);
-  std::vector<const Program::Input*> inputsWith(Role role) const;
+  std::vector<const TestProgram::Input*> inputsWith(Role role) const;
   llvm::APInt randomBits(unsigned width);
 
   Comparison& comparison_;
   Recording source_;
   Recording target_;
-  Program program_;
+  TestProgram program_;
   Sampler sampler_;
   Batch batch_;
   std::optional<Judge> judge_;
-  std::vector<const Program::Input*> options_;
+  std::vector<const TestProgram::Input*> options_;
   std::vector<uint32_t> choices_; ///< For each of options_.
   Judgement finding_;
   uint64_t inputs_ = 0;
