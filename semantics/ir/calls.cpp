@@ -169,8 +169,8 @@ Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> a
     const auto* text = llvm::cast<llvm::MetadataAsValue>(call.getArgOperand(1))->getMetadata();
     append(uint64_t(*llvm::convertStrToRoundingMode(llvm::cast<llvm::MDString>(text)->getString())));
   }
-  if (id == llvm::Intrinsic::assume && call.hasOperandBundles())
-    throw Unsupported("llvm.assume with operand bundles");
+  if (id == llvm::Intrinsic::assume)
+    assumeBundles(call);
   if (context_.wholeWave && call.mayReadFromMemory() && !call.onlyAccessesInaccessibleMemory())
     for (const Operand& argument : arguments)
       if (llvm::any_of(argument.elements, [](const Element& element) { return element.bits.perLane(); }))
@@ -181,6 +181,25 @@ Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> a
   Operation operation{context_, std::move(arguments), flatten(*call.getType(), layout_),
                       flagsOf(llvm::cast<llvm::Operator>(call), context_.rules)};
   return meaning(operation);
+}
+
+void Frame::assumeBundles(const llvm::CallBase& call) {
+  for (unsigned index = 0; index < call.getNumOperandBundles(); ++index) {
+    const llvm::OperandBundleUse bundle = call.getOperandBundleAt(index);
+    const llvm::StringRef tag = bundle.getTagName();
+    const auto input = [&](size_t position) {
+      return context_.require(valueOf(*bundle.Inputs[position])[0]);
+    };
+    if (tag == "nonnull") {
+      context_.undefinedIf(eq(input(0), 0));
+    } else if (tag == "align") {
+      const Term address =
+          zext(input(0), 64) - (bundle.Inputs.size() > 2 ? sext(input(2), 64) : TermOrNumber(0));
+      context_.undefinedIf(ne(address & (zext(input(1), 64) - 1), 0));
+    } else if (tag != "ignore") {
+      throw Unsupported("llvm.assume with the bundle " + tag.str());
+    }
+  }
 }
 
 Elements Frame::callFunction(const llvm::CallBase& call, std::vector<Operand> arguments) {

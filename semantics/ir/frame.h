@@ -75,10 +75,13 @@ private:
   Elements atomicValue(const llvm::Instruction& instruction);
   Place accessedPlace(const llvm::Instruction& instruction, const llvm::Value& pointer, uint64_t alignment);
 
+  void keepApart(const llvm::Instruction& instruction, const Place& place);
+
   Elements call(const llvm::CallBase& call);
   Elements callIntrinsic(const llvm::CallBase& call, std::vector<Operand> arguments);
   Elements callFunction(const llvm::CallBase& call, std::vector<Operand> arguments);
   Elements inlineAssembly(const llvm::CallBase& call, const std::vector<Operand>& arguments);
+  void assumeBundles(const llvm::CallBase& call);
   void applyAttributes(Elements& value, const llvm::Type& type, llvm::AttributeSet attributes);
   void applyMetadata(Elements& value, const llvm::Instruction& instruction);
 
@@ -91,6 +94,14 @@ private:
   /// The first State slot of each value that outlives an iteration of its loop.
   llvm::DenseMap<const llvm::Value*, size_t> slots_;
   llvm::DenseSet<const llvm::Value*> wholeWave_;
+  /// An access with alias metadata, made outside any loop or in the current block.
+  struct Tagged {
+    const llvm::Instruction* instruction;
+    Place place;
+    Term guard;
+    bool inLoop;
+  };
+  std::vector<Tagged> tagged_;
   const llvm::BasicBlock* block_ = nullptr;
   bool inLoop_ = false;
   State state_;

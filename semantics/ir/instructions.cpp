@@ -141,6 +141,7 @@ Place Frame::accessedPlace(const llvm::Instruction& instruction, const llvm::Val
   place.isVolatile = instruction.isVolatile();
   if (context_.wholeWave && place.pointer.bits.perLane())
     throw Unsupported("memory access in whole-wave mode");
+  keepApart(instruction, place);
   const llvm::MDNode* excluded = instruction.getMetadata(llvm::LLVMContext::MD_noalias_addrspace);
   if (!excluded || place.addressSpace != address_space::flat)
     return place;

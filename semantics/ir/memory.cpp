@@ -129,6 +129,16 @@ Place placeOf(const Operand& pointer, size_t element) {
   return {pointer.elements.at(element), pointer.type.addressSpace.value_or(global), pointer.facts};
 }
 
+std::optional<std::pair<Term, Term>> comparable(Context& context, const Place& a, const Place& b) {
+  if (a.addressSpace == b.addressSpace)
+    return std::pair(a.pointer.bits, b.pointer.bits);
+  if (a.pointer.bits.width() > 64 || b.pointer.bits.width() > 64)
+    return std::nullopt;
+  const Term first = castAddress(context, a.pointer.bits, a.addressSpace, address_space::flat);
+  const Term second = castAddress(context, b.pointer.bits, b.addressSpace, address_space::flat);
+  return first && second ? std::optional(std::pair(first, second)) : std::nullopt;
+}
+
 Hint hintFor(const ScalarType& type) {
   if (type.format)
     return {Hint::Kind::Float, *type.format};

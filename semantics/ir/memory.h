@@ -17,6 +17,8 @@ struct Place {
 };
 
 Place placeOf(const Operand& pointer, size_t element = 0);
+/// The two pointers as numbers that can be compared, or nothing if they cannot overlap.
+std::optional<std::pair<Term, Term>> comparable(Context& context, const Place& a, const Place& b);
 /// What test values suit a loaded element.
 Hint hintFor(const ScalarType& type);
 
@@ -45,6 +47,7 @@ Element advance(Context& context, const Element& pointer, unsigned addressSpace,
                 const Flags& flags);
 /// `index * stride` in `width` bits, as getelementptr computes it.
 Element scaleIndex(const Element& index, uint64_t stride, unsigned width, const Flags& flags);
+/// Gives no term where no pointer is valid in both address spaces.
 Term castAddress(Context& context, Term pointer, unsigned from, unsigned to);
 /// Whether a flat address lies in the address space.
 Term liesIn(Context& context, Term flatAddress, unsigned addressSpace);

@@ -169,6 +169,8 @@ Elements Frame::fromSlots(size_t first, const llvm::Type& type) const {
 
 std::vector<Edge> Frame::runBlock(const Plan& plan, const llvm::BasicBlock& block) {
   block_ = &block;
+  // The terms of one iteration mean nothing in another.
+  std::erase_if(tagged_, [](const Tagged& access) { return access.inLoop; });
   inLoop_ = plan.irreducible || plan.loops.getLoopFor(&block) != nullptr;
   for (const llvm::Instruction& instruction : llvm::drop_end(block)) {
     const auto& user = llvm::cast<llvm::Operator>(instruction);

@@ -164,11 +164,15 @@ Term Globals::place(const llvm::GlobalValue& global) {
   if (variable->hasInitializer() && !llvm::isa<llvm::UndefValue>(variable->getInitializer()))
     throw Unsupported("LDS variable with an initialiser");
   const uint64_t bytes = layout.getTypeAllocSize(variable->getValueType());
-  if (bytes == 0)
-    throw Unsupported("dynamic LDS variable");
+
   const llvm::Align alignment =
       layout.getValueOrABITypeAlignment(variable->getAlign(), variable->getValueType());
-  return context_.effects.allocate(Space::Local, bytes, alignment.value());
+  if (bytes != 0)
+    return context_.effects.allocate(Space::Local, bytes, alignment.value());
+  // Dynamic LDS starts where the kernel's own ends, which only a kernel descriptor tells.
+  if (context_.target.os != OperatingSystem::Hsa)
+    throw Unsupported("dynamic LDS outside amdhsa");
+  return context_.graph.constant(32, llvm::alignTo(context_.launch.staticLdsBytes, alignment));
 }
 
 Elements Frame::constant(const llvm::Constant& value) {

@@ -152,6 +152,14 @@ Term nibbleToOffset(Site& s) {
 
 Term slidingSums(Site& s) { return slidingDistances(s[0], s[1], s[2], s.operation.variant != 0, false); }
 
+/// FLT_ROUNDS for the standard modes, which both formats must share.
+Term roundingMode(Site& s) {
+  const Term mode = s.context.launch.floatMode;
+  s.context.effects.unmodelledIf(s.context.guard & ne(trunc(mode, 2), extract(mode, 2, 2)),
+                                 "two rounding modes");
+  return zext(trunc(mode, 2) + 1, s.type.width);
+}
+
 void addFloatIntrinsics(OperationTable& table) {
   using enum MathFunction;
   for (const auto& [name, function] : {std::pair("rcp", Rcp),
@@ -181,6 +189,8 @@ void addFloatIntrinsics(OperationTable& table) {
   table.each("llvm.amdgcn.fmad.ftz", [](Site& s) {
     return finish(s, unfusedMultiplyAdd(unitOf(s).alwaysFlushing(), s.raw(0), s.raw(1), s.raw(2)), 3);
   });
+  table.each("llvm.get.rounding", roundingMode);
+  table.each("llvm.get.fpmode", [](Site& s) { return zext(unitOf(s).mode(), s.type.width); });
   table.each("llvm.amdgcn.fmed3", floatMedian);
   table.each("llvm.amdgcn.fract", unary<fractionalPart>);
   table.each("llvm.amdgcn.frexp.mant", unary<significand>);

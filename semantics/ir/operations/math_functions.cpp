@@ -1,6 +1,8 @@
 #include "semantics/ir/float_rules.h"
 #include "semantics/ir/operation.h"
 
+#include <numbers>
+
 // Library-like functions, which the LangRef gives no accuracy. docs/ir.md lists the tolerances.
 
 namespace wavecheck::ir {
@@ -11,6 +13,8 @@ unsigned toleranceUlps(MathFunction function, Format format) {
   const bool narrow = widthOf(format) == 16;
   if (function == MathFunction::Pow)
     return narrow ? 4 : 16;
+  if (function == MathFunction::Sin || function == MathFunction::Cos)
+    return narrow ? 2 : 4;
   return narrow ? 2 : 3;
 }
 
@@ -65,19 +69,43 @@ Term integerPower(Site& s) {
   return unlessRewritten(s.raw(0).withBits(result.value_or(one).bits), true).bits;
 }
 
-/// The hardware takes its argument in turns, so the error is absolute and grows with the argument.
+/// The hardware's function of the argument, once that has been rounded to turns.
+Float inTurns(Site& s, MathFunction function, Float a) {
+  const bool promoted = a.format == Format::BFloat ||
+                        (a.format == Format::Half && s.context.target.generation < Generation::Gfx8);
+  const Float wide = promoted ? convert(a, Format::Single) : a;
+  const ScalarType type{wide.bits.width(), wide.format};
+  Element turns =
+      performOn("fmul", s.context, type,
+                {s.context.defined(wide.bits), s.context.defined(wide.like(std::numbers::inv_pi / 2).bits)});
+  if (s.context.target.generation < Generation::Gfx9)
+    turns = performOn("llvm.amdgcn.fract", s.context, type, turns);
+  const char* name = function == MathFunction::Sin ? "llvm.amdgcn.sin" : "llvm.amdgcn.cos";
+  const Float result = wide.withBits(performOn(name, s.context, type, turns).bits);
+  return promoted ? convert(result, a.format) : result;
+}
+
+/// Whether `other` is within the absolute error that rounding the argument explains.
+Term isNear(Float other, Float exact, Float argument) {
+  const auto wide = [](Float value) { return convert(value, Format::Double); };
+  const double step = 1.0 / double(leastNormalBits(argument.format));
+  const Float size = fabs(wide(argument));
+  const Float bound = fma(size, size.like(2 * step), size.like(std::max(2 * step, 0x1p-11)));
+  return fless(fabs(fsub(wide(other), wide(exact))), bound) & ~fless(other.like(1), fabs(other));
+}
+
+/// Working in turns makes the error absolute, and large near the zeros and for large arguments. That one
+/// method is allowed; another with no larger error is disputed.
 Term trigonometric(Site& s, MathFunction function) {
   const Float a = s.input(0);
   const Float exact = exactMath(function, a);
-  const auto wide = [&](Float value) {
-    return widthOf(a.format) == 16 ? convert(value, Format::Single) : value;
-  };
-  const double step = 1.0 / double(leastNormalBits(a.format));
-  const Float size = fabs(wide(a));
-  const Float bound = fma(size, size.like(2 * step), size.like(std::max(2 * step, 0x1p-11)));
+  Float result = tolerant(s, function, exact, isSpecial(a));
+  if (a.format != Format::Double)
+    result = either(inTurns(s, function, a), result);
   const Float other = a.withBits(s.context.graph.arbitrary(s.type.width));
-  const Term close = fless(fabs(fsub(wide(other), wide(exact))), bound) & ~fless(a.like(1), fabs(other));
-  return finish(s, ite(close & ~isSpecial(a), other, exact), s.raw(0));
+  result.bits =
+      s.context.graph.doubt("trig-in-turns", result.bits, ite(isNear(other, exact, a), other, result).bits);
+  return finish(s, ite(isSpecial(a), exact, result), s.raw(0));
 }
 
 Term sineAndCosine(Site& s) {

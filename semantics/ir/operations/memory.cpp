@@ -48,17 +48,6 @@ Place target(const Operation& op, size_t operand) {
   return place;
 }
 
-/// The two pointers as numbers that can be compared, or nothing if they cannot overlap.
-std::optional<std::pair<Term, Term>> comparable(Context& context, const Place& a, const Place& b) {
-  if (a.addressSpace == b.addressSpace)
-    return std::pair(a.pointer.bits, b.pointer.bits);
-  if (a.pointer.bits.width() > 64 || b.pointer.bits.width() > 64)
-    return std::nullopt;
-  const Term first = castAddress(context, a.pointer.bits, a.addressSpace, address_space::flat);
-  const Term second = castAddress(context, b.pointer.bits, b.addressSpace, address_space::flat);
-  return first && second ? std::optional(std::pair(first, second)) : std::nullopt;
-}
-
 Elements copy(const Operation& op) {
   Context& context = op.context;
   const Place to = target(op, 0);
