@@ -4,6 +4,7 @@
 #include "codegen/llvm_setup.h"
 #include "support/errors.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/CodeGen/CommandFlags.h>
 #include <llvm/CodeGen/MIRParser/MIRParser.h>
 #include <llvm/CodeGen/MIRPrinter.h>
@@ -28,6 +29,8 @@ namespace {
 struct FirstError : llvm::DiagnosticHandler {
   std::string place;
   std::string message;
+  /// Set while printing, where LLVM goes on to crash after an opcode that the processor lacks.
+  const llvm::TargetInstrInfo* opcodes = nullptr;
 
   bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
     if (info.getSeverity() != llvm::DS_Error || !message.empty())
@@ -42,6 +45,9 @@ struct FirstError : llvm::DiagnosticHandler {
       info.print(printer);
     }
     message = message.substr(0, message.find('\n'));
+    llvm::StringRef number = llvm::StringRef(message).split("target-specific version: ").second;
+    if (unsigned opcode = 0; opcodes && llvm::to_integer(number, opcode) && opcode < opcodes->getNumOpcodes())
+      llvm::errs() << "error: " << opcodes->getName(opcode) << ", which the processor lacks\n";
     return true;
   }
 };
@@ -75,7 +81,7 @@ struct MirFile::Parsed {
   std::unique_ptr<llvm::Module> module;
   std::unique_ptr<llvm::MachineModuleInfoWrapperPass> owner; ///< Of `info`, which passes find through it.
   llvm::MachineModuleInfo* info = nullptr;
-  const FirstError* error = nullptr;
+  FirstError* error = nullptr;
   std::vector<const llvm::MachineFunction*> functions;
 };
 
@@ -83,7 +89,7 @@ MirFile::MirFile(std::string_view text, std::string_view path, const MirTarget& 
     : parsed_(std::make_unique<Parsed>()) {
   initializeLlvm();
   auto handler = std::make_unique<FirstError>();
-  const FirstError& error = *handler;
+  FirstError& error = *handler;
   parsed_->error = &error;
   parsed_->context.setDiagnosticHandler(std::move(handler));
   auto failure = [&] {
@@ -162,6 +168,12 @@ std::string MirFile::extract(const llvm::MachineFunction& function) && {
 std::string MirFile::printAssembly(const llvm::MachineFunction& function) && {
   keepOnly(function);
   std::string name = function.getName().str();
+  parsed_->error->opcodes = function.getSubtarget().getInstrInfo();
+  // Tests write labels and debug instructions in forms that LLVM cannot print.
+  for (llvm::MachineBasicBlock& block : *parsed_->info->getMachineFunction(function.getFunction()))
+    for (llvm::MachineInstr& instruction : llvm::make_early_inc_range(block.instrs()))
+      if (instruction.isPosition() || instruction.isDebugInstr())
+        instruction.eraseFromBundle();
   llvm::SmallString<0> text;
   llvm::raw_svector_ostream out(text);
   llvm::TargetMachine& machine = *parsed_->machine;

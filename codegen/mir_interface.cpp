@@ -8,6 +8,7 @@
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/IR/Function.h>
+#include <llvm/Support/AMDGPUAddrSpace.h>
 
 #include <set>
 
@@ -167,6 +168,20 @@ MirStage stageOf(const llvm::MachineFunction& function) {
       }
     }
   return stage;
+}
+
+std::vector<bool> flatAccessesOf(const llvm::MachineFunction& function) {
+  auto isGlobal = [](const llvm::MachineMemOperand* operand) {
+    return operand->getAddrSpace() != llvm::AMDGPUAS::FLAT_ADDRESS &&
+           operand->getAddrSpace() != llvm::AMDGPUAS::LOCAL_ADDRESS;
+  };
+  std::vector<bool> reachesLds;
+  for (const llvm::MachineBasicBlock& block : function)
+    for (const MachineInstr& instruction : block.instrs())
+      if (function.getSubtarget().getInstrInfo()->getName(instruction.getOpcode()).starts_with("FLAT_"))
+        reachesLds.push_back(instruction.memoperands_empty() ||
+                             !llvm::all_of(instruction.memoperands(), isGlobal));
+  return reachesLds;
 }
 
 const llvm::Function& irFunctionOf(const llvm::MachineFunction& function) { return function.getFunction(); }

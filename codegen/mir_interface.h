@@ -19,6 +19,9 @@ enum class MirStage {
 MirStage stageOf(const llvm::MachineFunction& function);
 const llvm::Function& irFunctionOf(const llvm::MachineFunction& function);
 
+/// For each flat instruction in order, whether its memory operands allow it to reach LDS.
+std::vector<bool> flatAccessesOf(const llvm::MachineFunction& function);
+
 /// What allocated MIR states and its assembly does not.
 struct MirInterface {
   std::vector<Register> liveIns; ///< Both lists hold single registers.

@@ -26,6 +26,8 @@ std::string guarded(const std::string& place, const std::function<std::string()>
   llvm::StringRef errors = child.errors;
   llvm::StringRef complaint = errors.split("*** Bad machine code: ").second.split(" ***").first;
   llvm::StringRef function = errors.split("- function:").second.ltrim().split('\n').first;
+  if (llvm::StringRef first = errors.split('\n').first; first.consume_front("error: "))
+    throw Error(first.str());
   throw Error(place + (complaint.empty() ? compilationFrom(child).message
                                          : ("invalid MIR in " + function + ": " + complaint).str()));
 }
@@ -77,6 +79,17 @@ const llvm::MachineFunction& MirOutput::functionNamed(std::string_view name) con
   if (assembly && assembly->find(name))
     throw Unsupported("virtual registers");
   throw Unsupported(unreadable.empty() ? "function that is missing from the output" : unreadable);
+}
+
+std::vector<bool> MirOutput::flatAccessesAfter(const llvm::MachineFunction& input) const {
+  llvm::StringRef name = irFunctionOf(input).getName();
+  if (!assembly || !assembly->find(name))
+    return flatAccessesOf(functionNamed(name));
+  if (stageOf(input) == MirStage::Generic)
+    return {};
+  bool allReachLds = !llvm::is_contained(flatAccessesOf(input), false);
+  std::vector<bool> accesses(assembly->find(name)->instructions.size(), allReachLds);
+  return accesses;
 }
 
 std::shared_ptr<const Assembly> MirOutput::codeOf(std::string_view name) {

@@ -19,6 +19,9 @@ struct MirOutput {
   bool isReadable() const { return mir || assembly; }
   /// Throws Unsupported.
   const llvm::MachineFunction& functionNamed(std::string_view name) const;
+  /// What flatAccessesOf says of the code that came of `input`. Where llc emitted that code, its order is not
+  /// known, so one access that is surely global counts for all.
+  std::vector<bool> flatAccessesAfter(const llvm::MachineFunction& input) const;
   /// The function's code: as llc emitted it, or printed from its MIR. Throws Unsupported.
   std::shared_ptr<const Assembly> codeOf(std::string_view name);
 };

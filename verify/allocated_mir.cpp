@@ -3,7 +3,6 @@
 #include "semantics/isa/walker.h"
 #include "support/errors.h"
 #include "verify/comparison.h"
-#include "verify/waits/waits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -225,8 +224,8 @@ Result compareValues(const AllocatedMir& mir, const CheckOptions& options) {
 
 Result checkAllocatedMir(const AllocatedMir& mir, const CheckOptions& options) {
   Result waits{.verdict = Verdict::Proved};
-  if (mir.needsWaits)
-    waits = checkWaits(mir.after, *mir.after.find(mir.name), mir.target);
+  if (mir.waits)
+    waits = checkWaits(mir.after, *mir.after.find(mir.name), mir.target, *mir.waits);
   if (waits.verdict != Verdict::Proved)
     return waits;
   try {

@@ -3,6 +3,7 @@
 #include "codegen/mir_interface.h"
 #include "codegen/target.h"
 #include "verify/decide.h"
+#include "verify/waits/waits.h"
 
 namespace wavecheck {
 
@@ -13,7 +14,7 @@ struct AllocatedMir {
   const Assembly& before;
   const Assembly& after;
   Target target;
-  bool needsWaits = false; ///< Whether the code after must have its waits.
+  std::optional<WaitContext> waits; ///< Set if the code after must have its waits.
 };
 
 /// Whether the code after leaves the same results and memory as the code before, from the same registers.

@@ -62,9 +62,10 @@ private:
     std::shared_ptr<const Assembly> after = output.codeOf(name);
     row.source = before->find(name)->text;
     row.assembly = after->find(name)->text;
-    return checkAllocatedMir({name, describeInterface(program_.file(), function), *before, *after, target,
-                              program_.outputNeedsWaits()},
-                             check);
+    AllocatedMir mir{name, describeInterface(program_.file(), function), *before, *after, target};
+    if (program_.outputNeedsWaits())
+      mir.waits = WaitContext{.eachFlatReachesLds = output.flatAccessesAfter(function)};
+    return checkAllocatedMir(mir, check);
   }
 
   MirProgram& program_;

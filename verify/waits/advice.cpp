@@ -113,7 +113,9 @@ private:
       --first;
     while (program_.steps[next].isWait && next - step < longestRun)
       ++next;
-    if (first == 0 || program_.steps[first - 1].synchronises || program_.steps[next].synchronises)
+    bool waitsForIdle = llvm::count(program_.steps[step].waits, 0) == counterCount;
+    if (waitsForIdle || first == 0 || program_.steps[first - 1].synchronises ||
+        program_.steps[next].synchronises)
       return true;
     return llvm::any_of(before, [&](const InFlight& operation) {
       const Hold& hold = program_.holds[operation.hold];

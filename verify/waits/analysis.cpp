@@ -65,16 +65,27 @@ void Analysis::findFixedPoint() {
 
 void Analysis::findViolations() {
   constexpr uint32_t caller = UINT32_MAX;
-  std::set<uint32_t> reported;
+  std::map<uint32_t, Violation> nearest;
+  // A use above its operation in the text comes after every use below it.
+  auto distance = [](const Violation& violation) { return violation.use - violation.operation.origin - 1; };
   auto noteHiding = [&](uint32_t step, State& state) { countsHidden_[step] = hidesCounts(state); };
   auto check = [&](uint32_t step, State& state) {
     for (const InFlight& operation : state)
-      if (std::optional<Conflict> found = conflict(program_.steps[step], operation))
-        if (reported.insert(program_.holds[operation.hold].isCallers ? caller : operation.origin).second)
-          violations_.push_back({operation, step, *found});
+      if (std::optional<Conflict> found = conflict(program_.steps[step], operation)) {
+        bool isCallers = program_.holds[operation.hold].isCallers;
+        Violation violation{operation, step, *found};
+        Violation& known =
+            nearest.try_emplace(isCallers ? caller : operation.origin, violation).first->second;
+        if (!isCallers && distance(violation) < distance(known))
+          known = violation;
+      }
   };
   for (auto [start, state] : blockStates_)
     runBlock(start, state, noteHiding, check);
+  llvm::append_range(violations_, llvm::make_second_range(nearest));
+  llvm::sort(violations_, [](const Violation& a, const Violation& b) {
+    return std::pair(a.use, a.operation.origin) < std::pair(b.use, b.operation.origin);
+  });
 }
 
 void Analysis::forEachWait(llvm::function_ref<void(uint32_t, llvm::ArrayRef<InFlight>)> visit) const {

@@ -31,7 +31,7 @@ public:
     uint32_t use = 0;
     Conflict conflict;
   };
-  /// The first use in the text for each operation that is not waited for.
+  /// The nearest use for each operation that is not waited for, in the order of the uses.
   const std::vector<Violation>& violations() const { return violations_; }
 
   /// Visits each reachable step that is a wait, with what is in flight before it.

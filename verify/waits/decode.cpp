@@ -415,10 +415,17 @@ private:
       begin(std::move(hold));
   }
 
+  bool nextFlatReachesLds() {
+    if (flats_ < context_.eachFlatReachesLds.size())
+      return context_.eachFlatReachesLds[flats_++];
+    if (target_.has("flat-global-insts"))
+      return true;
+    return context_.flatReachesLds ? *context_.flatReachesLds : !takes(Liberty::FlatIsGlobal);
+  }
+
   /// Some lanes of a flat access may go to LDS and the others to memory, each on its own counter.
   void beginFlat(bool countsAsLoad) {
-    bool reachesLds = target_.has("flat-global-insts") ||
-                      (context_.flatReachesLds ? *context_.flatReachesLds : !takes(Liberty::FlatIsGlobal));
+    bool reachesLds = nextFlatReachesLds();
     Hold memory = vectorHold(countsAsLoad);
     if (reachesLds) {
       Hold lds{Counter::Data, Queue::Lds, step().writes, {}, Queue::Lds};
@@ -441,6 +448,7 @@ private:
   Program program_;
   std::map<Hold, uint32_t, HoldOrder> holdIndex_;
   size_t index_ = 0;
+  size_t flats_ = 0;
   bool returns_ = false;
 };
 

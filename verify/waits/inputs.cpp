@@ -73,7 +73,9 @@ public:
       }
       attempt(row, [&] {
         auto code = output ? output->codeOf(source.getName()) : program.codeOf(*function);
-        check(row, *code->find(source.getName()), program.targetOf(*function), {});
+        check(row, *code->find(source.getName()), program.targetOf(*function),
+              {.eachFlatReachesLds =
+                   output ? output->flatAccessesAfter(*function) : flatAccessesOf(*function)});
       });
     }
   }

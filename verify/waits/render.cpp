@@ -83,10 +83,11 @@ std::string waitsAsText(const WaitReport& report, const MachineFunction& code) {
   std::string text;
   for (const WaitHazard& hazard : report.hazards)
     text += hazardAsText(hazard, code) + "\n";
+  std::vector<std::vector<std::string>> table;
+  table.reserve(report.advice.size());
   for (const WaitAdvice& piece : report.advice)
-    text += "advice, line " + std::to_string(code.instructions[piece.instruction].line) + ": " +
-            piece.message + "\n";
-  return text;
+    table.push_back(cells(code, piece.instruction, "advice: " + piece.message));
+  return text + tabulate(table);
 }
 
 } // namespace wavecheck

@@ -18,6 +18,8 @@ struct WaitContext {
   std::optional<bool> returnsAtEnd;
   /// Whether flat instructions may reach LDS. GFX7 and GFX8 use them for global memory too.
   std::optional<bool> flatReachesLds;
+  /// The same for each flat instruction in the order of the text, as MIR's memory operands state it.
+  std::vector<bool> eachFlatReachesLds;
 };
 
 WaitContext waitContextOf(const llvm::Function& source);
