@@ -101,7 +101,14 @@ private:
                          /*outOfTime=*/true};
     for (unsigned round = 0; round < mostStrategies && !deadline.passed(); ++round) {
       options.strategy = tester_.strategy();
-      attempt = proveIsolated(comparison_, options, deadline.left());
+      if (!needsSolver_) {
+        options.maySolve = false;
+        attempt = proveRefinement(comparison_, options, deadline);
+        needsSolver_ = attempt.wantsSolver || deadline.passed();
+      }
+      options.maySolve = true;
+      if (needsSolver_)
+        attempt = proveIsolated(comparison_, options, std::max(deadline.left(), 0.01));
       if (attempt.suspect)
         tester_.test(*attempt.suspect, attempt.lane, deadline_);
       if (!attempt.suspect || tester_.foundMiscompile() || tester_.strategy() == options.strategy)
@@ -131,6 +138,7 @@ private:
   const CheckOptions& options_;
   Deadline deadline_;
   Tester tester_;
+  bool needsSolver_ = false;
   bool refutedByProver_ = false;
 };
 

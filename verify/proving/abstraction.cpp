@@ -1,5 +1,6 @@
 #include "verify/proving/abstraction.h"
 
+#include "semantics/term/scalar.h"
 #include "semantics/term/traverse.h"
 #include "semantics/term/walk.h"
 
@@ -67,6 +68,30 @@ Term generalise(Term root, const Cone& cone, Graph& into) {
     return (variable & ~into.constant(width, leaf.node().knownZeros)) |
            into.constant(width, leaf.node().knownOnes);
   });
+}
+
+Model modelOf(const Cone& cone, llvm::function_ref<llvm::APInt(size_t)> value) {
+  Model model;
+  for (size_t i = 0; i < cone.leaves.size(); ++i)
+    if (const Term leaf = cone.leaves[i]; leaf.is(Op::Var))
+      model.variables[leaf.graph().variable(leaf).name] = value(i);
+    else if (leaf.is(Op::LaneId))
+      model.lane = value(i).getZExtValue();
+  for (size_t i = 0; i < cone.leaves.size(); ++i) {
+    const Term leaf = cone.leaves[i];
+    if (leaf.is(Op::LaneBit) && leaf[0].is(Op::Var))
+      model.variables.try_emplace(leaf.graph().variable(leaf[0]).name, leaf[0].width(), 0)
+          .first->second.setBitVal(model.lane, value(i).isOne());
+    if (!leaf.is(Op::InitialByte))
+      continue;
+    // Pointers that the condition does not read are set apart, so that its bytes are different bytes.
+    for (const Term variable : variablesOf(leaf))
+      if (variable.width() >= 48)
+        model.variables.try_emplace(variable.graph().variable(variable).name, variable.width(),
+                                    uint64_t{variable.detail() + 1} << 24);
+    model.memory[ScalarEvaluator(model)(leaf[0]).getZExtValue()] = value(i).getZExtValue();
+  }
+  return model;
 }
 
 } // namespace wavecheck

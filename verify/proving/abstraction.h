@@ -1,5 +1,6 @@
 #pragma once
 
+#include "semantics/solver/solver.h"
 #include "semantics/term/graph.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -27,5 +28,8 @@ Term rebuild(Term root, const Cone& cone, Graph& into, llvm::function_ref<Term(s
 /// The same with a variable for each leaf, named by its position and keeping its known bits. Questions that
 /// differ only in their leaves, as a vector's elements do, become one term.
 Term generalise(Term root, const Cone& cone, Graph& into);
+
+/// A model in which each leaf that is a variable, the lane or a byte of memory has `value(index)`.
+Model modelOf(const Cone& cone, llvm::function_ref<llvm::APInt(size_t index)> value);
 
 } // namespace wavecheck

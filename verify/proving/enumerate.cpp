@@ -106,24 +106,7 @@ Model Enumeration::modelAt(uint64_t count) {
   ScalarEvaluator counted([&](Term leaf, uint64_t) {
     return llvm::APInt(64, leaf.width() == batchBits ? count : count >> batchBits).trunc(leaf.width());
   });
-  Model model;
-  for (size_t i = 0; i < cone_.leaves.size(); ++i)
-    if (const Term leaf = cone_.leaves[i]; leaf.is(Op::Var))
-      model.variables[leaf.graph().variable(leaf).name] = counted(leafValues_[i]);
-    else if (leaf.is(Op::LaneId))
-      model.lane = counted(leafValues_[i]).getZExtValue();
-  // Pointers that the condition does not read are set apart, so that its bytes are different bytes.
-  for (size_t i = 0; i < cone_.leaves.size(); ++i) {
-    if (!cone_.leaves[i].is(Op::InitialByte))
-      continue;
-    for (const Term variable : variablesOf(cone_.leaves[i]))
-      if (variable.width() >= 48)
-        model.variables.try_emplace(variable.graph().variable(variable).name, variable.width(),
-                                    uint64_t{variable.detail() + 1} << 24);
-    model.memory[ScalarEvaluator(model)(cone_.leaves[i][0]).getZExtValue()] =
-        counted(leafValues_[i]).getZExtValue();
-  }
-  return model;
+  return modelOf(cone_, [&](size_t index) { return counted(leafValues_[index]); });
 }
 
 Answer Enumeration::run(const Deadline& deadline) {

@@ -56,7 +56,7 @@ std::optional<CachedProof> ProofCache::find() const {
     return {};
   const auto file = llvm::MemoryBuffer::getFile(path_);
   const llvm::StringRef text = file ? (*file)->getBuffer() : "";
-  if (text.size() != 2 || text[0] < '0' || text[0] > '2')
+  if (text.size() != 2 || text[0] < '0' || text[0] > '3')
     return {};
   return CachedProof{Method(text[0] - '0'), text[1] != '0'};
 }

@@ -4,6 +4,7 @@
 #include "semantics/term/scalar_float.h"
 #include "semantics/term/walk.h"
 #include "verify/proving/algebra.h"
+#include "verify/proving/diagram.h"
 #include "verify/proving/enumerate.h"
 #include "verify/proving/simulate.h"
 
@@ -21,6 +22,7 @@ constexpr auto unknown = Satisfiability::Unknown;
 
 /// Below this, enumeration is quicker than starting a query.
 constexpr double quickEnumeration = 0.01;
+constexpr size_t diagramSteps = 100'000;
 constexpr double firstQuery = 0.25;
 constexpr double lemmaQuery = 0.1;
 
@@ -40,11 +42,15 @@ void save(const std::string& folder, const std::string& query) {
 
 } // namespace
 
-Prover::Prover(unsigned waveSize, std::string smtFolder)
-    : graph_(waveSize, Rewriting::Full), general_(waveSize, Rewriting::Full),
+Prover::Prover(unsigned waveSize, bool maySolve, std::string smtFolder)
+    : graph_(waveSize, Rewriting::Full), general_(waveSize, Rewriting::Full), maySolve_(maySolve),
       smtFolder_(std::move(smtFolder)) {}
 
 Answer Prover::ask(Term failure, bool abstractCostly, const Deadline& deadline) {
+  if (!maySolve_) {
+    wantsSolver_ = true;
+    return {};
+  }
   const SolverOptions options{.seconds = deadline.left(), .abstractCostly = abstractCostly};
   if (!smtFolder_.empty() && !failure.isConstant())
     save(smtFolder_, toSmtLib(failure, options));
@@ -71,39 +77,68 @@ Answer Prover::enumerate(const Goal& goal, double seconds, const Deadline& deadl
   return {};
 }
 
-/// Each question is asked first of its shape alone, which later ones often share.
-Answer Prover::quickly(const Goal& goal, double seconds, const Deadline& deadline) {
+/// The question with its leaves renamed, and with `cut`, with what both sides share as leaves too.
+Term Prover::shapeOf(const Goal& goal, bool cut) {
+  const Term failure = goal.failure();
+  return generalise(
+      failure, cut ? coneOf(failure, sharedFrontier(goal.a, goal.b)) : coneOf(failure, isOpaque), general_);
+}
+
+Answer Prover::withoutSolver(const Goal& goal, const Deadline& deadline) {
   const Term failure = goal.failure();
   if (failure.isZero())
     return {impossible};
-  const Term shape = generalise(failure, coneOf(failure, sharedFrontier(goal.a, goal.b)), general_);
-  const Term wholeShape = generalise(failure, coneOf(failure, isOpaque), general_);
-  if (shape.isZero() || wholeShape.isZero() || settled_.lookup(shape.id()) ||
-      settled_.lookup(wholeShape.id()) || equalByAlgebra(goal.a, goal.b))
-    return {impossible};
-  if (Answer answer = enumerate(goal, quickEnumeration, deadline); answer.status != unknown) {
-    settled_[wholeShape.id()] = answer.status == impossible;
-    return answer;
-  }
-  for (const Term question : {shape, wholeShape}) {
-    if (settled_.contains(question.id()))
-      continue;
-    const Satisfiability status = ask(question, true, deadline.within(seconds)).status;
-    if ((settled_[question.id()] = status == impossible))
+  const Term cut = shapeOf(goal, true), whole = shapeOf(goal, false);
+  for (const Term shape : {cut, whole})
+    if (shape.isZero() || progress_.lookup(shape.id()) == Progress::Impossible)
       return {impossible};
-    if (status == unknown)
-      return {};
+  if (progress_.lookup(whole.id()) != Progress::New)
+    return {};
+  const auto settle = [&](Term shape, Method method) {
+    progress_[shape.id()] = Progress::Impossible;
+    method_ = std::max(method_, method);
+    return Answer{impossible};
+  };
+  if (cut != whole && progress_.lookup(cut.id()) == Progress::New) {
+    if (decideByDiagram(cut, isOpaque, diagramSteps).status == impossible)
+      return settle(cut, Method::Diagram);
+    progress_[cut.id()] = Progress::NeedsSolver;
   }
-  Answer answer = ask(failure, true, deadline.within(seconds));
-  return answer.status == possible && !holdsOn(failure, answer.model) ? Answer() : answer;
+  Answer answer = decideByDiagram(failure, isOpaque, diagramSteps);
+  if (answer.status == impossible)
+    return settle(whole, Method::Diagram);
+  if (answer.status == possible && holdsOn(failure, answer.model))
+    return answer;
+  if (equalByAlgebra(goal.a, goal.b))
+    return settle(whole, Method::Normalise);
+  answer = enumerate(goal, quickEnumeration, deadline);
+  if (answer.status != possible)
+    progress_[whole.id()] = answer.status == impossible ? Progress::Impossible : Progress::NeedsSolver;
+  return answer;
 }
 
-bool Prover::areEqual(Term a, Term b, const Deadline& deadline) {
-  return quickly({graph_.boolean(true), a, b}, lemmaQuery, deadline).status == impossible;
+Answer Prover::withCostlyUnknown(const Goal& goal, const Deadline& deadline) {
+  const Term whole = shapeOf(goal, false);
+  for (const Term shape : {shapeOf(goal, true), whole}) {
+    if (progress_.lookup(shape.id()) == Progress::NeedsMore)
+      continue;
+    const Satisfiability status = ask(shape, true, deadline).status;
+    progress_[shape.id()] = status == impossible ? Progress::Impossible : Progress::NeedsMore;
+    if (status != possible)
+      return {status};
+  }
+  return {};
+}
+
+bool Prover::areEqual(Term a, Term b, bool bySolver, const Deadline& deadline) {
+  const Goal goal{graph_.boolean(true), a, b};
+  const Satisfiability status = withoutSolver(goal, deadline).status;
+  return (status == unknown && bySolver ? withCostlyUnknown(goal, deadline.within(lemmaQuery)).status
+                                        : status) == impossible;
 }
 
 /// From the inputs upward, replaces each term by an older one that agrees with it in tests and in a proof.
-Prover::Goal Prover::mergeEqualParts(const Goal& goal, const Deadline& deadline) {
+Prover::Goal Prover::mergeEqualParts(const Goal& goal, bool bySolver, const Deadline& deadline) {
   const std::vector<Term> terms = postOrder({goal.a, goal.premise, goal.b});
   const std::vector<uint64_t> signatures = signaturesOf(terms);
   llvm::DenseMap<unsigned, uint64_t> signatureOf;
@@ -116,48 +151,58 @@ Prover::Goal Prover::mergeEqualParts(const Goal& goal, const Deadline& deadline)
       return term;
     }
     const Term rebuilt = graph_.make(term.op(), term.width(), operands, term.detail());
-    if (const Term known = merged_.lookup(rebuilt.id()))
-      return known;
     const uint64_t signature = signatureOf.lookup(term.id());
     const Term older = representatives.try_emplace(signature, rebuilt).first->second;
     // A value that all lanes share must not become one that may differ, nor the goal be asked twice.
     if (signature == 0 || older == rebuilt || older.width() != term.width() || term == goal.b ||
         (older.perLane() && !rebuilt.perLane()) || deadline.passed())
       return rebuilt;
-    return merged_[rebuilt.id()] = areEqual(older, rebuilt, deadline) ? older : rebuilt;
+    return areEqual(older, rebuilt, bySolver, deadline) ? older : rebuilt;
   });
   const Term a = merge(goal.a), premise = merge(goal.premise);
   return {premise, a, merge(goal.b)};
 }
 
-Answer Prover::decide(Goal goal, const Deadline& deadline) {
-  if (Answer answer = quickly(goal, firstQuery, deadline); answer.status != unknown)
-    return answer;
-  const Term original = goal.failure();
-  const Term shape = generalise(original, coneOf(original, isOpaque), general_);
-  goal = mergeEqualParts(goal, deadline.within(deadline.left() / 2));
+Answer Prover::exhaustively(const Goal& goal, const Deadline& deadline) {
   const Term failure = goal.failure();
-  if (failure != original)
-    if (Answer answer = quickly(goal, firstQuery, deadline); answer.status != unknown)
-      return answer;
-
-  const Term bare = generalise(failure, coneOf(failure, isOpaque), general_);
+  const auto confirmed = [&](Answer answer) {
+    return answer.status == possible && !holdsOn(failure, answer.model) ? Answer() : answer;
+  };
+  // Leaves that are memory or other lanes' values are related in ways that a shape leaves out.
+  const bool plainLeaves = std::ranges::all_of(coneOf(failure, isOpaque).leaves, [](Term leaf) {
+    return leaf.is(Op::Var) && leaf.graph().variable(leaf).hint.kind != Hint::Kind::LaneMask;
+  });
   const bool arithmetic = std::ranges::any_of(postOrder(failure), isArithmetic);
+  Answer answer =
+      arithmetic && !plainLeaves ? confirmed(ask(failure, true, deadline.within(firstQuery))) : Answer();
+  if (answer.status != unknown)
+    return answer;
   // Z3 often decides in a moment what would take seconds to enumerate, so it gets a short turn first.
-  Answer answer = arithmetic ? ask(failure, false, deadline.within(deadline.left() / 12)) : Answer();
+  answer = ask(failure, false, deadline.within(std::max(deadline.left() / 12, firstQuery)));
   if (answer.status == unknown)
     answer = enumerate(goal, deadline.left(), deadline);
   if (answer.status == unknown && !deadline.passed())
     answer = ask(failure, false, deadline);
-  if (answer.status == possible && !holdsOn(failure, answer.model))
-    return {};
-  // Only a question that does not look into its leaves settles others of its shape.
-  if (answer.status == impossible && bare == shape &&
-      std::ranges::all_of(coneOf(failure, isOpaque).leaves, [](Term leaf) {
-        return leaf.is(Op::Var) && leaf.graph().variable(leaf).hint.kind != Hint::Kind::LaneMask;
-      }))
-    settled_[shape.id()] = true;
-  return answer;
+  if (answer.status == impossible && plainLeaves)
+    progress_[shapeOf(goal, false).id()] = Progress::Impossible;
+  return confirmed(answer);
+}
+
+Answer Prover::decide(Goal goal, const Deadline& deadline) {
+  Answer answer = withoutSolver(goal, deadline);
+  for (const bool bySolver : {false, true}) {
+    if (answer.status == unknown && bySolver && !maySolve_)
+      wantsSolver_ = true;
+    if (answer.status != unknown || (bySolver && !maySolve_))
+      return answer;
+    if (bySolver && (answer = withCostlyUnknown(goal, deadline.within(firstQuery))).status != unknown)
+      return answer;
+    goal = mergeEqualParts(goal, bySolver, deadline.within(deadline.left() / 2));
+    answer = withoutSolver(goal, deadline);
+  }
+  if (answer.status == unknown)
+    answer = withCostlyUnknown(goal, deadline.within(firstQuery));
+  return answer.status == unknown ? exhaustively(goal, deadline) : answer;
 }
 
 Answer Prover::findDifference(Term premise, Term a, Term b, llvm::ArrayRef<Term> facts,

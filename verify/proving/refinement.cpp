@@ -11,9 +11,9 @@ namespace wavecheck {
 namespace {
 
 constexpr unsigned mostIterationsInAll = 600;
-constexpr const char* methodNames[] = {"normalise", "enumerate", "solve"};
+constexpr const char* methodNames[] = {"normalise", "diagram", "enumerate", "solve"};
 
-/// Restates the target's addresses as a source address plus a constant, where that can be proved. Loads and
+/// Restates an address as an earlier one plus a constant, where that can be proved. Loads and
 /// stores then pair up by their form, with no reasoning about memory.
 class AddressMatcher {
 public:
@@ -58,6 +58,7 @@ private:
           prover_.areEqual(theirs + prover_.graph().constant(offset), mine, deadline_))
         return candidate + base.graph().constant(offset);
     }
+    bases_.push_back(base);
     return base;
   }
 
@@ -85,9 +86,16 @@ public:
   Refinement(Comparison& comparison, const ProofOptions& options, const Deadline& deadline)
       : comparison_(comparison), options_(options), deadline_(deadline), launch_(comparison.launch()),
         graph_(*launch_.graph), source_(launch_, Side::Source), target_(launch_, Side::Target),
-        prover_(graph_.waveSize(), options.smtFolder) {}
+        prover_(graph_.waveSize(), options.maySolve, options.smtFolder) {}
 
   ProofAttempt run() {
+    ProofAttempt attempt = attemptProof();
+    attempt.wantsSolver = prover_.wantsSolver() && attempt.result.verdict != Verdict::Proved;
+    return attempt;
+  }
+
+private:
+  ProofAttempt attemptProof() {
     const Outcome expected = runSource();
     if (!options_.knownDefined && isNeverDefined())
       return {{.verdict = Verdict::Undefined, .reason = "the source has undefined behaviour on every input"}};
@@ -109,7 +117,6 @@ public:
     return attempt;
   }
 
-private:
   static ProofAttempt unproved(std::string reason) {
     return {{.verdict = Verdict::Tested, .reason = std::move(reason)}};
   }
@@ -123,8 +130,12 @@ private:
   Outcome runSource() {
     const size_t earlier = graph_.variables().size();
     limitLoops(source_);
+    Translation translation(launch_, prover_.graph(), [](Term) { return Term(); }, {});
+    const Deadline forAddresses = deadline_.within(deadline_.left() / 4);
+    source_.restate = AddressMatcher(source_, translation, prover_, forAddresses);
     source_.start();
     Outcome outcome = comparison_.runSource(source_);
+    source_.restate = nullptr;
     std::vector<Term> options;
     for (const Variable& variable : llvm::ArrayRef(graph_.variables()).drop_front(earlier))
       if (variable.role == Role::Option)

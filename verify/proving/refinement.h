@@ -13,6 +13,8 @@ struct ProofOptions {
   unsigned iterations = 2;
   /// Testing saw the source defined, so a proof is not empty.
   bool knownDefined = false;
+  /// Without Z3, the prover keeps to its deadline and needs no process of its own.
+  bool maySolve = true;
   std::string smtFolder;
   std::string cacheFolder;
 };
@@ -21,6 +23,7 @@ struct ProofAttempt {
   /// Proved, Bounded or Undefined if that was shown; else Tested, with a reason.
   Result result{.verdict = Verdict::Tested};
   bool outOfTime = false;
+  bool wantsSolver = false;
   /// An input on which the proof fails, for the tester to replay.
   std::optional<Witness> suspect;
   unsigned lane = 0;
