@@ -37,6 +37,7 @@ constexpr Option compileTimeoutOption = {"compile-timeout", "SECONDS",
                                          "Call a longer compilation a hang (default: 60)"};
 constexpr Option asmOption = {"asm", "FILE",
                               "Take the code from this assembly or code object; compile nothing"};
+constexpr Option runLinesOption = {"run-lines", "", "Take the configurations from each file's RUN lines"};
 constexpr Option noProveOption = {"no-prove", "", "Only test"};
 constexpr Option inputsOption = {"inputs", "N", "Test N inputs for each function, if the time allows"};
 constexpr Option seedOption = {"seed", "N", "Seed the random choices (default: 1)"};

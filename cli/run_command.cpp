@@ -57,9 +57,9 @@ Replay replayGivenInput(const CompiledProgram& compiled, const llvm::Function& f
 void printReplay(const Replay& replay) {
   llvm::raw_ostream& out = llvm::outs();
   if (!replay.sourceTrace.empty())
-    out << "source:\n" << indent(describeTrace(replay.sourceTrace), "  ") << '\n';
+    out << "source:\n" << indent(tabulate(traceSteps(replay.sourceTrace)), "  ") << '\n';
   if (!replay.targetTrace.empty())
-    out << "machine:\n" << indent(describeTrace(replay.targetTrace), "  ") << '\n';
+    out << "machine:\n" << indent(tabulate(traceSteps(replay.targetTrace)), "  ") << '\n';
   out << describeReplay(replay);
   if (replay.result.verdict == Verdict::Tested) {
     out << "The code is right on this input.\n";

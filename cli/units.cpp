@@ -13,6 +13,10 @@
 namespace wavecheck {
 namespace {
 
+void noteUnusedRunLine(const std::string& path, unsigned line, const std::string& why) {
+  note(path + ":" + std::to_string(line) + ": RUN line not used: " + why);
+}
+
 std::vector<std::string> inputPaths(const Arguments& arguments) {
   if (!arguments.operands().empty())
     return findInputs(arguments.operands());
@@ -40,7 +44,7 @@ LlcFlags flagsOfRunLine(const RunLine& line, const Unit& file, const Compiler& c
 }
 
 void addRunLines(const Unit& file, const Compiler& compiler, std::vector<Unit>& units) {
-  std::vector<RunLine> lines = readRunLines(file.bytes ? *file.bytes : readFile(file.path));
+  std::vector<RunLine> lines = readRunLines(file.read());
   if (lines.empty())
     note(file.path + ": no RUN lines");
   size_t first = units.size();
@@ -95,8 +99,14 @@ std::optional<Verdict> requiredVerdict(const Arguments& arguments) {
   return verdict;
 }
 
-void noteUnusedRunLine(const std::string& path, unsigned line, const std::string& why) {
-  note(path + ":" + std::to_string(line) + ": RUN line not used: " + why);
+BatchOptions batchOptions(const Arguments& arguments) {
+  return {.compiler = arguments.compiler(), .check = arguments.checkOptions(), .functions = arguments.values("function"), .jobs = arguments.jobs()};
+}
+
+bool noteRefusal(const Unit& unit, const std::string& cause, bool flagsAtFault) {
+  bool onlyTheLine = flagsAtFault && unit.runLine != 0;
+  onlyTheLine ? noteUnusedRunLine(unit.path, unit.runLine, cause) : note(cause);
+  return !onlyTheLine;
 }
 
 } // namespace wavecheck

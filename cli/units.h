@@ -18,6 +18,10 @@ UnitList listUnits(const Arguments& arguments, const Compiler& compiler);
 /// From --require. Throws InputError.
 std::optional<Verdict> requiredVerdict(const Arguments& arguments);
 
-void noteUnusedRunLine(const std::string& path, unsigned line, const std::string& why);
+/// From the compiler's and the check's options, --function and -j.
+BatchOptions batchOptions(const Arguments& arguments);
+
+/// Says why a unit was refused. Returns whether that is bad input, which a RUN line that cannot be used is not.
+bool noteRefusal(const Unit& unit, const std::string& cause, bool flagsAtFault);
 
 } // namespace wavecheck

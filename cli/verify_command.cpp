@@ -1,13 +1,12 @@
 #include "cli/arguments.h"
 #include "cli/terminal.h"
 #include "cli/units.h"
+#include "reports/page/pages.h"
 #include "support/files.h"
 #include "support/shell.h"
 #include "verify/baseline.h"
 #include "verify/result_json.h"
 #include "verify/result_text.h"
-
-#include <llvm/ADT/StringExtras.h>
 
 #include <set>
 
@@ -45,8 +44,10 @@ public:
     inBaseline_ += before.has_value();
     if (!baseline_ || baseline_->gotWorse(row)) {
       ++shown_;
-      failed_ = failed_ || isFault(verdict) || (required_ && verdict > *required_);
+      failed_ = failed_ || failsRequirement(verdict, required_);
       print(unit, row, before);
+      if (arguments_.has("html") || arguments_.has("junit"))
+        kept_.push_back(std::move(row));
     }
     progress_.show("[" + std::to_string(&unit - units_.data() + 1) + "/" + std::to_string(units_.size()) +
                    "] " + summarise(counts_));
@@ -54,11 +55,9 @@ public:
 
   void refused(const Unit& unit, const std::string& cause, bool flagsAtFault) override {
     progress_.clear();
-    if (flagsAtFault && unit.runLine != 0)
-      return noteUnusedRunLine(unit.path, unit.runLine, cause);
-    badInput_ = true;
-    if (complaints_.insert(cause).second)
-      note(cause);
+    // A flag that is not taken is refused once for each file.
+    if (unit.runLine != 0 || complaints_.insert(cause).second)
+      badInput_ = noteRefusal(unit, cause, flagsAtFault) || badInput_;
   }
 
   int finish() {
@@ -67,6 +66,7 @@ public:
       llvm::outs() << summarise(counts_)
                    << (baseline_ ? "; " + std::to_string(shown_) + " worse than the baseline" : "") << '\n';
     llvm::outs().flush();
+    writeReports();
     if (baseline_ && inBaseline_ < total_)
       note(counted(total_ - inBaseline_, "check") +
            " not in the baseline, which is matched by file, function and flags");
@@ -94,6 +94,13 @@ private:
     llvm::outs().flush();
   }
 
+  void writeReports() const {
+    if (arguments_.has("html"))
+      writeFile(arguments_.value("html"), verdictsPage(kept_));
+    if (arguments_.has("junit"))
+      writeFile(arguments_.value("junit"), junitXml(kept_, required_));
+  }
+
   const Arguments& arguments_;
   const std::vector<Unit>& units_;
   std::optional<Verdict> required_;
@@ -103,6 +110,7 @@ private:
   std::map<Verdict, size_t> counts_;
   std::set<std::string> functions_;
   std::set<std::string> complaints_;
+  std::vector<Row> kept_;
   size_t total_ = 0;
   size_t shown_ = 0;
   size_t inBaseline_ = 0;
@@ -111,11 +119,9 @@ private:
 };
 
 int verify(const Arguments& arguments) {
-  BatchOptions options{.compiler = arguments.compiler(),
-                       .check = arguments.checkOptions(),
-                       .functions = arguments.values("function"),
-                       .jobs = arguments.jobs(),
-                       .wantCode = arguments.llcFlags().value("o", "/dev/null") != "/dev/null"};
+  BatchOptions options = batchOptions(arguments);
+  options.wantCode = arguments.llcFlags().value("o", "/dev/null") != "/dev/null";
+  options.wantListings = arguments.has("html");
   if (arguments.has("asm"))
     options.code = {arguments.value("asm"), readFile(arguments.value("asm"))};
   UnitList list = listUnits(arguments, options.compiler);
@@ -151,14 +157,16 @@ With no triple anywhere it is amdgcn-amd-amdhsa. Verdicts, from best to worst:
   crash         the compiler aborted, crashed or hung
 )",
           .options = {{"function", "NAME", "Check only this function; may be repeated"},
-                      {"run-lines", "", "Take the configurations from each file's RUN lines"},
+                      runLinesOption,
                       llcOption,
                       asmOption,
                       noProveOption,
                       {"require", "VERDICT", "Also exit 1 on any verdict below proved, bounded or tested"},
                       {"baseline", "FILE",
                        "Show only verdicts that are worse than in this earlier --json output"},
-                      inputsOption,
+                      {"html", "FILE", "Also write the verdicts as a self-contained page"},
+{"junit", "FILE", "Also write them as JUnit XML"},
+inputsOption,
                       seedOption,
                       dumpSmtOption,
                       compileTimeoutOption},

@@ -40,6 +40,10 @@ std::string Compilation::crashedPass() const {
   return llvm::StringRef(diagnostics).rsplit("Running pass '").second.split("' on ").first.str();
 }
 
+std::string Compilation::crashedFunction() const {
+  return llvm::StringRef(diagnostics).rsplit("' on function '@").second.split("'\n").first.str();
+}
+
 Compilation compilationFrom(ChildResult ending) {
   Compilation result{.diagnostics = std::move(ending.errors)};
   if (ending.ending == Ending::Returned) {

@@ -22,6 +22,8 @@ struct Compilation {
   bool fellBack(std::string_view function) const;
   /// The pass that was running when it crashed, or nothing.
   std::string crashedPass() const;
+  /// The function that it was running on, or nothing.
+  std::string crashedFunction() const;
 };
 
 /// Classifies the way in which llc, or a child that ran the linked backend, ended.

@@ -119,6 +119,20 @@ llvm::SetVector<const llvm::Constant*> neededBy(const llvm::Function& root) {
   return needed;
 }
 
+/// Rewrites `splat (i16 1)` as `<i16 1, i16 1>`. Its type is the last vector type printed before it.
+std::string withoutSplats(llvm::StringRef text) {
+  std::string plain;
+  while (text.contains(" splat (")) {
+    auto [before, inside] = text.split(" splat (");
+    auto [element, after] = inside.split(')');
+    plain += before;
+    size_t count = std::strtoul(plain.c_str() + (plain.rfind('<', plain.rfind(" x ")) + 1), nullptr, 10);
+    plain += " <" + llvm::join(std::vector(count, element), ", ") + ">";
+    text = after;
+  }
+  return plain + text.str();
+}
+
 } // namespace
 
 std::unique_ptr<llvm::Module> parseModule(const InputFile& input, const LlcFlags& flags,
@@ -193,6 +207,19 @@ std::string printModule(const llvm::Module& module) {
   std::string text;
   llvm::raw_string_ostream(text) << module;
   return text;
+}
+
+std::string printPortable(llvm::Module& module, unsigned release) {
+  for (llvm::Function& function : llvm::make_early_inc_range(module)) {
+    if (function.isIntrinsic() && function.use_empty())
+      function.eraseFromParent();
+    else if (function.isIntrinsic())
+      function.setAttributes({});
+  }
+  module.setModuleIdentifier("");
+  module.setSourceFileName("");
+  std::string text = llvm::StringRef(printModule(module)).ltrim('\n').str();
+  return release < 18 ? withoutSplats(text) : text;
 }
 
 std::unique_ptr<llvm::Module> extractFunction(const llvm::Function& function, llvm::Function** copy) {

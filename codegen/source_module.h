@@ -43,6 +43,10 @@ std::string displayName(const llvm::Function& function);
 
 std::string printModule(const llvm::Module& module);
 
+/// Prints what llc of that release can read, as far as that is a matter of spelling. The module loses its name
+/// and its intrinsics' attributes, which every reader restores in its own way.
+std::string printPortable(llvm::Module& module, unsigned release = linkedRelease);
+
 /// A copy of a function's module that defines only that function and those that it needs. Functions keep
 /// their order, and `copy` is set to the function's own.
 std::unique_ptr<llvm::Module> extractFunction(const llvm::Function& function,

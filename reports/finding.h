@@ -53,7 +53,7 @@ std::optional<Mark::Status> statusNamed(std::string_view name);
 /// One likely root cause. Times are seconds since 1970.
 struct Finding {
   std::string id;  ///< Made from the key alone, so the same on every machine.
-  std::string key; ///< See rootCauseKey.
+  std::string key; ///< See RootCause.
   std::string title;
   bool byFuzzer = false;
   int64_t firstSeen = 0;
@@ -74,5 +74,8 @@ struct Finding {
   int64_t lastSeen = 0;
   Mark mark;
 };
+
+/// The mark's status, or `seen again` for a finding that has turned up since it was marked fixed.
+std::string describeStatus(const Finding& finding);
 
 } // namespace wavecheck

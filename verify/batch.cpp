@@ -145,7 +145,7 @@ private:
 
 void runUnit(const Unit& unit, const BatchOptions& options, const JobSlots& slots, const Send& send) {
   try {
-    InputFile input{unit.path, unit.bytes ? *unit.bytes : readFile(unit.path)};
+    InputFile input{unit.path, unit.read()};
     if (isMir(unit.path, unit.flags))
       return verifyMir(
           std::move(input), unit.flags, options, slots,
@@ -161,6 +161,8 @@ void runUnit(const Unit& unit, const BatchOptions& options, const JobSlots& slot
 }
 
 } // namespace
+
+std::string Unit::read() const { return bytes ? *bytes : readFile(path); }
 
 void verifyUnits(const std::vector<Unit>& units, const BatchOptions& options, BatchListener& listener) {
   JobSlots slots(options.jobs);

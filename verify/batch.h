@@ -14,6 +14,8 @@ struct Unit {
   LlcFlags flags;
   unsigned runLine = 0;                     ///< Where the flags come from, if from the file.
   std::shared_ptr<const std::string> bytes; ///< Set for what cannot be read twice, such as a pipe.
+
+  std::string read() const; ///< Throws InputError.
 };
 
 struct BatchOptions {

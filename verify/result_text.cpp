@@ -55,7 +55,7 @@ std::string describeReplay(const Replay& replay) {
   return describeValues(replay.arguments, replay.expected, replay.actual);
 }
 
-std::string describeTrace(const std::vector<TraceLine>& trace) {
+Table traceSteps(const std::vector<TraceLine>& trace) {
   Table table;
   const TraceLine* previous = nullptr;
   for (const TraceLine& line : trace) {
@@ -67,7 +67,7 @@ std::string describeTrace(const std::vector<TraceLine>& trace) {
       table.push_back({llvm::StringRef(line.instruction).trim().str(), value});
     previous = &line;
   }
-  return tabulate(table);
+  return table;
 }
 
 std::string tabulate(const Table& rows) {

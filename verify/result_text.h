@@ -14,8 +14,10 @@ std::string describeCounterexample(const Counterexample& counterexample);
 /// The same for a replayed input.
 std::string describeReplay(const Replay& replay);
 
-/// Each executed instruction beside the values that it wrote.
-std::string describeTrace(const std::vector<TraceLine>& trace);
+/// Each executed instruction beside the values that it wrote, in two columns.
+std::vector<std::vector<std::string>> traceSteps(const std::vector<TraceLine>& trace);
+
+
 
 /// Aligns the columns of a table.
 std::string tabulate(const std::vector<std::vector<std::string>>& rows);

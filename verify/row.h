@@ -23,4 +23,9 @@ constexpr bool isFault(Verdict verdict) {
   return verdict == Verdict::Miscompile || verdict == Verdict::Crash;
 }
 
+/// Whether the verdict is a fault, or lower than the one that the user requires.
+constexpr bool failsRequirement(Verdict verdict, std::optional<Verdict> required) {
+  return isFault(verdict) || (required && verdict > *required);
+}
+
 } // namespace wavecheck

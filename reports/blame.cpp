@@ -1,0 +1,224 @@
+#include "reports/blame.h"
+
+#include "reports/trial.h"
+#include "verify/mir_blame.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Program.h>
+
+namespace wavecheck {
+namespace {
+
+constexpr const char* surveyedProcessors[] = {"gfx600", "gfx700", "gfx803",  "gfx900",  "gfx906",
+                                              "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1200"};
+
+struct Dump {
+  std::string pass;
+  std::string ir;
+};
+
+Reproducer withFlag(Reproducer input, const char* name, const std::optional<std::string>& value = std::nullopt) {
+  input.flags.set(name, value);
+  return input;
+}
+
+/// The module after each IR pass that changed it, from the output of -print-after-all.
+std::vector<Dump> irDumps(llvm::StringRef log) {
+  std::vector<Dump> dumps;
+  for (llvm::StringRef part : llvm::drop_begin(llvm::split(log, "*** IR Dump After "))) {
+    auto [heading, body] = part.split('\n');
+    if (!body.starts_with("; ModuleID"))
+      continue;
+    llvm::StringRef ir = body.take_front(body.rfind('\n'));
+    if (dumps.empty() || dumps.back().ir != ir)
+      dumps.push_back({heading.split(" ***").first.str(), ir.str()});
+  }
+  return dumps;
+}
+
+/// The code is wrong for the input IR. If it is right for the IR after some pass, on the same input, then that IR
+/// allows what the input did not, and the first such pass is at fault.
+bool blameIrPass(const Fault& fault, const Compiler& compiler, Blame& blame) {
+  Trial printing(withFlag(withFlag(fault.input, "print-after-all"), "print-module-scope"), compiler);
+  InputFile code{"the compiler's output", printing.compilation().output};
+  for (const Dump& dump : irDumps(printing.compilation().diagnostics)) {
+    Program after({"a pass's output", dump.ir}, fault.input.flags, compiler);
+    const llvm::Function* function = after.find(fault.input.function);
+    Verdict verdict = function ? CompiledProgram(after, code).replay(*function, fault.result.counterexample->witness).result.verdict
+                               : Verdict::Unsupported;
+    if (verdict == Verdict::Miscompile)
+      continue;
+    if (verdict != Verdict::Tested && verdict != Verdict::Undefined)
+      return false;
+    blame.pass = dump.pass;
+    blame.evidence = "On the input shown, the IR before this pass does not allow the wrong result, and the IR after it does.";
+    return true;
+  }
+  return false;
+}
+
+bool blameGlobalISelPass(const Fault& fault, const Compiler& compiler, Blame& blame) {
+  if (!fault.input.flags.globalISel())
+    return false;
+  Trial trial(fault.input, compiler);
+  std::optional<std::string> pass = firstWrongGlobalISelPass(compiler, {"reduced.ll", fault.input.ir}, fault.input.flags,
+      trial.compiled().subject(trial.function()), fault.result.counterexample->witness);
+  if (!pass || pass->starts_with("instruction-select"))
+    return false;
+  blame.pass = *pass;
+  blame.evidence = "On the input shown, the generic MIR is right before this pass and wrong after it.";
+  return true;
+}
+
+/// The optional passes in the order in which they run.
+std::vector<std::string> optionalPasses(const Fault& fault, const Compiler& compiler) {
+  Trial listing(withFlag(fault.input, "opt-bisect-limit", "-1"), compiler);
+  std::vector<std::string> passes;
+  for (llvm::StringRef line : llvm::split(listing.compilation().diagnostics, '\n'))
+    if (line.consume_front("BISECT: running pass ("))
+      passes.push_back(line.split(") ").second.rsplit(" on ").first.str());
+  return passes;
+}
+
+void blameMachinePass(const Fault& fault, const Compiler& compiler, Blame& blame) {
+  std::vector<std::string> passes = optionalPasses(fault, compiler);
+  auto isSelection = [](llvm::StringRef pass) { return pass.contains("Instruction Selection") || pass.contains("InstructionSelect"); };
+  auto isRight = [&](size_t limit) {
+    return !failsWith(fault, withFlag(fault.input, "opt-bisect-limit", std::to_string(limit)).flags, compiler);
+  };
+  // An earlier pass may only have made the pattern that selection gets wrong, so the search starts after it.
+  size_t right = llvm::find_if(passes, isSelection) - passes.begin() + 1;
+  size_t wrong = passes.size();
+  if (right >= wrong || !isRight(right))
+    return;
+  while (wrong - right > 1) {
+    size_t middle = (right + wrong) / 2;
+    (isRight(middle) ? right : wrong) = middle;
+  }
+  blame.pass = passes[wrong - 1];
+  blame.evidence = "The fault is absent with -opt-bisect-limit=" + std::to_string(right) + " and present with " +
+                   std::to_string(wrong) + ", which adds this pass.";
+}
+
+/// Whether a register's bits are, or end in, the other value's.
+bool holds(const llvm::APInt& machine, const llvm::APInt& value) {
+  unsigned width = value.getBitWidth();
+  for (unsigned low = 0; low + width <= machine.getBitWidth(); low += std::max(width, 16U))
+    if (machine.extractBits(width, low) == value)
+      return true;
+  return false;
+}
+
+llvm::SmallVector<llvm::APInt> wordsOf(const llvm::APInt& value) {
+  llvm::SmallVector<llvm::APInt> words;
+  for (unsigned low = 0; low < value.getBitWidth(); low += 32)
+    words.push_back(value.extractBits(std::min(32U, value.getBitWidth() - low), low));
+  return words;
+}
+
+/// The first word in which the actual result differs from the expected one.
+std::optional<llvm::APInt> wrongWord(const Counterexample& counterexample) {
+  auto elementsOf = [](llvm::StringRef list) { return llvm::to_vector(llvm::split(list.trim("<>{} "), ", ")); };
+  for (auto [wantedText, gotText] : llvm::zip(elementsOf(counterexample.expected.hex), elementsOf(counterexample.actual.hex))) {
+    llvm::APInt wanted;
+    llvm::APInt got;
+    if (wantedText.getAsInteger(0, wanted) || gotText.getAsInteger(0, got))
+      continue;
+    unsigned width = 4 * (gotText.size() - 2);
+    for (auto [wantedWord, gotWord] : llvm::zip(wordsOf(wanted.zextOrTrunc(width)), wordsOf(got.zextOrTrunc(width))))
+      if (wantedWord != gotWord)
+        return gotWord;
+  }
+  return std::nullopt;
+}
+
+Observation observe(const Fault& fault, const LlcFlags& flags, const Compiler& compiler) {
+  Fault other{{fault.input.ir, fault.input.function, flags}, fault.result};
+  return {compiler.version(), flags.value("mcpu", "generic"), flags.globalISel(), flags.optLevel(), recheck(other, compiler).verdict};
+}
+
+} // namespace
+
+void blamePass(const Fault& fault, const Compiler& compiler, Blame& blame) {
+  if (fault.result.verdict == Verdict::Crash) {
+    blame.pass = Trial(fault.input, compiler).compilation().crashedPass();
+    blame.evidence = blame.pass.empty() ? "" : "The compiler's stack dump names this pass.";
+    return;
+  }
+  try {
+    if (fault.result.counterexample && (blameIrPass(fault, compiler, blame) || blameGlobalISelPass(fault, compiler, blame)))
+      return;
+  } catch (const InputError& error) {
+    blame.evidence = std::string("The IR between passes could not be read: ") + error.what();
+  }
+  blameMachinePass(fault, compiler, blame);
+}
+
+void blameInstructions(const Replay& replay, Blame& blame) {
+  if (!replay.result.counterexample)
+    return;
+  auto isComputed = [&](const llvm::APInt& word) {
+    return llvm::any_of(replay.targetTrace, [&](const TraceLine& line) { return holds(line.value, word); });
+  };
+  // Code need not compute every value, so only the run of missing ones that reaches the end counts.
+  for (const TraceLine& line : llvm::reverse(replay.sourceTrace)) {
+    if (!line.name.starts_with('%') || line.value.getBitWidth() == 1)
+      continue;
+    if (!blame.sourceInstruction.empty() && llvm::all_of(wordsOf(line.value), isComputed))
+      break;
+    blame.sourceInstruction = line.instruction;
+  }
+
+  std::optional<llvm::APInt> wrong = wrongWord(*replay.result.counterexample);
+  auto holdsWrong = [&](const TraceLine& line) { return wrong && line.value.getBitWidth() > 1 && holds(line.value, *wrong); };
+  // The wrong value is followed back from its last write, through the instructions that only pass it on.
+  for (const TraceLine& line : llvm::reverse(replay.targetTrace)) {
+    if (!holdsWrong(line))
+      continue;
+    blame.machineInstruction = line.instruction;
+    if (!llvm::StringRef(line.instruction).contains("_mov_") && !line.instruction.starts_with("v_readfirstlane"))
+      break;
+  }
+}
+
+void surveyConfigurations(const Fault& fault, const Compiler& compiler, const std::vector<Compiler>& others, Blame& blame) {
+  const LlcFlags& own = fault.input.flags;
+  std::vector<std::string> processors(std::begin(surveyedProcessors), std::end(surveyedProcessors));
+  if (!llvm::is_contained(processors, own.value("mcpu")))
+    processors.insert(processors.begin(), own.value("mcpu"));
+  for (const std::string& processor : processors)
+    for (bool globalISel : {false, true})
+      for (unsigned level = 0; level <= 3; ++level) {
+        if (processor != own.value("mcpu") && level != own.optLevel())
+          continue;
+        LlcFlags flags = own;
+        processor.empty() ? flags.erase("mcpu") : flags.set("mcpu", processor);
+        globalISel ? flags.set("global-isel") : flags.erase("global-isel");
+        flags.set("O", std::to_string(level));
+        blame.configurations.push_back(observe(fault, flags, compiler));
+      }
+
+  blame.releases = {{compiler.version(), own.value("mcpu", "generic"), own.globalISel(), own.optLevel(), fault.result.verdict}};
+  for (const Compiler& other : others)
+    blame.releases.push_back(observe(fault, own, other));
+  llvm::sort(blame.releases, [](const Observation& first, const Observation& second) {
+    return llvm::StringRef(first.llvm).compare_numeric(second.llvm) < 0;
+  });
+}
+
+std::vector<Compiler> installedCompilers() {
+  constexpr unsigned releasesAhead = 10;
+  std::vector<Compiler> compilers;
+  for (unsigned release = Compiler::oldestRelease; release <= linkedRelease + releasesAhead; ++release) {
+    std::string name = "llc-" + std::to_string(release);
+    try {
+      if (llvm::sys::findProgramByName(name))
+        compilers.emplace_back(name);
+    } catch (const InputError&) {
+      continue; // It was built without the AMDGPU backend.
+    }
+  }
+  return compilers;
+}
+
+} // namespace wavecheck

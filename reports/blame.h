@@ -1,0 +1,20 @@
+#pragma once
+
+#include "codegen/compiler.h"
+#include "reports/finding.h"
+
+namespace wavecheck {
+
+/// Fills in the pass and the evidence.
+void blamePass(const Fault& fault, const Compiler& compiler, Blame& blame);
+
+/// Fills in the instructions at which the two sides' values part.
+void blameInstructions(const Replay& replay, Blame& blame);
+
+/// Fills in the verdicts for other processors, selectors and -O levels, and for `others`.
+void surveyConfigurations(const Fault& fault, const Compiler& compiler, const std::vector<Compiler>& others, Blame& blame);
+
+/// The programs named llc-13, llc-14 and so on in PATH.
+std::vector<Compiler> installedCompilers();
+
+} // namespace wavecheck

@@ -1,0 +1,135 @@
+#include "reports/page/html.h"
+
+#include "support/shell.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+
+#include <ctime>
+
+namespace wavecheck {
+namespace {
+
+constexpr const char* style =
+#include "style.css.inc"
+    ;
+constexpr const char* script =
+#include "script.js.inc"
+    ;
+
+Markup filters(const std::vector<Page::Column>& columns) {
+  Markup controls = Markup::trusted(R"(<input id="search" type="search" placeholder="Filter by any text" aria-label="Filter">)");
+  for (auto [index, column] : llvm::enumerate(columns))
+    if (column.offersFilter)
+      controls += element("select", element("option", std::string(column.heading) + ": all", {{"value", ""}}),
+                          {{"data-column", std::to_string(index)}, {"aria-label", column.heading}});
+  return element("div", {controls, element("span", "", {{"id", "shown"}, {"class", "quiet"}})}, {{"class", "filters"}});
+}
+
+Markup entryRows(const Page::Entry& entry) {
+  Markup cells;
+  for (const Markup& cell : entry.cells) {
+    bool unfolds = cells.empty() && !entry.details.empty();
+    cells += element("td", unfolds ? element("button", cell, {{"aria-expanded", "false"}}) : cell);
+  }
+  Markup rows = element("tr", cells, {{"class", "summary"}});
+  if (!entry.details.empty())
+    rows += element("tr", element("td", entry.details, {{"colspan", std::to_string(entry.cells.size())}}),
+                    {{"class", "details"}, {"hidden", ""}});
+  return {entry.anchor.empty() ? element("tbody", rows) : element("tbody", rows, {{"id", entry.anchor}}), "\n"};
+}
+
+Markup label(const std::string& text, int x, int y, const char* anchor) {
+  return element("text", text, {{"x", std::to_string(x)}, {"y", std::to_string(y)}, {"text-anchor", anchor}});
+}
+
+} // namespace
+
+Markup::Markup(const std::string& text) {
+  llvm::raw_string_ostream out(source_);
+  for (char c : llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text)) {
+    // XML has no way to write the other control characters.
+    std::string_view one(&c, 1);
+    llvm::printHTMLEscaped(c == '\n' || c == '\t' ? std::string(one) : printable(one), out);
+  }
+}
+
+Markup::Markup(std::initializer_list<Markup> parts) {
+  for (const Markup& part : parts)
+    *this += part;
+}
+
+Markup Markup::trusted(std::string source) {
+  Markup markup;
+  markup.source_ = std::move(source);
+  return markup;
+}
+
+Markup& Markup::operator+=(const Markup& more) {
+  source_ += more.source_;
+  return *this;
+}
+
+Markup element(const char* tag, const Markup& content, const Markup::Attributes& attributes) {
+  std::string start = std::string("<") + tag;
+  for (const auto& [name, value] : attributes)
+    start += std::string(" ") + name + "=\"" + Markup(value).source() + "\"";
+  return Markup::trusted(start + ">" + content.source() + "</" + tag + ">");
+}
+
+std::string Page::html() const {
+  Markup headings;
+  for (const Column& column : columns)
+    headings += element("th", element("button", column.heading));
+  Markup table = element("thead", element("tr", headings));
+  for (const Entry& entry : entries)
+    table += entryRows(entry);
+
+  Markup head = {Markup::trusted(R"(<meta charset="utf-8"><meta name="viewport" content="width=device-width">)"),
+                 element("title", title), element("style", Markup::trusted(style))};
+  Markup body = {element("h1", title), element("p", summary, {{"class", "quiet"}}), figures, filters(columns),
+                 element("table", table, {{"id", "entries"}}), element("script", Markup::trusted(script))};
+  return "<!DOCTYPE html>\n" + element("html", {element("head", head), element("body", body)}, {{"lang", "en"}}).source() + "\n";
+}
+
+Markup plot(const std::string& title, const std::vector<Series>& series) {
+  constexpr int left = 60;
+  constexpr int right = 590;
+  constexpr int top = 10;
+  constexpr int bottom = 130;
+  int64_t first = INT64_MAX;
+  int64_t last = INT64_MIN;
+  uint64_t highest = 1;
+  for (const Series& points : series)
+    for (auto [time, value] : points) {
+      first = std::min(first, time);
+      last = std::max(last, time);
+      highest = std::max(highest, value);
+    }
+  if (first > last)
+    return {};
+
+  auto x = [&](int64_t time) { return std::to_string(left + (right - left) * (time - first) / std::max<int64_t>(last - first, 1)); };
+  auto y = [&](uint64_t value) { return std::to_string(bottom - (bottom - top) * value / highest); };
+  Markup drawing = {element("path", "", {{"class", "axis"}, {"d", "M" + x(first) + " " + y(highest) + "V" + y(0) + "H" + std::to_string(right)}}),
+                    label(std::to_string(highest), left - 6, top + 4, "end"), label("0", left - 6, bottom + 4, "end"),
+                    label(formatTime(first), left, bottom + 18, "start"), label(formatTime(last) + " UTC", right, bottom + 18, "end")};
+  for (const Series& points : series) {
+    std::string path;
+    for (auto [time, value] : points)
+      path += (path.empty() ? "M" + x(time) + " " + y(0) : "H" + x(time)) + "V" + y(value);
+    drawing += element("path", "", {{"class", "series"}, {"d", path}});
+  }
+  return element("figure", {element("h3", title), element("svg", drawing, {{"viewBox", "0 0 600 155"}, {"role", "img"}, {"aria-label", title}})},
+                 {{"class", "plot"}});
+}
+
+std::string formatTime(int64_t time) {
+  std::time_t seconds = time;
+  std::tm parts{};
+  gmtime_r(&seconds, &parts);
+  char text[32];
+  return {text, std::strftime(text, sizeof text, "%Y-%m-%d %H:%M", &parts)};
+}
+
+} // namespace wavecheck

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "reports/store.h"
+#include "verify/row.h"
+
+namespace wavecheck {
+
+/// The page of `wavecheck report`.
+std::string findingsPage(const std::vector<Finding>& findings, const std::vector<Progress>& progress);
+
+/// The page of `wavecheck verify --html`.
+std::string verdictsPage(const std::vector<Row>& rows);
+
+/// A suite for each file and configuration. A fault fails, as does any verdict below `required`; other verdicts
+/// that judge nothing are skipped.
+std::string junitXml(const std::vector<Row>& rows, std::optional<Verdict> required);
+
+} // namespace wavecheck

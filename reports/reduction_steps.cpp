@@ -1,0 +1,325 @@
+#include "reports/reduction_steps.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+namespace wavecheck {
+namespace {
+
+using llvm::dyn_cast;
+using llvm::isa;
+
+std::string operandName(const llvm::Value& value) {
+  std::string name;
+  llvm::raw_string_ostream out(name);
+  value.printAsOperand(out, /*PrintType=*/false);
+  return name;
+}
+
+llvm::SmallVector<unsigned> allArguments(const llvm::Function& function) {
+  return llvm::to_vector(llvm::seq<unsigned>(function.arg_size()));
+}
+
+bool isPassable(const llvm::Type& type) { return type.isSingleValueType() && !type.isTargetExtTy(); }
+
+bool isKernel(const llvm::Function& function) { return function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL; }
+
+size_t eachInstruction(const llvm::Function& function) { return function.getInstructionCount(); }
+size_t eachArgument(const llvm::Function& function) { return function.arg_size(); }
+size_t eachAttribute(const llvm::Function& function) { return function.getAttributes().getFnAttrs().getNumAttributes(); }
+size_t once(const llvm::Function&) { return 1; }
+
+/// Ends the function at an instruction, and returns its value.
+bool returnEarly(ReductionDraft& draft, size_t place) {
+  llvm::Instruction& value = draft.instruction(place);
+  if (!isPassable(*value.getType()) || value.isTerminator() || isKernel(draft.function()) || !draft.function().use_empty())
+    return false;
+  draft.retype(value.getType(), allArguments(draft.function()));
+  llvm::BasicBlock& ending = *value.getParent();
+  ending.splitBasicBlock(*value.getInsertionPointAfterDef());
+  for (llvm::BasicBlock& block : draft.function()) {
+    if (&block != &ending && !isa<llvm::ReturnInst>(block.getTerminator()))
+      continue;
+    block.getTerminator()->eraseFromParent();
+    llvm::Value* result = &block == &ending ? static_cast<llvm::Value*>(&value) : llvm::Constant::getNullValue(value.getType());
+    llvm::ReturnInst::Create(value.getContext(), result, &block);
+  }
+  return true;
+}
+
+/// A kernel shows a value by storing it: its last store takes an earlier value.
+bool storeEarlier(ReductionDraft& draft, size_t place) {
+  llvm::Instruction& value = draft.instruction(place);
+  if (!isKernel(draft.function()) || !isPassable(*value.getType()))
+    return false;
+  for (llvm::Instruction& last : llvm::reverse(llvm::instructions(draft.function())))
+    if (isa<llvm::StoreInst>(last)) {
+      last.setOperand(0, &value);
+      return true;
+    }
+  return false;
+}
+
+bool deleteEffect(ReductionDraft& draft, size_t place) {
+  llvm::Instruction& instruction = draft.instruction(place);
+  if (instruction.isTerminator() || !instruction.use_empty())
+    return false;
+  instruction.eraseFromParent();
+  return true;
+}
+
+template <bool Uniform>
+bool replaceByArgument(ReductionDraft& draft, size_t place) {
+  llvm::Instruction& value = draft.instruction(place);
+  llvm::Value* argument = value.use_empty() ? nullptr : draft.argumentFor(value, Uniform);
+  if (argument)
+    value.replaceAllUsesWith(argument);
+  return argument;
+}
+
+template <unsigned Index>
+bool replaceByOperand(ReductionDraft& draft, size_t place) {
+  llvm::Instruction& value = draft.instruction(place);
+  llvm::Value* operand = Index < value.getNumOperands() ? value.getOperand(Index) : nullptr;
+  if (!operand || operand == &value || operand->getType() != value.getType() || isa<llvm::UndefValue, llvm::Function>(operand))
+    return false;
+  value.replaceAllUsesWith(operand);
+  return true;
+}
+
+template <bool Taken>
+bool fixBranch(ReductionDraft& draft, size_t place) {
+  llvm::Instruction& branch = draft.instruction(place);
+  if (auto* plain = dyn_cast<llvm::BranchInst>(&branch); plain && plain->isConditional())
+    plain->setCondition(llvm::ConstantInt::getBool(branch.getContext(), Taken));
+  else if (auto* table = dyn_cast<llvm::SwitchInst>(&branch); table && table->getNumCases() > 0)
+    table->setCondition((Taken ? table->case_begin() : std::prev(table->case_end()))->getCaseValue());
+  else
+    return false;
+  return llvm::ConstantFoldTerminator(branch.getParent());
+}
+
+bool inlineCall(ReductionDraft& draft, size_t place) {
+  auto* call = dyn_cast<llvm::CallInst>(&draft.instruction(place));
+  llvm::InlineFunctionInfo info;
+  return call && llvm::InlineFunction(*call, info, false, nullptr, /*InsertLifetime=*/false).isSuccess();
+}
+
+bool dropAnnotations(ReductionDraft& draft, size_t place) {
+  llvm::Instruction& instruction = draft.instruction(place);
+  instruction.dropPoisonGeneratingAnnotations();
+  instruction.dropUnknownNonDebugMetadata();
+  if (isa<llvm::FPMathOperator>(instruction))
+    instruction.copyFastMathFlags(llvm::FastMathFlags());
+  if (auto* call = dyn_cast<llvm::CallInst>(&instruction))
+    call->setTailCall(false);
+  return true;
+}
+
+bool dropArgumentAttributes(ReductionDraft& draft, size_t place) {
+  llvm::Function& function = draft.function();
+  function.setAttributes(function.getAttributes().removeParamAttributes(function.getContext(), place));
+  return function.use_empty();
+}
+
+bool dropFunctionAttribute(ReductionDraft& draft, size_t place) {
+  llvm::Attribute attribute = draft.function().getAttributes().getFnAttrs().begin()[place];
+  if (attribute.isStringAttribute())
+    draft.function().removeFnAttr(attribute.getKindAsString());
+  else
+    draft.function().removeFnAttr(attribute.getKindAsEnum());
+  return true;
+}
+
+/// A kernel's arguments are uniform, which an ordinary function's are with `inreg`.
+template <bool Uniform>
+bool makeOrdinary(ReductionDraft& draft, size_t) {
+  llvm::Function& function = draft.function();
+  if (function.getCallingConv() == llvm::CallingConv::C || !function.use_empty())
+    return false;
+  function.setCallingConv(llvm::CallingConv::C);
+  if (Uniform)
+    for (llvm::Argument& argument : function.args())
+      argument.addAttr(llvm::Attribute::InReg);
+  return true;
+}
+
+bool dropModuleDetails(ReductionDraft& draft, size_t) {
+  llvm::Function& function = draft.function();
+  llvm::Module& module = *function.getParent();
+  llvm::StripDebugInfo(module);
+  for (llvm::NamedMDNode& node : llvm::make_early_inc_range(module.named_metadata()))
+    module.eraseNamedMetadata(&node);
+  module.setModuleInlineAsm("");
+  function.clearMetadata();
+  function.setLinkage(llvm::GlobalValue::ExternalLinkage);
+  function.setVisibility(llvm::GlobalValue::DefaultVisibility);
+  function.setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::None);
+  function.setDSOLocal(false);
+  return true;
+}
+
+constexpr ReductionStep steps[] = {
+    {once, dropModuleDetails},
+    {once, makeOrdinary<false>},
+    {once, makeOrdinary<true>},
+    {eachInstruction, returnEarly},
+    {eachInstruction, storeEarlier},
+    {eachInstruction, deleteEffect, true},
+    {eachInstruction, fixBranch<true>},
+    {eachInstruction, fixBranch<false>},
+    {eachInstruction, replaceByArgument<false>, true},
+    {eachInstruction, replaceByOperand<0>},
+    {eachInstruction, replaceByOperand<1>},
+    {eachInstruction, replaceByOperand<2>},
+    {eachInstruction, replaceByArgument<true>},
+    {eachInstruction, inlineCall},
+    {eachInstruction, dropAnnotations, true},
+    {eachArgument, dropArgumentAttributes, true},
+    {eachAttribute, dropFunctionAttribute, true},
+};
+
+bool removeDeadCode(llvm::Function& function) {
+  bool changed = llvm::EliminateUnreachableBlocks(function);
+  for (llvm::BasicBlock& block : llvm::make_early_inc_range(function))
+    changed |= llvm::DeleteDeadPHIs(&block) || llvm::MergeBlockIntoPredecessor(&block);
+  for (llvm::BasicBlock& block : llvm::reverse(function))
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::reverse(block)))
+      if (llvm::isInstructionTriviallyDead(&instruction)) {
+        instruction.eraseFromParent();
+        changed = true;
+      }
+  return changed;
+}
+
+bool removeUnusedGlobals(llvm::Function& kept) {
+  bool changed = false;
+  for (llvm::GlobalValue& global : llvm::make_early_inc_range(kept.getParent()->global_values())) {
+    global.removeDeadConstantUsers();
+    if (&global != &kept && global.use_empty()) {
+      global.eraseFromParent();
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+} // namespace
+
+std::span<const ReductionStep> reductionSteps() { return steps; }
+
+ReductionDraft::ReductionDraft(llvm::Function& function, Witness witness, const TracedValues& values)
+    : function_(&function), witness_(std::move(witness)), values_(values) {
+  for (llvm::Instruction& instruction : llvm::instructions(function))
+    instructions_.push_back(&instruction);
+}
+
+llvm::Value* ReductionDraft::argumentFor(llvm::Instruction& value, bool uniform) {
+  if (!isPassable(*value.getType()) || !function_->use_empty() || (uniform && isKernel(*function_)))
+    return nullptr;
+  retype(function_->getReturnType(), allArguments(*function_), value.getType());
+  llvm::Argument* argument = function_->getArg(function_->arg_size() - 1);
+  argument->takeName(&value);
+  if (uniform)
+    argument->addAttr(llvm::Attribute::InReg);
+
+  std::string name = operandName(*argument);
+  auto traced = values_.find(name);
+  if (traced == values_.end())
+    return argument;
+  auto* vector = dyn_cast<llvm::FixedVectorType>(value.getType());
+  unsigned count = vector ? vector->getNumElements() : 1;
+  unsigned width = traced->second.getBitWidth() / count;
+  for (unsigned index = 0; index < count; ++index)
+    witness_.inputs[vector ? name + "[" + std::to_string(index) + "]" : name] = {traced->second.extractBits(width, index * width)};
+  return argument;
+}
+
+void ReductionDraft::retype(llvm::Type* result, llvm::ArrayRef<unsigned> kept, llvm::Type* added) {
+  llvm::Function& old = *function_;
+  llvm::AttributeList attributes = old.getAttributes();
+  llvm::SmallVector<llvm::Type*> types;
+  llvm::SmallVector<llvm::AttributeSet> argumentAttributes;
+  for (unsigned index : kept) {
+    types.push_back(old.getArg(index)->getType());
+    argumentAttributes.push_back(attributes.getParamAttrs(index));
+  }
+  if (added)
+    types.push_back(added);
+
+  function_ = llvm::Function::Create(llvm::FunctionType::get(result, types, old.isVarArg()), old.getLinkage(), old.getAddressSpace());
+  old.getParent()->getFunctionList().insert(old.getIterator(), function_);
+  function_->copyAttributesFrom(&old);
+  function_->copyMetadata(&old, 0);
+  llvm::AttributeSet resultAttributes = result == old.getReturnType() ? attributes.getRetAttrs() : llvm::AttributeSet();
+  function_->setAttributes(llvm::AttributeList::get(old.getContext(), attributes.getFnAttrs(), resultAttributes, argumentAttributes));
+  function_->takeName(&old);
+  function_->splice(function_->begin(), &old);
+  for (auto [index, argument] : llvm::zip(kept, function_->args())) {
+    old.getArg(index)->replaceAllUsesWith(&argument);
+    argument.takeName(old.getArg(index));
+  }
+  old.eraseFromParent();
+}
+
+void ReductionDraft::cleanUp() {
+  while (removeDeadCode(*function_) || removeUnusedGlobals(*function_)) {
+  }
+  if (!function_->use_empty())
+    return;
+  llvm::SmallVector<unsigned> used = allArguments(*function_);
+  llvm::erase_if(used, [&](unsigned index) { return function_->getArg(index)->use_empty(); });
+  retype(function_->getReturnType(), used);
+}
+
+void ReductionDraft::renumber() {
+  std::map<const llvm::Value*, std::string> before;
+  for (llvm::Argument& argument : function_->args())
+    before[&argument] = operandName(argument);
+  for (llvm::Argument& argument : function_->args())
+    argument.setName("");
+  unsigned count = 0;
+  for (llvm::BasicBlock& block : *function_) {
+    block.setName("");
+    for (llvm::Instruction& instruction : block)
+      instruction.setName("");
+  }
+
+  llvm::SetVector<unsigned> order;
+  for (llvm::Instruction& instruction : llvm::instructions(*function_)) {
+    if (!instruction.getType()->isVoidTy())
+      instruction.setName("v" + llvm::Twine(count++));
+    for (llvm::Value* operand : instruction.operand_values())
+      if (auto* argument = dyn_cast<llvm::Argument>(operand))
+        order.insert(argument->getArgNo());
+  }
+  order.insert_range(allArguments(*function_));
+  if (function_->size() > 1)
+    for (auto [index, block] : llvm::enumerate(*function_))
+      block.setName("bb" + llvm::Twine(index));
+
+  auto old = std::exchange(witness_.inputs, {});
+  for (auto [place, index] : llvm::enumerate(order)) {
+    llvm::Argument* argument = function_->getArg(index);
+    constexpr size_t letters = 20;
+    argument->setName(place < letters ? std::string(1, static_cast<char>('a' + place)) : "a" + std::to_string(place));
+    for (const auto& [name, lanes] : old)
+      if (llvm::StringRef rest = name; rest.consume_front(before[argument]) && (rest.empty() || rest[0] == '['))
+        witness_.inputs[operandName(*argument) + rest.str()] = lanes;
+  }
+  for (auto& [name, lanes] : old)
+    if (!name.starts_with('%'))
+      witness_.inputs[name] = std::move(lanes);
+  if (function_->use_empty())
+    retype(function_->getReturnType(), order.getArrayRef());
+}
+
+} // namespace wavecheck

@@ -1,0 +1,161 @@
+#include "reports/store.h"
+
+#include "process/descriptor.h"
+#include "reports/draft.h"
+#include "reports/finding_json.h"
+#include "support/files.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
+
+#include <ctime>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+namespace wavecheck {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+/// How often one machine has met a root cause. Each machine writes only its own file, so none needs a lock that
+/// spans machines.
+struct Sightings {
+  uint64_t count = 0;
+  int64_t last = 0;
+};
+
+bool fromJSON(const llvm::json::Value& json, Sightings& sightings, llvm::json::Path path) {
+  llvm::json::ObjectMapper fields(json, path);
+  return fields && fields.map("count", sightings.count) && fields.map("last", sightings.last);
+}
+
+template <typename T>
+T loadJson(const std::string& path) { return parseJson<T>(readFile(path), path); }
+
+void saveJson(const std::string& path, const llvm::json::Value& value) { writeFile(path, printJson(value, 1) + "\n"); }
+
+std::string fileNameFor(llvm::StringRef text) { return llvm::utohexstr(llvm::xxh3_64bits(text), /*LowerCase=*/true, 16); }
+
+std::string machineName() {
+  char name[256] = {};
+  gethostname(name, sizeof name - 1);
+  return fileNameFor(name);
+}
+
+/// What a folder holds whose name ends in `suffix`, in order. Hidden entries are unfinished.
+std::vector<std::string> entriesOf(const std::string& folder, llvm::StringRef suffix = "") {
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator(); entry.increment(error))
+    if (llvm::StringRef name = llvm::sys::path::filename(entry->path()); !name.starts_with('.') && name.ends_with(suffix))
+      paths.push_back(entry->path());
+  llvm::sort(paths);
+  return paths;
+}
+
+bool isFinding(const std::string& folder) { return fs::exists(folder + "/finding.json"); }
+
+std::vector<std::string> findingsIn(const std::string& folder) {
+  std::vector<std::string> folders = entriesOf(folder);
+  std::erase_if(folders, std::not_fn(isFinding));
+  return folders;
+}
+
+} // namespace
+
+std::string FindingStore::folderOf(std::string_view id) const { return directory_ + "/findings/" + std::string(id); }
+
+bool FindingStore::has(std::string_view id) const { return isFinding(folderOf(id)); }
+
+std::vector<std::string> FindingStore::folders() const { return findingsIn(directory_ + "/findings"); }
+
+bool FindingStore::insert(const Finding& finding) const {
+  std::string unfinished = folderOf("." + finding.id + "-" + machineName() + "-" + std::to_string(getpid()));
+  makeFolder(unfinished);
+  llvm::scope_exit removeLeftovers([&] { std::ignore = fs::remove_directories(unfinished); });
+  writeFile(unfinished + "/original.ll", finding.original.ir);
+  writeFile(unfinished + "/reduced.ll", finding.reduced.ir);
+  if (!finding.assembly.empty())
+    writeFile(unfinished + "/reduced.s", finding.assembly);
+  writeFile(unfinished + "/test.ll", litTest(finding));
+  writeFile(unfinished + "/issue.md", issueDraft(finding));
+  saveJson(unfinished + "/finding.json", finding);
+  std::error_code error = fs::rename(unfinished, folderOf(finding.id));
+  if (error && !has(finding.id))
+    throw InputError(folderOf(finding.id) + ": " + error.message());
+  return !error;
+}
+
+void FindingStore::countSightings(std::string_view id, uint64_t count) const {
+  if (!has(id))
+    return;
+  std::string folder = folderOf(id) + "/sightings";
+  makeFolder(folder);
+  Descriptor lock(open(folder.c_str(), O_RDONLY | O_CLOEXEC), "open");
+  flock(lock.number(), LOCK_EX);
+  std::string path = folder + "/" + machineName() + ".json";
+  Sightings before = fs::exists(path) ? loadJson<Sightings>(path) : Sightings();
+  saveJson(path, llvm::json::Object{{"count", before.count + count}, {"last", std::time(nullptr)}});
+}
+
+void FindingStore::recordProgress(const Progress& progress) const {
+  makeFolder(directory_ + "/progress");
+  std::string path = directory_ + "/progress/" + fileNameFor(progress.run) + ".jsonl";
+  int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  if (file < 0 || !Descriptor(file, "open").write(printJson(progress) + "\n"))
+    throw InputError(path + ": " + llvm::errnoAsErrorCode().message());
+}
+
+std::vector<Progress> FindingStore::progress() const {
+  std::vector<Progress> points;
+  for (const std::string& path : entriesOf(directory_ + "/progress", ".jsonl")) {
+    std::string text = readFile(path);
+    for (llvm::StringRef line : llvm::split(text, '\n'))
+      // A run that was killed, or met a full disk, may have left half a line.
+      if (std::optional<Progress> point = llvm::expectedToOptional(llvm::json::parse<Progress>(line)))
+        points.push_back(*point);
+  }
+  return points;
+}
+
+Finding loadFinding(const std::string& folder) {
+  auto finding = loadJson<Finding>(folder + "/finding.json");
+  finding.folder = folder;
+  finding.original.ir = readFile(folder + "/original.ll");
+  finding.reduced.ir = readFile(folder + "/reduced.ll");
+  if (fs::exists(folder + "/reduced.s"))
+    finding.assembly = readFile(folder + "/reduced.s");
+  if (fs::exists(folder + "/mark.json"))
+    finding.mark = loadJson<Mark>(folder + "/mark.json");
+  finding.lastSeen = finding.firstSeen;
+  for (const std::string& path : entriesOf(folder + "/sightings", ".json")) {
+    auto sightings = loadJson<Sightings>(path);
+    finding.count += sightings.count;
+    finding.lastSeen = std::max(finding.lastSeen, sightings.last);
+  }
+  finding.count = std::max<uint64_t>(finding.count, 1);
+  return finding;
+}
+
+std::vector<std::string> findFindings(const std::string& path) {
+  if (llvm::sys::path::filename(path) == "finding.json" && fs::exists(path))
+    return {path == "finding.json" ? "." : llvm::sys::path::parent_path(path).str()};
+  if (!fs::is_directory(path))
+    throw InputError(path + ": no such folder");
+  if (isFinding(path))
+    return {path};
+  return findingsIn(fs::is_directory(path + "/findings") ? llvm::StringRef(path).rtrim('/').str() + "/findings" : path);
+}
+
+void markFinding(const std::string& folder, Mark mark) {
+  if (!isFinding(folder))
+    throw InputError(folder + ": not a finding's folder");
+  mark.time = std::time(nullptr);
+  saveJson(folder + "/mark.json", mark);
+}
+
+} // namespace wavecheck

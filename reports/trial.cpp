@@ -1,0 +1,79 @@
+#include "reports/trial.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+
+namespace wavecheck {
+namespace {
+
+const llvm::Function& functionIn(const Program& program, const std::string& name) {
+  const llvm::Function* function = program.find(name);
+  if (!function)
+    throw InputError(program.input().path + ": no function @" + name + " is defined");
+  return *function;
+}
+
+} // namespace
+
+Trial::Trial(const Reproducer& input, const Compiler& compiler, const std::string& path)
+    : program_({path, input.ir}, input.flags, compiler), function_(functionIn(program_, input.function)),
+      compiled_(program_) {}
+
+Replay Trial::rerun(const Result& fault) const {
+  if (!fault.counterexample)
+    return {fault.verdict == Verdict::Crash && compilation().succeeded() ? Result() : search()};
+  Replay replay = compiled_.replay(function_, fault.counterexample->witness);
+  if (replay.result.counterexample)
+    replay.result.counterexample->witness = fault.counterexample->witness;
+  return replay;
+}
+
+Result Trial::search(const Result& fault, double seconds) const {
+  CheckOptions options{.prove = false, .seconds = seconds};
+  if (fault.counterexample)
+    options.firstInputs = {fault.counterexample->witness};
+  return compiled_.check(function_, options);
+}
+
+bool failsAlike(const Result& first, const Result& second) {
+  if (first.verdict != second.verdict)
+    return false;
+  if (first.verdict == Verdict::Crash)
+    return crashSignature(first.reason) == crashSignature(second.reason);
+  return first.verdict == Verdict::Miscompile && first.counterexample.has_value() == second.counterexample.has_value();
+}
+
+std::string crashSignature(std::string_view message) {
+  // `Cannot select: t5: f32 = fldexp t2, t4` keeps the type and the operator.
+  auto [start, node] = llvm::StringRef(message).split("Cannot select: t");
+  if (!node.contains(" = "))
+    return llvm::StringRef(message).split(" in function").first.str();
+  auto [type, operation] = node.split(": ").second.split(" = ");
+  return (start + "Cannot select: " + type + " = " + operation.take_while([](char c) { return c != ' ' && c != '<'; })).str();
+}
+
+bool failsWith(const Fault& fault, const LlcFlags& flags, const Compiler& compiler) {
+  try {
+    return failsAlike(fault.result, Trial({fault.input.ir, fault.input.function, flags}, compiler).rerun(fault.result).result);
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+Result recheck(const Fault& fault, const Compiler& compiler, double seconds) {
+  Reproducer input = fault.input;
+  try {
+    if (compiler.release() < linkedRelease) {
+      llvm::LLVMContext context;
+      std::unique_ptr<llvm::Module> module = parseModule({"reduced.ll", input.ir}, input.flags, context);
+      module->setDataLayout("");
+      input.ir = printPortable(*module, compiler.release());
+    }
+    return Trial(input, compiler).search(fault.result, seconds);
+  } catch (const InputError& error) {
+    return {.verdict = Verdict::Rejected, .reason = error.what()};
+  }
+}
+
+} // namespace wavecheck
