@@ -40,7 +40,8 @@ public:
     work.run = [&](size_t item, const Send& send) { check(list_.units[item], send); };
     work.received = [&](size_t item, const std::string& message) { receive(list_.units[item], message); };
     work.failed = [&](size_t item, const ChildResult& ending) {
-      complain(list_.units[item].path + ": reading it ended in " + describeEnding(ending));
+      complain(list_.units[item], list_.units[item].path + ": reading it ended in " + describeEnding(ending),
+               false);
     };
     runPool(work, JobSlots(arguments_.jobs()));
     return finish();
@@ -55,8 +56,7 @@ private:
       send(static_cast<char>('0' + static_cast<int>(row.result.verdict)) + row.function + '\0' + text);
     };
     try {
-      checkWaitsIn({unit.path, unit.bytes ? *unit.bytes : readFile(unit.path)}, unit.flags, compiler_,
-                   arguments_.values("function"), listener);
+      checkWaitsIn({unit.path, unit.read()}, unit.flags, compiler_, arguments_.values("function"), listener);
     } catch (const FlagError& error) {
       send(flagErrorMark + std::string(error.what()));
     } catch (const InputError& error) {
@@ -65,15 +65,13 @@ private:
   }
 
   void receive(const Unit& unit, const std::string& message) {
-    if (message[0] == flagErrorMark && unit.runLine != 0)
-      return noteUnusedRunLine(unit.path, unit.runLine, message.substr(1));
     if (message[0] == flagErrorMark || message[0] == inputErrorMark)
-      return complain(message.substr(1));
+      return complain(unit, message.substr(1), message[0] == flagErrorMark);
     auto verdict = static_cast<Verdict>(message[0] - '0');
     auto [function, text] = llvm::StringRef(message).drop_front().rsplit('\0');
     ++counts_[verdict];
     functions_.insert(function.str());
-    failed_ = failed_ || isFault(verdict) || (required_ && verdict > *required_);
+    failed_ = failed_ || failsRequirement(verdict, required_);
     if (!arguments_.json()) {
       if (std::exchange(headed_, &unit) != &unit)
         llvm::outs() << printable(unit.path + (unit.flags.all().empty() ? "" : "  " + unit.flags.text()))
@@ -84,10 +82,9 @@ private:
     llvm::outs() << text;
   }
 
-  void complain(const std::string& cause) {
+  void complain(const Unit& unit, const std::string& cause, bool flagsAtFault) {
     llvm::outs().flush();
-    note(cause);
-    badInput_ = true;
+    badInput_ = noteRefusal(unit, cause, flagsAtFault) || badInput_;
   }
 
   int finish() const {
