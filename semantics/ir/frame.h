@@ -57,6 +57,7 @@ private:
   std::vector<Edge> leave(const Plan& plan, const llvm::Instruction& terminator);
   Edge edgeTo(const Plan& plan, const llvm::BasicBlock& target, Term condition);
   void define(const llvm::Instruction& instruction, Elements value);
+  void excludeNaNs(Elements& value, const llvm::Type& type) const;
   Elements fromSlots(size_t first, const llvm::Type& type) const;
 
   Elements valueOf(const llvm::Value& value);

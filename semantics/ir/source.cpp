@@ -142,6 +142,7 @@ Elements Frame::run(llvm::ArrayRef<Elements> arguments) {
   for (const llvm::Argument& argument : function_.args()) {
     Elements value = arguments[argument.getArgNo()];
     applyAttributes(value, *argument.getType(), function_.getAttributes().getParamAttrs(argument.getArgNo()));
+    excludeNaNs(value, *argument.getType());
     values_[&argument] = std::move(value);
   }
   const Plan plan(*this);
@@ -190,7 +191,17 @@ std::vector<Edge> Frame::runBlock(const Plan& plan, const llvm::BasicBlock& bloc
   return leave(plan, *block.getTerminator());
 }
 
+/// Under "no-nans-fp-math" the backend takes every float to be a number, whatever made it.
+void Frame::excludeNaNs(Elements& value, const llvm::Type& type) const {
+  if (!context_.rules.floatFlags.noNaNs)
+    return;
+  const std::vector<ScalarType> types = flatten(type, layout_);
+  for (size_t index = 0; index < value.size(); ++index)
+    value[index] = withValueFlags(value[index], types[index], {.noNaNs = true});
+}
+
 void Frame::define(const llvm::Instruction& instruction, Elements value) {
+  excludeNaNs(value, *instruction.getType());
   if (context_.effects.tracing()) {
     std::string text;
     std::string name;

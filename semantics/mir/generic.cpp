@@ -249,7 +249,8 @@ private:
     if (side_ == MirSide::Checked)
       for (Element& element : value)
         if (!element.poison.isZero())
-          element = {context_.freeze(element), context_.graph.boolean(false), element.origin};
+          element = {context_.graph.doubt("mir-poison-is-junk", context_.freeze(element), element.bits),
+                     context_.graph.boolean(false), element.origin};
     if (operand.getSubReg() != 0 || (target.isVirtual() && !registers_.hasOneDef(target)))
       throw Unsupported("MIR that is not in SSA form");
     if (target.isVirtual()) {
@@ -333,6 +334,20 @@ private:
     context_.rules.others = others;
   }
 
+  /// Passes copy `nnan` and `ninf` to each step of an expansion, and justify a pointer's flags by the size of
+  /// objects that are unknown here.
+  void dropUncheckedFlags(std::string_view opcode, Flags& flags) {
+    if (side_ != MirSide::Checked)
+      return;
+    const bool ofPointer =
+        opcode == "G_PTR_ADD" && (flags.noUnsignedWrap || flags.noSignedWrap || flags.inBounds);
+    if (ofPointer || flags.noNaNs || flags.noInfinities)
+      context_.effects.assume("mir-flags");
+    flags.noNaNs = flags.noInfinities = false;
+    if (ofPointer)
+      flags = {};
+  }
+
   Elements compute(const MachineInstr& instruction, Operation& operation) {
     const std::string_view opcode = opcodeOf(instruction);
     if (opcode.starts_with("G_INTRINSIC") &&
@@ -341,6 +356,7 @@ private:
           instruction.getOperand(instruction.getNumExplicitDefs()).getIntrinsicID());
       if (name.ends_with("wwm") || name.ends_with("wqm"))
         throw Unsupported("whole-wave or whole-quad mode in MIR");
+      dropUncheckedFlags(opcode, operation.flags);
       const std::optional<Elements> mask = controlFlowIntrinsic(name, operation);
       return mask ? *mask : OperationTable::instance()[name](operation);
     }
@@ -349,6 +365,7 @@ private:
     if (!genericOpcodes().entries().contains(opcode))
       throw Unsupported("MIR opcode " + std::string(opcode));
     markFloats(opcode, operation);
+    dropUncheckedFlags(opcode, operation.flags);
     return genericOpcodes()[opcode](operation);
   }
 
