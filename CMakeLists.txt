@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(wavecheck VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WAVECHECK_WERROR "Treat compiler warnings as errors" OFF)
+option(WAVECHECK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -14,6 +15,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Assertions guard the widths of terms, so release builds keep them.
 set(CMAKE_CXX_FLAGS_RELEASE -O2)
+
+# An installed program still finds a libLLVM that is outside the system's folders.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 include(GNUInstallDirs)
 include(cmake/Libraries.cmake)
@@ -30,3 +34,5 @@ if(BUILD_TESTING)
   add_subdirectory(tests)
   add_subdirectory(benchmarks)
 endif()
+
+include(cmake/Packaging.cmake)

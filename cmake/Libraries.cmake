@@ -7,6 +7,11 @@ target_include_directories(wavecheck_common SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS
 target_compile_options(wavecheck_common INTERFACE -Wall -Wextra -Wno-missing-field-initializers
                                                   $<$<BOOL:${WAVECHECK_WERROR}>:-Werror>)
 target_link_libraries(wavecheck_common INTERFACE LLVM)
+if(WAVECHECK_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(wavecheck_common INTERFACE ${sanitizers} -O1 -gline-tables-only)
+  target_link_options(wavecheck_common INTERFACE ${sanitizers})
+endif()
 
 # wavecheck_library(NAME USES...) builds the current folder's sources as wavecheck_NAME.
 # A file named main.cpp or *_main.cpp is an executable's, and is left out.

@@ -17,7 +17,8 @@ struct Dump {
   std::string ir;
 };
 
-Reproducer withFlag(Reproducer input, const char* name, const std::optional<std::string>& value = std::nullopt) {
+Reproducer withFlag(Reproducer input, const char* name,
+                    const std::optional<std::string>& value = std::nullopt) {
   input.flags.set(name, value);
   return input;
 }
@@ -36,22 +37,25 @@ std::vector<Dump> irDumps(llvm::StringRef log) {
   return dumps;
 }
 
-/// The code is wrong for the input IR. If it is right for the IR after some pass, on the same input, then that IR
-/// allows what the input did not, and the first such pass is at fault.
+/// The code is wrong for the input IR. If it is right for the IR after some pass, on the same input, then
+/// that IR allows what the input did not, and the first such pass is at fault.
 bool blameIrPass(const Fault& fault, const Compiler& compiler, Blame& blame) {
   Trial printing(withFlag(withFlag(fault.input, "print-after-all"), "print-module-scope"), compiler);
   InputFile code{"the compiler's output", printing.compilation().output};
   for (const Dump& dump : irDumps(printing.compilation().diagnostics)) {
     Program after({"a pass's output", dump.ir}, fault.input.flags, compiler);
     const llvm::Function* function = after.find(fault.input.function);
-    Verdict verdict = function ? CompiledProgram(after, code).replay(*function, fault.result.counterexample->witness).result.verdict
+    Verdict verdict = function ? CompiledProgram(after, code)
+                                     .replay(*function, fault.result.counterexample->witness)
+                                     .result.verdict
                                : Verdict::Unsupported;
     if (verdict == Verdict::Miscompile)
       continue;
     if (verdict != Verdict::Tested && verdict != Verdict::Undefined)
       return false;
     blame.pass = dump.pass;
-    blame.evidence = "On the input shown, the IR before this pass does not allow the wrong result, and the IR after it does.";
+    blame.evidence = "On the input shown, the IR before this pass does not allow the wrong result, and the "
+                     "IR after it does.";
     return true;
   }
   return false;
@@ -61,8 +65,9 @@ bool blameGlobalISelPass(const Fault& fault, const Compiler& compiler, Blame& bl
   if (!fault.input.flags.globalISel())
     return false;
   Trial trial(fault.input, compiler);
-  std::optional<std::string> pass = firstWrongGlobalISelPass(compiler, {"reduced.ll", fault.input.ir}, fault.input.flags,
-      trial.compiled().subject(trial.function()), fault.result.counterexample->witness);
+  std::optional<std::string> pass = firstWrongGlobalISelPass(
+      compiler, {"reduced.ll", fault.input.ir}, fault.input.flags, trial.compiled().subject(trial.function()),
+      fault.result.counterexample->witness);
   if (!pass || pass->starts_with("instruction-select"))
     return false;
   blame.pass = *pass;
@@ -82,9 +87,12 @@ std::vector<std::string> optionalPasses(const Fault& fault, const Compiler& comp
 
 void blameMachinePass(const Fault& fault, const Compiler& compiler, Blame& blame) {
   std::vector<std::string> passes = optionalPasses(fault, compiler);
-  auto isSelection = [](llvm::StringRef pass) { return pass.contains("Instruction Selection") || pass.contains("InstructionSelect"); };
+  auto isSelection = [](llvm::StringRef pass) {
+    return pass.contains("Instruction Selection") || pass.contains("InstructionSelect");
+  };
   auto isRight = [&](size_t limit) {
-    return !failsWith(fault, withFlag(fault.input, "opt-bisect-limit", std::to_string(limit)).flags, compiler);
+    return !failsWith(fault, withFlag(fault.input, "opt-bisect-limit", std::to_string(limit)).flags,
+                      compiler);
   };
   // An earlier pass may only have made the pattern that selection gets wrong, so the search starts after it.
   size_t right = llvm::find_if(passes, isSelection) - passes.begin() + 1;
@@ -96,8 +104,8 @@ void blameMachinePass(const Fault& fault, const Compiler& compiler, Blame& blame
     (isRight(middle) ? right : wrong) = middle;
   }
   blame.pass = passes[wrong - 1];
-  blame.evidence = "The fault is absent with -opt-bisect-limit=" + std::to_string(right) + " and present with " +
-                   std::to_string(wrong) + ", which adds this pass.";
+  blame.evidence = "The fault is absent with -opt-bisect-limit=" + std::to_string(right) +
+                   " and present with " + std::to_string(wrong) + ", which adds this pass.";
 }
 
 /// Whether a register's bits are, or end in, the other value's.
@@ -118,23 +126,34 @@ llvm::SmallVector<llvm::APInt> wordsOf(const llvm::APInt& value) {
 
 /// The first word in which the actual result differs from the expected one.
 std::optional<llvm::APInt> wrongWord(const Counterexample& counterexample) {
-  auto elementsOf = [](llvm::StringRef list) { return llvm::to_vector(llvm::split(list.trim("<>{} "), ", ")); };
-  for (auto [wantedText, gotText] : llvm::zip(elementsOf(counterexample.expected.hex), elementsOf(counterexample.actual.hex))) {
+  auto elementsOf = [](llvm::StringRef list) {
+    return llvm::to_vector(llvm::split(list.trim("<>{} "), ", "));
+  };
+  for (auto [wantedText, gotText] :
+       llvm::zip(elementsOf(counterexample.expected.hex), elementsOf(counterexample.actual.hex))) {
     llvm::APInt wanted;
     llvm::APInt got;
     if (wantedText.getAsInteger(0, wanted) || gotText.getAsInteger(0, got))
       continue;
     unsigned width = 4 * (gotText.size() - 2);
-    for (auto [wantedWord, gotWord] : llvm::zip(wordsOf(wanted.zextOrTrunc(width)), wordsOf(got.zextOrTrunc(width))))
+    for (auto [wantedWord, gotWord] :
+         llvm::zip(wordsOf(wanted.zextOrTrunc(width)), wordsOf(got.zextOrTrunc(width))))
       if (wantedWord != gotWord)
         return gotWord;
   }
   return std::nullopt;
 }
 
+bool reads(llvm::StringRef instruction, llvm::StringRef reg) {
+  llvm::SmallVector<llvm::StringRef> operands;
+  llvm::SplitString(instruction.split(',').second, operands, ", ");
+  return llvm::is_contained(operands, reg);
+}
+
 Observation observe(const Fault& fault, const LlcFlags& flags, const Compiler& compiler) {
   Fault other{{fault.input.ir, fault.input.function, flags}, fault.result};
-  return {compiler.version(), flags.value("mcpu", "generic"), flags.globalISel(), flags.optLevel(), recheck(other, compiler).verdict};
+  return {compiler.version(), flags.value("mcpu", "generic"), flags.globalISel(), flags.optLevel(),
+          recheck(other, compiler).verdict};
 }
 
 } // namespace
@@ -146,7 +165,8 @@ void blamePass(const Fault& fault, const Compiler& compiler, Blame& blame) {
     return;
   }
   try {
-    if (fault.result.counterexample && (blameIrPass(fault, compiler, blame) || blameGlobalISelPass(fault, compiler, blame)))
+    if (fault.result.counterexample &&
+        (blameIrPass(fault, compiler, blame) || blameGlobalISelPass(fault, compiler, blame)))
       return;
   } catch (const InputError& error) {
     blame.evidence = std::string("The IR between passes could not be read: ") + error.what();
@@ -158,7 +178,12 @@ void blameInstructions(const Replay& replay, Blame& blame) {
   if (!replay.result.counterexample)
     return;
   auto isComputed = [&](const llvm::APInt& word) {
-    return llvm::any_of(replay.targetTrace, [&](const TraceLine& line) { return holds(line.value, word); });
+    auto isArgument = [&](const auto& input) {
+      return llvm::any_of(input.second,
+                          [&](const llvm::APInt& lane) { return llvm::APInt::isSameValue(lane, word); });
+    };
+    return llvm::any_of(replay.targetTrace, [&](const TraceLine& line) { return holds(line.value, word); }) ||
+           llvm::any_of(replay.result.counterexample->witness.inputs, isArgument);
   };
   // Code need not compute every value, so only the run of missing ones that reaches the end counts.
   for (const TraceLine& line : llvm::reverse(replay.sourceTrace)) {
@@ -170,18 +195,15 @@ void blameInstructions(const Replay& replay, Blame& blame) {
   }
 
   std::optional<llvm::APInt> wrong = wrongWord(*replay.result.counterexample);
-  auto holdsWrong = [&](const TraceLine& line) { return wrong && line.value.getBitWidth() > 1 && holds(line.value, *wrong); };
   // The wrong value is followed back from its last write, through the instructions that only pass it on.
-  for (const TraceLine& line : llvm::reverse(replay.targetTrace)) {
-    if (!holdsWrong(line))
-      continue;
-    blame.machineInstruction = line.instruction;
-    if (!llvm::StringRef(line.instruction).contains("_mov_") && !line.instruction.starts_with("v_readfirstlane"))
-      break;
-  }
+  for (const TraceLine& line : llvm::reverse(replay.targetTrace))
+    if (wrong && line.value.getBitWidth() > 1 && holds(line.value, *wrong) &&
+        (blame.machineInstruction.empty() || reads(blame.machineInstruction, line.name)))
+      blame.machineInstruction = line.instruction;
 }
 
-void surveyConfigurations(const Fault& fault, const Compiler& compiler, const std::vector<Compiler>& others, Blame& blame) {
+void surveyConfigurations(const Fault& fault, const Compiler& compiler, const std::vector<Compiler>& others,
+                          Blame& blame) {
   const LlcFlags& own = fault.input.flags;
   std::vector<std::string> processors(std::begin(surveyedProcessors), std::end(surveyedProcessors));
   if (!llvm::is_contained(processors, own.value("mcpu")))
@@ -198,7 +220,8 @@ void surveyConfigurations(const Fault& fault, const Compiler& compiler, const st
         blame.configurations.push_back(observe(fault, flags, compiler));
       }
 
-  blame.releases = {{compiler.version(), own.value("mcpu", "generic"), own.globalISel(), own.optLevel(), fault.result.verdict}};
+  blame.releases = {{compiler.version(), own.value("mcpu", "generic"), own.globalISel(), own.optLevel(),
+                     fault.result.verdict}};
   for (const Compiler& other : others)
     blame.releases.push_back(observe(fault, own, other));
   llvm::sort(blame.releases, [](const Observation& first, const Observation& second) {

@@ -13,5 +13,8 @@ foreach(library support process codegen term solver state ir mir isa verify repo
   target_compile_options(test_${library} PRIVATE -O0)
   target_compile_definitions(test_${library} PRIVATE WAVECHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                      WAVECHECK_BINARY_DIR="${PROJECT_BINARY_DIR}/bin")
+  if(library STREQUAL cli)
+    add_dependencies(test_cli wavecheck)
+  endif()
   gtest_discover_tests(test_${library} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endforeach()

@@ -85,7 +85,7 @@ void CompiledProgram::simplifyWitness(const llvm::Function& function, Result& re
   constexpr double mostSeconds = 0.5;
   double deadline = processorSeconds() + mostSeconds;
   Counterexample original = *result.counterexample;
-  wavecheck::simplifyWitness(original.witness, original.lane, [&](const Witness& witness) {
+  wavecheck::simplifyWitness(original, [&](const Witness& witness) {
     if (processorSeconds() > deadline)
       return false;
     Result again = replay(function, witness).result;

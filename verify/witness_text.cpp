@@ -7,6 +7,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Error.h>
 
+#include <bit>
+
 namespace wavecheck {
 namespace {
 
@@ -156,6 +158,27 @@ void changeWherePossible(Witness& witness, llvm::ArrayRef<Key> keys, Change chan
   }
 }
 
+/// Most faults that need lanes to differ need only two: the wave then alternates between them, all lanes
+/// active.
+void keepTwoLanes(Witness& witness, const Counterexample& counterexample,
+                  const std::function<bool(const Witness&)>& stillFails) {
+  uint64_t others = counterexample.exec & ~(uint64_t{1} << counterexample.lane);
+  for (unsigned other : {counterexample.lane, static_cast<unsigned>(std::countr_zero(others))}) {
+    Witness changed = witness;
+    changed.inputs.erase("exec");
+    for (auto& [name, lanes] : changed.inputs) {
+      llvm::APInt pair[] = {lanes[other % lanes.size()], lanes[counterexample.lane % lanes.size()]};
+      lanes.resize(pair[0] == pair[1] ? 1 : lanes.size());
+      for (auto [index, value] : llvm::enumerate(lanes))
+        value = pair[index % 2];
+    }
+    if (stillFails(changed)) {
+      witness = std::move(changed);
+      return;
+    }
+  }
+}
+
 } // namespace
 
 std::string hexOf(const llvm::APInt& value) {
@@ -227,8 +250,11 @@ WitnessWords writeWitness(const Witness& witness, const Comparison& comparison) 
   return words;
 }
 
-Witness simplifyWitness(Witness witness, unsigned lane,
+Witness simplifyWitness(const Counterexample& counterexample,
                         const std::function<bool(const Witness&)>& stillFails) {
+  Witness witness = counterexample.witness;
+  unsigned lane = counterexample.lane;
+  keepTwoLanes(witness, counterexample, stillFails);
   auto names = [&](auto wanted) {
     std::vector<std::string> found;
     for (const auto& [name, lanes] : witness.inputs)

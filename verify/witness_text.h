@@ -29,7 +29,7 @@ void readWitness(const WitnessWords& words, const Comparison& comparison, Witnes
 WitnessWords writeWitness(const Witness& witness, const Comparison& comparison);
 
 /// Drops the inputs, lanes and memory that are not needed for `stillFails`.
-Witness simplifyWitness(Witness witness, unsigned lane,
+Witness simplifyWitness(const Counterexample& counterexample,
                         const std::function<bool(const Witness&)>& stillFails);
 
 } // namespace wavecheck
