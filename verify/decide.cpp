@@ -54,6 +54,8 @@ public:
         tester_(comparison, options.seed) {}
 
   Result run() {
+    if (tester_.isPlainlyUndefined())
+      return neverDefined();
     for (const Witness& witness : options_.firstInputs)
       if (!tester_.foundMiscompile())
         tester_.test(witness, {}, deadline_);
@@ -156,7 +158,7 @@ Replay replay(Comparison& comparison, const Witness& witness) {
   try {
     const Recording source = record(comparison, Side::Source, /*tracing=*/true);
     const Recording target = record(comparison, Side::Target, /*tracing=*/true);
-    return Judge(comparison, source, target).replay(witness, Deadline(10));
+    return Judge(comparison, source, target, InstructionSet::Scalar).replay(witness, Deadline(10));
   } catch (const Unsupported& unsupported) {
     return {{.verdict = Verdict::Unsupported, .reason = unsupported.what()}};
   }

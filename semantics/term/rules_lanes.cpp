@@ -91,8 +91,10 @@ Term readWrittenLane(Match m) {
 
 /// Every lane computes alike, so reading a result is computing it from operands that are read.
 Term readThroughOperator(Match m) {
-  if (m.a.is(Op::LaneBit) && !m.a[0].perLane())
-    return trunc(lshr(m.a[0], m.b), 1);
+  if (m.a.is(Op::LaneBit) && !m.a[0].perLane()) {
+    const Term mask = m.a[0];
+    return m.b == trunc(trailingZeros(mask), m.b.width()) ? ne(mask, 0) : trunc(lshr(mask, m.b), 1);
+  }
   const bool pure = m.a.op() < Op::LaneId || (m.a.is(Op::InitialByte) && m.a.detail() == 0);
   return pure && !m.a.operands().empty() ? readOperands(m) : Term();
 }

@@ -30,7 +30,8 @@ void runScalarStep(Evaluator& evaluator, const ScalarStep& step) {
   const uint32_t* only = step.only ? evaluator.plane(*step.only) : nullptr;
   for (size_t word = 0; word < step.otherwise.size(); ++word)
     std::copy_n(evaluator.plane(step.otherwise[word]), entries, evaluator.plane(step.result.planes[word]));
-  llvm::APInt operands[3];
+  llvm::APInt operands[3], result;
+  bool computed = false;
   for (size_t line = 0; line < entries; line += lineEntries) {
     const size_t end = std::min(entries, line + lineEntries);
     if (only && end - line == lineEntries &&
@@ -39,11 +40,18 @@ void runScalarStep(Evaluator& evaluator, const ScalarStep& step) {
     for (size_t i = line; i < end; ++i) {
       if (only && !only[i])
         continue;
-      for (size_t k = 0; k < step.operands.size(); ++k)
-        operands[k] = evaluator.read(step.operands[k], i);
-      evaluator.write(step.result, i,
-                      applyOperator(term.op(), term.width(), term.detail(),
-                                    llvm::ArrayRef(operands, step.operands.size())));
+      // A witness mostly has one value in all lanes.
+      bool repeats = computed;
+      for (size_t k = 0; k < step.operands.size(); ++k) {
+        llvm::APInt operand = evaluator.read(step.operands[k], i);
+        repeats = repeats && operand == operands[k];
+        operands[k] = std::move(operand);
+      }
+      if (!repeats)
+        result = applyOperator(term.op(), term.width(), term.detail(),
+                               llvm::ArrayRef(operands, step.operands.size()));
+      computed = true;
+      evaluator.write(step.result, i, result);
     }
   }
 }

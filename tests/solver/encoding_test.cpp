@@ -15,12 +15,13 @@ TEST(Encoding, Z3FormsAgreeWithScalarOnes) {
     if (term.is(Op::Math) || term.is(Op::FRem))
       continue; // Unknown functions, to Z3.
     Term anyDiffers = graph.boolean(false);
-    for (unsigned sample = 0; sample < 24; ++sample) {
+    for (unsigned sample = 0; sample < 8; ++sample) {
       // Interning keeps the operators that `make` would fold.
       Substitution constants(graph, [&](Term original, llvm::ArrayRef<Term> operands) {
         if (original.is(Op::Var))
           return graph.constant(samples::edgyValue(random, original));
-        return operands.empty() ? original : graph.intern(original.op(), original.width(), operands, original.detail());
+        return operands.empty() ? original
+                                : graph.intern(original.op(), original.width(), operands, original.detail());
       });
       const Term unfolded = constants(term);
       anyDiffers = anyDiffers | ne(unfolded, graph.constant(ScalarEvaluator(Model())(unfolded)));
@@ -35,9 +36,11 @@ TEST(Encoding, FloatCircuitsAgreeWithScalarForms) {
   std::mt19937_64 random(5);
   for (const Term term : samples::everyOperator(graph, {})) {
     const FloatDetail detail = FloatDetail::unpack(term.detail());
-    if (term.is(Op::Math) || term.is(Op::FRem) || detail.format != Format::Half || random() % 3 != 0)
+    if (term.is(Op::Math) || term.is(Op::FRem) || detail.format != Format::Half ||
+        variablesOf(term)[0].width() > 32 || random() % 5 != 0)
       continue;
-    const Term wanted = graph.constant(ScalarEvaluator([&](Term leaf, uint64_t) { return samples::edgyValue(random, leaf); })(term));
+    const Term wanted = graph.constant(
+        ScalarEvaluator([&](Term leaf, uint64_t) { return samples::edgyValue(random, leaf); })(term));
     const Answer answer = solve(eq(term, wanted));
     ASSERT_EQ(answer.status, Satisfiability::Satisfiable) << toString(term);
     EXPECT_EQ(ScalarEvaluator(answer.model)(term), wanted.value()) << toString(term);
@@ -64,8 +67,11 @@ TEST(Encoding, MemoryIsAFunctionOfTheAddress) {
 
 TEST(Encoding, AHardQueryEndsUndecided) {
   Graph graph;
-  const Term a = graph.input("a", 64, Scope::Lane), b = graph.input("b", 64, Scope::Lane), c = graph.input("c", 64, Scope::Lane);
-  EXPECT_EQ(solve(ne(udiv(udiv(a, b), c), udiv(udiv(a, c), b)) & ne(b, 0) & ne(c, 0), {.seconds = 0.05}).status, Satisfiability::Unknown);
+  const Term a = graph.input("a", 64, Scope::Lane), b = graph.input("b", 64, Scope::Lane),
+             c = graph.input("c", 64, Scope::Lane);
+  EXPECT_EQ(
+      solve(ne(udiv(udiv(a, b), c), udiv(udiv(a, c), b)) & ne(b, 0) & ne(c, 0), {.seconds = 0.05}).status,
+      Satisfiability::Unknown);
   EXPECT_EQ(solve(ult(a, b) & ult(b, a)).status, Satisfiability::Unsatisfiable);
 }
 

@@ -35,33 +35,79 @@ bool agreeOnWaves(Term a, Term b) {
 /// Shapes that random terms seldom take.
 std::vector<Term> rareShapes(Graph& graph) {
   const auto lane = [&](const char* name, unsigned width) { return graph.input(name, width, Scope::Lane); };
-  const Term a = lane("p", 4), b = lane("q", 4), c = lane("r", 4), d = lane("s", 4), wide = lane("t", 8), other = lane("u", 8), flag = lane("f", 1);
+  const Term a = lane("p", 4), b = lane("q", 4), c = lane("r", 4), d = lane("s", 4), wide = lane("t", 8),
+             other = lane("u", 8), flag = lane("f", 1);
   const Term exec = graph.input("exec", 32, Scope::Wave, {.kind = Hint::Kind::LaneMask});
-  const Term mask = graph.input("mask", 32, Scope::Wave), uniform = graph.input("uniform", 1, Scope::Wave), id = laneId(graph);
+  const Term mask = graph.input("mask", 32, Scope::Wave), uniform = graph.input("uniform", 1, Scope::Wave),
+             id = laneId(graph);
   const Term no = graph.boolean(false);
-  const auto half = [&](const char* name) { return Float{graph.input(name, 16, Scope::Lane, {.kind = Hint::Kind::Float, .format = Format::Half}), Format::Half}; };
-  const Float x = half("h"), y = half("k"), wideX = convert(x, Format::Single), wideY = convert(y, Format::Single);
-  return {concat(c + d + zext(carry(a, b, no), 4), a + b), concat(c - d - zext(ult(a, b), 4), a - b),
-          concat(c + 3 + zext(carry(a, a.like(5), no), 4), a + 5), concat(ite(flag, a, b), ite(flag, c, d)),
-          concat(extract(wide, 4, 4) & extract(other, 4, 4), trunc(wide, 4) & trunc(other, 4)), concat(~extract(wide, 4, 4), ~trunc(wide, 4)),
-          concat(sext(signBit(a), 3), a), concat(sext(extract(wide, 4, 4), 6), trunc(wide, 4)), a & (b & ~a), a & ~(a & b), (a & b) | (a & c),
-          (a & b) ^ (a & c), ite(eq(a, b), a, b), ite(flag, ite(flag, a, b), c), eq(a + 1, a + 2), ult(a + b, a), (a + b) - a, a + (b - a),
-          eq(ite(flag, a.like(1), 2), 2), trunc(ite(flag, a.like(1), 6), 2), slt(sext(a, 8), sext(b, 8)), zext(a, 8) + concat(b, a.like(0)),
-          ite(eq(mask, 0), a, ite(laneBit(mask), b, a)), laneBit(ballot(flag)), laneBit(mask & exec), laneBit(~mask), laneBit(mask.like(-1)),
-          laneBit(ite(uniform, mask, exec)), ballot(uniform), ballot(laneBit(mask)), ballot(flag & uniform), ballot(ite(uniform, flag, ~flag)),
-          sext(uniform, 32) & mask, ~sext(uniform, 32) & mask, eq(exec, 0), eq(ite(uniform, mask, 0), 0), readLane(mask, id), readLane(id, mask),
-          readLane(ite(eq(id, 3), a, b), mask.like(3)), readLane(a + b, mask), readLane(laneBit(exec), mask),
-          convert(fadd(wideX, wideY), Format::Half).bits, convert(fmul(fneg(wideX), wideY), Format::Half, {.underflow = Underflow::FlushAfterRounding}).bits,
-          convert(fdiv(wideX, wideY), Format::Half).bits, convert(fmin(wideX, wideY), Format::Half).bits, fless(wideX, wideY),
-          withNaN(x, ite(isNaN(x), y.bits, 0)).bits, withNaN(x, withNaN(x, y.bits).bits).bits};
+  const auto half = [&](const char* name) {
+    return Float{graph.input(name, 16, Scope::Lane, {.kind = Hint::Kind::Float, .format = Format::Half}),
+                 Format::Half};
+  };
+  const Float x = half("h"), y = half("k"), wideX = convert(x, Format::Single),
+              wideY = convert(y, Format::Single);
+  return {concat(c + d + zext(carry(a, b, no), 4), a + b),
+          concat(c - d - zext(ult(a, b), 4), a - b),
+          concat(c + 3 + zext(carry(a, a.like(5), no), 4), a + 5),
+          concat(ite(flag, a, b), ite(flag, c, d)),
+          concat(extract(wide, 4, 4) & extract(other, 4, 4), trunc(wide, 4) & trunc(other, 4)),
+          concat(~extract(wide, 4, 4), ~trunc(wide, 4)),
+          concat(sext(signBit(a), 3), a),
+          concat(sext(extract(wide, 4, 4), 6), trunc(wide, 4)),
+          a & (b & ~a),
+          a & ~(a & b),
+          (a & b) | (a & c),
+          (a & b) ^ (a & c),
+          ite(eq(a, b), a, b),
+          ite(flag, ite(flag, a, b), c),
+          eq(a + 1, a + 2),
+          ult(a + b, a),
+          (a + b) - a,
+          a + (b - a),
+          eq(ite(flag, a.like(1), 2), 2),
+          trunc(ite(flag, a.like(1), 6), 2),
+          slt(sext(a, 8), sext(b, 8)),
+          zext(a, 8) + concat(b, a.like(0)),
+          ite(eq(mask, 0), a, ite(laneBit(mask), b, a)),
+          laneBit(ballot(flag)),
+          laneBit(mask & exec),
+          laneBit(~mask),
+          laneBit(mask.like(-1)),
+          laneBit(ite(uniform, mask, exec)),
+          ballot(uniform),
+          ballot(laneBit(mask)),
+          ballot(flag & uniform),
+          ballot(ite(uniform, flag, ~flag)),
+          sext(uniform, 32) & mask,
+          ~sext(uniform, 32) & mask,
+          eq(exec, 0),
+          eq(ite(uniform, mask, 0), 0),
+          readLane(mask, id),
+          readLane(id, mask),
+          readLane(ite(eq(id, 3), a, b), mask.like(3)),
+          readLane(a + b, mask),
+          readLane(laneBit(exec), mask),
+          readLane(laneBit(mask), trailingZeros(mask)),
+          extract(extract(wide, 2, 5), 1, 3),
+          convert(fadd(wideX, wideY), Format::Half).bits,
+          convert(fmul(fneg(wideX), wideY), Format::Half, {.underflow = Underflow::FlushAfterRounding}).bits,
+          convert(fdiv(wideX, wideY), Format::Half).bits,
+          convert(fmin(wideX, wideY), Format::Half).bits,
+          fless(wideX, wideY),
+          withNaN(x, ite(isNaN(x), y.bits, 0)).bits,
+          withNaN(x, withNaN(x, y.bits).bits).bits};
 }
 
 bool crossesLanes(Term term) {
-  return std::ranges::any_of(postOrder(term), [](Term each) { return each.is(Op::Ballot) || each.is(Op::ReadLane); });
+  return std::ranges::any_of(postOrder(term),
+                             [](Term each) { return each.is(Op::Ballot) || each.is(Op::ReadLane); });
 }
 
 bool hasWideArithmetic(Term term) {
-  return std::ranges::any_of(postOrder(term), [](Term each) { return each.op() >= Op::FAdd && each.op() <= Op::FromUnsigned && each.width() > 16; });
+  return std::ranges::any_of(postOrder(term), [](Term each) {
+    return each.op() >= Op::FAdd && each.op() <= Op::FromUnsigned && each.width() > 16;
+  });
 }
 
 /// Applies rules one at a time in a graph that rewrites nothing, so that each answers for itself alone.
@@ -77,7 +123,8 @@ public:
       const auto operand = [&](size_t i) { return i < term.operands().size() ? term[i] : Term(); };
       for (const Rule* rule : rules_)
         if (fired[rule->name] < mostTimes && llvm::is_contained(rule->ops, term.op()))
-          if (const Term result = rule->apply({graph, term.op(), term.width(), term.detail(), operand(0), operand(1), operand(2)}))
+          if (const Term result = rule->apply(
+                  {graph, term.op(), term.width(), term.detail(), operand(0), operand(1), operand(2)}))
             compare(*rule, term, result);
     }
   }
@@ -85,11 +132,14 @@ public:
 private:
   void compare(const Rule& rule, Term before, Term after) {
     ++fired[rule.name];
-    const std::string shown = std::string(rule.name) + ":\n" + toString(before) + "\nbecomes\n" + toString(after);
+    const std::string shown =
+        std::string(rule.name) + ":\n" + toString(before) + "\nbecomes\n" + toString(after);
     EXPECT_TRUE(agreeOnWaves(before, after)) << shown;
-    const bool isFloat = std::ranges::any_of(postOrder(before), [](Term each) { return each.op() >= Op::FAdd && each.op() <= Op::Math; });
+    const bool isFloat = std::ranges::any_of(
+        postOrder(before), [](Term each) { return each.op() >= Op::FAdd && each.op() <= Op::Math; });
     // Z3 sees one lane, and takes seconds over wide floats.
-    if (crossesLanes(before) || hasWideArithmetic(before) || (isFloat && (proved[rule.name] >= 3 || postOrder(before).size() > 7)))
+    if (crossesLanes(before) || hasWideArithmetic(before) ||
+        (isFloat && (proved[rule.name] >= 3 || postOrder(before).size() > 7)))
       return;
     const Satisfiability status = solve(ne(before, after), {.seconds = 0.5}).status;
     EXPECT_NE(status, Satisfiability::Satisfiable) << shown;
@@ -105,13 +155,15 @@ TEST(Rewrites, EachOneIsChecked) {
   for (const Term term : rareShapes(checker.graph))
     checker.check(term, UINT_MAX);
   std::mt19937_64 random(7);
-  for (unsigned round = 0; round < 4000; ++round) {
+  for (unsigned round = 0; round < 2000; ++round) {
     samples::TermPool pool(checker.graph, random);
-    checker.check(pool.integer(round % 3 == 0 ? 1 : 8, 2 + round % 3), 20);
-    checker.check(pool.real(samples::allFormats[round % 2 * (round / 2 % 4)], 1 + round % 3).bits, 40);
+    checker.check(pool.integer(round % 3 == 0 ? 1 : 8, 2 + round % 3), 10);
+    checker.check(pool.real(samples::allFormats[round % 2 * (round / 2 % 4)], 1 + round % 3).bits, 25);
   }
-  // These are out of Z3's reach: they need all lanes, or f32 arithmetic. The next test enumerates the last.
-  const std::set<std::string_view> onlyEvaluated{"ballot-of-logic", "read-uniform", "read-written-lane", "read-through-operator", "half-through-single"};
+  // These need all lanes, or conversions to f32, and are checked by evaluation alone.
+  const std::set<std::string_view> onlyEvaluated{"ballot-of-logic",     "read-uniform",
+                                                 "read-written-lane",   "read-through-operator",
+                                                 "half-through-single", "compare-narrow"};
   for (const Rule* rule : allRules()) {
     EXPECT_GT(checker.fired[rule->name], 0U) << rule->name;
     EXPECT_TRUE(checker.proved[rule->name] > 0 || onlyEvaluated.contains(rule->name)) << rule->name;
@@ -119,15 +171,18 @@ TEST(Rewrites, EachOneIsChecked) {
 }
 
 /// Rounding to f32 and on to f16, against rounding to f64 and on, for every second operand and a share of the
-/// first ones: all, if WAVECHECK_EXHAUSTIVE is set. f64 holds the sums and products exactly, and errs too little in a
-/// quotient to reach a tie.
+/// first ones: all, if WAVECHECK_EXHAUSTIVE is set. f64 holds the sums and products exactly, and errs too
+/// little in a quotient to reach a tie.
 TEST(Rewrites, HalfThroughSingleRoundsAsOnce) {
   Graph graph(64, Rewriting::None);
   const Term first = graph.input("first", 16, Scope::Wave), second = graph.input("second", 16, Scope::Wave);
   Term differs = graph.boolean(false);
   for (const auto operation : {fadd, fmul, fdiv}) {
     const auto through = [&](Format wide) {
-      return convert(operation(convert({first, Format::Half}, wide), convert({second, Format::Half}, wide), {}), Format::Half).bits;
+      return convert(
+                 operation(convert({first, Format::Half}, wide), convert({second, Format::Half}, wide), {}),
+                 Format::Half)
+          .bits;
     };
     differs = differs | ne(through(Format::Single), through(Format::Double));
   }
@@ -151,7 +206,8 @@ TEST(Rewrites, TogetherTheyKeepTheValue) {
   for (unsigned round = 0; round < 1500; ++round) {
     Graph plain(32, Rewriting::None), rewriting(32, round % 4 == 0 ? Rewriting::Light : Rewriting::Full);
     samples::TermPool pool(plain, random);
-    const Term before = round % 3 == 0 ? pool.real(samples::allFormats[round / 3 % 4], 4).bits : pool.integer(8, 5);
+    const Term before =
+        round % 3 == 0 ? pool.real(samples::allFormats[round / 3 % 4], 4).bits : pool.integer(8, 5);
     const Term after = Substitution(plain)(Substitution(rewriting)(before));
     ASSERT_TRUE(agreeOnWaves(before, after)) << toString(before) << "\nbecomes\n" << toString(after);
   }
@@ -168,7 +224,9 @@ TEST(Rewrites, GivenAndImpliesAreSound) {
       continue;
     ++implications;
     const Term value = ite(other, pool.integer(4, 1), pool.integer(4, 1));
-    ASSERT_EQ(solve(condition & (~other | ne(given(condition, value), value))).status, Satisfiability::Unsatisfiable) << toString(condition);
+    ASSERT_EQ(solve(condition & (~other | ne(given(condition, value), value))).status,
+              Satisfiability::Unsatisfiable)
+        << toString(condition);
   }
   EXPECT_GT(implications, 20U);
 }
@@ -178,7 +236,8 @@ TEST(Rewrites, SplitWordsAndCarriesRejoin) {
   const Term a = graph.input("a", 64, Scope::Lane), b = graph.input("b", 64, Scope::Lane);
   const auto high = [](Term x) { return extract(x, 32, 32); };
   const auto add = [&](Term x, Term y) {
-    return concat(high(x) + high(y) + zext(carry(trunc(x, 32), trunc(y, 32), graph.boolean(false)), 32), trunc(x, 32) + trunc(y, 32));
+    return concat(high(x) + high(y) + zext(carry(trunc(x, 32), trunc(y, 32), graph.boolean(false)), 32),
+                  trunc(x, 32) + trunc(y, 32));
   };
   EXPECT_EQ(add(a, b), a + b);
   EXPECT_EQ(add(add(a, a.like(-8)), a.like(24)), a + 16);

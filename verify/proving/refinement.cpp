@@ -98,7 +98,7 @@ private:
   ProofAttempt attemptProof() {
     const Outcome expected = runSource();
     if (!options_.knownDefined && isNeverDefined())
-      return {{.verdict = Verdict::Undefined, .reason = "the source has undefined behaviour on every input"}};
+      return {neverDefined()};
     const Outcome actual = runTarget();
     std::optional<std::vector<Claim>> claims = refinementClaims(launch_, source_, expected, target_, actual);
     if (!claims)

@@ -29,6 +29,10 @@ struct ProofAttempt {
   unsigned lane = 0;
 };
 
+inline Result neverDefined() {
+  return {.verdict = Verdict::Undefined, .reason = "the source has undefined behaviour on every input"};
+}
+
 /// Tries to prove that the target refines the source. Z3 may overrun the deadline.
 ProofAttempt proveRefinement(Comparison& comparison, const ProofOptions& options, const Deadline& deadline);
 

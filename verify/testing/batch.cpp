@@ -287,24 +287,32 @@ void Batch::compareElement(uint32_t index, std::vector<Difference>& found) {
   const TestProgram::Element& element = program_.elements[index];
   const bool perLane = element.expected.perLane || element.actual.perLane || element.poison.column.perLane ||
                        element.loose.column.perLane || element.actualPoison.column.perLane;
-  const bool plain = element.expected.perLane && element.actual.perLane && !element.actualPoison;
+  const size_t lanes = perLane ? lanes_ : 1;
+  // One wave's words of a column, or zeros for a missing one.
+  using Row = std::array<uint32_t, 64>;
+  const auto row = [&](const Column& column, size_t word, size_t wave, Row& spare) -> const uint32_t* {
+    if (column.perLane)
+      return evaluator_.plane(column.planes[word]) + wave * lanes_;
+    if (!column.planes.empty())
+      std::fill_n(spare.begin(), lanes, evaluator_.plane(column.planes[word])[wave]);
+    return spare.data();
+  };
+  Row spare[5] = {}, wrong;
+  const Column none;
   for (size_t word = 0; word < element.expected.planes.size(); ++word) {
-    const uint32_t *expected = evaluator_.plane(element.expected.planes[word]),
-                   *actual = evaluator_.plane(element.actual.planes[word]);
     for (uint32_t wave = 0; wave < waves(); ++wave) {
-      uint64_t suspects = liveLanes(wave);
-      if (plain) {
-        uint64_t unequal = 0;
-        for (size_t lane = 0; lane < lanes_; ++lane)
-          unequal |= uint64_t{expected[wave * lanes_ + lane] != actual[wave * lanes_ + lane]} << lane;
-        suspects &= unequal;
-      }
-      for (; suspects != 0; suspects = perLane ? suspects & (suspects - 1) : 0) {
-        const Difference at{Difference::Kind::Result, uint8_t(std::countr_zero(suspects)), uint16_t(word),
-                            wave, index};
-        if (read(at).wrong != 0)
-          found.push_back(at);
-      }
+      const uint32_t *expected = row(element.expected, word, wave, spare[0]),
+                     *actual = row(element.actual, word, wave, spare[1]);
+      const uint32_t* loose = row(exact ? none : element.loose.column, word, wave, spare[2]);
+      const uint32_t *poison = row(element.poison.column, 0, wave, spare[3]),
+                     *actualPoison = row(element.actualPoison.column, 0, wave, spare[4]);
+      uint32_t any = 0;
+      for (size_t lane = 0; lane < lanes; ++lane)
+        any |= wrong[lane] =
+            ((expected[lane] ^ actual[lane]) | -actualPoison[lane]) & ~loose[lane] & (poison[lane] - 1);
+      for (uint64_t rest = any == 0 ? 0 : liveLanes(wave); rest != 0; rest = perLane ? rest & (rest - 1) : 0)
+        if (const unsigned lane = std::countr_zero(rest); wrong[perLane ? lane : 0] != 0)
+          found.push_back({Difference::Kind::Result, uint8_t(lane), uint16_t(word), wave, index});
     }
   }
 }

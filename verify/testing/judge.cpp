@@ -11,7 +11,7 @@ namespace {
 
 using Kind = Judgement::Kind;
 
-constexpr unsigned mostIterations = 100'000;
+constexpr unsigned mostIterations = 20'000;
 constexpr size_t mostBytesCompared = 512;
 constexpr size_t mostLanesExamined = 4;
 
@@ -94,10 +94,9 @@ Judgement restsOn(Result result, const std::string& id) {
 
 } // namespace
 
-Judge::Judge(Comparison& comparison, const Recording& source, const Recording& target)
+Judge::Judge(Comparison& comparison, const Recording& source, const Recording& target, InstructionSet set)
     : comparison_(comparison), source_(source),
-      program_(comparison, source, target, InstructionSet::Scalar, /*keepArguments=*/true),
-      batch_(program_, 1) {
+      program_(comparison, source, target, set, /*keepArguments=*/true), batch_(program_, 1) {
   batch_.exact = true;
   batch_.loggedWaves = 1;
   batch_.mostIterations = mostIterations;

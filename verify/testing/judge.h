@@ -18,10 +18,10 @@ struct Judgement {
   Result result;
 };
 
-/// Examines single inputs closely, on the scalar evaluator.
+/// Examines single inputs closely.
 class Judge {
 public:
-  Judge(Comparison& comparison, const Recording& source, const Recording& target);
+  Judge(Comparison& comparison, const Recording& source, const Recording& target, InstructionSet set);
 
   /// `suspect` is the lane to try alone first, since a witness with one lane is the easiest to read.
   Judgement examine(const Witness& witness, std::optional<unsigned> suspect, const Deadline& deadline);

@@ -92,7 +92,7 @@ public:
   /// Tries the body until it is clear which values change, and whether they differ between lanes.
   std::vector<Term> loop(std::vector<Term> values,
                          const std::function<LoopState(std::vector<Term>)>& iteration) override {
-    const size_t start = steps.size();
+    const size_t start = steps.size(), olderTerms = graph_.size();
     std::vector<Term> current = values;
     LoopState next;
     ++loopDepth_;
@@ -107,7 +107,11 @@ public:
         if (!after || after == current[i] ||
             (current[i] != values[i] && (current[i].perLane() || !after.perLane())))
           continue;
-        current[i] = variable(after.width(), after.perLane() || (values[i] && values[i].perLane()));
+        // What leaves the loop has no value on entry, and may yet be the same every time.
+        if (!current[i] && (after.id() < olderTerms || !dependsOn(after, Role::Internal)))
+          current[i] = values[i] = after;
+        else
+          current[i] = variable(after.width(), after.perLane() || (values[i] && values[i].perLane()));
         changed = true;
       }
     }

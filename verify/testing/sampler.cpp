@@ -9,8 +9,16 @@ namespace {
 using Kind = Hint::Kind;
 
 constexpr unsigned recipes = 16;
-/// Neighbouring entries share a recipe, which keeps the branches predictable.
-constexpr size_t runLength = 4;
+/// Neighbouring lanes share a recipe, or a stretch of the stock.
+constexpr size_t runLength = 8;
+/// Copying from a stock of values is quick, and enough for a short test. A long one draws them afresh.
+constexpr size_t stockSize = 4096;
+constexpr unsigned stockedBatches = 32;
+
+/// Whether a recipe uses the function's constants or the values drawn before.
+bool needsContext(const Hint& hint, unsigned recipe) {
+  return recipe >= 4 && recipe <= (hint.kind == Kind::Float ? 6 : 7);
+}
 
 uint64_t lowMask(unsigned bits) { return llvm::maskTrailingOnes<uint64_t>(std::min(bits, 64U)); }
 bool isPointer(Kind kind) { return kind >= Kind::GlobalPointer && kind <= Kind::PrivatePointer; }
@@ -33,13 +41,15 @@ void Sampler::startBatch(size_t waves, unsigned lanes) {
     tame = char(random_.below(8) < tameEighths);
   pointersDrawn_.assign(waves, 0);
   lastPointers_.assign(waves, {});
-  before_[0].resize(waves);
-  before_[1].resize(waves * lanes);
+  for (const bool perLane : {false, true})
+    for (std::vector<uint64_t>& earlier : before_[perLane])
+      earlier.resize(perLane ? waves * lanes : waves);
+  ++batches_;
 }
 
 uint64_t Sampler::nearConstant(unsigned width) {
   const uint64_t r = random_();
-  const llvm::APInt& constant = constants_[uint32_t(r) % constants_.size()];
+  const llvm::APInt& constant = constants_[uint64_t{uint32_t(r)} * constants_.size() >> 32];
   const uint64_t value = r >> 32 & 1 ? constant.getSExtValue() : constant.getZExtValue();
   const uint64_t near = value + (r >> 33 & 1 ? 0 : (r >> 34 & 3) - 1);
   if ((r >> 40 & 7) == 0)
@@ -219,17 +229,40 @@ uint64_t Sampler::draw(const Hint& hint, unsigned width, size_t wave, unsigned l
   return value;
 }
 
+/// Values of one type by the recipes that need no context. They are the same in every process.
+llvm::ArrayRef<uint64_t> Sampler::stock(const Hint& hint, unsigned width, bool tame) {
+  static std::map<std::tuple<bool, Format, unsigned, bool>, std::vector<uint64_t>> stocks;
+  const bool isFloat = hint.kind == Kind::Float;
+  std::vector<uint64_t>& values = stocks[{isFloat, isFloat ? hint.format : Format::Single, width, tame}];
+  Sampler maker(width, {});
+  while (values.size() < (tame ? stockSize / 8 : stockSize))
+    if (const unsigned recipe = maker.random_.below(recipes); !needsContext(hint, recipe))
+      values.push_back(maker.number(hint, recipe, width, tame, {}) & lowMask(width));
+  return values;
+}
+
 void Sampler::fillNumbers(std::vector<uint64_t>& values, const Hint& hint, unsigned width, bool perLane) {
-  std::vector<Before>& before = before_[perLane];
+  auto& [last, second] = before_[perLane];
   const unsigned waveShift = perLane ? llvm::Log2_32(lanes_) : 0;
+  const size_t run = perLane && lanes_ > 1 ? runLength : 1;
   const uint64_t mask = lowMask(width);
-  unsigned recipe = 0;
-  for (size_t i = 0; i < values.size(); ++i) {
-    if (i % runLength == 0 || !perLane)
-      recipe = random_.below(recipes);
-    values[i] = number(hint, recipe, width, tame_[i >> waveShift] != 0, before[i]) & mask;
-    before[i] = {values[i], before[i].last};
+  const llvm::ArrayRef<uint64_t> stocks[2] = {stock(hint, width, false), stock(hint, width, true)};
+  for (size_t first = 0; first < values.size(); first += run) {
+    const uint64_t r = random_();
+    const unsigned recipe = r % recipes;
+    const bool tame = tame_[first >> waveShift] != 0;
+    if (!tame && recipe >= recipes - 2) {
+      std::generate_n(values.begin() + first, run, [&] { return random_() & mask; });
+    } else if (!tame && (needsContext(hint, recipe) || batches_ > stockedBatches)) {
+      for (size_t i = first; i < first + run; ++i)
+        values[i] = number(hint, recipe, width, false, {last[i], second[i]}) & mask;
+    } else {
+      std::copy_n(stocks[tame].begin() + ((r >> 32) * (stocks[tame].size() - run) >> 32), run,
+                  values.begin() + first);
+    }
   }
+  second.swap(last);
+  last = values;
   // Some waves agree in every lane, or uniform branches on per-lane values would go one way only.
   for (size_t first = 0; perLane && lanes_ > 1 && first < values.size(); first += lanes_)
     if (random_.oneIn(32))

@@ -50,6 +50,7 @@ private:
   uint64_t tameInteger();
   uint64_t real(unsigned recipe, Format format, Before before);
   uint64_t number(const Hint& hint, unsigned recipe, unsigned width, bool tame, Before before);
+  static llvm::ArrayRef<uint64_t> stock(const Hint& hint, unsigned width, bool tame);
   uint64_t nearConstant(unsigned width);
   uint64_t pointer(const Hint& hint, size_t wave);
   uint64_t laneMask(unsigned width);
@@ -64,7 +65,8 @@ private:
   std::vector<unsigned> pointersDrawn_;
   std::vector<std::array<uint64_t, 3>> lastPointers_; ///< For each wave: global, LDS and private.
   std::vector<uint64_t> values_;
-  std::vector<Before> before_[2];
+  std::array<std::vector<uint64_t>, 2> before_[2]; ///< The last two columns filled, per wave and per lane.
+  unsigned batches_ = 0;
   Before beforeInMemory_;
 };
 

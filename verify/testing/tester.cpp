@@ -43,6 +43,13 @@ llvm::APInt Tester::randomBits(unsigned width) {
   return {width, words};
 }
 
+bool Tester::isPlainlyUndefined() const {
+  return std::ranges::any_of(source_.steps, [&](const Step& step) {
+    return step.kind == Step::Kind::Undefined &&
+           (step.lanes.term == comparison_.launch().exec || step.lanes.term.isOnes());
+  });
+}
+
 Strategy Tester::strategy() const {
   Strategy strategy;
   for (const Term option : source_.options) {
@@ -157,8 +164,12 @@ void Tester::markDoubtful(std::vector<Suspect>& suspects) {
 
 void Tester::examine(const Witness& witness, std::optional<unsigned> suspect, const Deadline& deadline) {
   if (!judge_)
-    judge_.emplace(comparison_, source_, target_);
+    judge_.emplace(comparison_, source_, target_, bestInstructionSet());
   Judgement judgement = judge_->examine(witness, suspect, deadline);
+  // Nothing is reported on the word of the SIMD kernels alone.
+  if (judgement.kind == Judgement::Kind::Wrong)
+    judgement = Judge(comparison_, source_, target_, InstructionSet::Scalar)
+                    .examine(judgement.result.counterexample->witness, {}, deadline);
   if (judgement.kind == Judgement::Kind::Race)
     sampler_.singleLane = true;
   else if (judgement.kind >= Judgement::Kind::Doubtful && judgement.kind > finding_.kind)

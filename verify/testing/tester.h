@@ -19,6 +19,8 @@ public:
   void learn();
 
   bool foundMiscompile() const { return finding_.kind == Judgement::Kind::Wrong; }
+  /// Whether the form of the source shows that no input is defined.
+  bool isPlainlyUndefined() const;
   /// Miscompile or Inconclusive if a difference was found; else Tested, or why nothing could be.
   Result result() const;
   /// The source's choices that matched the target best.
