@@ -52,6 +52,22 @@ struct FirstError : llvm::DiagnosticHandler {
   }
 };
 
+/// Drops labels and debug instructions, which tests write in forms that LLVM cannot print, and turns the
+/// memory model's provisional waits into real ones.
+void prepareToPrint(llvm::MachineFunction& function) {
+  const llvm::TargetInstrInfo& info = *function.getSubtarget().getInstrInfo();
+  for (llvm::MachineBasicBlock& block : function)
+    for (llvm::MachineInstr& instruction : llvm::make_early_inc_range(block.instrs())) {
+      llvm::StringRef name = info.getName(instruction.getOpcode());
+      if (instruction.isPosition() || instruction.isDebugInstr())
+        instruction.eraseFromBundle();
+      else if (name.consume_back("_soft"))
+        for (unsigned opcode = 0; opcode < info.getNumOpcodes(); ++opcode)
+          if (info.getName(opcode) == name)
+            instruction.setDesc(info.get(opcode));
+    }
+}
+
 /// LLVM prints nothing at all for most pseudo-instructions, which would silently change the meaning.
 void checkAllPrinted(const llvm::MachineFunction& function, const MachineFunction& printed) {
   const llvm::TargetInstrInfo& info = *function.getSubtarget().getInstrInfo();
@@ -169,11 +185,7 @@ std::string MirFile::printAssembly(const llvm::MachineFunction& function) && {
   keepOnly(function);
   std::string name = function.getName().str();
   parsed_->error->opcodes = function.getSubtarget().getInstrInfo();
-  // Tests write labels and debug instructions in forms that LLVM cannot print.
-  for (llvm::MachineBasicBlock& block : *parsed_->info->getMachineFunction(function.getFunction()))
-    for (llvm::MachineInstr& instruction : llvm::make_early_inc_range(block.instrs()))
-      if (instruction.isPosition() || instruction.isDebugInstr())
-        instruction.eraseFromBundle();
+  prepareToPrint(*parsed_->info->getMachineFunction(function.getFunction()));
   llvm::SmallString<0> text;
   llvm::raw_svector_ostream out(text);
   llvm::TargetMachine& machine = *parsed_->machine;

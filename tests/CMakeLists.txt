@@ -18,3 +18,5 @@ foreach(library support process codegen term solver state ir mir isa verify repo
   endif()
   gtest_discover_tests(test_${library} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endforeach()
+
+add_subdirectory(readers)

@@ -41,7 +41,8 @@ struct Corpus {
     auto [name, rest] = row.split('\t');
     auto [count, words] = rest.split('\t');
     functions += std::stoul(count.str());
-    auto split = llvm::split(words, ' ');
+    llvm::SmallVector<llvm::StringRef> split;
+    llvm::SplitString(words, split);
     std::string path = upstream + ("codegen/" + name).str();
     try {
       Program program({path, readFile(path)}, LlcFlags({split.begin(), split.end()}));
@@ -113,39 +114,49 @@ std::vector<size_t> waitsAfterEntry(const MachineFunction& code) {
   return waits;
 }
 
-/// Removes one wait in four, each on its own, and lists a few of those that nothing misses.
-void removeSingleWaits(benchmark::State& state) {
+/// Which waits are removed, each on its own. A few functions with thousands of volatile accesses hold many of
+/// all the waits, so the two give different shares.
+enum class Sample { OneOfEachFunction, QuarterOfAll };
+
+std::vector<size_t> choose(std::vector<size_t> waits, Sample sample, std::mt19937& random) {
+  if (sample == Sample::OneOfEachFunction && !waits.empty())
+    return {waits[random() % waits.size()]};
+  std::erase_if(waits, [&](size_t) { return random() % 4 != 0; });
+  return waits;
+}
+
+/// Counts the removals that are reported, and lists a few of the others.
+void removeSingleWaits(benchmark::State& state, Sample sample) {
   corpus();
   std::mt19937 random(1);
   double removed = 0;
   double caught = 0;
-  double onStores = 0;
   for ([[maybe_unused]] auto iteration : state)
     forEachFunction([&](const File& file, const Function& function, MachineFunction code) {
       auto verdict = [&] { return checkWaits({}, code, function.target, function.context).verdict; };
       if (verdict() != Verdict::Proved)
         return;
-      for (size_t index : waitsAfterEntry(code)) {
-        if (random() % 4 != 0)
-          continue;
+      for (size_t index : choose(waitsAfterEntry(code), sample, random)) {
         Instruction wait = std::exchange(code.instructions[index], readInstruction("s_nop 0"));
         bool noticed = verdict() == Verdict::Miscompile;
-        bool isOnStores = wait.mnemonic == "s_waitcnt_vscnt" || wait.mnemonic == "s_wait_storecnt";
         ++removed;
         caught += noticed;
-        onStores += !noticed && isOnStores;
-        if (!noticed && !isOnStores && random() % 16 == 0)
+        if (!noticed && random() % 20 == 0)
           llvm::errs() << "not missed: " << file.name << ", line " << wait.line << ": " << wait.text << '\n';
         code.instructions[index] = std::move(wait);
       }
     });
   state.counters["removed"] = removed;
   state.counters["caught_share"] = caught / removed;
-  state.counters["store_counter_share"] = onStores / removed;
 }
 
 BENCHMARK(checkCompilerOutput)->Iterations(1)->Unit(benchmark::kSecond);
-BENCHMARK(removeSingleWaits)->Iterations(1)->Unit(benchmark::kSecond);
+BENCHMARK_CAPTURE(removeSingleWaits, oneOfEachFunction, Sample::OneOfEachFunction)
+    ->Iterations(1)
+    ->Unit(benchmark::kSecond);
+BENCHMARK_CAPTURE(removeSingleWaits, quarterOfAll, Sample::QuarterOfAll)
+    ->Iterations(1)
+    ->Unit(benchmark::kSecond);
 
 } // namespace
 } // namespace wavecheck

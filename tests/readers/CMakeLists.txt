@@ -1,0 +1,19 @@
+# libFuzzer targets for wavecheck's own readers, under ASan and UBSan. They are built only on request, and
+# only the listed sources are instrumented: the rest comes from the ordinary libraries.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  return()
+endif()
+
+function(reader_fuzzer name)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
+  add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}_fuzzer.cpp ${ARGN})
+  set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
+  target_compile_options(fuzz_${name} PRIVATE -O1 -gline-tables-only ${sanitizers})
+  target_link_options(fuzz_${name} PRIVATE ${sanitizers})
+  target_link_libraries(fuzz_${name} PRIVATE wavecheck_codegen)
+endfunction()
+
+reader_fuzzer(assembly codegen/assembly.cpp codegen/assembly_instruction.cpp codegen/assembly_scanner.cpp
+              verify/waits/advice.cpp verify/waits/analysis.cpp verify/waits/counters.cpp verify/waits/decode.cpp
+              verify/waits/spans.cpp verify/waits/waits.cpp)
+reader_fuzzer(run_lines codegen/run_lines.cpp codegen/llc_flags.cpp)
