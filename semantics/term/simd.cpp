@@ -2,6 +2,7 @@
 
 #include "semantics/term/graph.h"
 #include "semantics/term/scalar.h"
+#include "semantics/term/scalar_float.h"
 #include "semantics/term/tape_code.h"
 
 #include <numeric>
@@ -50,6 +51,7 @@ void runScalarStep(Evaluator& evaluator, const ScalarStep& step) {
       if (!repeats)
         result = applyOperator(term.op(), term.width(), term.detail(),
                                llvm::ArrayRef(operands, step.operands.size()));
+      evaluator.work += repeats ? 100 : isFloatOperator(term.op()) ? 2500 : 400;
       computed = true;
       evaluator.write(step.result, i, result);
     }
@@ -185,6 +187,7 @@ void Evaluator::run(size_t from, size_t to) {
     call.entries = entries(operation.perLane);
     call.parameter = operation.parameter;
     operation.kernel(call);
+    work += call.entries + 64;
   }
 }
 

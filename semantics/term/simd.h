@@ -67,6 +67,8 @@ public:
 
   /// Changes what InitialByte gives.
   uint64_t memorySeed = 0;
+  /// What has been run so far, roughly in SIMD operations on one entry.
+  uint64_t work = 0;
 
 private:
   const TapeCode& code_;

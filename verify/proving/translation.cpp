@@ -41,24 +41,38 @@ public:
     if (!open(source) || open(target) || !tried_.insert(source.id()).second)
       return;
     switch (source.op()) {
-    case Op::Var: return pick(source, 0, target);
+    case Op::Var: picks[source.id()] = target; return;
     case Op::Not: return match(source[0], ~target);
     case Op::SExt: return match(source[0], trunc(target, source[0].width()));
     case Op::Flush: return match(source[0], target);
-    case Op::Extract:
-      if (source[0].is(Op::Var))
-        return pick(source[0], source.detail(), target);
-      return match(source[0], shl(zext(target, source[0].width()), source.detail()));
+    case Op::Extract: {
+      auto& [whole, gathered] =
+          pieces_.try_emplace(source[0].id(), source[0], source[0].like(0)).first->second;
+      gathered = insert(gathered, source.detail(), target);
+      return;
+    }
     case Op::Concat:
       match(source[1], trunc(target, source[1].width()));
       return match(source[0], extract(target, source[1].width(), source[0].width()));
-    case Op::Ite: match(source[1], target); return match(source[2], target);
+    case Op::Ite: {
+      const bool alike = target.is(Op::Ite) && target[0] == source[0];
+      match(source[1], alike ? target[1] : target);
+      return match(source[2], alike ? target[2] : target);
+    }
     case Op::WithNaN: return match(source[1], target);
     case Op::And:
     case Op::Or:
     case Op::Xor:
     case Op::Add: return matchOperand(source, target);
     default: return;
+    }
+  }
+
+  /// Matches the terms that were met in slices, now that all slices are known.
+  void finish() {
+    while (!pieces_.empty()) {
+      const auto [source, target] = pieces_.extract(std::prev(pieces_.end())).mapped();
+      match(source, target);
     }
   }
 
@@ -77,11 +91,7 @@ private:
       match(source[chosen], source.is(Op::Xor) ? target ^ other : target - other);
   }
 
-  void pick(Term variable, unsigned low, Term bits) {
-    Term& value = picks[variable.id()];
-    value = insert(value ? value : variable.like(0), low, bits);
-  }
-
+  std::map<unsigned, std::pair<Term, Term>> pieces_; ///< Terms met in slices, and what those have met.
   llvm::DenseSet<unsigned> tried_;
 };
 
@@ -152,8 +162,10 @@ Term Translation::operator()(Term term, Claim::Lanes lanes) { return (*lanes_[si
 
 llvm::DenseMap<unsigned, Term> pickArbitraryValues(llvm::ArrayRef<Claim> claims) {
   Picker picker;
-  for (const Claim& claim : claims)
+  // A later store may overwrite an earlier one, so its own claim shows its value most plainly.
+  for (const Claim& claim : llvm::reverse(claims))
     picker.match(claim.expected, claim.actual);
+  picker.finish();
   return std::move(picker.picks);
 }
 

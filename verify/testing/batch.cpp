@@ -109,7 +109,7 @@ void Batch::settle() {
 
 void Batch::compute(size_t from, size_t to) {
   evaluator_.run(from, to);
-  statistics.work += (to - from) * (evaluator_.entries(program_.variesByLane) + 64);
+  statistics.work += std::exchange(evaluator_.work, 0);
 }
 
 void Batch::run(Side side) {
@@ -204,10 +204,10 @@ void Batch::chooseAtomicLanes(const Step& step, Loop& loop) {
   for (size_t wave = 0; wave < waves(); ++wave) {
     taken.clear();
     loop.going[wave] = 0;
-    for (uint64_t rest = loop.waiting[wave]; rest != 0; rest &= rest - 1) {
+    const bool perLane = step.address.column.perLane;
+    for (uint64_t rest = loop.waiting[wave]; rest != 0; rest = perLane ? rest & (rest - 1) : 0) {
       const unsigned lane = std::countr_zero(rest);
-      const uint64_t cell =
-          word64(step.address.column, step.address.column.perLane ? wave * lanes_ + lane : wave) / 8;
+      const uint64_t cell = word64(step.address.column, perLane ? wave * lanes_ + lane : wave) / 8;
       if (std::ranges::find(taken, cell) == taken.end()) {
         taken.push_back(cell);
         loop.going[wave] |= uint64_t{1} << lane;

@@ -208,6 +208,8 @@ uint64_t Sampler::laneMask(unsigned width) {
   const uint64_t one = uint64_t{1} << random_.below(width);
   if (singleLane)
     return random_.oneIn(2) ? 1 : one;
+  if (fewLanes)
+    return one | uint64_t{1} << random_.below(width) | uint64_t{1} << random_.below(width);
   switch (random_.below(16)) {
   case 0: return one;
   case 1: return one | (one - 1);

@@ -32,6 +32,8 @@ public:
   unsigned tameEighths = 1;
   /// With one active lane, lanes cannot race.
   bool singleLane = false;
+  /// Lanes that queue for one atomic cost a step each.
+  bool fewLanes = false;
 
   void startBatch(size_t waves, unsigned lanes);
   void fill(Evaluator& evaluator, const Column& column, const Hint& hint);

@@ -197,6 +197,9 @@ void Tester::count(llvm::ArrayRef<Suspect> unexplained) {
 
 void Tester::runBatch(const Deadline& deadline) {
   batch_.loggedWaves = batches_++ < loggedBatches ? (program_.variesByLane ? 2 : 4) : 0;
+  sampler_.fewLanes = batches_ % 16 != 2 && std::ranges::any_of(source_.steps, [](const Step& step) {
+                        return step.kind == Step::Kind::AtomicRead && !step.address.term.perLane();
+                      });
   batch_.fill(sampler_);
   applyStrategy(batch_);
   batch_.settle();
