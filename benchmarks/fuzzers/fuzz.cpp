@@ -1,0 +1,84 @@
+// Real campaigns on straight-line functions, with 16,384 inputs for each and no solver or reduction.
+
+#include "codegen/linked_backend.h"
+#include "fuzzers/campaign/campaign.h"
+#include "fuzzers/ir_text.h"
+#include "process/descriptor.h"
+
+#include <benchmark/benchmark.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/FileSystem.h>
+
+namespace wavecheck {
+namespace {
+
+CampaignStatus runInNewFolder(CampaignOptions options) {
+  llvm::SmallString<64> folder;
+  if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("wavecheck-bench", folder))
+    throw InputError(error.message());
+  options.folder = folder.str();
+  options.seeds = builtInSeeds();
+  options.solverShare = 0;
+  options.reduce = false;
+  options.wanted = [](const llvm::Function& function) { return function.size() == 1; };
+  CampaignStatus status = runCampaign(options, [](const CampaignStatus&) {});
+  std::ignore = llvm::sys::fs::remove_directories(folder);
+  return status;
+}
+
+/// Functions for each second of processor time. Batches that would end the process are left out.
+double rateOfCompilingAlone(llvm::StringRef batches) {
+  LinkedBackend backend;
+  double seconds = 0;
+  double functions = 0;
+  for (const llvm::StringRef text : llvm::split(batches.drop_back(), '\f')) {
+    FuzzInput batch = FuzzInput::read(text);
+    batch.flags.set("asm-verbose", "0");
+    if (batch.flags.globalISel())
+      batch.flags.set("global-isel-abort", "2");
+    llvm::LLVMContext context;
+    const std::unique_ptr<llvm::Module> module = parseModule({"batch", batch.ir}, batch.flags, context);
+    applyFlags(*module, batch.flags);
+    if (!backend.compileIsolated(*module, batch.flags, {}).succeeded())
+      continue;
+    functions += static_cast<double>(llvm::range_size(module->getFunctionDefs()));
+    const double before = processorSeconds();
+    benchmark::DoNotOptimize(backend.compile(*module, batch.flags));
+    seconds += processorSeconds() - before;
+  }
+  return functions / seconds;
+}
+
+void loopAgainstCompiling(benchmark::State& state) {
+  for ([[maybe_unused]] auto iteration : state) {
+    const Descriptor batches = Descriptor::inMemory();
+    const CampaignStatus status = runInNewFolder(
+        {.functions = 2000, .observe = [&](const FuzzInput& batch) { batches.write(batch.text() + '\f'); }});
+    const double loop = static_cast<double>(status.functions) / status.processorSeconds;
+    const double compiling = rateOfCompilingAlone(batches.contents());
+    state.counters = {{"loop/s", loop}, {"compiling/s", compiling}, {"ratio", loop / compiling}};
+  }
+}
+
+/// By the clock, so it needs two idle cores.
+void twoWorkersAgainstOne(benchmark::State& state) {
+  const auto rate = [](unsigned workers) {
+    const CampaignStatus status = runInNewFolder({.seconds = 12, .workers = workers});
+    return static_cast<double>(status.functions) / status.seconds;
+  };
+  for ([[maybe_unused]] auto iteration : state) {
+    const double one = rate(1);
+    const double two = rate(2);
+    state.counters = {{"one/s", one}, {"two/s", two}, {"ratio", two / one}};
+  }
+}
+
+BENCHMARK(loopAgainstCompiling)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+BENCHMARK(twoWorkersAgainstOne)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+
+} // namespace
+} // namespace wavecheck
+
+BENCHMARK_MAIN();

@@ -1,0 +1,252 @@
+#include "cli/arguments.h"
+#include "codegen/program.h"
+#include "fuzzers/campaign/findings.h"
+#include "fuzzers/campaign/slurm.h"
+#include "fuzzers/ir_text.h"
+#include "support/files.h"
+#include "support/shell.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/Process.h>
+
+namespace wavecheck {
+namespace {
+
+namespace json = llvm::json;
+using Baseline = std::set<std::string>;
+
+constexpr double secondsBetweenLogLines = 60;
+constexpr uint64_t mostSlurmTasks = 100'000;
+
+constexpr std::string_view details = R"(
+Mutates small functions, compiles them in batches and checks each. It varies the processor, the
+selector and the -O level unless flags fix them. Failures are reduced and stored in DIR, one for each
+root cause. Each PATH is a file or folder of further starting functions.
+
+Stop with Ctrl-C, and resume with the same DIR. Several machines may share DIR at once.
+)";
+
+/// The options that mean the same to each task of a job array.
+constexpr std::string_view passedToTasks[] = {
+    "time",    "functions", "llc",          "against",     "compile-timeout",
+    "timeout", "inputs",    "solver-share", "no-feedback", "json"};
+
+/// A file that was named must be readable. In a folder, such as LLVM's tests, some never are.
+std::vector<std::string> readSeeds(const Arguments& arguments) {
+  std::vector<std::string> seeds;
+  size_t unreadable = 0;
+  size_t unsuitable = 0;
+  for (const std::string& path : findInputs(arguments.operands())) {
+    try {
+      llvm::LLVMContext context;
+      const std::unique_ptr<llvm::Module> module = parseModule({path, readFile(path)}, {}, context);
+      const std::vector<std::string> found = seedsFrom(*module);
+      unsuitable += llvm::range_size(module->getFunctionDefs()) - found.size();
+      llvm::append_range(seeds, found);
+    } catch (const InputError&) {
+      if (llvm::is_contained(arguments.operands(), path))
+        throw;
+      ++unreadable;
+    }
+  }
+  if (unreadable + unsuitable > 0)
+    note(llvm::formatv(
+             "starting from {0} of your functions; left out {1} that are large or use globals, and {2} "
+             "files that are not valid IR",
+             seeds.size(), unsuitable, unreadable)
+             .str());
+  llvm::append_range(seeds, builtInSeeds());
+  return seeds;
+}
+
+CampaignOptions campaignOptions(const Arguments& arguments) {
+  CampaignOptions options{.folder = arguments.required("dir"), .compiler = arguments.compiler()};
+  options.flags = arguments.compileFlags(options.compiler);
+  options.seconds = arguments.seconds("time", 0);
+  options.functions = arguments.number("functions", 0);
+  options.workers = arguments.jobs();
+  options.seed = arguments.number("seed", llvm::sys::Process::GetRandomNumber());
+  options.feedback = !arguments.has("no-feedback");
+  options.solverShare = static_cast<double>(arguments.number("solver-share", 10)) / 100;
+  if (options.solverShare > 0.9)
+    throw InputError("--solver-share must be a percentage from 0 to 90");
+  options.solverSeconds = arguments.seconds("timeout", options.solverSeconds);
+  options.examine.check.inputs = arguments.number("inputs", options.examine.check.inputs);
+  options.examine.compileSeconds = arguments.seconds("compile-timeout", options.examine.compileSeconds);
+  options.compiler.setTimeLimit(options.examine.compileSeconds);
+  if (arguments.has("against"))
+    options.examine.rival = Compiler(arguments.value("against"));
+  options.seeds = readSeeds(arguments);
+  return options;
+}
+
+/// Announces findings as they come, under a status line that is redrawn on a terminal and rare in a log.
+class Display {
+public:
+  void operator()(const CampaignStatus& status) {
+    clear();
+    for (const CampaignFinding& finding : status.findings)
+      if (announced_.insert(finding.id).second && started_)
+        llvm::errs() << "new " << finding.verdict << ": " << printable(finding.summary) << '\n';
+    started_ = true;
+    if (!onTerminal_ && status.seconds < logged_ + secondsBetweenLogLines)
+      return;
+    logged_ = status.seconds;
+    const std::string line = llvm::formatv(
+        "{0:f0} s: {1} functions ({2:f0}/s), {3} features, corpus {4}, {5} findings", status.seconds,
+        status.functions, static_cast<double>(status.functions) / status.seconds, status.features,
+        status.corpus, status.findings.size());
+    llvm::errs() << line << (onTerminal_ ? "" : "\n");
+  }
+
+  void clear() const { llvm::errs() << (onTerminal_ ? "\r\x1b[K" : ""); }
+
+private:
+  bool onTerminal_ = llvm::errs().is_displayed();
+  bool started_ = false;
+  double logged_ = 0;
+  std::set<std::string> announced_;
+};
+
+void printJson(const CampaignStatus& status, const Baseline& baseline) {
+  json::Object verdicts;
+  for (const auto& [verdict, count] : status.verdicts)
+    verdicts[llvm::StringRef(nameOf(verdict))] = count;
+  json::Array findings;
+  for (const CampaignFinding& finding : status.findings)
+    findings.push_back(json::Object{{"id", finding.id},
+                                    {"verdict", finding.verdict},
+                                    {"path", json::fixUTF8(finding.path)},
+                                    {"summary", json::fixUTF8(finding.summary)},
+                                    {"in_baseline", baseline.contains(finding.id)}});
+  llvm::outs() << json::Value(json::Object{{"functions", status.functions},
+                                           {"seconds", status.seconds},
+                                           {"cpu_seconds", status.processorSeconds},
+                                           {"verdicts", std::move(verdicts)},
+                                           {"features", status.features},
+                                           {"corpus", status.corpus},
+                                           {"solver_runs", status.solverRuns},
+                                           {"reductions", status.reductions},
+                                           {"pending", status.pending},
+                                           {"internal_errors", status.checkerFailures},
+                                           {"restarts", status.restarts},
+                                           {"findings", std::move(findings)}})
+               << '\n';
+}
+
+void printSummary(const CampaignStatus& status, const Baseline& baseline) {
+  llvm::raw_ostream& out = llvm::outs();
+  for (const CampaignFinding& finding : status.findings)
+    out << llvm::formatv("{0,-11}{1}{2}\n           {3}\n", finding.verdict, printable(finding.summary),
+                         baseline.contains(finding.id) ? " (in the baseline)" : "", printable(finding.path));
+  std::vector<std::string> counts;
+  counts.reserve(status.verdicts.size());
+  for (const auto& [verdict, count] : status.verdicts)
+    counts.push_back(std::to_string(count) + " " + std::string(nameOf(verdict)));
+  out << llvm::formatv("{0} functions in {1:f0} s of processor time{2}{3}\n", status.functions,
+                       status.processorSeconds, counts.empty() ? "" : ": ", llvm::join(counts, ", "))
+      << llvm::formatv("{0} findings, {1} features, {2} functions in the corpus\n", status.findings.size(),
+                       status.features, status.corpus);
+  if (status.pending > 0)
+    out << status.pending << " failing functions wait in pending/ for the next run to reduce them\n";
+  if (status.checkerFailures > 0)
+    out << "wavecheck itself failed on " << status.checkerFailures << " functions; see samples/\n";
+}
+
+int minimize(const Arguments& arguments) {
+  const std::string path = arguments.required("dir");
+  if (!CampaignFolder::isAt(path))
+    throw InputError(path + ": not a campaign's folder");
+  const CampaignFolder folder(path);
+  const size_t before = folder.list(CampaignFolder::Shelf::Corpus).size();
+  const size_t after = folder.minimizeCorpus();
+  if (arguments.json())
+    llvm::outs() << json::Value(json::Object{{"before", before}, {"corpus", after}}) << '\n';
+  else
+    llvm::outs() << "kept " << after << " of " << before << " functions, and all their features\n";
+  return exitNothingWrong;
+}
+
+int submitToSlurm(const Arguments& arguments, const CampaignOptions& options) {
+  const uint64_t tasks = arguments.number("slurm", 0);
+  if (tasks == 0 || tasks > mostSlurmTasks)
+    throw InputError("--slurm must be a number of tasks from 1 to " + std::to_string(mostSlurmTasks));
+  if (arguments.has("baseline"))
+    throw InputError("--slurm does not wait for the result, so it cannot be used with --baseline");
+  checkConfiguration(options);
+  llvm::SmallString<128> folder(CampaignFolder(options.folder).path());
+  llvm::sys::fs::make_absolute(folder);
+
+  JobArray array{.folder = folder.str().str(),
+                 .tasks = static_cast<unsigned>(tasks),
+                 .coresForEach = arguments.has("jobs") ? options.workers : 1,
+                 .seconds = options.seconds,
+                 .seed = options.seed};
+  array.command = {llvm::sys::fs::getMainExecutable("wavecheck", nullptr), "fuzz", "--dir=" + array.folder,
+                   "-j" + std::to_string(array.coresForEach)};
+  for (const std::string_view option : passedToTasks)
+    if (const std::string value = arguments.value(option); arguments.has(option))
+      array.command.push_back("--" + std::string(option) + (value.empty() ? "" : "=" + value));
+  llvm::append_range(array.command, options.flags.words());
+  llvm::append_range(array.command, arguments.operands());
+
+  const std::string job = submit(array);
+  if (arguments.json())
+    llvm::outs() << json::Value(json::Object{{"job", job}, {"tasks", tasks}}) << '\n';
+  else
+    llvm::outs() << "submitted job array " << job << " of " << tasks << " tasks; logs go to "
+                 << printable(array.folder) << "/slurm\n";
+  return exitNothingWrong;
+}
+
+int fuzz(const Arguments& arguments) {
+  if (arguments.has("minimize"))
+    return minimize(arguments);
+  const CampaignOptions options = campaignOptions(arguments);
+  if (arguments.has("slurm"))
+    return submitToSlurm(arguments, options);
+  const Baseline baseline =
+      arguments.has("baseline") ? readBaseline(arguments.value("baseline")) : Baseline();
+
+  Display display;
+  const CampaignStatus status = runCampaign(options, std::ref(display));
+  display.clear();
+  arguments.json() ? printJson(status, baseline) : printSummary(status, baseline);
+  if (!status.error.empty())
+    throw InputError(status.error);
+  const auto fails = [&](const CampaignFinding& finding) {
+    return finding.verdict != "difference" && !baseline.contains(finding.id);
+  };
+  return llvm::any_of(status.findings, fails) ? exitFaultFound : exitNothingWrong;
+}
+
+} // namespace
+
+Command fuzzCommand() {
+  return {
+      .name = "fuzz",
+      .usage = "[llc flags] --dir=DIR [--time=SECONDS] [PATH...]",
+      .summary = "Search for miscompiles and crashes",
+      .details = details,
+      .options = {{"dir", "DIR", "The campaign's folder, which is made or resumed"},
+                  {"time", "SECONDS", "Stop after this long (default: at Ctrl-C)"},
+                  {"functions", "N", "Stop after about N functions"},
+                  {"seed", "N", "Seed the random choices (default: a random seed)"},
+                  llcOption,
+                  {"against", "PATH", "Compare with this llc where the IR is unsupported"},
+                  {"compile-timeout", "SECONDS", "Call a longer compilation a hang (default: 10)"},
+                  {"inputs", "N", "Test N inputs for each function (default: 16384)"},
+                  {"solver-share", "PERCENT", "The share of time for the solver (default: 10)"},
+                  {"no-feedback", "", "Keep no new function in the corpus, to measure what feedback gains"},
+                  {"baseline", "PATH", "Exit with 1 only for findings that this file or campaign lacks"},
+                  {"minimize", "", "Only remove the corpus's redundant functions"},
+                  {"slurm", "N", "Submit a Slurm job array of N such campaigns that share DIR"}},
+      .run = fuzz};
+}
+
+} // namespace wavecheck

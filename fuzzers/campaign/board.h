@@ -1,0 +1,40 @@
+#pragma once
+
+#include "fuzzers/features.h"
+#include "verify/result.h"
+
+#include <array>
+#include <atomic>
+#include <memory>
+
+namespace wavecheck {
+
+/// What the workers of one machine and their supervisor share, in memory that outlives any worker.
+struct Board {
+  /// Workers that are forked later see the same one.
+  static std::shared_ptr<Board> make();
+
+  /// Marks the features as seen, and says whether any was new.
+  bool mark(const std::vector<Feature>& seen);
+  /// Ends the campaign with an error. The first one is kept.
+  void fail(std::string_view message);
+
+  using Count = std::atomic<uint64_t>;
+  std::array<Count, static_cast<size_t>(Verdict::Crash) + 1> verdicts;
+  Count functions;
+  Count features;
+  Count corpus;
+  Count solverRuns;
+  Count checkerFailures;
+  Count reductions;
+
+  std::atomic<bool> closing; ///< Little time is left.
+  std::atomic<bool> stopping;
+  std::atomic<bool> failed;
+  std::array<char, 1024> failure;
+
+private:
+  std::array<std::atomic<bool>, featureSlots> seen_;
+};
+
+} // namespace wavecheck

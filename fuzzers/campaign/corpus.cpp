@@ -1,0 +1,65 @@
+#include "fuzzers/campaign/corpus.h"
+
+#include "fuzzers/ir_text.h"
+#include "fuzzers/mutator/mutations.h"
+
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/xxhash.h>
+
+namespace wavecheck {
+
+using Shelf = CampaignFolder::Shelf;
+
+void Corpus::refresh() {
+  const std::vector<std::string> names = folder_.list(Shelf::Corpus);
+  board_.corpus = names.size();
+  for (const std::string& name : names) {
+    const bool isNew = imported_.insert(llvm::xxh3_64bits(name)).second;
+    const std::optional<FuzzInput> entry = isNew ? folder_.read(Shelf::Corpus, name) : std::nullopt;
+    if (!entry)
+      continue;
+    const bool allowed = configurations_.allows(entry->flags);
+    if (std::optional<std::vector<Feature>> features =
+            allowed ? recordedFeatures(*entry, stamp_) : std::nullopt) {
+      board_.mark(*features);
+      offers.push_back({FuzzInput{entry->flags, entry->ir}.text(), std::move(*features)});
+    } else if (isMine_(name)) {
+      unexamined_[allowed ? entry->flags.words() : std::vector<std::string>()].push_back(entry->ir);
+    }
+  }
+}
+
+void Corpus::addSeed(const std::string& ir) {
+  if (isMine_(ir))
+    unexamined_[{}].push_back(ir);
+}
+
+void Corpus::admit(FuzzInput entry, const std::vector<Feature>& features) {
+  offers.push_back({entry.text(), features});
+  recordFeatures(entry, stamp_, features);
+  folder_.write(Shelf::Corpus, entry.name(), entry);
+  imported_.insert(llvm::xxh3_64bits(entry.name()));
+  ++board_.corpus;
+}
+
+std::optional<FuzzInput> Corpus::takeUnexamined(size_t count, Dice& dice) {
+  if (unexamined_.empty())
+    return std::nullopt;
+  auto& [words, waiting] = *unexamined_.begin();
+  FuzzInput batch{.flags = words.empty() ? configurations_.draw(dice) : LlcFlags(words)};
+  const Target target = configurations_.targetOf(batch.flags);
+  llvm::LLVMContext context;
+  llvm::Module joined("", context);
+  for (size_t taken = 0; taken < count && !waiting.empty(); waiting.pop_back())
+    if (const std::unique_ptr<llvm::Module> module = parseIfValid(waiting.back(), context))
+      for (llvm::Function& function : *module)
+        if (standsAlone(function) && mutator::suitsTarget(function, target))
+          copyFunction(function, joined).setName("f" + llvm::Twine(taken++));
+  if (waiting.empty())
+    unexamined_.erase(unexamined_.begin());
+  batch.ir = printPortable(joined);
+  return batch;
+}
+
+} // namespace wavecheck

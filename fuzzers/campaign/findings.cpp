@@ -1,0 +1,86 @@
+#include "fuzzers/campaign/findings.h"
+
+#include "reports/record.h"
+#include "support/files.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
+
+#include <dlfcn.h>
+
+namespace wavecheck {
+namespace {
+
+using Shelf = CampaignFolder::Shelf;
+
+constexpr double secondsToReduce = 10;
+
+/// The llc program, or the library that holds the linked LLVM.
+std::string fileOf(const Compiler& compiler) {
+  if (!compiler.isLinked()) {
+    const llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(compiler.name());
+    return path ? *path : "";
+  }
+  Dl_info info{};
+  return dladdr(dlsym(RTLD_DEFAULT, "LLVMInitializeAMDGPUTarget"), &info) ? info.dli_fname : "";
+}
+
+std::string differenceId(const std::string& name) { return "difference-" + name; }
+
+} // namespace
+
+std::string stampOf(const Compiler& compiler) {
+  // Builds from a development branch all have one version, but hardly ever one size.
+  uint64_t size = 0;
+  std::ignore = llvm::sys::fs::file_size(fileOf(compiler), size);
+  return "LLVM " + compiler.version() + ", " + std::to_string(size) + " bytes, features " +
+         std::to_string(featureScheme);
+}
+
+std::optional<StoredFinding> storeFinding(const CampaignFolder& folder, const FuzzInput& failing,
+                                          const CampaignOptions& options) {
+  RecordOptions recording{.seconds = secondsToReduce, .byFuzzer = true, .check = options.examine.check};
+  recording.check.prove = true;
+  recording.check.seconds = 2 * options.solverSeconds;
+  std::optional<Recorded> recorded =
+      recordFault(FindingStore(folder.path()), {failing.ir, "f", failing.flags}, options.compiler, recording);
+  if (!recorded)
+    return std::nullopt;
+  return StoredFinding{recorded->id, {recorded->reduced.input.flags, recorded->reduced.input.ir}};
+}
+
+void updateFindings(const CampaignFolder& folder, std::vector<CampaignFinding>& findings) {
+  const auto isListed = [&](const std::string& path) {
+    return llvm::any_of(findings, [&](const CampaignFinding& each) { return each.path == path; });
+  };
+  for (const std::string& path : FindingStore(folder.path()).folders())
+    if (!isListed(path)) {
+      const Finding finding = loadFinding(path);
+      findings.push_back({finding.id, std::string(nameOf(finding.result.verdict)), path, finding.title});
+    }
+  for (const std::string& name : folder.list(Shelf::Differences)) {
+    const std::string path = folder.pathOf(Shelf::Differences, name);
+    if (const std::optional<FuzzInput> input =
+            isListed(path) ? std::nullopt : folder.read(Shelf::Differences, name))
+      findings.push_back({differenceId(name), "difference", path,
+                          "two compilations disagree on " + input->note("unsupported")});
+  }
+}
+
+std::set<std::string> readBaseline(const std::string& path) {
+  std::set<std::string> ids;
+  if (llvm::sys::fs::is_directory(path)) {
+    for (const std::string& folder : findFindings(path))
+      ids.insert(loadFinding(folder).id);
+    return ids;
+  }
+  const std::string text = readFile(path);
+  for (const llvm::StringRef line : llvm::split(text, '\n'))
+    if (const llvm::StringRef id = llvm::getToken(line).first; !id.empty() && !id.starts_with("#"))
+      ids.insert(id.str());
+  return ids;
+}
+
+} // namespace wavecheck

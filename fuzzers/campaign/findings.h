@@ -1,0 +1,30 @@
+#pragma once
+
+#include "fuzzers/campaign/campaign.h"
+#include "fuzzers/campaign/folder.h"
+
+#include <set>
+
+// The fuzzer's use of the finding store.
+namespace wavecheck {
+
+/// Tells compilers apart, so that what was learnt from one is not taken to hold for another.
+std::string stampOf(const Compiler& compiler);
+
+struct StoredFinding {
+  std::string id;
+  FuzzInput reduced;
+};
+
+/// Confirms a failure, reduces it and files it under its root cause. Nothing if
+/// it did not fail again. Throws InputError if the folder cannot be written.
+std::optional<StoredFinding> storeFinding(const CampaignFolder& folder, const FuzzInput& failing,
+                                          const CampaignOptions& options);
+
+/// Adds the folder's findings and differences that the list lacks. Throws InputError.
+void updateFindings(const CampaignFolder& folder, std::vector<CampaignFinding>& findings);
+
+/// The ids in a text file, one at the start of each line, or those of a campaign folder. Throws InputError.
+std::set<std::string> readBaseline(const std::string& path);
+
+} // namespace wavecheck

@@ -1,0 +1,360 @@
+#include "fuzzers/campaign/worker.h"
+
+#include "fuzzers/campaign/avoidance.h"
+#include "fuzzers/campaign/corpus.h"
+#include "fuzzers/campaign/findings.h"
+#include "fuzzers/campaign/triage.h"
+#include "fuzzers/ir_text.h"
+#include "fuzzers/libfuzzer.h"
+#include "fuzzers/mutator/breed.h"
+#include "process/descriptor.h"
+#include "reports/store.h"
+
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/SaveAndRestore.h>
+#include <llvm/Support/xxhash.h>
+
+#include <chrono>
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace wavecheck {
+namespace {
+
+using Shelf = CampaignFolder::Shelf;
+using Clock = std::chrono::steady_clock;
+
+constexpr unsigned batchSize = 48;
+constexpr size_t parentsForBatch = 12;
+constexpr size_t largestInput = size_t{1} << 18;
+/// Long code is slow to compile and to test, and its offspring would be too.
+constexpr unsigned longestKeptCode = 100;
+constexpr size_t mostSamples = 200;
+constexpr size_t provedAtOnce = 4;
+constexpr auto refreshInterval = std::chrono::seconds(10);
+
+/// The shares of processor time that reducing may take, for failures like a known finding and for others.
+constexpr double familiarShare = 0.08;
+constexpr double unfamiliarShare = 0.4;
+constexpr double familiarFrom = 0.75;
+
+/// An input that is run only so that libFuzzer chooses another parent.
+constexpr std::string_view pass = ";";
+
+enum class Origin { Seed, Mutation, Solver };
+
+/// A module's functions, each with what came of it.
+struct Batch {
+  std::unique_ptr<llvm::LLVMContext> context = std::make_unique<llvm::LLVMContext>();
+  std::unique_ptr<llvm::Module> module;
+  std::vector<Examined> results;
+
+  llvm::Function& functionOf(const Examined& examined) const {
+    return *module->getFunction(examined.function);
+  }
+};
+
+/// libFuzzer holds the corpus, one function to an entry, and chooses the parents. But compiling many
+/// functions at once is several times as fast, so `mutate` gathers parents and returns a batch, which
+/// libFuzzer is told not to keep. The functions in it with new features are then offered one by one, with the
+/// features already found.
+class Worker : public FuzzTarget {
+public:
+  Worker(const CampaignOptions& options, const CampaignFolder& folder, Board& board, unsigned index,
+         uint64_t seed)
+      : options_(options), folder_(folder), board_(board), dice_(seed),
+        isMine_(
+            [&, index](std::string_view key) { return llvm::xxh3_64bits(key) % options.workers == index; }),
+        configurations_(options.flags, options.compiler.release()),
+        examiner_(options.compiler, options.examine),
+        corpus_(folder, board, configurations_, stampOf(options.compiler), isMine_),
+        triage_(folder, stampOf(options.compiler)) {
+    if (options.compiler.isLinked())
+      examiner_.warmUp();
+    refresh();
+    triage_.adoptPending(isMine_);
+    for (const std::string& ir : options.seeds)
+      corpus_.addSeed(ir);
+    examineSeeds();
+  }
+
+  std::optional<std::vector<Feature>> run(std::string_view text) override {
+    if (!corpus_.offers.empty() && text == corpus_.offers.front().text) {
+      std::vector<Feature> features = std::move(corpus_.offers.front().features);
+      corpus_.offers.pop_front();
+      return features;
+    }
+    if (text.size() > pass.size())
+      guarded([&] {
+        absorb(FuzzInput::read(text), Origin::Mutation);
+        doChores();
+      });
+    return std::nullopt;
+  }
+
+  std::string mutate(std::string_view parent, std::string_view /*mate*/, size_t sizeLimit,
+                     unsigned /*seed*/) override {
+    while (!corpus_.offers.empty() && corpus_.offers.front().text.size() > sizeLimit)
+      corpus_.offers.pop_front();
+    std::string next;
+    guarded([&] {
+      next = corpus_.offers.empty() ? nextBatch(FuzzInput::read(parent)) : corpus_.offers.front().text;
+    });
+    return next.empty() || next.size() > sizeLimit ? std::string(pass) : next;
+  }
+
+private:
+  /// libFuzzer's driver never returns and must not be unwound, so a worker ends from inside it.
+  void guarded(llvm::function_ref<void()> work) {
+    try {
+      if (!board_.stopping)
+        return work();
+      countRepeats();
+    } catch (const std::exception& error) {
+      board_.fail(error.what());
+    }
+    _exit(0);
+  }
+
+  const Target& targetOf(const LlcFlags& flags) {
+    const std::string key = flags.text();
+    if (!targets_.contains(key))
+      targets_[key] = configurations_.targetOf(flags);
+    return targets_[key];
+  }
+
+  /// Nothing until enough parents of one configuration have come together.
+  std::string nextBatch(const FuzzInput& parent) {
+    std::vector<std::string>& parents = parents_[parent.flags.text()];
+    parents.push_back(parent.ir);
+    if (parents.size() < parentsForBatch)
+      return "";
+    const bool inherits = options_.feedback && configurations_.allows(parent.flags) && dice_.coin();
+    FuzzInput batch{.flags = inherits ? parent.flags : configurations_.draw(dice_)};
+    const Target& target = targetOf(batch.flags);
+    const auto wanted = [&](const llvm::Function& function) {
+      return (!options_.wanted || options_.wanted(function)) &&
+             dice_.percent(avoidance_.percentToKeep(operationsOf(function), target));
+    };
+    batch.ir = breed({.parents = {parents.begin(), parents.end()}, .functions = batchSize, .wanted = wanted},
+                     target, dice_);
+    parents.clear();
+    if (options_.observe)
+      options_.observe(batch);
+    return batch.text();
+  }
+
+  Batch examine(const FuzzInput& input) {
+    Batch batch;
+    batch.module = parseIfValid(input.ir, *batch.context);
+    if (batch.module)
+      batch.results = examiner_.examine(*batch.module, input.flags);
+    return batch;
+  }
+
+  static Symptoms symptomsOf(const Examined& examined, const llvm::Function& function,
+                             const LlcFlags& flags) {
+    return {.verdict = examined.verdict,
+            .globalISel = flags.globalISel(),
+            .crash = examined.verdict == Verdict::Crash ? examined.reason : "",
+            .operations = operationsOf(function),
+            .mnemonics = examined.mnemonics};
+  }
+
+  void absorb(const FuzzInput& input, Origin origin) {
+    const Batch batch = examine(input);
+    for (const Examined& examined : batch.results) {
+      llvm::Function& function = batch.functionOf(examined);
+      const auto alone = [&] { return FuzzInput{input.flags, printAlone(function)}; };
+      count(examined, origin);
+      if (origin != Origin::Solver)
+        avoidance_.record(operationsOf(function), targetOf(input.flags), examined.passed());
+      if (examined.isFault())
+        keepFailure(alone(), symptomsOf(examined, function, input.flags));
+      else if (!examined.difference.empty())
+        keepDifference(alone(), examined);
+      else if (!examined.passed())
+        keepSample(alone(), examined);
+      else if (origin != Origin::Solver && examined.machineInstructions <= longestKeptCode &&
+               board_.mark(examined.features))
+        keepNovelty(alone(), examined, origin);
+    }
+    if (options_.functions && board_.functions >= options_.functions)
+      board_.stopping = true;
+  }
+
+  void count(const Examined& examined, Origin origin) {
+    // The solver gives a second verdict on a function that has been counted as tested.
+    if (origin == Origin::Solver)
+      --board_.verdicts[static_cast<size_t>(Verdict::Tested)];
+    ++(origin == Origin::Solver ? board_.solverRuns : board_.functions);
+    ++board_.verdicts[static_cast<size_t>(examined.verdict)];
+    board_.checkerFailures += examined.checkerFailed;
+  }
+
+  void keepFailure(FuzzInput input, const Symptoms& symptoms) {
+    if (const std::optional<std::string> id = triage_.add(std::move(input), symptoms))
+      ++repeats_[*id];
+  }
+
+  void keepNovelty(const FuzzInput& input, const Examined& examined, Origin origin) {
+    if (options_.feedback || origin == Origin::Seed)
+      corpus_.admit(input, examined.features);
+    if (examined.verdict != Verdict::Tested)
+      return;
+    unproved_.push_back(input);
+    if (unproved_.size() > batchSize)
+      unproved_.pop_front();
+  }
+
+  /// One for each construct that the IR side lacks.
+  void keepDifference(FuzzInput input, const Examined& examined) {
+    const std::string name = digest(examined.reason);
+    input.notes = {{"unsupported", examined.reason}, {"differs-from", examined.difference}};
+    if (!folder_.has(Shelf::Differences, name))
+      folder_.write(Shelf::Differences, name, input);
+  }
+
+  /// One for each reason why a function could not be judged.
+  void keepSample(FuzzInput input, const Examined& examined) {
+    const std::string kind(examined.checkerFailed ? "internal-error" : nameOf(examined.verdict));
+    std::string gist = examined.reason;
+    llvm::erase_if(gist, [](char each) { return each >= '0' && each <= '9'; });
+    const std::string name = kind + "-" + digest(gist);
+    if (sampled_.size() == mostSamples || !sampled_.insert(name).second ||
+        folder_.has(Shelf::Samples, name) || folder_.list(Shelf::Samples).size() >= mostSamples)
+      return;
+    input.notes["reason"] = examined.reason;
+    folder_.write(Shelf::Samples, name, input);
+  }
+
+  void countRepeats() {
+    const FindingStore store(folder_.path());
+    for (const auto& [id, count] : std::exchange(repeats_, {}))
+      if (store.has(id))
+        store.countSightings(id, count);
+  }
+
+  void refresh() {
+    countRepeats();
+    corpus_.refresh();
+    triage_.refresh();
+    refreshed_ = Clock::now();
+  }
+
+  void examineSeeds() {
+    if (const std::optional<FuzzInput> seeds = corpus_.takeUnexamined(batchSize, dice_))
+      absorb(*seeds, Origin::Seed);
+  }
+
+  /// Runs `work`, and adds the processor time that it took to `account`.
+  static void charge(double& account, llvm::function_ref<void()> work) {
+    const double before = processorSeconds();
+    work();
+    account += processorSeconds() - before;
+  }
+
+  void doChores() {
+    if (Clock::now() - refreshed_ > refreshInterval)
+      refresh();
+    examineSeeds();
+    while (!board_.stopping && isTimeToReduce())
+      charge(reducingSeconds_, [&] { reduceNext(); });
+    for (size_t count = 0; count < provedAtOnce && !board_.stopping && !unproved_.empty() &&
+                           solverSeconds_ < options_.solverShare * processorSeconds();
+         ++count)
+      charge(solverSeconds_, [&] { proveNext(); });
+  }
+
+  bool isTimeToReduce() const {
+    if (!triage_.next() || !options_.reduce)
+      return false;
+    const bool familiar = triage_.next()->familiarity >= familiarFrom;
+    // Near the end, a failure that may be a new fault matters more than further search.
+    if (!familiar && board_.closing)
+      return true;
+    return reducingSeconds_ < (familiar ? familiarShare : unfamiliarShare) * processorSeconds();
+  }
+
+  void reduceNext() {
+    const Triage::Failure failure = *triage_.next();
+    std::optional<StoredFinding> stored;
+    std::string reason = "did not fail again on its own";
+    try {
+      stored = storeFinding(folder_, failure.input, options_);
+    } catch (const InputError& error) {
+      // Trouble with the folder ends the campaign. Trouble with one function must not.
+      if (llvm::StringRef(error.what()).starts_with(folder_.path()))
+        throw;
+      reason = error.what();
+    }
+    ++board_.reductions;
+    triage_.finishNext();
+    if (!stored)
+      return keepSample(failure.input,
+                        {.verdict = Verdict::Inconclusive, .reason = reason});
+    const Batch batch = examine(stored->reduced);
+    // Testing alone may miss what the solver or a stored input found, and the symptoms are the same.
+    for (Examined examined : batch.results) {
+      examined.verdict = examined.isFault() ? examined.verdict : failure.symptoms.verdict;
+      triage_.learn(stored->id, stored->reduced,
+                    symptomsOf(examined, batch.functionOf(examined), stored->reduced.flags));
+    }
+  }
+
+  void proveNext() {
+    const llvm::SaveAndRestore proving(
+        examiner_.options().check,
+        CheckOptions{.seconds = options_.solverSeconds, .inputs = 1024, .seed = dice_.next()});
+    absorb(unproved_.back(), Origin::Solver);
+    unproved_.pop_back();
+  }
+
+  const CampaignOptions& options_;
+  const CampaignFolder& folder_;
+  Board& board_;
+  Dice dice_;
+  std::function<bool(std::string_view)> isMine_;
+  Configurations configurations_;
+  Examiner examiner_;
+  Corpus corpus_;
+  Triage triage_;
+  Avoidance avoidance_;
+  std::map<std::string, Target> targets_;
+  std::map<std::string, std::vector<std::string>> parents_;
+  std::deque<FuzzInput> unproved_; ///< The latest functions with new features.
+  std::set<std::string> sampled_;
+  std::map<std::string, uint64_t> repeats_; ///< By finding, since they were last written down.
+  Clock::time_point refreshed_;
+  double reducingSeconds_ = 0;
+  double solverSeconds_ = 0;
+};
+
+} // namespace
+
+void becomeWorker(const CampaignOptions& options, const CampaignFolder& folder, Board& board, unsigned index,
+                  uint64_t seed) {
+  // Ctrl-C goes to the terminal's process group, and would look like a crash of the compiler.
+  setpgid(0, 0);
+  try {
+    const Descriptor nowhere(open("/dev/null", O_WRONLY), "/dev/null");
+    dup2(nowhere.number(), STDERR_FILENO);
+    Worker worker(options, folder, board, index, seed);
+    // The supervisor and the children's limits do what libFuzzer's own guards would.
+    std::vector<std::string> words{
+        "wavecheck",     "-verbosity=0",   "-timeout=0",  "-rss_limit_mb=0",  "-mutate_depth=1",
+        "-cross_over=0", "-len_control=0", "-entropic=0", "-reduce_inputs=0", "-report_slow_units=1000000",
+    };
+    for (const char* signal : {"segv", "bus", "abrt", "ill", "fpe", "int", "term", "xfsz", "usr1", "usr2"})
+      words.push_back(std::string("-handle_") + signal + "=0");
+    words.push_back("-max_len=" + std::to_string(largestInput));
+    words.push_back("-seed=" + std::to_string(1 + seed % INT32_MAX));
+    runLibFuzzer(worker, std::move(words));
+  } catch (const std::exception& error) {
+    board.fail(error.what());
+  }
+  _exit(0);
+}
+
+} // namespace wavecheck

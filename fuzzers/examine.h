@@ -1,0 +1,72 @@
+#pragma once
+
+#include "codegen/compiler.h"
+#include "fuzzers/features.h"
+#include "fuzzers/input.h"
+#include "verify/decide.h"
+
+namespace llvm {
+class LLVMContext;
+} // namespace llvm
+
+namespace wavecheck {
+
+class LinkedBackend;
+
+/// What came of one function.
+struct Examined {
+  std::string function;
+  Verdict verdict = Verdict::Unsupported;
+  std::string reason;
+  /// If the IR has no meaning here and two compilations disagree: the other one's command, and on what input.
+  std::string difference;
+  bool checkerFailed = false; ///< wavecheck itself crashed or hung; `reason` says how.
+  unsigned machineInstructions = 0;
+  std::vector<Feature> features;
+  std::vector<std::string> mnemonics;
+
+  bool isFault() const { return verdict == Verdict::Miscompile || verdict == Verdict::Crash; }
+  bool passed() const { return verdict <= Verdict::Tested; }
+};
+
+struct ExamineOptions {
+  CheckOptions check{.prove = false, .seconds = 0.25, .inputs = 16384};
+  double compileSeconds = 10;
+  /// For the difference oracle. Without it, the other selector or another -O level is compared.
+  std::optional<Compiler> rival;
+};
+
+/// Compiles a module's functions together and checks each: the work of the fuzz target.
+class Examiner {
+public:
+  Examiner(Compiler compiler, ExamineOptions options);
+  ~Examiner();
+
+  ExamineOptions& options() { return options_; }
+
+  /// Works in a child process, so that a crash or a hang costs one function's result. The order of the
+  /// results is not that of the functions. Throws InputError for flags that the compiler refuses.
+  std::vector<Examined> examine(llvm::Module& module, const LlcFlags& flags);
+
+  /// Works in this process, which a crash of the linked LLVM ends. Gives the module the flags' attributes.
+  /// Returns the compilation, and reports no function if that failed.
+  Compilation examineHere(llvm::Module& module, const LlcFlags& flags,
+                          const std::function<void(const Examined&)>& report);
+
+  /// Builds the tables of LLVM and of the model in this process, so that each child need not.
+  void warmUp();
+
+private:
+  void examineSome(llvm::Module& module, const LlcFlags& flags, std::vector<std::string> names,
+                   std::vector<Examined>& results);
+  Compilation compile(const Compiler& compiler, const llvm::Module& module, LlcFlags flags);
+  std::string differenceFor(const llvm::Function& function, const Assembly& assembly, const LlcFlags& flags);
+
+  Compiler compiler_;
+  ExamineOptions options_;
+  std::unique_ptr<LinkedBackend> backend_;
+  /// Told when compiling has ended and when each check starts.
+  std::function<void(std::string_view function)> starting_;
+};
+
+} // namespace wavecheck

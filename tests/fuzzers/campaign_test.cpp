@@ -1,0 +1,224 @@
+#include "fuzzers/campaign/avoidance.h"
+#include "fuzzers/campaign/findings.h"
+#include "fuzzers/campaign/slurm.h"
+#include "fuzzers/campaign/triage.h"
+#include "fuzzers/ir_text.h"
+#include "process/child.h"
+#include "reports/store.h"
+#include "support/files.h"
+#include "tests/fuzzers/scratch.h"
+
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <sched.h>
+#include <sys/mount.h>
+
+namespace wavecheck {
+namespace {
+
+using Shelf = CampaignFolder::Shelf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+using Folder = InScratchFolder;
+
+TEST_F(Folder, RefusesAnotherFormat) {
+  writeFile(scratch + "/campaign.txt", "wavecheck-campaign 2\n");
+  EXPECT_THAT([&] { CampaignFolder{scratch}; },
+              testing::ThrowsMessage<InputError>(HasSubstr("campaign.txt:1")));
+}
+
+TEST_F(Folder, MinimizingKeepsEveryFeatureInSmallEntries) {
+  const CampaignFolder folder(scratch);
+  const auto add = [&](const char* name, const char* stamp, const std::vector<Feature>& features) {
+    FuzzInput entry{.ir = name};
+    recordFeatures(entry, stamp, features);
+    folder.write(Shelf::Corpus, name, entry);
+  };
+  add("a", "one", {1, 2});
+  add("bb", "one", {3});
+  add("covered", "one", {1, 3});
+  add("large-but-needed", "one", {2, 4});
+  add("other-compiler", "two", {1});
+  EXPECT_EQ(folder.minimizeCorpus(), 4);
+  EXPECT_THAT(folder.list(Shelf::Corpus), ElementsAre("a", "bb", "large-but-needed", "other-compiler"));
+}
+
+TEST(RecordedFeatures, HoldOnlyForTheirCompilerAndIfIntact) {
+  FuzzInput entry;
+  recordFeatures(entry, "one", {1, 0xabc});
+  EXPECT_THAT(*recordedFeatures(entry, "one"), ElementsAre(1, 0xabc));
+  EXPECT_FALSE(recordedFeatures(entry, "two"));
+  entry.notes["features"] = "1 fffffff";
+  EXPECT_FALSE(recordedFeatures(entry, "one"));
+}
+
+TEST_F(Folder, TriagePutsTheUnfamiliarFirstAndDropsTheExplained) {
+  const CampaignFolder folder(scratch);
+  const Symptoms fused{.operations = {"fma.bf16"}, .mnemonics = {"v_fma_f32"}};
+  const Symptoms repeat{.operations = {"fma.bf16", "fneg.bf16"}, .mnemonics = {"v_fma_f32", "v_xor_b32"}};
+  Triage triage(folder, "stamp");
+  EXPECT_FALSE(triage.add({.ir = "repeat"}, repeat));
+  triage.add({.ir = "alike"}, {.operations = {"fma.f16"}, .mnemonics = {"v_fma_f32"}});
+  triage.add({.ir = "unlike, and longer"}, {.operations = {"or.i64"}, .mnemonics = {"v_or_b32"}});
+  EXPECT_EQ(triage.next()->input.ir, "alike");
+  triage.learn("id", {.ir = "fused"}, fused);
+  EXPECT_EQ(triage.next()->input.ir, "unlike, and longer");
+  EXPECT_THAT(folder.list(Shelf::Pending), SizeIs(2));
+
+  Triage resumed(folder, "stamp");
+  resumed.refresh();
+  resumed.adoptPending([](std::string_view) { return true; });
+  EXPECT_EQ(resumed.add({.ir = "again"}, repeat), "id");
+  EXPECT_EQ(resumed.next()->input.ir, "unlike, and longer");
+
+  Triage withAnotherCompiler(folder, "other");
+  withAnotherCompiler.refresh();
+  EXPECT_FALSE(withAnotherCompiler.add({.ir = "again"}, repeat));
+}
+
+TEST_F(Folder, FailuresCannotFillTheDisk) {
+  const CampaignFolder folder(scratch);
+  Triage triage(folder, "stamp");
+  for (size_t count = 0; count < 3 * Triage::mostPending; ++count)
+    triage.add({.ir = std::to_string(count)}, {});
+  EXPECT_THAT(folder.list(Shelf::Pending), SizeIs(Triage::mostPending));
+}
+
+TEST(Avoidance, ThinsOutWhatFailsOften) {
+  Avoidance avoidance;
+  const Target dag;
+  for (int round = 0; round < 1000; ++round) {
+    if (round < 10)
+      avoidance.record({"add.i32", "fma.bf16"}, dag, false);
+    avoidance.record({"add.i32"}, dag, true);
+  }
+  EXPECT_EQ(avoidance.percentToKeep({"fma.bf16", "xor.i32"}, dag), 3);
+  EXPECT_EQ(avoidance.percentToKeep({"add.i32"}, dag), 100);
+  EXPECT_EQ(avoidance.percentToKeep({"fma.bf16"}, {.globalISel = true}), 100);
+}
+
+TEST_F(Folder, BaselineIsTheFirstWordOfEachLine) {
+  writeFile(scratch + "/known.txt", "\xef\xbb\xbf# Known\r\nabc  reported\r\n\r\n  def");
+  EXPECT_THAT(readBaseline(scratch + "/known.txt"), ElementsAre("abc", "def"));
+}
+
+TEST(Slurm, ScriptKeepsWordsWholeAndGivesEachTaskASeed) {
+  const JobArray array{
+      .command = {"/bin/echo", "a  b", "$(false)"}, .folder = "/100%", .tasks = 4, .seconds = 61, .seed = 10};
+  EXPECT_THAT(sbatchArguments(array),
+              testing::IsSupersetOf({"--array=0-3", "--time=4", "--output=/100%%/slurm/%A_%a.log"}));
+  EXPECT_EQ(runProgram({"/usr/bin/env", "SLURM_ARRAY_TASK_ID=3", "sh"}, batchScript(array), {}).output,
+            "a  b $(false) --seed=13\n");
+}
+
+class Campaign : public InScratchFolder {
+protected:
+  /// Starts from one miscompile, so that there soon is a finding to lose.
+  CampaignOptions options(uint64_t functions) const {
+    CampaignOptions options{.folder = scratch, .flags = LlcFlags({"-mcpu=gfx900", "-O2", "-global-isel=0"})};
+    options.seeds = builtInSeeds();
+    options.seeds.emplace_back(miscompiled);
+    options.functions = functions;
+    options.solverShare = 0;
+    return options;
+  }
+
+  static CampaignStatus run(const CampaignOptions& options) {
+    return runCampaign(options, [](const CampaignStatus&) {});
+  }
+
+  std::vector<std::string> storedIds() const {
+    std::vector<std::string> ids;
+    for (const std::string& folder : FindingStore(scratch).folders())
+      ids.push_back(loadFinding(folder).id);
+    return ids;
+  }
+};
+
+TEST_F(Campaign, StoresFindingsAndResumes) {
+  const CampaignStatus first = run(options(200));
+  EXPECT_THAT(first.error, IsEmpty());
+  EXPECT_GE(first.functions, 200);
+  EXPECT_GT(first.corpus, builtInSeeds().size());
+  ASSERT_THAT(first.findings, testing::Not(IsEmpty()));
+  EXPECT_TRUE(readBaseline(scratch).contains(first.findings[0].id));
+
+  const CampaignStatus second = run(options(1));
+  EXPECT_GE(second.features, first.features);
+  EXPECT_GE(second.findings.size(), first.findings.size());
+}
+
+TEST_F(Campaign, WithoutFeedbackKeepsOnlySeeds) {
+  CampaignOptions blind = options(150);
+  blind.feedback = blind.reduce = false;
+  EXPECT_LE(run(blind).corpus, blind.seeds.size());
+}
+
+TEST_F(Campaign, GivesTheSolverItsShare) {
+  CampaignOptions proving = options(150);
+  proving.reduce = false;
+  proving.solverShare = 0.2;
+  CampaignStatus status = run(proving);
+  EXPECT_GT(status.solverRuns, 0);
+  EXPECT_GT(status.verdicts[Verdict::Proved], 0);
+}
+
+TEST_F(Campaign, ReplacesAKilledWorker) {
+  CampaignOptions dying = options(200);
+  dying.reduce = false;
+  dying.observe = [&](const FuzzInput&) {
+    if (!llvm::sys::fs::create_directory(scratch + "/died", /*IgnoreExisting=*/false))
+      raise(SIGKILL);
+  };
+  const CampaignStatus status = run(dying);
+  EXPECT_EQ(status.restarts, 1);
+  EXPECT_GE(status.functions, 200);
+}
+
+TEST_F(Campaign, StopsCleanlyOnInterrupt) {
+  const CampaignStatus status = runCampaign(options(0), [](const CampaignStatus&) { raise(SIGINT); });
+  EXPECT_THAT(status.error, IsEmpty());
+  EXPECT_EQ(status.restarts, 0);
+}
+
+TEST_F(Campaign, SurvivesBeingKilledAtRandomMoments) {
+  Dice dice(1);
+  std::vector<std::string> stored;
+  for (int round = 0; round < 5; ++round) {
+    const pid_t campaign = startChild([&] { run(options(0)); });
+    usleep(dice.between(100'000, 1'200'000));
+    kill(campaign, SIGKILL);
+    awaitChild(campaign);
+    EXPECT_THAT(storedIds(), testing::IsSupersetOf(stored));
+    stored = storedIds();
+  }
+  EXPECT_THAT(run(options(150)).error, IsEmpty());
+  EXPECT_THAT(storedIds(), testing::AllOf(testing::IsSupersetOf(stored), testing::Not(IsEmpty())));
+}
+
+TEST_F(Campaign, StopsOnAFullDiskAndResumesOnceThereIsRoom) {
+  // A small file system that only this child sees.
+  const ChildResult child = runIsolated(
+      [&]() -> std::string {
+        if (unshare(CLONE_NEWNS) != 0 || mount("none", "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0 ||
+            mount("none", scratch.c_str(), "tmpfs", 0, "size=640k") != 0)
+          return "cannot mount";
+        const std::string error = run(options(0)).error;
+        const std::vector<std::string> stored = storedIds();
+        mount("none", scratch.c_str(), "tmpfs", MS_REMOUNT, "size=64m");
+        const bool resumed = run(options(50)).error.empty();
+        const bool kept = !stored.empty() && testing::Value(storedIds(), testing::IsSupersetOf(stored));
+        return error + (resumed ? ", resumed" : "") + (kept ? ", kept" : "");
+      },
+      {.memoryBytes = 0});
+  if (child.output == "cannot mount")
+    GTEST_SKIP() << "this user may not mount a file system";
+  EXPECT_THAT(child.output, testing::EndsWith("No space left on device, resumed, kept")) << child.errors;
+}
+
+} // namespace
+} // namespace wavecheck

@@ -1,0 +1,129 @@
+#include "codegen/program.h"
+#include "fuzzers/difference.h"
+#include "fuzzers/examine.h"
+#include "fuzzers/ir_text.h"
+#include "support/files.h"
+#include "tests/fuzzers/scratch.h"
+
+#include <gmock/gmock.h>
+#include <llvm/IR/Module.h>
+
+namespace wavecheck {
+namespace {
+
+using testing::HasSubstr;
+
+std::map<std::string, Examined> examine(const std::string& ir, const std::vector<std::string>& flags,
+                                        const Compiler& compiler = {}) {
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> module = parseModule({"test", ir}, {}, context);
+  std::map<std::string, Examined> results;
+  for (Examined& examined : Examiner(compiler, {}).examine(*module, LlcFlags(flags)))
+    results[examined.function] = examined;
+  return results;
+}
+
+std::string binary(const std::string& name, const std::string& operation) {
+  return "define i32 @" + name + "(i32 %a, i32 %b) {\n %r = " + operation + "\n ret i32 %r\n}\n";
+}
+
+TEST(Examiner, LosesOneFunctionToACrash) {
+  const std::string crashes = R"(define i128 @crashes(float %a) {
+    %r = call i128 @llvm.fptoui.sat.i128.f32(float %a)
+    ret i128 %r
+  })";
+  auto results =
+      examine(binary("before", "add i32 %a, %b") + crashes + miscompiled + binary("after", "xor i32 %a, %b"),
+              {"-mcpu=gfx900"});
+  ASSERT_EQ(results.size(), 4);
+  EXPECT_TRUE(results["before"].passed());
+  EXPECT_EQ(results["crashes"].verdict, Verdict::Crash);
+  EXPECT_EQ(results["f"].verdict, Verdict::Miscompile);
+  EXPECT_THAT(results["after"].mnemonics, testing::ElementsAre("v_xor_b32"));
+}
+
+TEST(Features, FollowTheInstructionsAndNotTheRegistersOrLiterals) {
+  const std::string ir = binary("first", "add i32 %a, 1000") + binary("second", "add i32 %b, 2000") +
+                         binary("inline", "add i32 %a, 1") + binary("other", "xor i32 %a, 1000");
+  auto results = examine(ir, {"-mcpu=gfx900"});
+  EXPECT_EQ(results["first"].features, results["second"].features);
+  EXPECT_NE(results["first"].features, results["inline"].features);
+  EXPECT_NE(results["first"].features, results["other"].features);
+  EXPECT_NE(results["first"].features, examine(ir, {"-mcpu=gfx900", "-global-isel"})["first"].features);
+}
+
+TEST(Corpus, HoldsNoMiscompile) {
+  llvm::LLVMContext context;
+  llvm::Module joined("", context);
+  for (const std::string& seed : builtInSeeds())
+    copyFunction(*parseIfValid(seed, context)->getFunction("f"), joined).setName("seed");
+  for (const char* processor : {"-mcpu=gfx700", "-mcpu=gfx906", "-mcpu=gfx1200"})
+    for (const char* selector : {"-global-isel=0", "-global-isel"})
+      for (const auto& [name, examined] : examine(printModule(joined), {processor, selector}))
+        EXPECT_TRUE(examined.passed() || examined.verdict == Verdict::Rejected)
+            << processor << " " << selector << ": " << examined.reason << "\n"
+            << printAlone(*joined.getFunction(name));
+}
+
+TEST(Difference, IsFoundBetweenTwoCompilations) {
+  const auto differenceTo = [](const std::string& operation, const char* flag) {
+    const Program first({"first", binary("f", "mul i32 %a, %b")}, LlcFlags({"-mcpu=gfx900"}));
+    const Program second({"second", binary("f", operation)}, LlcFlags({"-mcpu=gfx900", flag}));
+    const llvm::Function& function = *first.find("f");
+    return findDifference({function, readCode(first.compile().output, "first"), first.targetOf(function)},
+                          {function, readCode(second.compile().output, "second"), second.targetOf(function)},
+                          {.prove = false});
+  };
+  EXPECT_EQ(differenceTo("mul i32 %a, %b", "-global-isel"), "");
+  EXPECT_EQ(differenceTo("mul i32 %a, %b", "-O0"), "");
+  EXPECT_THAT(differenceTo("add i32 %a, %b", "-O2"), HasSubstr("%b=0x"));
+}
+
+TEST(Difference, IsNotSoughtWhereCompilersMayDiffer) {
+  const auto isSought = [](const std::string& operation) {
+    llvm::LLVMContext context;
+    return hasOneRightAnswer(*parseIfValid(binary("f", operation), context)->getFunction("f"));
+  };
+  EXPECT_TRUE(isSought("call i32 @llvm.amdgcn.lerp(i32 %a, i32 %b, i32 0)"));
+  EXPECT_FALSE(isSought("shl i32 %a, %b"));
+  EXPECT_FALSE(isSought("add nsw i32 %a, %b"));
+  EXPECT_FALSE(isSought("udiv i32 %a, %b"));
+  EXPECT_FALSE(isSought("add i32 %a, undef"));
+}
+
+class StandardBinary : public InScratchFolder {
+protected:
+  // To merge, libFuzzer hands its paths to a shell unquoted.
+ StandardBinary() { prefix = "wavecheck"; }
+
+ ChildResult run(std::vector<std::string> words) {
+    words.insert(words.begin(),
+                 {WAVECHECK_BINARY_DIR "/wavecheck-fuzzer", "-artifact_prefix=" + scratch + "/"});
+    return runProgram(words, "", {.memoryBytes = 0});
+  }
+};
+
+TEST_F(StandardBinary, ReproducesOneFile) {
+  writeFile(scratch + "/wrong", std::string("; flags: -mcpu=gfx900\n") + miscompiled);
+  writeFile(scratch + "/right", "; flags: -mcpu=gfx900\n" + binary("f", "add i32 %a, %b"));
+  writeFile(scratch + "/junk", "; flags: \xff\n\x01");
+  const ChildResult wrong = run({scratch + "/wrong"});
+  EXPECT_NE(wrong.ending, Ending::Returned);
+  EXPECT_THAT(wrong.errors, HasSubstr("miscompile in @f"));
+  EXPECT_EQ(run({scratch + "/right", scratch + "/junk"}).ending, Ending::Returned);
+}
+
+TEST_F(StandardBinary, MergesByItsExtraCounters) {
+  makeFolder(scratch + "/from");
+  makeFolder(scratch + "/to");
+  for (const char* operation : {"add i32 %a, 1000", "add i32 %a, 2000", "xor i32 %a, %b"})
+    writeFile(scratch + "/from/" + digest(operation), "; flags: -mcpu=gfx900\n" + binary("f", operation));
+  EXPECT_THAT(run({"-merge=1", scratch + "/to", scratch + "/from"}).errors, HasSubstr(" 2 new files"));
+}
+
+TEST_F(StandardBinary, GrowsACorpusFromNothing) {
+  EXPECT_THAT(run({"-runs=8", "-seed=1", "--", "-mcpu=gfx1030", "-global-isel=0"}).errors, HasSubstr("NEW "));
+}
+
+} // namespace
+} // namespace wavecheck
