@@ -91,8 +91,8 @@ std::vector<std::string> seedsFrom(Module& module) {
   for (Function* function : suitable) {
     function->setLinkage(GlobalValue::ExternalLinkage);
     function->setComdat(nullptr);
- function->setVisibility(GlobalValue::DefaultVisibility);
- function->setDSOLocal(false);
+    function->setVisibility(GlobalValue::DefaultVisibility);
+    function->setDSOLocal(false);
     function->removeFnAttr("target-cpu");
     function->removeFnAttr("target-features");
     seeds.push_back(printAlone(*function));

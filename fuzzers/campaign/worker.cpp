@@ -292,8 +292,7 @@ private:
     ++board_.reductions;
     triage_.finishNext();
     if (!stored)
-      return keepSample(failure.input,
-                        {.verdict = Verdict::Inconclusive, .reason = reason});
+      return keepSample(failure.input, {.verdict = Verdict::Inconclusive, .reason = reason});
     const Batch batch = examine(stored->reduced);
     // Testing alone may miss what the solver or a stored input found, and the symptoms are the same.
     for (Examined examined : batch.results) {

@@ -17,7 +17,7 @@ protected:
   void TearDown() override { EXPECT_FALSE(llvm::sys::fs::remove_directories(scratch)); }
 
   const char* prefix = "wavecheck's tést";
- std::string scratch;
+  std::string scratch;
 };
 
 /// LLVM 22 rounds this twice, on every processor without a bfloat FMA.

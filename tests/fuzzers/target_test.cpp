@@ -94,9 +94,9 @@ TEST(Difference, IsNotSoughtWhereCompilersMayDiffer) {
 class StandardBinary : public InScratchFolder {
 protected:
   // To merge, libFuzzer hands its paths to a shell unquoted.
- StandardBinary() { prefix = "wavecheck"; }
+  StandardBinary() { prefix = "wavecheck"; }
 
- ChildResult run(std::vector<std::string> words) {
+  ChildResult run(std::vector<std::string> words) {
     words.insert(words.begin(),
                  {WAVECHECK_BINARY_DIR "/wavecheck-fuzzer", "-artifact_prefix=" + scratch + "/"});
     return runProgram(words, "", {.memoryBytes = 0});
