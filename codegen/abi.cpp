@@ -279,8 +279,6 @@ std::vector<Piece> piecesInMemory(llvm::Type* type, uint64_t offset, const llvm:
   std::vector<Piece> pieces;
   unsigned element = 0;
   forEachMember(type, offset * 8, layout, [&](llvm::Type* member, uint64_t position) {
-    if (isFatPointer(member->getScalarType()))
-      throw Unsupported("buffer fat pointer as a kernel's argument");
     const unsigned width = layout.getTypeSizeInBits(member->getScalarType());
     for (unsigned i = 0; i < elementCount(member); ++i, ++element)
       for (unsigned from = 0; from < width;) {

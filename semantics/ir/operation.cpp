@@ -82,6 +82,7 @@ const OperationTable& OperationTable::instance() {
     addAmdgcnArithmetic(all);
     addWaveOperations(all);
     addBufferOperations(all);
+    addGraphicsOperations(all);
     return all;
   }();
   return table;

@@ -116,6 +116,7 @@ void addHints(OperationTable& table);
 void addAmdgcnArithmetic(OperationTable& table);
 void addWaveOperations(OperationTable& table);
 void addBufferOperations(OperationTable& table);
+void addGraphicsOperations(OperationTable& table);
 
 /// Runs the operation of that name.
 Elements perform(std::string_view name, Operation operation);

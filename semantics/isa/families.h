@@ -19,5 +19,6 @@ void addIndexingInstructions(InstructionTable& table);
 void addScalarMemoryInstructions(InstructionTable& table);
 void addVectorMemoryInstructions(InstructionTable& table);
 void addLdsInstructions(InstructionTable& table);
+void addGraphicsInstructions(InstructionTable& table);
 
 } // namespace wavecheck

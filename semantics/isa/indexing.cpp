@@ -15,7 +15,7 @@ constexpr int longestVector = 32;
 /// The registers that an index from `base` may reach, with their indices. These are the declared ones within
 /// a vector's length either way: the compiler folds constant offsets into the base.
 std::vector<std::pair<int, Register>> reachable(const Wave& wave, const Register& base) {
-  wave.effects().assume("indexed-registers");
+  wave.effects().assume("index-reach");
   std::vector<std::pair<int, Register>> found;
   for (int index = -std::min(longestVector, int(base.index)); index < longestVector; ++index) {
     const Register reg{base.file, base.index + index, base.count};

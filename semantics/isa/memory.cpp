@@ -194,6 +194,11 @@ Term applyAtomic(Wave& wave, MemoryPlace place, const Atomic& atomic, Term data)
                 : wave.effects().atomic(std::get<Access>(place), update);
 }
 
+bool returnsOldValue(const Instruction& instruction) {
+  const Modifier* hint = instruction.modifier("th");
+  return instruction.modifier("glc") || instruction.modifier("sc0") || (hint && hint->text.ends_with("RETURN"));
+}
+
 void allowMemoryModifiers(const Instruction& instruction, std::initializer_list<std::string_view> names) {
   llvm::SmallVector<std::string_view, 16> allowed = {"glc", "slc", "dlc", "scc",  "sc0",
                                                      "sc1", "nt",  "th",  "scope"};

@@ -53,6 +53,11 @@ const std::vector<Atomic>& atomics();
 /// Returns the old value. `data` has the compared value above it, if there is one.
 Term applyAtomic(Wave& wave, MemoryPlace place, const Atomic& atomic, Term data);
 
+/// Whether an atomic instruction's modifiers ask for the old value.
+bool returnsOldValue(const Instruction& instruction);
+/// Reads `data, address, descriptor, scalar offset`, but for the data and a 64-bit address.
+BufferAccess bufferOperands(const Wave& wave, const Instruction& instruction);
+
 /// Refuses any modifier but these and the cache policies, which one wave cannot observe.
 void allowMemoryModifiers(const Instruction& instruction, std::initializer_list<std::string_view> names);
 /// The value of a modifier such as `offset:16`, which is 0 if it is absent.

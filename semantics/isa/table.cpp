@@ -48,6 +48,7 @@ const InstructionTable& instructionTable() {
     addScalarMemoryInstructions(table);
     addVectorMemoryInstructions(table);
     addLdsInstructions(table);
+    addGraphicsInstructions(table);
     table.index();
     return table;
   }();

@@ -17,12 +17,6 @@ struct Decoded {
 
 bool isOff(const Operand& operand) { return operand.kind == Operand::Kind::Word && operand.name == "off"; }
 
-bool returnsOldValue(const Instruction& instruction) {
-  const Modifier* hint = instruction.modifier("th");
-  return instruction.modifier("glc") || instruction.modifier("sc0") ||
-         (hint && hint->text.ends_with("RETURN"));
-}
-
 /// A wave's offset in interleaved scratch memory, as the offset that each of its lanes sees.
 Term perLaneOffset(const Wave& wave, Term waveOffset) {
   const unsigned shift = wave.graph().waveSize() == 64 ? 6 : 5;
@@ -35,34 +29,19 @@ Term perLaneOffset(const Wave& wave, Term waveOffset) {
 }
 
 MemoryPlace bufferPlace(Wave& wave, const Instruction& instruction) {
-  const Operand& address = instruction.operands[1];
-  Term descriptor = wave.read(instruction.operands[2], OperandType::B128);
-  Term scalarOffset = wave.read(instruction.operands[3]);
-  Term offset = scalarOffset.like(numberOf(wave, instruction, "offset"));
-  const bool indexed = instruction.modifier("idxen");
-  const bool hasOffset = instruction.modifier("offen");
+  const BufferAccess access = bufferOperands(wave, instruction);
   if (instruction.modifier("addr64")) {
     wave.effects().assume("48-bit-addresses");
-    Term base = trunc(descriptor, 64) + wave.read(address, OperandType::B64);
-    return lanesAt(wave, Space::Global, base + zext(scalarOffset, 64) + zext(offset, 64));
+    Term base = trunc(access.descriptor, 64) + wave.read(instruction.operands[1], OperandType::B64);
+    return lanesAt(wave, Space::Global, base + zext(access.scalarOffset, 64) + zext(access.offset, 64));
   }
-  Term index;
-  if (indexed || hasOffset) {
-    Term words = wave.read(address, indexed && hasOffset ? OperandType::B64 : OperandType::B32);
-    index = indexed ? trunc(words, 32) : Term();
-    offset = hasOffset ? extract(words, words.width() - 32, 32) + offset : offset;
-  } else if (!isOff(address)) {
-    wave.malformed("an address register needs offen, idxen or addr64");
-  }
-  const bool addsLaneId = bit(descriptor, 119).isOnes();
-  if (addsLaneId && !indexed)
-    return lanesAt(wave, Space::Private, perLaneOffset(wave, scalarOffset) + offset);
-  return BufferAccess{.generation = unsigned(wave.generation()),
-                      .descriptor = descriptor,
-                      .index = index,
-                      .offset = offset,
-                      .scalarOffset = scalarOffset,
-                      .guard = wave.guard() & wave.active()};
+  Term addsLaneId = bit(access.descriptor, 119);
+  if (addsLaneId.isOnes() && !access.index)
+    return lanesAt(wave, Space::Private, perLaneOffset(wave, access.scalarOffset) + access.offset);
+  if (dependsOn(access.descriptor, Role::Internal))
+    wave.effects().unmodelledIf(access.guard & addsLaneId & eq(extract(access.descriptor, 64, 32), -1),
+                                "scratch descriptor that changes in a loop or comes from memory");
+  return access;
 }
 
 /// `data, address, descriptor, scalar offset`. An atomic returns into its data.
@@ -147,6 +126,28 @@ void addAtomics(InstructionTable& table, const std::string& prefix, Generation f
 }
 
 } // namespace
+
+BufferAccess bufferOperands(const Wave& wave, const Instruction& instruction) {
+  const Operand& address = instruction.operands[1];
+  BufferAccess access{.generation = unsigned(wave.generation()),
+                      .descriptor = wave.read(instruction.operands[2], OperandType::B128),
+                      .offset = wave.graph().constant(32, numberOf(wave, instruction, "offset")),
+                      .scalarOffset = wave.read(instruction.operands[3]),
+                      .guard = wave.guard() & wave.active()};
+  const bool indexed = instruction.modifier("idxen");
+  const bool hasOffset = instruction.modifier("offen");
+  if (!indexed && !hasOffset) {
+    if (!isOff(address) && !instruction.modifier("addr64"))
+      wave.malformed("an address register needs offen, idxen or addr64");
+    return access;
+  }
+  Term words = wave.read(address, indexed && hasOffset ? OperandType::B64 : OperandType::B32);
+  if (indexed)
+    access.index = trunc(words, 32);
+  if (hasOffset)
+    access.offset = extract(words, words.width() - 32, 32) + access.offset;
+  return access;
+}
 
 void addVectorMemoryInstructions(InstructionTable& table) {
   table.beginFamily("Buffer memory");

@@ -178,15 +178,15 @@ MachineCode::MachineCode(const MachineFunction& function, const Assembly& assemb
 void MachineCode::survey(const Instruction& instruction, const Assembly& assembly, std::vector<bool>& seen,
                          std::vector<const MachineFunction*>& pending) {
   for (const Operand& operand : instruction.operands) {
-    if (operand.kind == Operand::Kind::Register) {
-      const Register& reg = operand.reg;
+    for (const Register& reg : operand.kind == Operand::Kind::Register ? llvm::ArrayRef(operand.reg) : llvm::ArrayRef(operand.registers)) {
       for (unsigned index = reg.index; index < std::min<size_t>(reg.index + reg.count, registersPerFile);
            ++index)
         if (auto mark = seen[size_t(reg.file) * registersPerFile + index]; !mark) {
           mark = true;
           registers_.push_back({reg.file, index});
         }
-    } else if (operand.kind == Operand::Kind::Symbol && !operand.relocation.empty()) {
+    }
+    if (operand.kind == Operand::Kind::Symbol && !operand.relocation.empty()) {
       if (operand.relocation.starts_with("got"))
         gotSymbols_.insert(operand.name);
       if (symbols_.insert(operand.name).second)

@@ -3,6 +3,7 @@
 #include "support/errors.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace wavecheck {
 namespace {
@@ -86,6 +87,9 @@ Bytes loadBuffer(Effects& effects, const BufferAccess& access) {
     bits.push_back(ite(inRange, loaded.bits, 0));
     poison.push_back(ite(inRange, loaded.poison, 0));
   }
+  // What is in range cannot fault, and LLVM rounds a load up to a size that the processor has.
+  for (unsigned from = access.bytes; step == 4 && from % 4 == 0 && !std::has_single_bit(from); from += 4)
+    effects.dereferenceable(partOf(access, from, 4));
   return {join(bits), join(poison)};
 }
 

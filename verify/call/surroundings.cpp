@@ -104,6 +104,10 @@ Surroundings::Surroundings(Graph& graph, const Subject& subject, const Abi& abi,
                            const MachineCode& code)
     : graph_(graph), subject_(subject), abi_(abi), survey_(survey), launch_(plainLaunch(graph)) {
   launch_.usesFlatPointers = survey.usesFlatPointers;
+  const bool aperturesInQueue = subject.target.codeObjectVersion < 5;
+  if (survey.castsAddressSpaces && subject.target.generation < Generation::Gfx9 &&
+      subject.source.hasFnAttribute(aperturesInQueue ? "amdgpu-no-queue-ptr" : "amdgpu-no-implicitarg-ptr"))
+    throw Unsupported("address-space cast in a function that declines the apertures");
   if (abi.isEntryPoint())
     launch_.stackPointer = graph.constant(32, 0);
   setFloatMode();
@@ -248,6 +252,8 @@ void Surroundings::addSymbol(const llvm::GlobalValue& global) {
   if (name.empty() || !llvm::isa<llvm::Function, llvm::GlobalVariable>(global))
     throw Unsupported(name.empty() ? "unnamed global" : "alias");
   const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
+  if (!variable && !global.isDeclarationForLinker() && !global.isDiscardableIfUnused() && !subject_.assembly.find(name))
+    throw Unsupported("use of a function that llc removed");
   const uint64_t alignment = variable ? variable->getPointerAlignment(variable->getDataLayout()).value() : 4;
   std::optional<std::vector<Term>> words;
   if (variable && variable->isConstant() && variable->hasDefinitiveInitializer())

@@ -6,6 +6,7 @@
 #include <llvm/IR/GlobalVariable.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Operator.h>
 
 namespace wavecheck {
 namespace {
@@ -38,6 +39,7 @@ private:
   }
 
   void visitOperands(const llvm::User& user) {
+    survey_.castsAddressSpaces |= llvm::isa<llvm::AddrSpaceCastOperator>(user);
     for (const llvm::Value* operand : user.operands()) {
       const llvm::Type* type = operand->getType()->getScalarType();
       survey_.usesFlatPointers |=

@@ -13,6 +13,7 @@ namespace wavecheck {
 struct Survey {
   std::vector<const llvm::GlobalValue*> globals; ///< Intrinsics aside.
   bool usesFlatPointers = false;
+  bool castsAddressSpaces = false;
   bool hasAllocas = false;
   bool readsRuntimeData = false; ///< The dispatch packet, the queue or the implicit arguments.
   bool changesMode = false;

@@ -1,6 +1,7 @@
 #include "verify/engine/side_effects.h"
 
 #include "semantics/state/assumptions.h"
+#include "semantics/state/fixed_function.h"
 #include "semantics/term/rewrite.h"
 #include "semantics/term/traverse.h"
 #include "support/errors.h"
@@ -203,7 +204,7 @@ Term SideEffects::isInvalidIn(Space space, Term address, const Access& access) {
 }
 
 void SideEffects::checkSource(const Access& access) {
-  if (side_ != Side::Source)
+  if (side_ != Side::Source || (access.space == Space::Private && isUnitOutput(access.address)))
     return;
   const auto reject = [&](Term condition) { undefinedIf(access.guard & condition); };
   if (access.alignment > 1)

@@ -24,6 +24,12 @@ uint64_t flagsToBytes(uint64_t flags) {
 
 uint64_t bytesToFlags(uint64_t bytes) { return (bytes & 0x0101010101010101) * 0x0102040810204080 >> 56; }
 
+uint64_t nonZeroBytes(uint64_t bits) {
+  for (const unsigned distance : {4, 2, 1})
+    bits |= bits >> distance;
+  return flagsToBytes(bytesToFlags(bits));
+}
+
 void notePromises(Cell& cell, const Access& access, uint64_t mask) {
   if (access.invariant)
     cell.invariant |= mask;
@@ -108,12 +114,15 @@ void Batch::accessInLane(Side side, const Step& step, size_t wave, unsigned lane
     if (side == Side::Source)
       notePromises(cell, step.access, mask);
     if (writes) {
+      const uint64_t before = cell.valueFor(side);
       const auto replace = [&](uint64_t& field, uint64_t bits) { field = (field & ~mask) | bits << shift; };
       replace(mine.value, bitsAt(step.value, wave, lane, 8 * done, 8 * bytes));
       replace(mine.poison, flagsToBytes(bitsAt(step.poison, wave, lane, done, bytes)));
       if (side == Side::Source)
         replace(cell.loose, bitsAt(step.loose, wave, lane, 8 * done, 8 * bytes));
-      mine.mask |= mask;
+      // An atomic on part of a word is made on the whole word, and puts the other bytes back.
+      const bool onlyChanges = side == Side::Target && step.kind == Kind::AtomicWrite;
+      mine.mask |= onlyChanges ? mask & nonZeroBytes(before ^ mine.value) : mask;
       if (side == Side::Source || cell.sides[0].mask == 0)
         cell.writer = lane;
     } else {

@@ -1,5 +1,7 @@
 #include "verify/testing/show.h"
 
+#include "semantics/state/fixed_function.h"
+
 #include "semantics/term/float_math.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -107,6 +109,8 @@ ShownValue showResult(const Batch& batch, const Described& result, Side side, un
 } // namespace
 
 std::string memoryName(uint64_t address) {
+  if (isPrivate(address) && (address & unitOutputMask) == unitOutputStart)
+    return "export, image or format write";
   const bool inAperture = isShared(address) || isPrivate(address);
   return std::string(isShared(address)    ? "LDS"
                      : isPrivate(address) ? "private memory"

@@ -1,0 +1,152 @@
+#include "semantics/ir/operation.h"
+#include "semantics/state/fixed_function.h"
+#include "support/errors.h"
+
+#include <algorithm>
+
+// Exports, images and buffer accesses that convert formats. See fixed_function.h.
+
+namespace wavecheck::ir {
+namespace {
+
+/// Older releases pad addresses with unspecified words, and change an operation whose level is a constant.
+constexpr unsigned oldestImageRelease = 16;
+
+UnitRequest requestOf(const Operation& op, std::string_view name) { return {op.context.effects, op.context.guard, name}; }
+
+/// Target, enabled channels, the values, done and valid mask. The variant is 1 for two packed values.
+Elements exportValues(const Operation& op) {
+  const size_t values = op.variant == 1 ? 2 : 4;
+  const UnitRequest request = requestOf(op, "export").with(op.immediate(0) & 63);
+  for (const unsigned channel : channelsOf(op.immediate(1), false)) {
+    const Element value = op.packed(2 + channel * values / 4);
+    request.write(channel, value.bits, value.poison);
+  }
+  const bool validMask = op.immediate(3 + values) != 0 && op.context.target.generation < Generation::Gfx11;
+  request.write(statusChannel, op.context.graph.constant(32, (op.immediate(2 + values) & 1) | unsigned(validMask) << 1 | op.variant << 2));
+  return {};
+}
+
+unsigned channelWidth(const ScalarType& type) {
+  if (type.width != 16 && type.width != 32)
+    throw Unsupported("image or format data that is not 16 or 32 bits wide");
+  return type.width;
+}
+
+/// The first `count` results. Those that no channel fills are poison.
+Elements readChannels(const Operation& op, const UnitRequest& request, llvm::ArrayRef<unsigned> channels, size_t count) {
+  Elements results;
+  for (size_t index = 0; index < count; ++index) {
+    const unsigned width = channelWidth(op.results[index]);
+    results.push_back(index < channels.size() ? op.context.defined(request.read(channels[index], width)) : op.context.poison(width));
+  }
+  return results;
+}
+
+void writeChannels(const UnitRequest& request, llvm::ArrayRef<unsigned> channels, const Operand& data) {
+  channelWidth(data.type);
+  if (channels.size() > data.elements.size())
+    throw Unsupported("image store of more channels than it has data for");
+  for (size_t index = 0; index < channels.size(); ++index)
+    request.write(channels[index], data.elements[index].bits, data.elements[index].poison);
+}
+
+/// From `first` on: descriptor, index if the variant is 1, offset and scalar offset.
+UnitRequest formatRequest(const Operation& op, size_t first) {
+  const auto operand = [&](size_t index) { return op.context.require(op.packed(first + index)); };
+  UnitRequest request = requestOf(op, "format").with(operand(0)).with(operand(1 + op.variant)).with(operand(2 + op.variant));
+  return op.variant == 1 ? request.with(operand(1)) : request;
+}
+
+Elements loadFormat(const Operation& op) {
+  return readChannels(op, formatRequest(op, 0), channelsOf(15, false), op.results.size());
+}
+
+Elements storeFormat(const Operation& op) {
+  const unsigned count = std::min<size_t>(op.operands[0].elements.size(), 4);
+  writeChannels(formatRequest(op, 1), channelsOf((1U << count) - 1, false), op.operands[0]);
+  return {};
+}
+
+const std::vector<std::string>& imageNames() {
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all = imageReads();
+    llvm::append_range(all, imageWrites());
+    llvm::append_range(all, imageAtomics());
+    return all;
+  }();
+  return names;
+}
+
+const std::string& imageNameOf(const Operation& op) { return imageNames()[op.variant / imageKinds().size()]; }
+uint64_t failureControl(const Operation& op) { return op.immediate(op.operands.size() - 2); }
+
+/// From `first` on: the address, the image, any sampler with its unorm flag, the failure control and the policy.
+UnitRequest imageRequest(const Operation& op, size_t first) {
+  Context& context = op.context;
+  if (context.target.llvmRelease < oldestImageRelease)
+    throw Unsupported("image operation before release 16");
+  const unsigned kind = op.variant % imageKinds().size();
+  UnitRequest request = requestOf(op, imageNameOf(op))
+                            .with(context.target.generation < Generation::Gfx10 ? unsigned(imageKinds()[kind].isArray) : kind)
+                            .with(failureControl(op) >> 1 & 1);
+  for (size_t index = first; index + 2 < op.operands.size(); ++index) {
+    Term bits = context.require(op.packed(index));
+    if (bits.width() == 16)
+      throw Unsupported("image operation with 16-bit coordinates");
+    request.with(bits.width() == 1 ? zext(bits, 32) : bits);
+  }
+  return request;
+}
+
+Elements readImage(const Operation& op) {
+  const UnitRequest request = imageRequest(op, 1);
+  const bool hasStatus = failureControl(op) != 0;
+  Elements results = readChannels(op, request, channelsOf(op.immediate(0), imageNameOf(op).starts_with("gather")), op.results.size() - hasStatus);
+  if (hasStatus)
+    results.push_back(op.context.defined(request.read(statusChannel, 32)));
+  return results;
+}
+
+Elements writeImage(const Operation& op) {
+  writeChannels(imageRequest(op, 2), channelsOf(op.immediate(1), false), op.operands[0]);
+  return {};
+}
+
+Elements updateImage(const Operation& op) {
+  const size_t values = imageNameOf(op) == "atomic_cmpswap" ? 2 : 1;
+  UnitRequest request = imageRequest(op, values);
+  for (size_t index = 0; index < values; ++index)
+    request.with(op.context.require(op.packed(index)));
+  request.write(0, op.context.graph.constant(32, 0));
+  Term low = request.read(0, 32);
+  return op.unpacked(op.context.defined(op.resultWidth() == 32 ? low : concat(request.read(1, 32), low)));
+}
+
+void addImages(OperationTable& table) {
+  unsigned variant = 0;
+  for (std::string name : imageNames()) {
+    const Meaning::Whole meaning = name.starts_with("store") ? writeImage : name.starts_with("atomic") ? updateImage : readImage;
+    if (name.starts_with("get_"))
+      name.erase(3, 1);
+    std::ranges::replace(name, '_', '.');
+    for (const ImageKind& kind : imageKinds())
+      table.whole(("llvm.amdgcn.image." + name).append(".").append(kind.name), meaning, variant++);
+  }
+}
+
+} // namespace
+
+void addGraphicsOperations(OperationTable& table) {
+  table.family("Exports, images and formats (operands only)");
+  table.whole("llvm.amdgcn.exp", exportValues);
+  table.whole("llvm.amdgcn.exp.compr", exportValues, 1);
+  for (const std::string_view form : {"raw", "raw.ptr", "struct", "struct.ptr"}) {
+    const std::string prefix = "llvm.amdgcn." + std::string(form);
+    table.whole(prefix + ".buffer.load.format", loadFormat, form.starts_with("struct"));
+    table.whole(prefix + ".buffer.store.format", storeFormat, form.starts_with("struct"));
+  }
+  addImages(table);
+}
+
+} // namespace wavecheck::ir

@@ -1,0 +1,88 @@
+#include "semantics/state/fixed_function.h"
+
+#include <llvm/Support/xxhash.h>
+
+namespace wavecheck {
+namespace {
+
+/// One-to-one in each argument, so a change in any single operand changes the key.
+Term mix(Term key, Term word) {
+  Term product = (key ^ word) * 0x2c1b3c6d;
+  return product ^ lshr(product, 15);
+}
+
+constexpr ImageKind kinds[] = {
+    {"1d", "1D", false},          {"2d", "2D", false},
+    {"3d", "3D", false},          {"cube", "CUBE", true},
+    {"1darray", "1D_ARRAY", true}, {"2darray", "2D_ARRAY", true},
+    {"2dmsaa", "2D_MSAA", false}, {"2darraymsaa", "2D_MSAA_ARRAY", true},
+};
+
+} // namespace
+
+bool isUnitOutput(Term address) {
+  const Node& node = address.node();
+  return ((node.knownOnes | node.knownZeros) & unitOutputMask) == unitOutputMask &&
+         (node.knownOnes & unitOutputMask) == unitOutputStart;
+}
+
+UnitRequest::UnitRequest(Effects& effects, Term guard, std::string_view operation)
+    : effects_(&effects), guard_(guard), key_(guard.graph().constant(32, llvm::xxh3_64bits(operation))) {
+  effects.assume("unit-operands");
+}
+
+UnitRequest& UnitRequest::with(Term words) {
+  for (unsigned low = 0; low < words.width(); low += 32)
+    key_ = mix(key_, extract(words, low, 32));
+  return *this;
+}
+
+UnitRequest& UnitRequest::with(uint32_t number) { return with(key_.like(number)); }
+
+Term UnitRequest::keyOf(unsigned channel, unsigned width) const { return mix(key_, key_.like(channel << 8 | width)); }
+
+Term UnitRequest::read(unsigned channel, unsigned width) const { return trunc(keyOf(channel, width), width); }
+
+void UnitRequest::write(unsigned channel, Term bits, Term poison) const {
+  Graph& graph = bits.graph();
+  Term key = keyOf(channel, bits.width());
+  Term place = join({graph.constant(3, 0), trunc(key, 21), graph.constant(8, unitOutputStart >> 24)});
+  const unsigned bytes = bits.width() / 8;
+  // The place holds only part of the key, so the whole is written beside the value.
+  effects_->store({Space::Private, place, 4 + bytes, guard_},
+                  {concat(bits, key), poison ? concat(sext(poison, bytes), graph.constant(4, 0)) : Term()});
+}
+
+std::vector<unsigned> channelsOf(unsigned dmask, bool gathers) {
+  std::vector<unsigned> channels;
+  for (unsigned index = 0; index < 4; ++index)
+    if (gathers || (dmask >> index & 1) != 0)
+      channels.push_back(gathers ? (dmask & 15) << 2 | index : index);
+  return channels;
+}
+
+std::vector<std::string> imageReads() {
+  std::vector<std::string> names = {"load", "load_mip", "get_resinfo", "get_lod"};
+  for (const std::string_view compare : {"", "_c"})
+    for (const std::string_view detail : {"", "_cl", "_l", "_lz", "_b", "_b_cl", "_d", "_d_cl", "_cd", "_cd_cl"})
+      for (const std::string_view offset : {"", "_o"}) {
+        const std::string ending = std::string(compare).append(detail).append(offset);
+        names.push_back("sample" + ending);
+        if (detail.find('d') == std::string_view::npos)
+          names.push_back("gather4" + ending);
+      }
+  return names;
+}
+
+std::vector<std::string> imageWrites() { return {"store", "store_mip"}; }
+
+std::vector<std::string> imageAtomics() {
+  std::vector<std::string> names;
+  for (const char* name : {"swap", "cmpswap", "add", "sub", "smin", "umin", "smax", "umax", "and", "or", "xor", "inc", "dec"})
+    names.push_back(std::string("atomic_") + name);
+  return names;
+}
+
+llvm::ArrayRef<ImageKind> imageKinds() { return kinds; }
+
+} // namespace wavecheck

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "semantics/state/effects.h"
+
+/// Exports, images and format conversion. What these units compute is not modelled; that they are given the right
+/// operands is. A request reads as a function of all its operands, and what it writes goes to a place that is a
+/// function of them, in a part of private memory that no pointer reaches.
+namespace wavecheck {
+
+constexpr uint32_t unitOutputStart = 0xe000'0000;
+constexpr uint32_t unitOutputMask = 0xff00'0000;
+
+/// Whether the form of a private address shows that it is one of those places.
+bool isUnitOutput(Term address);
+
+class UnitRequest {
+public:
+  /// `guard` holds in the lanes that make the request.
+  UnitRequest(Effects& effects, Term guard, std::string_view operation);
+
+  /// Adds an operand: whole words, or a number.
+  UnitRequest& with(Term words);
+  UnitRequest& with(uint32_t number);
+
+  /// One channel of the answer, of 16 or 32 bits.
+  Term read(unsigned channel, unsigned width) const;
+  void write(unsigned channel, Term bits, Term poison = {}) const;
+
+private:
+  Term keyOf(unsigned channel, unsigned width) const;
+
+  Effects* effects_;
+  Term guard_;
+  Term key_;
+};
+
+/// The channel that tells whether an image access failed.
+constexpr unsigned statusChannel = 64;
+
+/// The channels that an image operation moves, in the order of its data. A gather reads one channel of four texels.
+std::vector<unsigned> channelsOf(unsigned dmask, bool gathers);
+
+/// The image operations, by what follows `image_` in their mnemonics.
+std::vector<std::string> imageReads();
+std::vector<std::string> imageWrites();
+std::vector<std::string> imageAtomics();
+
+/// The kinds of image by their names in intrinsics, in the order of the `dim` field.
+struct ImageKind {
+  std::string_view name;
+  std::string_view dimModifier;
+  bool isArray; ///< All that an instruction says of the kind before GFX10.
+};
+llvm::ArrayRef<ImageKind> imageKinds();
+
+} // namespace wavecheck
