@@ -14,11 +14,15 @@ UnitRequest requestOf(const Wave& wave, std::string_view operation) {
   return {wave.effects(), wave.guard() & wave.active(), operation};
 }
 
-uint32_t flagOf(const Instruction& instruction, std::string_view name) { return instruction.modifier(name) ? 1 : 0; }
+uint32_t flagOf(const Instruction& instruction, std::string_view name) {
+  return instruction.modifier(name) ? 1 : 0;
+}
 
 uint32_t exportTarget(const Wave& wave, llvm::StringRef name) {
-  constexpr std::pair<llvm::StringLiteral, uint32_t> firstNumbers[] = {
-      {"mrtz", 8}, {"mrt", 0}, {"null", 9}, {"pos", 12}, {"prim", 20}, {"dual_src_blend", 21}, {"param", 32}, {"invalid_target_", 0}};
+  constexpr std::pair<llvm::StringLiteral, uint32_t> firstNumbers[] = {{"mrtz", 8},   {"mrt", 0},
+                                                                       {"null", 9},   {"pos", 12},
+                                                                       {"prim", 20},  {"dual_src_blend", 21},
+                                                                       {"param", 32}, {"invalid_target_", 0}};
   for (const auto& [prefix, first] : firstNumbers)
     if (uint32_t number = 0; name.consume_front(prefix) && (name.empty() || !name.getAsInteger(10, number)))
       return first + number;
@@ -28,11 +32,13 @@ uint32_t exportTarget(const Wave& wave, llvm::StringRef name) {
 void exportValues(Wave& wave, const Instruction& instruction) {
   allowModifiers(instruction, {"done", "compr", "vm"});
   expectOperands(wave, instruction, 5);
-  const UnitRequest request = requestOf(wave, "export").with(exportTarget(wave, instruction.operands[0].name));
+  const UnitRequest request =
+      requestOf(wave, "export").with(exportTarget(wave, instruction.operands[0].name));
   for (unsigned channel = 0; channel < 4; ++channel)
     if (const Operand& source = instruction.operands[1 + channel]; source.name != "off")
       request.write(channel, wave.read(source));
-  const uint32_t flags = flagOf(instruction, "done") | flagOf(instruction, "vm") << 1 | flagOf(instruction, "compr") << 2;
+  const uint32_t flags =
+      flagOf(instruction, "done") | flagOf(instruction, "vm") << 1 | flagOf(instruction, "compr") << 2;
   request.write(statusChannel, wave.graph().constant(32, flags));
 }
 
@@ -43,11 +49,13 @@ struct DataRegisters {
   bool packed = false;
 
   DataRegisters(const Wave& wave, const Operand& operand, bool d16)
-      : first(wave.registerOf(operand)), width(d16 ? 16 : 32), packed(d16 && !wave.target().has("unpacked-d16-vmem")) {}
+      : first(wave.registerOf(operand)), width(d16 ? 16 : 32),
+        packed(d16 && !wave.target().has("unpacked-d16-vmem")) {}
 
   size_t wordsFor(size_t channels) const { return packed ? (channels + 1) / 2 : channels; }
 
-  void fill(Wave& wave, const UnitRequest& request, llvm::ArrayRef<unsigned> channels, bool withStatus) const {
+  void fill(Wave& wave, const UnitRequest& request, llvm::ArrayRef<unsigned> channels,
+            bool withStatus) const {
     std::vector<Term> parts;
     for (const unsigned channel : channels)
       parts.push_back(zext(request.read(channel, width), packed ? 16 : 32));
@@ -75,7 +83,8 @@ Meaning formatAccess(bool stores, bool d16, unsigned channelCount) {
     allowMemoryModifiers(instruction, {"offset", "offen", "idxen"});
     expectOperands(wave, instruction, 4);
     const BufferAccess access = bufferOperands(wave, instruction);
-    UnitRequest request = requestOf(wave, "format").with(access.descriptor).with(access.offset).with(access.scalarOffset);
+    UnitRequest request =
+        requestOf(wave, "format").with(access.descriptor).with(access.offset).with(access.scalarOffset);
     if (access.index)
       request.with(access.index);
     const DataRegisters data(wave, instruction.operands[0], d16);
@@ -93,10 +102,10 @@ uint32_t kindOf(const Wave& wave, const Instruction& instruction) {
   const Modifier* dim = instruction.modifier("dim");
   llvm::StringRef name = dim ? llvm::StringRef(dim->text) : "";
   name.consume_front("SQ_RSRC_IMG_");
-  const auto* kind = std::ranges::find(imageKinds(), std::string_view(name), &ImageKind::dimModifier);
-  if (kind == imageKinds().end())
-    wave.malformed("expected a valid dim");
-  return kind - imageKinds().begin();
+  for (size_t index = 0; index < imageKinds().size(); ++index)
+    if (imageKinds()[index].dimModifier == std::string_view(name))
+      return index;
+  wave.malformed("expected a valid dim");
 }
 
 /// `data, address, image [, sampler]`.
@@ -104,9 +113,11 @@ UnitRequest imageRequest(Wave& wave, const Instruction& instruction, const std::
   allowMemoryModifiers(instruction, {"dmask", "dim", "da", "unorm", "d16", "tfe", "lwe"});
   const bool samples = name.starts_with("sample") || name.starts_with("gather") || name == "get_lod";
   expectOperands(wave, instruction, samples ? 4 : 3);
-  UnitRequest request = requestOf(wave, name).with(kindOf(wave, instruction)).with(flagOf(instruction, "lwe"));
+  UnitRequest request =
+      requestOf(wave, name).with(kindOf(wave, instruction)).with(flagOf(instruction, "lwe"));
   const Operand& address = instruction.operands[1];
-  for (const Register& reg : address.kind == Operand::Kind::List ? address.registers : std::vector{wave.registerOf(address)})
+  for (const Register& reg :
+       address.kind == Operand::Kind::List ? address.registers : std::vector{wave.registerOf(address)})
     request.with(wave.read(reg));
   request.with(wave.read(wave.registerOf(instruction.operands[2])));
   if (samples)
@@ -118,7 +129,8 @@ Meaning imageAccess(const std::string& name, bool stores) {
   return [=](Wave& wave, const Instruction& instruction) {
     const UnitRequest request = imageRequest(wave, instruction, name);
     const DataRegisters data(wave, instruction.operands[0], flagOf(instruction, "d16") != 0);
-    const std::vector<unsigned> channels = channelsOf(numberOf(wave, instruction, "dmask"), name.starts_with("gather"));
+    const std::vector<unsigned> channels =
+        channelsOf(numberOf(wave, instruction, "dmask"), name.starts_with("gather"));
     if (stores)
       data.send(wave, request, channels);
     else
@@ -144,7 +156,9 @@ void addFormatAccesses(InstructionTable& table) {
       const std::string prefix = stores ? "buffer_store_" : "buffer_load_";
       const auto spell = [&](const char* middle) { return prefix + middle + channelNames.substr(0, count); };
       table.add(spell("format_"), formatAccess(stores, false, count));
-      table.add(spell("format_d16_"), formatAccess(stores, true, count)).since(gfx8).renamed(gfx11, spell("d16_format_"));
+      table.add(spell("format_d16_"), formatAccess(stores, true, count))
+          .since(gfx8)
+          .renamed(gfx11, spell("d16_format_"));
     }
 }
 
@@ -159,8 +173,9 @@ void addGraphicsInstructions(InstructionTable& table) {
   for (const std::string& name : imageWrites())
     table.add("image_" + name, imageAccess(name, true));
   const std::map<std::string, std::string> gfx12Names = {
-      {"atomic_add", "add_uint"},  {"atomic_sub", "sub_uint"},  {"atomic_smin", "min_int"}, {"atomic_umin", "min_uint"},
-      {"atomic_smax", "max_int"}, {"atomic_umax", "max_uint"}, {"atomic_inc", "inc_uint"}, {"atomic_dec", "dec_uint"}};
+      {"atomic_add", "add_uint"},  {"atomic_sub", "sub_uint"}, {"atomic_smin", "min_int"},
+      {"atomic_umin", "min_uint"}, {"atomic_smax", "max_int"}, {"atomic_umax", "max_uint"},
+      {"atomic_inc", "inc_uint"},  {"atomic_dec", "dec_uint"}};
   for (const std::string& name : imageAtomics()) {
     Definition& definition = table.add("image_" + name, imageAtomic(name));
     if (const auto later = gfx12Names.find(name); later != gfx12Names.end())
