@@ -18,6 +18,7 @@ struct Effort {
 };
 constexpr Effort beforeProof{4096, 2'000'000};
 constexpr Effort withoutProof{65'536, 12'000'000};
+constexpr Effort beforeSolver{1 << 19, 100'000'000};
 constexpr Effort afterFailedProof{1 << 21, 400'000'000};
 
 constexpr unsigned mostIterationsProved = 16;
@@ -35,7 +36,7 @@ ProofAttempt proveIsolated(Comparison& comparison, const ProofOptions& options, 
       },
       {.seconds = seconds + 0.25, .memoryBytes = uint64_t{3} << 29});
   if (child.ending == Ending::TimedOut)
-    return {{.verdict = Verdict::Tested, .reason = "the prover ran out of time"}, /*outOfTime=*/true};
+    return {{.verdict = Verdict::Tested, .reason = "the prover ran out of time"}};
   if (child.ending != Ending::Returned)
     return {{.verdict = Verdict::Tested, .reason = "the prover stopped: " + describeEnding(child)}};
   ProofAttempt attempt{parseJson<Result>(child.output, "the prover")};
@@ -43,7 +44,6 @@ ProofAttempt proveIsolated(Comparison& comparison, const ProofOptions& options, 
     attempt.suspect = found->witness;
     attempt.lane = found->lane;
   }
-  attempt.outOfTime = attempt.result.reason == "the prover ran out of time";
   return attempt;
 }
 
@@ -64,14 +64,15 @@ public:
     if (!options_.prove || tester_.foundMiscompile())
       return tester_.result();
 
-    // Most proofs are quick. Before a slow one, it pays to look harder for a counterexample.
-    constexpr double quickProof = 1;
-    const bool twoRounds = deadline_.left() > 4 * quickProof;
-    ProofAttempt attempt = prove(twoRounds ? quickProof : 0.85 * deadline_.left());
+    // Most proofs need no solver. Before one that does, it pays to look harder for a counterexample.
+    ProofAttempt attempt = prove(/*bySolver=*/false, options_.seconds / 3);
+    if (attempt.wantsSolver && !tester_.foundMiscompile()) {
+      test(beforeSolver, deadline_.within(options_.seconds / 6));
+      if (!tester_.foundMiscompile())
+        attempt = prove(/*bySolver=*/true, 0.95 * deadline_.left());
+    }
     if (attempt.result.verdict != Verdict::Proved && attempt.result.verdict != Verdict::Undefined)
       test(afterFailedProof, deadline_.within(options_.seconds / 6));
-    if (attempt.outOfTime && twoRounds && !tester_.foundMiscompile())
-      attempt = prove(deadline_.left());
     return combine(std::move(attempt.result));
   }
 
@@ -88,7 +89,7 @@ private:
 
   /// A counterexample that the source allows shows that other choices are needed, so the proof is tried
   /// again.
-  ProofAttempt prove(double seconds) {
+  ProofAttempt prove(bool bySolver, double seconds) {
     constexpr unsigned mostStrategies = 4;
     const Deadline deadline = deadline_.within(seconds);
     const Batch::Statistics& statistics = tester_.statistics();
@@ -97,20 +98,16 @@ private:
     ProofOptions options{.iterations =
                              shortLoops ? std::max(statistics.iterations, 1U) : iterationsWhenBounded,
                          .knownDefined = tester_.result().inputs > 0,
+                         .maySolve = bySolver,
                          .smtFolder = options_.smtFolder,
                          .cacheFolder = options_.cacheFolder};
     ProofAttempt attempt{{.verdict = Verdict::Tested, .reason = "the prover ran out of time"},
-                         /*outOfTime=*/true};
+                         /*wantsSolver=*/true};
     for (unsigned round = 0; round < mostStrategies && !deadline.passed(); ++round) {
       options.strategy = tester_.strategy();
-      if (!needsSolver_) {
-        options.maySolve = false;
-        attempt = proveRefinement(comparison_, options, deadline);
-        needsSolver_ = attempt.wantsSolver || deadline.passed();
-      }
-      options.maySolve = true;
-      if (needsSolver_)
-        attempt = proveIsolated(comparison_, options, std::max(deadline.left(), 0.01));
+      attempt = bySolver ? proveIsolated(comparison_, options, deadline.left())
+                         : proveRefinement(comparison_, options, deadline);
+      attempt.wantsSolver |= deadline.passed() && attempt.result.verdict == Verdict::Tested;
       if (attempt.suspect)
         tester_.test(*attempt.suspect, attempt.lane, deadline_);
       if (!attempt.suspect || tester_.foundMiscompile() || tester_.strategy() == options.strategy)
@@ -140,7 +137,7 @@ private:
   const CheckOptions& options_;
   Deadline deadline_;
   Tester tester_;
-  bool needsSolver_ = false;
+
   bool refutedByProver_ = false;
 };
 

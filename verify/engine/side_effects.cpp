@@ -89,8 +89,8 @@ Term SideEffects::allocate(Space space, uint64_t bytes, uint64_t alignment) {
     start = start & -int64_t(alignment);
   const auto likely = int64_t(own_memory::objectsStart + offset);
   const auto elsewhere = int64_t(likely + own_memory::objectsStart + alignment % gap);
-  // The object is a base of its own, whichever place it has.
-  const Term address = graph_.doubt("object-addresses", start + likely, start + elsewhere);
+  const Term anywhere = (start + elsewhere) ^ (graph_.arbitrary(32) & -int64_t(alignment));
+  const Term address = graph_.doubt("object-addresses", start + likely, anywhere);
   return objects_.emplace_back(Object{space, address, bytes}).address;
 }
 

@@ -2,9 +2,11 @@
 
 #include "process/isolate.h"
 #include "semantics/solver/solver.h"
+#include "semantics/term/scalar.h"
 #include "semantics/term/walk.h"
 #include "support/errors.h"
 #include "verify/engine/terms.h"
+#include "verify/proving/diagram.h"
 #include "verify/proving/symbolic_effects.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -112,7 +114,7 @@ Term withValue(Term condition, Term variable, Term value) {
 }
 
 Satisfiability askSolver(Term condition, const Deadline& deadline) {
-  const double seconds = std::clamp(deadline.left(), 0.5, 3.0);
+  const double seconds = std::clamp(deadline.left(), 0.1, 0.5);
   prepareSolver();
   const ChildResult child =
       runIsolated([&] { return std::string(1, char(solve(condition, {.seconds = seconds}).status)); },
@@ -120,27 +122,36 @@ Satisfiability askSolver(Term condition, const Deadline& deadline) {
   return child.ending == Ending::Returned ? Satisfiability(child.output.at(0)) : Satisfiability::Unknown;
 }
 
-/// Tries each value of each narrow choice, which folds all arithmetic, and leaves the wide ones to the
-/// solver.
+/// Tries each value of each narrow choice, which folds all arithmetic. What is left depends on wide choices,
+/// mostly bit by bit, and goes to a diagram or else to the solver.
 Satisfiability search(Term condition, const Deadline& deadline) {
-  constexpr unsigned widestEnumerated = 8, mostCases = 20'000, mostQueries = 24;
+  constexpr unsigned widestEnumerated = 8, mostQueries = 24;
+  constexpr size_t diagramSteps = 20'000;
+  size_t termsLeft = 400'000;
   std::vector<Term> open{condition}, forSolver;
   llvm::DenseSet<unsigned> seen;
-  while (!open.empty() && seen.size() < mostCases && forSolver.size() < mostQueries) {
+  while (!open.empty() && termsLeft > 0 && forSolver.size() < mostQueries) {
     const Term next = open.back();
     open.pop_back();
     if (next.isOnes())
       return Satisfiability::Satisfiable;
     if (next.isZero() || !seen.insert(next.id()).second)
       continue;
-    const std::vector<Term> variables = variablesOf(next);
-    const auto narrow = std::ranges::find_if(variables, [](Term each) {
-      return !dependsOn(each, Role::Arbitrary) && each.width() <= widestEnumerated;
+    const std::vector<Term> terms = postOrder(next);
+    const auto narrow = std::ranges::find_if(terms, [](Term each) {
+      return each.is(Op::Var) && !dependsOn(each, Role::Arbitrary) && each.width() <= widestEnumerated;
     });
-    if (narrow == variables.end())
+    if (narrow != terms.end()) {
+      for (int64_t value = 1 << narrow->width(); value-- > 0;)
+        open.push_back(withValue(next, *narrow, narrow->like(value)));
+      termsLeft -= std::min(termsLeft, terms.size() << narrow->width());
+      continue;
+    }
+    const Answer answer = decideByDiagram(next, isOpaque, diagramSteps);
+    if (answer.status == Satisfiability::Satisfiable && ScalarEvaluator(answer.model)(next).isOne())
+      return answer.status;
+    if (answer.status != Satisfiability::Unsatisfiable)
       forSolver.push_back(next);
-    for (int64_t value = narrow == variables.end() ? 0 : 1 << narrow->width(); value-- > 0;)
-      open.push_back(withValue(next, *narrow, narrow->like(value)));
   }
   Term any = condition.like(0);
   for (const auto* cases : {&open, &forSolver})

@@ -93,7 +93,10 @@ std::optional<Polynomial> PolynomialRing::withoutNestedQuotient(const Polynomial
     rest.erase(monomial);
     const Polynomial numerator =
         coefficient == 1 ? inner.dividend : constantPolynomial(inner.divisor - 1) - inner.dividend;
-    return quotient(numerator + rest * inner.divisor, inner.divisor * divisor);
+    Polynomial flat = quotient(numerator + rest * inner.divisor, inner.divisor * divisor);
+    // A negated quotient is unfolded only to bound it: unfolded, it would not cancel against itself later.
+    if (coefficient == 1 || flat.size() == flat.count({}))
+      return flat;
   }
   return {};
 }

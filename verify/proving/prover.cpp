@@ -3,10 +3,12 @@
 #include "semantics/term/scalar.h"
 #include "semantics/term/scalar_float.h"
 #include "semantics/term/walk.h"
+#include "verify/engine/terms.h"
 #include "verify/proving/algebra.h"
 #include "verify/proving/diagram.h"
 #include "verify/proving/enumerate.h"
 #include "verify/proving/simulate.h"
+#include "verify/proving/soft_float.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringExtras.h>
@@ -163,6 +165,21 @@ Prover::Goal Prover::mergeEqualParts(const Goal& goal, bool bySolver, const Dead
   return {premise, a, merge(goal.b)};
 }
 
+/// Conversions are too large to spell out for every small question, so they get a turn of their own.
+Answer Prover::byLargeDiagram(const Goal& goal) {
+  const Term whole = shapeOf(goal, false);
+  for (const Term shape : {shapeOf(goal, true), whole}) {
+    const Term soft = withSoftConversions(shape);
+    if (soft != shape && softened_.insert(shape.id()).second &&
+        decideByDiagram(soft, isOpaque, 20 * diagramSteps).status == impossible) {
+      progress_[shape.id()] = Progress::Impossible;
+      method_ = std::max(method_, Method::Diagram);
+      return {impossible};
+    }
+  }
+  return {};
+}
+
 Answer Prover::exhaustively(const Goal& goal, const Deadline& deadline) {
   const Term failure = goal.failure();
   const auto confirmed = [&](Answer answer) {
@@ -177,6 +194,10 @@ Answer Prover::exhaustively(const Goal& goal, const Deadline& deadline) {
       arithmetic && !plainLeaves ? confirmed(ask(failure, true, deadline.within(firstQuery))) : Answer();
   if (answer.status != unknown)
     return answer;
+  // To Z3 an approximation is any function at all, which is no use where only one side has it.
+  const auto approximates = [](Term side) { return std::ranges::any_of(postOrder(side), isApproximation); };
+  if (approximates(goal.a) != approximates(goal.b))
+    return enumerate(goal, deadline.left(), deadline);
   // Z3 often decides in a moment what would take seconds to enumerate, so it gets a short turn first.
   answer = ask(failure, false, deadline.within(std::max(deadline.left() / 12, firstQuery)));
   if (answer.status == unknown)
@@ -199,6 +220,8 @@ Answer Prover::decide(Goal goal, const Deadline& deadline) {
       return answer;
     goal = mergeEqualParts(goal, bySolver, deadline.within(deadline.left() / 2));
     answer = withoutSolver(goal, deadline);
+    if (answer.status == unknown && !deadline.passed())
+      answer = byLargeDiagram(goal);
   }
   if (answer.status == unknown)
     answer = withCostlyUnknown(goal, deadline.within(firstQuery));

@@ -5,6 +5,7 @@
 #include "verify/engine/deadline.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 
 namespace wavecheck {
 
@@ -44,6 +45,7 @@ private:
   Answer decide(Goal goal, const Deadline& deadline);
   Answer withoutSolver(const Goal& goal, const Deadline& deadline);
   Answer withCostlyUnknown(const Goal& goal, const Deadline& deadline);
+  Answer byLargeDiagram(const Goal& goal);
   Answer exhaustively(const Goal& goal, const Deadline& deadline);
   Answer enumerate(const Goal& goal, double seconds, const Deadline& deadline);
   Answer ask(Term failure, bool abstractCostly, const Deadline& deadline);
@@ -54,6 +56,7 @@ private:
   /// How far each shape has got. All methods before that one failed on it.
   enum class Progress : uint8_t { New, NeedsSolver, NeedsMore, Impossible };
   llvm::DenseMap<unsigned, Progress> progress_;
+  llvm::DenseSet<unsigned> softened_; ///< The shapes that byLargeDiagram has tried.
   bool maySolve_;
   bool wantsSolver_ = false;
   std::string smtFolder_;

@@ -22,7 +22,7 @@ struct ProofOptions {
 struct ProofAttempt {
   /// Proved, Bounded or Undefined if that was shown; else Tested, with a reason.
   Result result{.verdict = Verdict::Tested};
-  bool outOfTime = false;
+
   bool wantsSolver = false;
   /// An input on which the proof fails, for the tester to replay.
   std::optional<Witness> suspect;

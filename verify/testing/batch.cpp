@@ -107,6 +107,19 @@ void Batch::settle() {
   }
 }
 
+void Batch::runBoth() {
+  settle();
+  runTarget();
+  std::vector<uint64_t> rest(waves());
+  for (size_t wave = 0; sampler_ && wave < waves(); ++wave)
+    if (halted_[target][wave] != 0 && (rest[wave] = live_[wave] & ~halted_[target][wave]) != 0)
+      evaluator_.write(program_.exec, wave, llvm::APInt(lanes_, rest[wave]));
+  if (std::ranges::any_of(rest, [](uint64_t lanes) { return lanes != 0; })) {
+    settle();
+    runTarget();
+  }
+}
+
 void Batch::compute(size_t from, size_t to) {
   evaluator_.run(from, to);
   statistics.work += std::exchange(evaluator_.work, 0);
@@ -147,7 +160,8 @@ void Batch::run(Side side) {
 
 uint64_t Batch::lanesOf(Side side, const Step& step, size_t wave) const {
   const uint64_t stopped = undefined_[size_t(side)][wave] | halted_[size_t(side)][wave];
-  if (live_[wave] == 0 || (side == Side::Target && stopped != 0) || (live_[wave] & ~stopped) == 0)
+  if ((live_[wave] & ~stopped) == 0 ||
+      (side == Side::Target && stopped != 0 && step.kind != Kind::Unmodelled))
     return 0;
   return word64(step.lanes.column, wave) & ~stopped;
 }

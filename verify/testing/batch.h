@@ -45,8 +45,9 @@ public:
     evaluator_.write(input.column, wave, value);
   }
 
-  /// Runs the source, switching off lanes that are undefined or too slow until the rest are neither.
-  void settle();
+  /// Runs both sides, switching off lanes that are undefined, too slow or not modelled until the rest are
+  /// none of those.
+  void runBoth();
   void runSource() { run(Side::Source); }
   void runTarget() { run(Side::Target); }
 
@@ -90,6 +91,7 @@ private:
     std::vector<uint64_t> going;
   };
 
+  void settle();
   void run(Side side);
   void compute(size_t from, size_t to);
   /// Returns whether to go back to the step's partner.

@@ -104,13 +104,14 @@ Judge::Judge(Comparison& comparison, const Recording& source, const Recording& t
 
 bool Judge::run(const Witness& witness) {
   batch_.fill(witness);
-  batch_.settle();
-  batch_.runTarget();
+  batch_.runBoth();
   return batch_.liveLanes(0) != 0;
 }
 
 Result Judge::report(const Witness& witness, unsigned lane) {
-  Result result{.verdict = Verdict::Miscompile, .method = "test"};
+  Result result{.verdict = Verdict::Miscompile,
+                .method = "test",
+                .assumes = {program_.assumptions.begin(), program_.assumptions.end()}};
   result.counterexample = {.lane = lane,
                            .exec = batch_.liveLanes(0),
                            .arguments = showInputs(batch_, comparison_, lane),

@@ -77,6 +77,8 @@ TestProgram::TestProgram(const Comparison& comparison, const Recording& source, 
   auto& [first, second] = parts_;
   survey(prune(first.steps, resultTerms(source)), prune(second.steps, resultTerms(target)));
   sourceChooses |= source.hasObjects;
+  for (const Recording* side : {&source, &target})
+    assumptions.insert(side->assumptions.begin(), side->assumptions.end());
   const auto keepIfSet = [&](const std::vector<Term>& terms, size_t i) {
     return i < terms.size() && terms[i] && !terms[i].isZero() ? Slot{terms[i], tape.keep(terms[i])} : Slot();
   };
@@ -128,7 +130,8 @@ void TestProgram::survey(llvm::ArrayRef<Term> source, llvm::ArrayRef<Term> targe
         term.is(Op::LaneId) || (term.is(Op::Var) && term.perLane() && dependsOn(term, Role::Input));
     sourceChooses |= dependsOnChoice(term);
   }
-  approximates = std::ranges::any_of(target, isApproximation);
+  if (std::ranges::any_of(target, isApproximation))
+    assumptions.insert("rounded-approximations");
 }
 
 void TestProgram::compileSteps(Part& part) {

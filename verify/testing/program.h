@@ -43,7 +43,8 @@ public:
   /// Whether the source's lanes can differ. If not, a whole wave is a single input.
   bool variesByLane = false;
   bool sourceChooses = false;
-  bool approximates = false;
+  /// What a verdict from these runs rests on.
+  std::set<std::string> assumptions;
 
 private:
   void compileSteps(Part& part);

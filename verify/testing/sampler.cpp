@@ -159,7 +159,7 @@ uint64_t Sampler::number(const Hint& hint, unsigned recipe, unsigned width, bool
   if (hint.kind != Kind::Float)
     return tame ? tameInteger() : integer(recipe, width, before);
   if (width == widthOf(hint.format))
-    return real(tame ? 11 + recipe % 2 : recipe, hint.format, before);
+    return real(!tame ? recipe : recipe % 2 == 0 ? 3 : 11, hint.format, before);
   if (width != 32 || recipe == 7)
     return width == 32 ? real(recipe, Format::Single, before) : random_();
   // A 16-bit float held as f32.

@@ -202,8 +202,7 @@ void Tester::runBatch(const Deadline& deadline) {
                       });
   batch_.fill(sampler_);
   applyStrategy(batch_);
-  batch_.settle();
-  batch_.runTarget();
+  batch_.runBoth();
   for (size_t wave = 0; wave < batch_.loggedWaves && !foundMiscompile(); ++wave)
     if (const auto fault = batch_.liveLanes(wave) == 0
                                ? std::nullopt
@@ -267,8 +266,7 @@ void Tester::test(uint64_t least, uint64_t most, uint64_t work, const Deadline& 
 
 void Tester::learn() {
   batch_.fill(sampler_);
-  batch_.settle();
-  batch_.runTarget();
+  batch_.runBoth();
   if (const size_t differences = batch_.differences().size(); differences != 0 && !options_.empty())
     tuneStrategy(batch_, differences);
 }
@@ -280,8 +278,7 @@ void Tester::test(const Witness& witness, std::optional<unsigned> suspect, const
   Batch single(program_, 1);
   single.fill(witness);
   applyStrategy(single);
-  single.settle();
-  single.runTarget();
+  single.runBoth();
   if (const size_t differences = single.differences().size())
     tuneStrategy(single, differences);
 }
@@ -304,12 +301,8 @@ Result Tester::result() const {
   }
   result.method = "test";
   result.inputs = inputs_;
-  std::set<std::string> assumes(result.assumes.begin(), result.assumes.end());
-  assumes.insert(source_.assumptions.begin(), source_.assumptions.end());
-  assumes.insert(target_.assumptions.begin(), target_.assumptions.end());
-  if (program_.approximates)
-    assumes.insert("rounded-approximations");
-  result.assumes.assign(assumes.begin(), assumes.end());
+  if (finding_.kind == Judgement::Kind::Agrees)
+    result.assumes.assign(program_.assumptions.begin(), program_.assumptions.end());
   return result;
 }
 
