@@ -73,6 +73,8 @@ bool isMir(std::string_view path, const LlcFlags& flags) {
   return flags.has("x") ? flags.value("x") == "mir" : path.ends_with(".mir");
 }
 
+bool looksLikeMir(std::string_view bytes) { return llvm::StringRef(bytes).contains("\nbody:"); }
+
 const llvm::MachineFunction& MirOutput::functionNamed(std::string_view name) const {
   if (const llvm::MachineFunction* function = mir ? mir->find(name) : nullptr)
     return *function;
@@ -112,7 +114,9 @@ bool MirProgram::choosesPasses() const {
   return !endsInCode() || flags_.has("start-before") || flags_.has("start-after");
 }
 
-bool MirProgram::outputNeedsWaits() const { return endsInCode() || listsPass(flags_, "si-insert-waitcnts"); }
+bool MirProgram::needsWaits(const MirOutput& output) const {
+  return output.assembly || listsPass(flags_, "si-insert-waitcnts");
+}
 
 Target MirProgram::targetOf(const llvm::MachineFunction& function) const {
   return wavecheck::targetOf(irFunctionOf(function), flags_, compiler_.release());
@@ -123,6 +127,19 @@ std::shared_ptr<const Assembly> MirProgram::codeOf(const llvm::MachineFunction& 
 }
 
 MirOutput MirProgram::run() const { return runOn(input_.bytes); }
+
+MirOutput MirProgram::take(const InputFile& given) const {
+  MirOutput output{{.output = given.bytes}};
+  try {
+    if (looksLikeMir(given.bytes))
+      output.mir = parse(given.bytes, given.path, flags_);
+    else
+      output.assembly = std::make_shared<Assembly>(readCode(given.bytes, given.path));
+  } catch (const Unsupported& error) {
+    output.unreadable = error.what();
+  }
+  return output;
+}
 
 MirOutput MirProgram::runAlone(const llvm::MachineFunction& function) {
   return runOn(guarded<InputError>(input_.path + ": ", [&] { return std::move(file_).extract(function); }));

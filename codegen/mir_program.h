@@ -8,6 +8,9 @@ namespace wavecheck {
 /// By the file's name, or by -x.
 bool isMir(std::string_view path, const LlcFlags& flags);
 
+/// By the contents, for what has no telling name.
+bool looksLikeMir(std::string_view bytes);
+
 /// What llc's passes made of a .mir file.
 struct MirOutput {
   Compilation compilation;
@@ -39,8 +42,8 @@ public:
 
   /// Whether the flags choose passes, with -run-pass, -start-before and the like.
   bool choosesPasses() const;
-  /// Whether the output is past the place where the backend inserts waits.
-  bool outputNeedsWaits() const;
+  /// Whether `output` is past the place where the backend inserts waits.
+  bool needsWaits(const MirOutput& output) const;
 
   /// Throws Unsupported.
   Target targetOf(const llvm::MachineFunction& function) const;
@@ -49,7 +52,9 @@ public:
 
   /// Runs llc on the whole file. Throws InputError.
   MirOutput run() const;
-  /// The same for one function, so that it cannot fail for another's sake.
+  /// Takes MIR, assembly or a code object as what the passes gave. Throws InputError.
+  MirOutput take(const InputFile& given) const;
+  /// Runs llc on one function, so that it cannot fail for another's sake.
   MirOutput runAlone(const llvm::MachineFunction& function);
 
 private:

@@ -16,6 +16,9 @@ constexpr Register returnAddress{RegisterFile::Sgpr, 30, 2};
 
 bool onlyTimes(const Instruction& instruction) {
   StringRef mnemonic = instruction.mnemonic;
+  // Moving VCC onto itself only refreshes VCCZ.
+  if (instruction.text == "s_mov_b64 vcc, vcc" || instruction.text == "s_mov_b32 vcc_lo, vcc_lo")
+    return true;
   return mnemonic.starts_with("s_wait") ||
          llvm::is_contained({"s_nop", "v_nop", "s_clause", "s_delay_alu"}, mnemonic) ||
          StringRef(instruction.text).contains("MSG_DEALLOC_VGPRS");
@@ -203,6 +206,8 @@ bool restsOnNaNs(const Counterexample& counterexample, const MachineFunction& co
 
 Result compareValues(const AllocatedMir& mir, const CheckOptions& options) {
   const MachineFunction& before = *mir.before.find(mir.name);
+  if (const std::optional<std::string>& why = mir.after.find(mir.name)->unreadable)
+    throw Unsupported(*why);
   if (withoutTiming(before) == withoutTiming(*mir.after.find(mir.name)))
     return {.verdict = Verdict::Proved, .method = "normalise"};
   Graph graph(mir.target.waveSize);

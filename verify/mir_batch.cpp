@@ -19,7 +19,8 @@ std::string bodyOf(llvm::StringRef yaml) {
 class MirChecker {
 public:
   MirChecker(MirProgram& program, const BatchOptions& options)
-      : program_(program), options_(options), whole_(program.run()) {}
+      : program_(program), options_(options),
+        whole_(options.code ? program.take(*options.code) : program.run()) {}
 
   const Compilation& compilation() const { return whole_.compilation; }
 
@@ -30,7 +31,7 @@ public:
   Row check(const llvm::MachineFunction& function, const CheckOptions& check) {
     Row row = emptyRow(function);
     std::optional<MirOutput> alone;
-    if (!whole_.isReadable() && program_.file().functions().size() > 1)
+    if (!whole_.isReadable() && !options_.code && program_.file().functions().size() > 1)
       alone = program_.runAlone(function);
     double start = processorSeconds();
     try {
@@ -63,7 +64,7 @@ private:
     row.source = before->find(name)->text;
     row.assembly = after->find(name)->text;
     AllocatedMir mir{name, describeInterface(program_.file(), function), *before, *after, target};
-    if (program_.outputNeedsWaits())
+    if (program_.needsWaits(output))
       mir.waits = WaitContext{.eachFlatReachesLds = output.flatAccessesAfter(function)};
     return checkAllocatedMir(mir, check);
   }
@@ -77,8 +78,6 @@ private:
 
 void verifyMir(InputFile input, const LlcFlags& flags, const BatchOptions& options, const JobSlots& slots,
                const Send& sendCode, const Send& sendRow) {
-  if (options.code)
-    throw InputError(input.path + ": --asm goes with IR, not with MIR");
   MirProgram program(std::move(input), flags, options.compiler);
   std::vector<const llvm::MachineFunction*> functions = program.file().functions();
   std::erase_if(functions, [&](const llvm::MachineFunction* function) {

@@ -33,10 +33,11 @@ struct Collector : BatchListener {
   void refused(const Unit&, const std::string& cause, bool) override { lines.push_back(cause); }
 };
 
-std::vector<std::string> verify(const std::string& text, std::vector<std::string> flags) {
+std::vector<std::string> verify(const std::string& text, std::vector<std::string> flags,
+                                const BatchOptions& options = {}) {
   flags.emplace_back("-mcpu=gfx900");
   Collector collector;
-  verifyUnits({{"a.mir", LlcFlags(flags), 0, std::make_shared<std::string>(text)}}, {}, collector);
+  verifyUnits({{"a.mir", LlcFlags(flags), 0, std::make_shared<std::string>(text)}}, options, collector);
   return collector.lines;
 }
 
@@ -64,6 +65,20 @@ TEST(MirInput, JudgesEachFunctionByItsStage) {
               ElementsAre("proved", "unsupported: virtual registers",
                           "unsupported: pseudo-instruction S_ADD_U64_PSEUDO",
                           "unsupported: BUFFER_INVL2, which the processor lacks"));
+}
+
+TEST(MirInput, TakesAnOutputFromAFile) {
+  auto cast = [](const std::string& null) {
+    return function("f", "%0:_(p0) = COPY $vgpr0_vgpr1\n%1:_(p0) = G_CONSTANT i64 0\n"
+                         "%2:_(s1) = G_ICMP intpred(ne), %0, %1\n%3:_(p3) = G_EXTRACT %0, 0\n"
+                         "%4:_(p3) = G_CONSTANT i32 " +
+                             null + "\n%5:_(p3) = G_SELECT %2, %3, %4\n$vgpr0 = COPY %5");
+  };
+  std::string before =
+      function("f", "%0:_(p0) = COPY $vgpr0_vgpr1\n%1:_(p3) = G_ADDRSPACE_CAST %0\n$vgpr0 = COPY %1");
+  EXPECT_THAT(verify(before, {}, {.code = InputFile{"b.mir", cast("-1")}}), ElementsAre("proved"));
+  EXPECT_THAT(verify(before, {}, {.code = InputFile{"b.mir", cast("0")}}),
+              ElementsAre(HasSubstr("miscompile")));
 }
 
 TEST(MirInput, LosesOneVerdictToAFailure) {

@@ -23,7 +23,7 @@ InputKind kindOf(const InputFile& input, const LlcFlags& flags) {
     return InputKind::Mir;
   if (flags.has("x") || path.ends_with(".ll") || path.ends_with(".bc") || bytes.starts_with("BC\xc0\xde"))
     return InputKind::Ir;
-  if (bytes.contains("\nbody:"))
+  if (looksLikeMir(bytes))
     return InputKind::Mir;
   return bytes.starts_with("define ") || bytes.contains("\ndefine ") ? InputKind::Ir : InputKind::Code;
 }
@@ -42,13 +42,14 @@ public:
     for (const llvm::Function* function : program.functions()) {
       if (!wanted(displayName(*function)))
         continue;
+      Row row = rowFor(*function, input_.path, flags_, compiler_);
       if (whole.compilation().succeeded() || program.functions().size() == 1) {
-        checkCompiled(whole, *function);
+        checkCompiled(row, whole, *function);
         continue;
       }
       const llvm::Function* copy = nullptr;
       Program alone = program.only(*function, copy);
-      checkCompiled(CompiledProgram(alone), *copy);
+      checkCompiled(row, CompiledProgram(alone), *copy);
     }
   }
 
@@ -123,8 +124,7 @@ private:
     return target;
   }
 
-  void checkCompiled(const CompiledProgram& compiled, const llvm::Function& function) const {
-    Row row = rowFor(function, input_.path, flags_, compiler_);
+  void checkCompiled(const Row& row, const CompiledProgram& compiled, const llvm::Function& function) const {
     if (!compiled.compilation().succeeded())
       return refuse(row, failureOf(compiled.compilation()));
     attempt(row, [&] {
