@@ -1,4 +1,4 @@
-wavecheck_library(cli fuzzers reports verify)
+wavecheck_library(cli fuzzers reports verify superopt)
 set_property(SOURCE dispatch.cpp PROPERTY COMPILE_DEFINITIONS WAVECHECK_VERSION="${PROJECT_VERSION}")
 
 add_executable(wavecheck main.cpp)
