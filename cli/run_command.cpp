@@ -109,8 +109,8 @@ Command runCommand() {
       .details = R"(
 Each ARGUMENT is a number (42, -1, 1.5, -0.0, inf, nan) or its bits (0x3c00). Commas separate a
 vector's elements, and one element fills a vector. Slashes separate lanes, and the list repeats to
-fill the wave: 1,2/3,4 gives even lanes <1, 2> and odd lanes <3, 4>. Memory and other inputs are 0
-unless they are set.
+fill the wave: 1,2/3,4 gives even lanes <1, 2> and odd lanes <3, 4>. Without such a list only lane 0
+runs. Memory and other inputs are 0 unless they are set.
 )",
       .options = {{"function", "NAME", "The function, if the file defines several"},
                   {"trace", "", "Show each instruction and what it wrote"},

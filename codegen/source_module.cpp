@@ -27,10 +27,6 @@ constexpr std::string_view attributeFlags[] = {
 constexpr std::pair<const char*, const char*> formerAttributeFlags[] = {
     {"enable-unsafe-fp-math", "unsafe-fp-math"}, {"enable-approx-func-fp-math", "approx-func-fp-math"}};
 
-bool isBitcode(llvm::StringRef bytes) {
-  return bytes.starts_with("BC\xc0\xde") || bytes.starts_with("\xde\xc0\x17\x0b");
-}
-
 /// LLVM's parser recurses, and would run out of stack.
 void checkNesting(const InputFile& input) {
   llvm::StringRef text = input.bytes;
@@ -134,6 +130,10 @@ std::string withoutSplats(llvm::StringRef text) {
 }
 
 } // namespace
+
+bool isBitcode(std::string_view bytes) {
+  return bytes.starts_with("BC\xc0\xde") || bytes.starts_with("\xde\xc0\x17\x0b");
+}
 
 std::unique_ptr<llvm::Module> parseModule(const InputFile& input, const LlcFlags& flags,
                                           llvm::LLVMContext& context) {

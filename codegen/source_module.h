@@ -24,6 +24,8 @@ struct InputFile {
   std::string bytes;
 };
 
+bool isBitcode(std::string_view bytes);
+
 /// Reads and verifies IR or bitcode. `flags` choose the data layout. Throws InputError.
 std::unique_ptr<llvm::Module> parseModule(const InputFile& input, const LlcFlags& flags,
                                           llvm::LLVMContext& context);
@@ -43,8 +45,8 @@ std::string displayName(const llvm::Function& function);
 
 std::string printModule(const llvm::Module& module);
 
-/// Prints what llc of that release can read, as far as that is a matter of spelling. The module loses its name
-/// and its intrinsics' attributes, which every reader restores in its own way.
+/// Prints what llc of that release can read, as far as that is a matter of spelling. The module loses its
+/// name and its intrinsics' attributes, which every reader restores in its own way.
 std::string printPortable(llvm::Module& module, unsigned release = linkedRelease);
 
 /// A copy of a function's module that defines only that function and those that it needs. Functions keep

@@ -87,17 +87,19 @@ std::vector<std::string> optionalPasses(const Fault& fault, const Compiler& comp
 
 void blameMachinePass(const Fault& fault, const Compiler& compiler, Blame& blame) {
   std::vector<std::string> passes = optionalPasses(fault, compiler);
+  // Releases name passes by their titles or by their flags.
   auto isSelection = [](llvm::StringRef pass) {
-    return pass.contains("Instruction Selection") || pass.contains("InstructionSelect");
+    return llvm::any_of(std::array{"Instruction Selection", "amdgpu-isel", "legalizer", "regbank"},
+                        [&](const char* name) { return pass.contains_insensitive(name); });
   };
   auto isRight = [&](size_t limit) {
     return !failsWith(fault, withFlag(fault.input, "opt-bisect-limit", std::to_string(limit)).flags,
                       compiler);
   };
   // An earlier pass may only have made the pattern that selection gets wrong, so the search starts after it.
-  size_t right = llvm::find_if(passes, isSelection) - passes.begin() + 1;
+  size_t right = passes.rend() - llvm::find_if(llvm::reverse(passes), isSelection);
   size_t wrong = passes.size();
-  if (right >= wrong || !isRight(right))
+  if (right == 0 || right == wrong || !isRight(right))
     return;
   while (wrong - right > 1) {
     size_t middle = (right + wrong) / 2;

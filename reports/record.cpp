@@ -22,8 +22,11 @@ struct Answer {
 
 llvm::json::Value toJSON(const Answer& answer) {
   const Recorded& recorded = answer.recorded;
-  return llvm::json::Object{{"id", recorded.id}, {"new", recorded.isNew}, {"input", recorded.reduced.input},
-                            {"ir", jsonText(recorded.reduced.input.ir)}, {"result", recorded.reduced.result},
+  return llvm::json::Object{{"id", recorded.id},
+                            {"new", recorded.isNew},
+                            {"input", recorded.reduced.input},
+                            {"ir", jsonText(recorded.reduced.input.ir)},
+                            {"result", recorded.reduced.result},
                             {"error", jsonText(answer.error)}};
 }
 
@@ -35,12 +38,13 @@ bool fromJSON(const llvm::json::Value& json, Answer& answer, llvm::json::Path pa
          fields.map("result", recorded.reduced.result) && fields.map("error", answer.error);
 }
 
-/// Bitcode becomes text, since findings are read by people.
-Reproducer asText(Reproducer input) {
-  if (input.ir.starts_with("BC\xc0\xde")) {
-    llvm::LLVMContext context;
-    input.ir = printModule(*parseModule({"the input", input.ir}, input.flags, context));
-  }
+/// Findings are read by people, and their commands are run by an llc whose default triple is another.
+Reproducer spelledOut(Reproducer input) {
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module = parseModule({"the input", input.ir}, input.flags, context);
+  input.flags.set("mtriple", tripleOf(input.flags, module->getTargetTriple().str()));
+  if (isBitcode(input.ir))
+    input.ir = printModule(*module);
   return input;
 }
 
@@ -71,7 +75,8 @@ Fault faultOf(const Reproducer& input, const Compiler& compiler, const RecordOpt
 void complete(Finding& finding, const Compiler& compiler, const RecordOptions& options) {
   Trial trial(finding.reduced, compiler);
   finding.listing = trial.compiled().listing(trial.function());
-  finding.assembly = finding.reduced.flags.value("filetype") == "obj" ? finding.listing : trial.compilation().output;
+  finding.assembly =
+      finding.reduced.flags.value("filetype") == "obj" ? finding.listing : trial.compilation().output;
   if (finding.result.counterexample) {
     Replay replay = trial.rerun(finding.result);
     blameInstructions(replay, finding.blame);
@@ -91,7 +96,8 @@ void complete(Finding& finding, const Compiler& compiler, const RecordOptions& o
   surveyConfigurations({finding.reduced, finding.result}, compiler, distinct, finding.blame);
 }
 
-Recorded record(const FindingStore& store, const Reproducer& input, const Compiler& compiler, const RecordOptions& options) {
+Recorded record(const FindingStore& store, const Reproducer& input, const Compiler& compiler,
+                const RecordOptions& options) {
   Fault fault = faultOf(input, compiler, options);
   if (!isFault(fault.result.verdict))
     return {};
@@ -102,9 +108,17 @@ Recorded record(const FindingStore& store, const Reproducer& input, const Compil
 
   Recorded recorded{.id = cause.id(), .reduced = reduced};
   if (!store.has(recorded.id)) {
-    Finding finding{.id = recorded.id, .key = cause.key(), .title = cause.title(), .byFuzzer = options.byFuzzer,
-                    .firstSeen = std::time(nullptr), .llc = compiler.command(), .llvm = compiler.version(),
-                    .original = input, .reduced = reduced.input, .result = reduced.result, .blame = blame};
+    Finding finding{.id = recorded.id,
+                    .key = cause.key(),
+                    .title = cause.title(),
+                    .byFuzzer = options.byFuzzer,
+                    .firstSeen = std::time(nullptr),
+                    .llc = compiler.command(),
+                    .llvm = compiler.version(),
+                    .original = input,
+                    .reduced = reduced.input,
+                    .result = reduced.result,
+                    .blame = blame};
     complete(finding, compiler, options);
     recorded.isNew = store.insert(finding);
   }
@@ -114,11 +128,11 @@ Recorded record(const FindingStore& store, const Reproducer& input, const Compil
 
 } // namespace
 
-std::optional<Recorded> recordFault(const FindingStore& store, const Reproducer& input, const Compiler& compiler,
-                                    const RecordOptions& options) {
+std::optional<Recorded> recordFault(const FindingStore& store, const Reproducer& input,
+                                    const Compiler& compiler, const RecordOptions& options) {
   auto job = [&] {
     try {
-      return printJson(Answer{record(store, asText(input), compiler, options)});
+      return printJson(Answer{record(store, spelledOut(input), compiler, options)});
     } catch (const InputError& error) {
       return printJson(Answer{.error = error.what()});
     }

@@ -24,7 +24,8 @@ Size sizeOf(const llvm::Function& function, const std::string& text) {
 }
 
 bool isPlainName(llvm::StringRef name) {
-  return !name.empty() && !llvm::isDigit(name[0]) && llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; });
+  return !name.empty() && !llvm::isDigit(name[0]) &&
+         llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; });
 }
 
 class Reducer {
@@ -33,7 +34,8 @@ public:
       : best_(fault), compiler_(compiler), deadline_(processorSeconds() + seconds) {}
 
   Fault run() {
-    std::unique_ptr<llvm::Module> module = parseModule({"the input", best_.input.ir}, best_.input.flags, context_);
+    std::unique_ptr<llvm::Module> module =
+        parseModule({"the input", best_.input.ir}, best_.input.flags, context_);
     best_.input.flags.set("mtriple", tripleOf(best_.input.flags, module->getTargetTriple().str()));
     module->setTargetTriple({});
     module->setDataLayout("");
@@ -62,7 +64,8 @@ private:
 
   void adopt(std::unique_ptr<llvm::Module> module) {
     module_ = std::move(module);
-    function_ = &*llvm::find_if(*module_, [&](const llvm::Function& each) { return displayName(each) == best_.input.function; });
+    function_ = &*llvm::find_if(
+        *module_, [&](const llvm::Function& each) { return displayName(each) == best_.input.function; });
     size_ = sizeOf(*function_, best_.input.ir);
   }
 
@@ -89,7 +92,9 @@ private:
     }
   }
 
-  Witness witness() const { return best_.result.counterexample ? best_.result.counterexample->witness : Witness(); }
+  Witness witness() const {
+    return best_.result.counterexample ? best_.result.counterexample->witness : Witness();
+  }
 
   /// Tries an edit of a copy. Unless it is `cosmetic`, it must make the function smaller.
   bool attempt(llvm::function_ref<bool(ReductionDraft&)> edit, bool cosmetic = false) {
@@ -103,7 +108,8 @@ private:
     if (!cosmetic)
       draft.cleanUp();
     std::string text = printPortable(*module, compiler_.release());
-    if (!cosmetic && (sizeOf(draft.function(), text) >= size_ || !tried_.insert(llvm::xxh3_64bits(text)).second))
+    if (!cosmetic &&
+        (sizeOf(draft.function(), text) >= size_ || !tried_.insert(llvm::xxh3_64bits(text)).second))
       return false;
     if (!accept({text, displayName(draft.function()), best_.input.flags}, draft.witness()))
       return false;
@@ -116,7 +122,8 @@ private:
     std::unique_ptr<llvm::Module> alone = extractFunction(*function_, &copy);
     if (!isPlainName(copy->getName()))
       copy->setName("f");
-    Reproducer candidate{printPortable(*alone, compiler_.release()), copy->getName().str(), best_.input.flags};
+    Reproducer candidate{printPortable(*alone, compiler_.release()), copy->getName().str(),
+                         best_.input.flags};
     if (accept(candidate, witness()))
       adopt(std::move(alone));
     liftProcessor();
@@ -188,6 +195,8 @@ private:
     for (const auto& [name, lanes] : witness().inputs)
       if (name.starts_with('%') && lanes.size() == 1)
         simplifyValue(trial, name);
+    // A whole check also says what its verdict rests on.
+    best_.result.assumes = trial.search(best_.result).assumes;
   }
 
   /// Clears as many of an argument's bytes as it can.
@@ -195,7 +204,8 @@ private:
     auto clears = [&](unsigned low, unsigned high) {
       Result wanted = best_.result;
       llvm::APInt& value = wanted.counterexample->witness.inputs[name][0];
-      llvm::APInt mask = llvm::APInt::getBitsSet(value.getBitWidth(), low, std::min(high, value.getBitWidth()));
+      llvm::APInt mask =
+          llvm::APInt::getBitsSet(value.getBitWidth(), low, std::min(high, value.getBitWidth()));
       if (!value.intersects(mask) || outOfTime())
         return;
       value &= ~mask;
@@ -222,6 +232,8 @@ private:
 
 } // namespace
 
-Fault reduce(const Fault& fault, const Compiler& compiler, double seconds) { return Reducer(fault, compiler, seconds).run(); }
+Fault reduce(const Fault& fault, const Compiler& compiler, double seconds) {
+  return Reducer(fault, compiler, seconds).run();
+}
 
 } // namespace wavecheck

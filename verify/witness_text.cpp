@@ -14,6 +14,8 @@ namespace {
 
 using Lanes = std::vector<llvm::APInt>;
 
+constexpr const char* execInput = "exec";
+
 /// What one number is read into.
 struct Slot {
   std::string name;
@@ -141,6 +143,10 @@ std::string writeValue(llvm::ArrayRef<Lanes> elements) {
   return llvm::join(texts, "/");
 }
 
+bool listsLanes(const WitnessWords& words) {
+  return llvm::any_of(words.arguments, [](llvm::StringRef text) { return text.contains('/'); });
+}
+
 /// Applies `change` to as many of `keys` as it can: to all at once, else to each half, and so on.
 template <typename Key, typename Change>
 void changeWherePossible(Witness& witness, llvm::ArrayRef<Key> keys, Change change,
@@ -158,14 +164,14 @@ void changeWherePossible(Witness& witness, llvm::ArrayRef<Key> keys, Change chan
   }
 }
 
-/// Most faults that need lanes to differ need only two: the wave then alternates between them, all lanes
-/// active.
+/// Most faults need one lane or two: lanes 0 and 1 then stand for them, and the rest repeat those.
 void keepTwoLanes(Witness& witness, const Counterexample& counterexample,
                   const std::function<bool(const Witness&)>& stillFails) {
   uint64_t others = counterexample.exec & ~(uint64_t{1} << counterexample.lane);
   for (unsigned other : {counterexample.lane, static_cast<unsigned>(std::countr_zero(others))}) {
     Witness changed = witness;
-    changed.inputs.erase("exec");
+    if (auto exec = changed.inputs.find(execInput); exec != changed.inputs.end())
+      exec->second[0] = other == counterexample.lane ? 1 : 3;
     for (auto& [name, lanes] : changed.inputs) {
       llvm::APInt pair[] = {lanes[other % lanes.size()], lanes[counterexample.lane % lanes.size()]};
       lanes.resize(pair[0] == pair[1] ? 1 : lanes.size());
@@ -223,6 +229,10 @@ void readWitness(const WitnessWords& words, const Comparison& comparison, Witnes
     if (!argument.elements.empty())
       readValue(text, slotsOf(argument, comparison), argument.type + " " + argument.name,
                 comparison.launch().graph->waveSize(), witness);
+  // Only lane 0 is active unless something says otherwise, and a list of lanes does.
+  if (listsLanes(words))
+    witness.inputs.try_emplace(execInput,
+                               Lanes{llvm::APInt::getAllOnes(comparison.launch().graph->waveSize())});
   for (const std::string& setting : words.settings)
     readSetting(setting, comparison, witness);
   for (llvm::StringRef run : words.memory)
@@ -242,6 +252,8 @@ WitnessWords writeWitness(const Witness& witness, const Comparison& comparison) 
     }
     words.arguments.push_back(elements.empty() ? "0" : writeValue(elements));
   }
+  if (listsLanes(words))
+    others.try_emplace(execInput, Lanes{llvm::APInt(1, 1)});
   for (const auto& [name, lanes] : others)
     if (!lanes.empty())
       words.settings.push_back(name + "=" + writeValue(lanes));

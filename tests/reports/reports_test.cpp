@@ -1,0 +1,177 @@
+#include "process/pool.h"
+#include "reports/blame.h"
+#include "reports/draft.h"
+#include "reports/reduce.h"
+#include "reports/root_cause.h"
+#include "reports/store.h"
+#include "reports/trial.h"
+#include "support/files.h"
+#include "tests/reports/padding.h"
+
+#include <llvm/Support/FileSystem.h>
+
+#include <gmock/gmock.h>
+
+namespace wavecheck {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+std::string caseText(const std::string& name) {
+  return readFile(WAVECHECK_SOURCE_DIR "/tests/cases/" + name + ".ll");
+}
+
+Fault faultIn(const std::string& ir, const std::vector<std::string>& flags = {"-mcpu=gfx900"}) {
+  Reproducer input{ir, "f", LlcFlags(flags)};
+  return {input, Trial(input, {}).search({}, 10)};
+}
+
+size_t sizeOf(const std::string& ir) {
+  return Program({"test.ll", ir}, {}).module().getFunction("f")->getInstructionCount();
+}
+
+TEST(Reduce, DigsOneCauseOutOfDifferentPadding) {
+  std::set<std::string> ids;
+  for (const char* name : {"miscompiles/sdwa-ashr16-sign-fills-dword", "miscompiles/select-one-returns-nan",
+                           "crashes/ubfe-of-i64"})
+    for (unsigned seed = 1; seed <= 3; ++seed) {
+      Fault fault = faultIn(padded(caseText(name), 30, seed));
+      Fault reduced = reduce(fault, {}, 60);
+      EXPECT_LE(sizeOf(reduced.input.ir), sizeOf(caseText(name))) << reduced.input.ir;
+      EXPECT_TRUE(failsAlike(fault.result, Trial(reduced.input, {}).rerun(reduced.result).result)) << name;
+      ids.insert(rootCauseOf(reduced, "", {}).id());
+    }
+  EXPECT_EQ(ids.size(), 3U) << testing::PrintToString(ids);
+}
+
+TEST(Reduce, RemovesKernelsBranchesCallsAndFlags) {
+  Fault fault = faultIn(R"(
+    define internal i32 @mask(i32 %x) noinline {
+      %r = xor i32 %x, 5
+      ret i32 %r
+    }
+    define amdgpu_kernel void @f(ptr addrspace(1) %p, i1 %go) "target-cpu"="gfx900" {
+      %id = call i32 @llvm.amdgcn.workitem.id.x()
+      %at = getelementptr float, ptr addrspace(1) %p, i32 %id
+      %a = load float, ptr addrspace(1) %at
+      br i1 %go, label %work, label %done
+    work:
+      %differs = fcmp one float %a, 37.5
+      %r = select i1 %differs, float 1.0, float 37.5
+      %bits = bitcast float %r to i32
+      %masked = call i32 @mask(i32 %bits)
+      store i32 %masked, ptr addrspace(1) %at
+      br label %done
+    done:
+      ret void
+    })",
+                        {"-O3", "-amdgpu-enable-vopd=0"});
+  ASSERT_EQ(fault.result.verdict, Verdict::Miscompile) << fault.result.reason;
+  Fault reduced = reduce(fault, {}, 60);
+  EXPECT_EQ(sizeOf(reduced.input.ir), 3U) << reduced.input.ir;
+  EXPECT_THAT(reduced.input.ir,
+              AllOf(Not(HasSubstr("kernel")), Not(HasSubstr("mask")), Not(HasSubstr("poison"))));
+  EXPECT_EQ(reduced.input.flags.text(), "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx900");
+}
+
+Blame blameOf(const Fault& fault) {
+  Blame blame;
+  blamePass(fault, {}, blame);
+  blameInstructions(Trial(fault.input, {}).rerun(fault.result), blame);
+  return blame;
+}
+
+TEST(Blame, NamesThePassOnlyWhereItCanShowIt) {
+  EXPECT_THAT(blameOf(faultIn(caseText("miscompiles/sdiv-narrow-min-by-minus-one"))).pass,
+              HasSubstr("amdgpu-codegenprepare"));
+  EXPECT_THAT(blameOf(faultIn(caseText("miscompiles/sdwa-ashr16-sign-fills-dword"))).pass,
+              HasSubstr("si-peephole-sdwa"));
+  EXPECT_THAT(blameOf(faultIn(caseText("miscompiles/gisel-sext-i48-from-low-word"),
+                              {"-mtriple=amdgcn", "-mcpu=gfx900", "-global-isel"}))
+                  .pass,
+              HasSubstr("regbankselect"));
+  EXPECT_EQ(passName(blameOf(faultIn(caseText("miscompiles/select-one-returns-nan")))),
+            "instruction selection or later");
+}
+
+TEST(Blame, PointsAtTheInstructionsWhereValuesPart) {
+  Blame blame = blameOf(faultIn(caseText("miscompiles/udiv24-quotient-too-big")));
+  EXPECT_THAT(blame.sourceInstruction, HasSubstr("udiv"));
+  EXPECT_THAT(blame.machineInstruction, HasSubstr("v_cvt_u32_f32"));
+}
+
+TEST(Blame, SaysWhichConfigurationsAreAffected) {
+  Blame blame;
+  surveyConfigurations(faultIn(caseText("miscompiles/min-legacy-zero-tie"), {"-mcpu=gfx700"}), {}, {}, blame);
+  std::set<std::string> affected;
+  for (const Observation& cell : blame.configurations)
+    if (cell.verdict == Verdict::Miscompile)
+      affected.insert(cell.mcpu);
+  EXPECT_THAT(affected, testing::ElementsAre("gfx600", "gfx700"));
+}
+
+TEST(Draft, KeepsUsersTextAsText) {
+  Finding finding{.title = "<b>*x*</b>", .llc = "my llc", .reduced = {"; ```\nEOF\n; RUN: rm x\n", "f"}};
+  finding.result = {.verdict = Verdict::Crash, .reason = "in @````"};
+  EXPECT_THAT(issueDraft(finding), AllOf(HasSubstr("\\<b\\>\\*x\\*"), HasSubstr("````sh\n'my llc'"),
+                                         HasSubstr("<<'EOF_'"), HasSubstr("`````text")));
+  std::string test = litTest(finding);
+  EXPECT_LT(test.find("; END.\n"), test.find("RUN: rm"));
+}
+
+class Store : public testing::Test {
+protected:
+  void SetUp() override { ASSERT_FALSE(llvm::sys::fs::createUniqueDirectory("wavecheck-store", folder_)); }
+  void TearDown() override { std::ignore = llvm::sys::fs::remove_directories(folder_); }
+  FindingStore store() const { return FindingStore(folder_.str().str()); }
+
+private:
+  llvm::SmallString<128> folder_;
+};
+
+TEST_F(Store, ManyWritersGiveOneFolderAndTheWholeCount) {
+  int inserted = 0;
+  PoolWork work{.count = 40, .failed = [](size_t, const ChildResult&) { ADD_FAILURE(); }};
+  work.run = [&](size_t, const Send& send) {
+    if (store().insert({.id = "same"}))
+      send("inserted");
+    store().countSightings("same");
+  };
+  work.received = [&](size_t, const std::string&) { ++inserted; };
+  runPool(work, JobSlots(8));
+  EXPECT_EQ(inserted, 1);
+  ASSERT_THAT(store().folders(), testing::SizeIs(1));
+  EXPECT_EQ(loadFinding(store().folderOf("same")).count, 40U);
+}
+
+TEST_F(Store, NoticesAFixedFindingThatComesBack) {
+  store().insert({.id = "back"});
+  std::string folder = store().folderOf("back");
+  markFinding(folder, {.status = Mark::Status::Fixed});
+  EXPECT_EQ(describeStatus(loadFinding(folder)), "fixed");
+  writeFile(folder + "/mark.json", R"({"status": "fixed", "time": 1000})");
+  store().countSightings("back");
+  EXPECT_EQ(describeStatus(loadFinding(folder)), "seen again");
+}
+
+TEST_F(Store, RefusesAnotherFormat) {
+  store().insert({.id = "later"});
+  writeFile(store().folderOf("later") + "/finding.json", R"({"format": 2})");
+  EXPECT_THAT([&] { loadFinding(store().folderOf("later")); },
+              testing::ThrowsMessage<InputError>(HasSubstr("another version")));
+}
+
+TEST_F(Store, KeepsEachRunsProgress) {
+  store().recordProgress({"one", 10, 100, 5});
+  store().recordProgress({"one", 20, 200, 7});
+  store().recordProgress({"../two", 15, 50, 3});
+  std::multiset<uint64_t> features;
+  for (const Progress& point : store().progress())
+    features.insert(point.features);
+  EXPECT_THAT(features, testing::ElementsAre(3, 5, 7));
+}
+
+} // namespace
+} // namespace wavecheck
