@@ -32,6 +32,11 @@ std::string guarded(const std::string& place, const std::function<std::string()>
                                          : ("invalid MIR in " + function + ": " + complaint).str()));
 }
 
+/// LLVM's YAML reader does not know the closing `...` without a line break after it.
+std::string withFinalNewline(std::string text) {
+  return text.ends_with('\n') ? std::move(text) : text + '\n';
+}
+
 MirFile parse(const std::string& text, const std::string& path, const LlcFlags& flags) {
   bool namesTriple = flags.has("mtriple") || flags.has("march");
   MirTarget target{namesTriple ? tripleOf(flags, "") : "", flags.value("mcpu"), flags.features()};
@@ -49,7 +54,10 @@ MirFile parseInput(const InputFile& input, const LlcFlags& flags) {
       if (isKnownToLinkedLlc(flag.name))
         relevant.add(flag);
   setLlvmOptions(relevant);
-  return parse(input.bytes, input.path, flags);
+  MirFile file = parse(withFinalNewline(input.bytes), input.path, flags);
+  if (file.functions().empty())
+    throw InputError(input.path + ": it holds no machine function");
+  return file;
 }
 
 std::shared_ptr<const Assembly> printed(MirFile& file, const llvm::MachineFunction& function) {
@@ -126,13 +134,13 @@ std::shared_ptr<const Assembly> MirProgram::codeOf(const llvm::MachineFunction& 
   return printed(file_, function);
 }
 
-MirOutput MirProgram::run() const { return runOn(input_.bytes); }
+MirOutput MirProgram::run() const { return runOn(withFinalNewline(input_.bytes)); }
 
 MirOutput MirProgram::take(const InputFile& given) const {
   MirOutput output{{.output = given.bytes}};
   try {
     if (looksLikeMir(given.bytes))
-      output.mir = parse(given.bytes, given.path, flags_);
+      output.mir = parse(withFinalNewline(given.bytes), given.path, flags_);
     else
       output.assembly = std::make_shared<Assembly>(readCode(given.bytes, given.path));
   } catch (const Unsupported& error) {
@@ -148,6 +156,9 @@ MirOutput MirProgram::runAlone(const llvm::MachineFunction& function) {
 MirOutput MirProgram::runOn(const std::string& text) const {
   LlcFlags flags = flags_;
   flags.set("x", "mir");
+  // Releases differ in their YAML fields. This leaves out those that have their default value.
+  if (compiler_.release() != linkedRelease)
+    flags.set("simplify-mir");
   if (flags.value("filetype") == "null")
     flags.erase("filetype");
   if (!flags.has("march"))

@@ -87,11 +87,16 @@ TEST(MirInput, LosesOneVerdictToAFailure) {
   EXPECT_THAT(verify(text, {"-run-pass=legalizer"}), ElementsAre("proved", HasSubstr("rejected: ")));
 }
 
+TEST(MirInput, NeedsNoFinalNewline) {
+  EXPECT_THAT(verify(llvm::StringRef(loadAndUse).rtrim().str(), {"-run-pass=none"}), ElementsAre("proved"));
+}
+
 TEST(MirInput, NamesTheCauseOfBadInput) {
   EXPECT_THAT(verify(function("f", "S_FROB 0"), {"-run-pass=none"}),
               ElementsAre("a.mir:5: unknown machine instruction name 'S_FROB'"));
   EXPECT_THAT(verify(function("f", "$sgpr0 = S_MOV_B32 $vgpr0"), {"-run-pass=none"}),
               ElementsAre(HasSubstr("a.mir: invalid MIR in f: ")));
+  EXPECT_THAT(verify("", {}), ElementsAre("a.mir: it holds no machine function"));
   EXPECT_THAT(verify(loadAndUse, {"-run-pass=frob"}), ElementsAre(HasSubstr("frob is not registered")));
 }
 
