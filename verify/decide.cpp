@@ -122,7 +122,9 @@ private:
     if (refutedByProver_)
       tested.method = "solve";
     // A difference that was replayed outweighs any proof. One that rests on a doubt outweighs a bounded one.
-    if (tester_.foundMiscompile() || (tested.counterexample && proof.verdict != Verdict::Proved))
+    const bool doubtful = tested.counterexample ||
+                          (tested.verdict == Verdict::Inconclusive && tester_.statistics().targetTooSlow);
+    if (tester_.foundMiscompile() || (doubtful && proof.verdict != Verdict::Proved))
       return tested;
     if (proof.verdict != Verdict::Tested) {
       proof.inputs = tested.inputs;

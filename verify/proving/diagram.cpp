@@ -127,8 +127,31 @@ std::vector<uint32_t> deepestFirst(const Circuit& circuit) {
   return order;
 }
 
-/// The same gates, but with the inputs ordered by their place in the sums and comparisons that they enter.
-std::vector<uint32_t> bySignificance(const Circuit& circuit, const Cone& cone, std::vector<uint32_t> order) {
+/// The same gates, but the inputs first, in the order of their places. Those with none go on top.
+std::vector<uint32_t> inputsByPlace(const Circuit& circuit, llvm::ArrayRef<int> place,
+                                    llvm::ArrayRef<uint32_t> order) {
+  std::vector<std::pair<unsigned, size_t>> ranks;
+  for (size_t i = 0; i < order.size(); ++i) {
+    const bool isInput = circuit.gates()[order[i]].kind == Kind::Input;
+    ranks.emplace_back(!isInput ? UINT_MAX : place[order[i]] < 0 ? UINT_MAX - 1 : place[order[i]], i);
+  }
+  std::ranges::sort(ranks);
+  std::vector<uint32_t> sorted(order.size());
+  std::ranges::transform(ranks, sorted.begin(), [&](const auto& rank) { return order[rank.second]; });
+  return sorted;
+}
+
+/// Each input's place in its own word: right for shifts, and for words that are not split.
+std::vector<int> placesInLeaves(const Circuit& circuit, const Cone& cone) {
+  std::vector<int> place(circuit.gates().size(), -1);
+  for (const Term leaf : cone.leaves)
+    for (unsigned i = 0; leaf.width() > 1 && i < leaf.width(); ++i)
+      place[circuit.bitsOf(leaf)[i] / 2] = int(i);
+  return place;
+}
+
+/// Each input's place in the sums and comparisons that it enters.
+std::vector<int> placesInOperands(const Circuit& circuit, const Cone& cone) {
   std::vector<int> place(circuit.gates().size(), -1);
   // A place is handed down from each word's bits to the gates that make them, from the output backwards.
   for (const Term term : llvm::reverse(cone.inner)) {
@@ -147,15 +170,7 @@ std::vector<uint32_t> bySignificance(const Circuit& circuit, const Cone& cone, s
           held = start + int(i);
     }
   }
-  std::vector<std::pair<unsigned, size_t>> ranks;
-  for (size_t i = 0; i < order.size(); ++i) {
-    const bool isInput = circuit.gates()[order[i]].kind == Kind::Input;
-    ranks.emplace_back(!isInput ? UINT_MAX : place[order[i]] < 0 ? UINT_MAX - 1 : place[order[i]], i);
-  }
-  std::ranges::sort(ranks);
-  std::vector<uint32_t> sorted(order.size());
-  std::ranges::transform(ranks, sorted.begin(), [&](const auto& rank) { return order[rank.second]; });
-  return sorted;
+  return place;
 }
 
 Answer decideInOrder(const Circuit& circuit, const Cone& cone, llvm::ArrayRef<uint32_t> order,
@@ -208,8 +223,19 @@ Answer decideByDiagram(Term condition, llvm::function_ref<bool(Term)> isLeaf, si
     return {};
   const Circuit circuit(condition, cone);
   const std::vector<uint32_t> order = deepestFirst(circuit);
-  Answer answer = decideInOrder(circuit, cone, bySignificance(circuit, cone, order), mostSteps);
-  return answer.status != Satisfiability::Unknown ? answer : decideInOrder(circuit, cone, order, mostSteps);
+  std::vector<std::vector<uint32_t>> orders{inputsByPlace(circuit, placesInLeaves(circuit, cone), order)};
+  if (cone.leaves.size() > 1)
+    for (const std::vector<uint32_t>& other :
+         {inputsByPlace(circuit, placesInOperands(circuit, cone), order), order})
+      if (!llvm::is_contained(orders, other))
+        orders.push_back(other);
+  // A good order needs a few steps for each gate, and a bad one far more than any limit.
+  const size_t few = std::min(mostSteps, 2000 + 12 * order.size());
+  for (const size_t steps : {few, mostSteps / orders.size()})
+    for (const std::vector<uint32_t>& each : orders)
+      if (Answer answer = decideInOrder(circuit, cone, each, steps); answer.status != Satisfiability::Unknown)
+        return answer;
+  return {};
 }
 
 } // namespace wavecheck

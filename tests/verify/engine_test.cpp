@@ -1,0 +1,77 @@
+#include "support/files.h"
+#include "tests/support/mutants.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace wavecheck {
+namespace {
+
+std::string asFunction(llvm::StringRef body) {
+  const std::string wait = "s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\n";
+  std::string code = "f:\n" + wait;
+  for (const llvm::StringRef line : llvm::split(body.trim(), '\n'))
+    code.append(line).append("\n").append(line.starts_with("global_") ? wait : "");
+  return code + "s_setpc_b64 s[30:31]\n";
+}
+
+TEST(Engine, GivesEachCaseItsVerdict) {
+  const std::string file = readFile(WAVECHECK_SOURCE_DIR "/tests/verify/engine_cases.txt");
+  llvm::SmallVector<llvm::StringRef> cases;
+  llvm::StringRef(file).split(cases, "\n== ");
+  ASSERT_GT(cases.size(), 20U);
+  for (const llvm::StringRef text : llvm::drop_begin(cases)) {
+    const auto [heading, body] = text.split('\n');
+    const auto [source, code] = body.split("\n--\n");
+    const auto [verdict, reason] = heading.split(" | ").second.split(" | ");
+    SCOPED_TRACE(heading.str());
+    const Program program({"case.ll", source.str()}, LlcFlags({"-mcpu=gfx900"}));
+    const CompiledProgram compiled(program, {"case.s", asFunction(code)});
+    const Result result = compiled.check(*program.find("f"), {});
+    EXPECT_EQ(nameOf(result.verdict), std::string_view(verdict)) << result.reason;
+    EXPECT_THAT(result.reason, testing::HasSubstr(reason.str()));
+    if (result.verdict == Verdict::Miscompile && result.counterexample) {
+      EXPECT_EQ(compiled.replay(*program.find("f"), result.counterexample->witness).result.verdict,
+                Verdict::Miscompile);
+      // The prover alone need not refute it, but must never prove it.
+      EXPECT_NE(compiled.check(*program.find("f"), {.seconds = 1, .test = false}).verdict, Verdict::Proved);
+    }
+  }
+}
+
+TEST(Engine, ProvesNoMutantThatTestingRefutes) {
+  const std::string source = R"(
+    define i64 @saturate(i64 %a, i64 %b) { %r = call i64 @llvm.ssub.sat.i64(i64 %a, i64 %b)  ret i64 %r }
+    define <2 x half> @muladd(<2 x half> %a, <2 x half> %b, <2 x half> %c) "denormal-fp-math"="preserve-sign,preserve-sign" {
+      %r = call <2 x half> @llvm.fmuladd.v2f16(<2 x half> %a, <2 x half> %b, <2 x half> %c)
+      ret <2 x half> %r
+    }
+    define amdgpu_kernel void @copy(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %limit) {
+      %id = call i32 @llvm.amdgcn.workitem.id.x()
+      %wanted = icmp ult i32 %id, %limit
+      br i1 %wanted, label %copy, label %done
+    copy:
+      %from = getelementptr i16, ptr addrspace(1) %in, i32 %id
+      %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+      %value = load i16, ptr addrspace(1) %from
+      %wide = sext i16 %value to i32
+      store i32 %wide, ptr addrspace(1) %to
+      br label %done
+    done:
+      ret void
+    })";
+  samples::MutantCounts counts;
+  for (const char* processor : {"-mcpu=gfx700", "-mcpu=gfx900", "-mcpu=gfx1100"}) {
+    const Program program({"mutants.ll", source}, LlcFlags({processor}));
+    const CompiledProgram compiled(program);
+    for (const llvm::Function* function : program.functions())
+      samples::tryMutants(compiled, *function, 10, 1, counts);
+  }
+  EXPECT_EQ(counts.wronglyProved, 0U) << counts.examples;
+  EXPECT_GT(counts.refutedByProver, 10U);
+}
+
+} // namespace
+} // namespace wavecheck

@@ -1,0 +1,189 @@
+#include "semantics/term/scalar.h"
+#include "semantics/term/simd.h"
+#include "semantics/term/walk.h"
+#include "tests/support/random_terms.h"
+#include "verify/proving/algebra.h"
+#include "verify/proving/diagram.h"
+#include "verify/proving/enumerate.h"
+#include "verify/proving/proof_cache.h"
+#include "verify/proving/prover.h"
+#include "verify/proving/soft_float.h"
+
+#include <gtest/gtest.h>
+
+#include <llvm/Support/FileSystem.h>
+
+namespace wavecheck {
+namespace {
+
+constexpr auto impossible = Satisfiability::Unsatisfiable;
+constexpr auto possible = Satisfiability::Satisfiable;
+
+Term input(Graph& graph, const char* name, unsigned width) { return graph.input(name, width, Scope::Lane); }
+Term high(Term word) { return extract(word, word.width() / 2, word.width() / 2); }
+Term low(Term word) { return trunc(word, word.width() / 2); }
+Term wideProduct(Term a, Term b) { return zext(a, 2 * a.width()) * zext(b, 2 * b.width()); }
+
+TEST(Diagrams, EachOperatorsCircuitAgreesWithItsScalarForm) {
+  Graph graph(64, Rewriting::None);
+  std::mt19937_64 random(1);
+  std::vector<Term> terms = samples::everyOperator(graph, {1, 7, 32, 65});
+  terms.insert(terms.end(), {input(graph, "m", 16) * 10, input(graph, "m", 16) * -6});
+  for (const Term term : terms)
+    for (unsigned sample = 0; sample < 12 && (term.op() < Op::FAdd || term.op() >= Op::FMin); ++sample) {
+      // Interning keeps the operators that `make` would fold.
+      const Term unfolded = Substitution(graph, [&](Term original, llvm::ArrayRef<Term> operands) {
+        if (original.is(Op::Var))
+          return graph.constant(samples::edgyValue(random, original));
+        return operands.empty() ? original
+                                : graph.intern(original.op(), original.width(), operands, original.detail());
+      })(term);
+      const Term same = eq(unfolded, graph.constant(ScalarEvaluator(Model())(unfolded)));
+      ASSERT_EQ(decideByDiagram(same, isOpaque, 100'000).status, possible) << toString(unfolded);
+    }
+}
+
+TEST(Diagrams, AgreeWithEnumeration) {
+  std::mt19937_64 random(2);
+  unsigned impossibles = 0;
+  for (unsigned round = 0; round < 1500; ++round) {
+    Graph graph(64, Rewriting::None);
+    samples::TermPool pool(graph, random);
+    const Term condition = pool.integer(1, 4) & pool.integer(1, 3);
+    Enumeration enumeration(condition, isOpaque);
+    if (enumeration.seconds() > 0.002)
+      continue;
+    const Answer truth = enumeration.run(Deadline(10)),
+                 answer = decideByDiagram(condition, isOpaque, 100'000);
+    ASSERT_TRUE(truth.status == impossible || ScalarEvaluator(truth.model)(condition).isOne())
+        << toString(condition);
+    ASSERT_TRUE(answer.status != impossible || truth.status == impossible) << toString(condition);
+    const bool exact = std::ranges::none_of(postOrder(condition),
+                                            [](Term term) { return term.is(Op::Mul) || term.is(Op::UDiv); });
+    ASSERT_TRUE(!exact || answer.status != possible || ScalarEvaluator(answer.model)(condition).isOne())
+        << toString(condition);
+    impossibles += answer.status == impossible ? 1 : 0;
+  }
+  EXPECT_GT(impossibles, 100U);
+}
+
+TEST(SoftConversions, AgreeWithTheOperators) {
+  constexpr size_t entries = 1024;
+  Graph graph;
+  std::vector<Term> terms = samples::everyOperator(graph, {});
+  for (const Term term : std::vector(terms))
+    if (term.is(Op::FMul))
+      terms.push_back(
+          graph.make(Op::FMul, term.width(),
+                     {term[0], floatConstant(graph, FloatDetail::unpack(term.detail()).format, 0.125).bits},
+                     term.detail()));
+  std::erase_if(terms, [](Term term) { return withSoftConversions(term) == term; });
+  EXPECT_GT(terms.size(), 200U);
+  Tape tape(graph, bestInstructionSet(), /*independentLanes=*/true);
+  std::vector<Column> differs, inputs;
+  for (const Term term : terms)
+    differs.push_back(tape.keep(ne(term, withSoftConversions(term))));
+  for (const Term variable : tape.variables())
+    inputs.push_back(tape.keep(variable));
+  tape.finish();
+  Evaluator evaluator(tape, entries);
+  std::mt19937_64 random(3);
+  for (size_t i = 0; i < inputs.size(); ++i)
+    for (size_t entry = 0; entry < entries; ++entry)
+      evaluator.write(inputs[i], entry, samples::edgyValue(random, tape.variables()[i]));
+  evaluator.run();
+  for (size_t i = 0; i < terms.size(); ++i)
+    EXPECT_EQ(
+        std::count(evaluator.plane(differs[i].planes[0]), evaluator.plane(differs[i].planes[0]) + entries, 1),
+        0)
+        << toString(terms[i]);
+}
+
+TEST(Algebra, JoinsWordsIntoProductsAndSums) {
+  Graph graph(64, Rewriting::None);
+  const Term a = input(graph, "a", 64), b = input(graph, "b", 64), no = graph.boolean(false);
+  const Term first = wideProduct(low(a), low(b));
+  EXPECT_TRUE(equalByAlgebra(a * b, concat(high(first) + low(a) * high(b) + high(a) * low(b), low(first))));
+  EXPECT_FALSE(equalByAlgebra(a * b, concat(high(first) + low(a) * high(b), low(first))));
+  EXPECT_TRUE(equalByAlgebra(
+      a - b, concat(high(a) - high(b) - zext(borrow(low(a), low(b), no), 32), low(a) - low(b))));
+  EXPECT_TRUE(equalByAlgebra(carry(a, b, no), carry(high(a), high(b), carry(low(a), low(b), no))));
+}
+
+/// Every multiplier and shift near the right ones, at a width where enumeration gives the truth.
+TEST(Algebra, AcceptsOnlyReciprocalsThatDivide) {
+  Graph graph;
+  const Term x = input(graph, "x", 10);
+  unsigned accepted = 0;
+  for (int64_t divisor = 3; divisor < 40; ++divisor)
+    for (unsigned shift = 9; shift < 17; ++shift)
+      for (const int64_t error : {0, 1, 2}) {
+        const Term quotient = extract(zext(x, 32) * ((1 << shift) / divisor + error), shift, 10);
+        if (!equalByAlgebra(udiv(x, divisor), quotient))
+          continue;
+        ++accepted;
+        ASSERT_EQ(Enumeration(ne(udiv(x, divisor), quotient), isOpaque).run(Deadline(10)).status, impossible)
+            << toString(quotient);
+      }
+  EXPECT_GT(accepted, 50U);
+}
+
+TEST(Algebra, NeverEquatesTermsThatDiffer) {
+  std::mt19937_64 random(4);
+  unsigned accepted = 0;
+  for (unsigned round = 0; round < 400; ++round) {
+    Graph graph(64, Rewriting::None), rewriting(64, Rewriting::Full);
+    samples::TermPool pool(graph, random);
+    const Term root = pool.integer(8, 4);
+    const std::vector<Term> terms = postOrder({root, Substitution(graph)(Substitution(rewriting)(root))});
+    for (unsigned pair = 0; pair < 40; ++pair) {
+      const Term a = terms[random() % terms.size()], b = terms[random() % terms.size()];
+      if (a == b || a.width() != b.width() || !equalByAlgebra(a, b))
+        continue;
+      ++accepted;
+      for (unsigned sample = 0; sample < 200; ++sample)
+        ASSERT_TRUE(
+            ScalarEvaluator([&](Term leaf, uint64_t) { return samples::edgyValue(random, leaf); })(eq(a, b))
+                .isOne())
+            << toString(eq(a, b));
+    }
+  }
+  EXPECT_GT(accepted, 20U);
+}
+
+TEST(Enumeration, CoversAnApproximationsWholeBound) {
+  Graph graph;
+  const Float x = convert({input(graph, "x", 16), Format::Half}, Format::Single);
+  const Float approximate = approximateMath(MathFunction::Rcp, x), exact = fdiv(x.like(1), x);
+  EXPECT_EQ(Enumeration(ne(approximate.bits, exact.bits), isOpaque).run(Deadline(10)).status, possible);
+  EXPECT_EQ(Enumeration(ugt(approximate.bits - exact.bits + 1, 2), isOpaque).run(Deadline(10)).status,
+            impossible);
+}
+
+TEST(Prover, UsesAFactOnlyAsFarAsItGoes) {
+  Prover prover(64, /*maySolve=*/true);
+  const Term a = input(prover.graph(), "a", 32), always = prover.graph().boolean(true);
+  EXPECT_EQ(prover.findDifference(always, a & 15, a, {ult(a, 16)}, Deadline(10)).status, impossible);
+  const Answer answer = prover.findDifference(always, a & 15, a, {ult(a, 17)}, Deadline(10));
+  ASSERT_EQ(answer.status, possible);
+  EXPECT_EQ(answer.model.variables.at("a"), 16U);
+}
+
+TEST(ProofCache, FindsTheSameObligationUnderOtherNamesAndNoOther) {
+  llvm::SmallString<64> folder;
+  ASSERT_FALSE(llvm::sys::fs::createUniqueDirectory("wavecheck-cache", folder));
+  Graph graph;
+  const Term a = input(graph, "a", 8), b = input(graph, "b", 8);
+  const auto entry = [&](Term failure, Term fact) {
+    return ProofCache(std::string(folder), failure, fact, {});
+  };
+  entry(ult(a, 3), ugt(a, 5)).store({Method::Solve});
+  ASSERT_TRUE(entry(ult(b, 3), ugt(b, 5)).find());
+  EXPECT_EQ(entry(ult(b, 3), ugt(b, 5)).find()->method, Method::Solve);
+  EXPECT_FALSE(entry(ult(b, 3), ugt(a, 5)).find());
+  EXPECT_FALSE(entry(ult(a, 9), ugt(a, 5)).find());
+  EXPECT_FALSE(llvm::sys::fs::remove_directories(folder));
+}
+
+} // namespace
+} // namespace wavecheck
