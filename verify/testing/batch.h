@@ -107,6 +107,7 @@ private:
   // In batch_memory.cpp.
   void access(Side side, const Step& step, size_t wave, uint64_t lanes);
   void accessInLane(Side side, const Step& step, size_t wave, unsigned lane);
+  std::optional<uint64_t> segmentWord(size_t wave, uint64_t address) const;
   void initialise(Cell& cell, uint64_t mask, const Step* step, unsigned lane);
   bool isOwn(Side side, uint64_t address) const;
   uint64_t bitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low, unsigned count) const;

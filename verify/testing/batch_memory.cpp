@@ -74,13 +74,24 @@ void Batch::setBitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low
   }
 }
 
+std::optional<uint64_t> Batch::segmentWord(size_t wave, uint64_t address) const {
+  for (const TestProgram::SegmentCopy& segment : program_.segments)
+    if (const uint64_t index = (address - word64(segment.base, wave)) / 4; index < segment.words.size()) {
+      const Slot& word = segment.words[index];
+      return word.term.isConstant() ? word.term.value().getZExtValue() : bitsAt(word, wave, 0, 0, 32);
+    }
+  return std::nullopt;
+}
+
 /// Memory gets its initial contents when it is first read, so that they can suit the type of the load.
 void Batch::initialise(Cell& cell, uint64_t mask, const Step* step, unsigned lane) {
   mask &= ~cell.initialised;
   if (mask == 0)
     return;
   uint64_t contents = 0;
-  if (!sampler_) {
+  if (const std::optional<uint64_t> low = segmentWord(cell.wave, cell.address)) {
+    contents = *low | segmentWord(cell.wave, cell.address + 4).value_or(0) << 32;
+  } else if (!sampler_) {
     for (auto byte = givenMemory_.lower_bound(cell.address);
          byte != givenMemory_.end() && byte->first - cell.address < 8; ++byte)
       contents |= uint64_t{byte->second} << 8 * (byte->first - cell.address);
@@ -152,9 +163,9 @@ void Batch::access(Side side, const Step& step, size_t wave, uint64_t lanes) {
     const unsigned lane = std::countr_zero(rest);
     const uint64_t address = addressIn(lane);
     if (step.kind != Kind::Readable) {
-      if (address >= test_layout::segmentsStart && address < test_layout::segmentsEnd) {
-        halt(side, wave, once ? lanes : uint64_t{1} << lane,
-             "constant memory reached through a computed pointer");
+      const bool inSegments = address >= test_layout::segmentsStart && address < test_layout::segmentsEnd;
+      if (inSegments && side == Side::Source && (step.kind != Kind::Load || !segmentWord(wave, address + step.access.bytes - 1))) {
+        halt(side, wave, once ? lanes : uint64_t{1} << lane, "write to constant memory, or read beyond it");
         continue;
       }
       accessInLane(side, step, wave, lane);

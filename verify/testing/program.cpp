@@ -75,7 +75,9 @@ TestProgram::TestProgram(const Comparison& comparison, const Recording& source, 
                          InstructionSet set, bool keepArguments)
     : launch(comparison.launch()), tape(*launch.graph, set), parts_{{source.steps}, {target.steps}} {
   auto& [first, second] = parts_;
-  survey(prune(first.steps, resultTerms(source)), prune(second.steps, resultTerms(target)));
+  const std::vector<Term> sourceTerms = prune(first.steps, resultTerms(source));
+  const std::vector<Term> targetTerms = prune(second.steps, resultTerms(target));
+  survey(sourceTerms, targetTerms);
   sourceChooses |= source.hasObjects;
   for (const Recording* side : {&source, &target})
     assumptions.insert(side->assumptions.begin(), side->assumptions.end());
@@ -84,6 +86,7 @@ TestProgram::TestProgram(const Comparison& comparison, const Recording& source, 
   };
 
   exec = tape.keep(launch.exec);
+  copySegments(sourceTerms, targetTerms);
   for (size_t i = 0; keepArguments && i < comparison.arguments().size(); ++i) {
     std::vector<Column>& columns = arguments.emplace_back();
     for (const Term element : comparison.arguments()[i].elements)
@@ -120,6 +123,17 @@ TestProgram::TestProgram(const Comparison& comparison, const Recording& source, 
   // Arguments come in their order, so that a value can be made from the ones before it.
   std::ranges::sort(inputs, {}, [](const Input& input) { return input.variable.term.id(); });
   tape.finish();
+}
+
+void TestProgram::copySegments(llvm::ArrayRef<Term> source, llvm::ArrayRef<Term> target) {
+  for (const Segment& segment : launch.segments) {
+    const Term input = variablesOf(segment.base).front();
+    if (!llvm::is_contained(source, input) && !llvm::is_contained(target, input))
+      continue;
+    SegmentCopy& copy = segments.emplace_back(SegmentCopy{tape.keep(segment.base)});
+    for (const Term word : segment.words)
+      copy.words.push_back({word, word.isConstant() ? Column() : tape.keep(word)});
+  }
 }
 
 void TestProgram::survey(llvm::ArrayRef<Term> source, llvm::ArrayRef<Term> target) {

@@ -30,6 +30,12 @@ public:
     Side side = Side::Source; ///< The first to read it.
   };
 
+  /// A segment whose address the code computes with, so that loads may reach it unseen.
+  struct SegmentCopy {
+    Column base;
+    std::vector<Slot> words; ///< A constant has no column.
+  };
+
   const Part& part(Side side) const { return parts_[size_t(side)]; }
 
   const Launch& launch;
@@ -37,6 +43,7 @@ public:
   Column exec;
   std::vector<Element> elements;
   std::vector<Preserved> preserved;
+  std::vector<SegmentCopy> segments;
   std::vector<Input> inputs; ///< With the choices and doubts.
   std::vector<std::vector<Column>> arguments;
   std::vector<llvm::APInt> constants; ///< The source's.
@@ -48,6 +55,7 @@ public:
 
 private:
   void compileSteps(Part& part);
+  void copySegments(llvm::ArrayRef<Term> source, llvm::ArrayRef<Term> target);
   void survey(llvm::ArrayRef<Term> source, llvm::ArrayRef<Term> target);
 
   Part parts_[2];
