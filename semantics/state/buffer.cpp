@@ -105,7 +105,8 @@ void storeBuffer(Effects& effects, const BufferAccess& access, Bytes value) {
 Term atomicBuffer(Effects& effects, const BufferAccess& access, const std::function<Term(Term old)>& update) {
   prepare(effects, access);
   Term old = effects.atomic(partOf(access, 0, access.bytes), update);
-  return ite(wrapsPointer(access) | isInRange(access, access.offset, access.bytes), old, 0);
+  return ite(wrapsPointer(access) | isInRange(access, access.offset, access.bytes), old,
+             old.graph().doubt("atomic-out-of-range", old.like(0), old.like(1)));
 }
 
 } // namespace wavecheck

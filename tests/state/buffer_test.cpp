@@ -20,13 +20,16 @@ public:
     Graph& graph = access.address.graph();
     return {graph.constant(8 * access.bytes, 7), graph.constant(access.bytes, 0)};
   }
-  Term atomic(const Access& access, const std::function<Term(Term)>& /*update*/) override { return load(access).bits; }
+  Term atomic(const Access& access, const std::function<Term(Term)>& /*update*/) override {
+    return load(access).bits;
+  }
   void dereferenceable(const Access& /*access*/) override {}
   Term allocate(Space /*space*/, uint64_t /*bytes*/, uint64_t /*alignment*/) override { return {}; }
   void undefinedIf(Term /*condition*/) override {}
   void unmodelledIf(Term /*condition*/, std::string_view /*reason*/) override {}
   void assume(std::string_view /*id*/) override {}
-  std::vector<Term> loop(std::vector<Term> values, const std::function<LoopState(std::vector<Term>)>& /*iteration*/) override {
+  std::vector<Term> loop(std::vector<Term> values,
+                         const std::function<LoopState(std::vector<Term>)>& /*iteration*/) override {
     return values;
   }
 
@@ -82,7 +85,7 @@ TEST(Buffer, ReadsZeroOutOfRange) {
   Graph graph;
   StoreLog log;
   EXPECT_EQ(loadBuffer(log, accessFor(graph, {9, 0, 16, 0, {}, 12, 0})).bits, graph.constant(64, 7));
-  EXPECT_TRUE(atomicBuffer(log, accessFor(graph, {9, 0, 16, 0, {}, 16, 0}), {}).isZero());
+  EXPECT_TRUE(dependsOn(atomicBuffer(log, accessFor(graph, {9, 0, 16, 0, {}, 16, 0}), {}), Role::Doubt));
 }
 
 TEST(Buffer, RefusesASwizzledDescriptor) {

@@ -184,13 +184,13 @@ std::vector<Term> MachineCall::resultIn(const std::function<Term(const Register&
   return elements;
 }
 
-void MachineCall::listPreserved(const MachineCode& code, const Wave& before, const Wave& after,
+void MachineCall::listPreserved(const MachineCode& code, const Wave& before, const Wave& after, Leeway leeway,
                                 std::vector<Outcome::Preserved>& preserved) const {
   Term everywhere = launch_.graph->boolean(true);
   Term inactive = ~launch_.active();
   for (const Register& reg : code.registers()) {
     const bool saved = isCalleeSaved(abi_, target_, reg);
-    if (!saved && !isVector(reg))
+    if (!saved && (!isVector(reg) || leeway.inactiveLanes))
       continue;
     Term old = before.get(reg);
     Term now = saved ? after.get(reg) : given(inactive, after.get(reg));
@@ -202,7 +202,7 @@ void MachineCall::listPreserved(const MachineCode& code, const Wave& before, con
     preserved.push_back({"exec", before.exec(), after.exec(), everywhere});
 }
 
-MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects, bool keepsMode) const {
+MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects, Leeway leeway) const {
   const Wave entry = enter(effects);
   const MachineExit exit = code.run(entry, finish_);
   Returned returned{resultIn([&](const Register& reg) { return exit.wave.get(reg); })};
@@ -212,8 +212,8 @@ MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects
         {abi_.isEntryPoint() ? "end of the program" : "return to the caller", yes, exit.finished, yes});
   if (abi_.isEntryPoint())
     return returned;
-  listPreserved(code, entry, exit.wave, returned.preserved);
-  if (keepsMode && exit.wave.mode() != entry.mode())
+  listPreserved(code, entry, exit.wave, leeway, returned.preserved);
+  if (!leeway.mode && exit.wave.mode() != entry.mode())
     returned.preserved.push_back({"mode", entry.mode(), exit.wave.mode(), yes});
   return returned;
 }

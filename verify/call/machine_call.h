@@ -31,18 +31,19 @@ public:
     std::vector<Outcome::Preserved> preserved;
   };
 
-  /// `keepsMode` is false for a function that is meant to change MODE.
-  Returned run(const MachineCode& code, Effects& effects, bool keepsMode = true) const;
+  /// What a function may leave changed, because its source asks for that.
+  struct Leeway {
+    bool mode;
+    bool inactiveLanes;
+  };
 
-  const std::vector<std::pair<Register, Term>>& registersOnEntry() const { return registers_; }
-  /// The result's elements, given what each register holds at the end.
-  std::vector<Term> resultIn(const std::function<Term(const Register&)>& valueOf) const;
+  Returned run(const MachineCode& code, Effects& effects, Leeway leeway = {}) const;
 
 private:
   Term specialValue(Special special, const Register& reg) const;
   Wave enter(Effects& effects) const;
 
-  void listPreserved(const MachineCode& code, const Wave& before, const Wave& after,
+  void listPreserved(const MachineCode& code, const Wave& before, const Wave& after, Leeway leeway,
                      std::vector<Outcome::Preserved>& preserved) const;
 
   const Abi& abi_;

@@ -70,7 +70,8 @@ public:
     if (llvm::any_of(abi_.arguments,
                      [&](const ArgumentLayout& layout) { return llvm::any_of(layout.pieces, widened); }))
       effects.assume("exact-half-arguments");
-    MachineCall::Returned returned = call_->run(code_, effects, !survey_.changesMode);
+    MachineCall::Returned returned =
+        call_->run(code_, effects, {survey_.changesMode, survey_.writesInactiveLanes});
     Outcome outcome{result_, {}, std::move(returned.preserved)};
     outcome.result.elements = std::move(returned.elements);
     return outcome;

@@ -39,6 +39,17 @@ GroupBounds groupBoundsOf(const llvm::Function& function) {
   return bounds;
 }
 
+/// A work-group that is smaller than a wave fills only its first lanes.
+Launch launchWithin(Graph& graph, uint64_t groupSize) {
+  if (groupSize >= graph.waveSize())
+    return plainLaunch(graph);
+  const uint64_t lanes = llvm::maskTrailingOnes<uint64_t>(groupSize);
+  graph.input("exec", graph.waveSize(), Scope::Wave, {.kind = Hint::Kind::LaneMask, .number = lanes});
+  Launch launch = plainLaunch(graph);
+  launch.precondition = launch.precondition & eq(launch.exec & int64_t(~lanes), 0);
+  return launch;
+}
+
 /// Two bits of MODE: whether denormal inputs, and denormal results, are kept.
 Term denormalField(Graph& graph, llvm::DenormalMode mode, const std::string& name,
                    std::optional<unsigned> actual) {
@@ -102,7 +113,8 @@ uint64_t ldsBytesOf(const llvm::GlobalValue& global) {
 
 Surroundings::Surroundings(Graph& graph, const Subject& subject, const Abi& abi, const Survey& survey,
                            const MachineCode& code)
-    : graph_(graph), subject_(subject), abi_(abi), survey_(survey), launch_(plainLaunch(graph)) {
+    : graph_(graph), subject_(subject), abi_(abi), survey_(survey),
+      launch_(launchWithin(graph, groupBoundsOf(subject.source).total)) {
   launch_.usesFlatPointers = survey.usesFlatPointers;
   const bool aperturesInQueue = subject.target.codeObjectVersion < 5;
   if (survey.castsAddressSpaces && subject.target.generation < Generation::Gfx9 &&
@@ -252,7 +264,8 @@ void Surroundings::addSymbol(const llvm::GlobalValue& global) {
   if (name.empty() || !llvm::isa<llvm::Function, llvm::GlobalVariable>(global))
     throw Unsupported(name.empty() ? "unnamed global" : "alias");
   const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
-  if (!variable && !global.isDeclarationForLinker() && !global.isDiscardableIfUnused() && !subject_.assembly.find(name))
+  if (!variable && !global.isDeclarationForLinker() && !global.isDiscardableIfUnused() &&
+      !subject_.assembly.find(name))
     throw Unsupported("use of a function that llc removed");
   const uint64_t alignment = variable ? variable->getPointerAlignment(variable->getDataLayout()).value() : 4;
   std::optional<std::vector<Term>> words;

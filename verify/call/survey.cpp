@@ -55,6 +55,7 @@ private:
     if (function && function->isIntrinsic()) {
       survey_.readsRuntimeData |= startsWithAny(function->getName(), runtimeReaders);
       survey_.changesMode |= startsWithAny(function->getName(), modeWriters);
+      survey_.writesInactiveLanes |= function->getName().starts_with("llvm.amdgcn.writelane");
       return;
     }
     if (const auto* global = llvm::dyn_cast<llvm::GlobalValue>(&constant))

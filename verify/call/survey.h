@@ -17,6 +17,7 @@ struct Survey {
   bool hasAllocas = false;
   bool readsRuntimeData = false; ///< The dispatch packet, the queue or the implicit arguments.
   bool changesMode = false;
+  bool writesInactiveLanes = false;
 };
 
 Survey surveyFunction(const llvm::Function& function);

@@ -17,7 +17,7 @@ constexpr uint32_t frameBytes = 1U << 22; ///< From the stack pointer up.
 constexpr uint32_t objectsStart =
     1U << 20; ///< The source's allocas above the stack pointer, and its LDS variables.
 constexpr uint32_t privateEnd = 1U << 25; ///< No private pointer reaches this.
-constexpr uint32_t ldsEnd = 1U << 16;     ///< Nor an LDS pointer this.
+constexpr uint32_t ldsEnd = 1U << 18;     ///< Nor an LDS pointer this.
 } // namespace own_memory
 
 /// An address as a term and a constant. The base is zero for a constant address.

@@ -287,7 +287,8 @@ void Sampler::fillPlaces(std::vector<uint64_t>& values, const Hint& hint, unsign
       stride = shared ? 0 : laneStride(first) >> dropped;
       first >>= dropped;
     } else if (hint.kind == Kind::LaneMask) {
-      first = laneMask(width);
+      // A number limits the lanes that can be active.
+      first = std::max<uint64_t>(laneMask(width) & limit, 1);
     } else if (hint.kind == Kind::WorkItem) {
       first = tame_[wave] || random_.oneIn(2) ? 0 : random_.below(1024) / lanes * lanes;
       stride = 1;
