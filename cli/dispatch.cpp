@@ -1,6 +1,8 @@
 #include "cli/arguments.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Error.h>
 #include <llvm/Support/Format.h>
 #include <llvm/Support/InterleavedRange.h>
 #include <llvm/Support/raw_ostream.h>
@@ -66,6 +68,18 @@ Command findCommand(const std::string& name) {
   throw InputError("unknown command '" + name + "'; the commands are " + list);
 }
 
+/// Replaces `@FILE` by the words in that file, as llc does.
+std::vector<std::string> withResponseFiles(const std::vector<std::string>& words) {
+  llvm::SmallVector<const char*> pointers;
+  for (const std::string& word : words)
+    pointers.push_back(word.c_str());
+  llvm::BumpPtrAllocator storage;
+  if (llvm::Error error =
+          llvm::cl::ExpansionContext(storage, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(pointers))
+    throw InputError(llvm::toString(std::move(error)));
+  return {pointers.begin(), pointers.end()};
+}
+
 int runWords(const std::vector<std::string>& words) {
   if (words.empty())
     throw InputError("no command given; try wavecheck --help");
@@ -92,7 +106,7 @@ int dispatch(const std::vector<std::string>& words) {
   int status = exitBadInput;
   std::string complaint;
   try {
-    status = runWords(words);
+    status = runWords(withResponseFiles(words));
   } catch (const Unsupported& error) {
     complaint = std::string("unsupported: ") + error.what();
   } catch (const std::exception& error) {

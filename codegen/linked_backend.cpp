@@ -141,6 +141,8 @@ Compilation LinkedBackend::compileIsolated(const llvm::Module& module, const Llc
       limits);
   if (ending.ending == Ending::Exited && ending.code == flagErrorStatus)
     throw FlagError(ending.errors);
+  if (ending.ending == Ending::Exited && ending.code == 0)
+    throw FlagError("with " + flags.text() + " llc exits without compiling");
   return compilationFrom(std::move(ending));
 }
 

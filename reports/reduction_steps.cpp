@@ -1,6 +1,9 @@
 #include "reports/reduction_steps.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -30,17 +33,22 @@ llvm::SmallVector<unsigned> allArguments(const llvm::Function& function) {
 
 bool isPassable(const llvm::Type& type) { return type.isSingleValueType() && !type.isTargetExtTy(); }
 
-bool isKernel(const llvm::Function& function) { return function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL; }
+bool isKernel(const llvm::Function& function) {
+  return function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL;
+}
 
 size_t eachInstruction(const llvm::Function& function) { return function.getInstructionCount(); }
 size_t eachArgument(const llvm::Function& function) { return function.arg_size(); }
-size_t eachAttribute(const llvm::Function& function) { return function.getAttributes().getFnAttrs().getNumAttributes(); }
+size_t eachAttribute(const llvm::Function& function) {
+  return function.getAttributes().getFnAttrs().getNumAttributes();
+}
 size_t once(const llvm::Function&) { return 1; }
 
 /// Ends the function at an instruction, and returns its value.
 bool returnEarly(ReductionDraft& draft, size_t place) {
   llvm::Instruction& value = draft.instruction(place);
-  if (!isPassable(*value.getType()) || value.isTerminator() || isKernel(draft.function()) || !draft.function().use_empty())
+  if (!isPassable(*value.getType()) || value.isTerminator() || isKernel(draft.function()) ||
+      !draft.function().use_empty())
     return false;
   draft.retype(value.getType(), allArguments(draft.function()));
   llvm::BasicBlock& ending = *value.getParent();
@@ -49,7 +57,8 @@ bool returnEarly(ReductionDraft& draft, size_t place) {
     if (&block != &ending && !isa<llvm::ReturnInst>(block.getTerminator()))
       continue;
     block.getTerminator()->eraseFromParent();
-    llvm::Value* result = &block == &ending ? static_cast<llvm::Value*>(&value) : llvm::Constant::getNullValue(value.getType());
+    llvm::Value* result =
+        &block == &ending ? static_cast<llvm::Value*>(&value) : llvm::Constant::getNullValue(value.getType());
     llvm::ReturnInst::Create(value.getContext(), result, &block);
   }
   return true;
@@ -89,9 +98,58 @@ template <unsigned Index>
 bool replaceByOperand(ReductionDraft& draft, size_t place) {
   llvm::Instruction& value = draft.instruction(place);
   llvm::Value* operand = Index < value.getNumOperands() ? value.getOperand(Index) : nullptr;
-  if (!operand || operand == &value || operand->getType() != value.getType() || isa<llvm::UndefValue, llvm::Function>(operand))
+  if (!operand || operand == &value || operand->getType() != value.getType() ||
+      isa<llvm::UndefValue, llvm::Function>(operand))
     return false;
   value.replaceAllUsesWith(operand);
+  return true;
+}
+
+bool foldConstants(ReductionDraft& draft, size_t place) {
+  llvm::Instruction& value = draft.instruction(place);
+  llvm::Constant* folded = llvm::ConstantFoldInstruction(&value, value.getDataLayout());
+  if (!folded || isa<llvm::UndefValue>(folded) || folded->containsUndefOrPoisonElement())
+    return false;
+  value.replaceAllUsesWith(folded);
+  return true;
+}
+
+bool isElementwise(const llvm::Instruction& instruction) {
+  if (const auto* call = dyn_cast<llvm::CallInst>(&instruction))
+    return llvm::isTriviallyVectorizable(call->getIntrinsicID());
+  return isa<llvm::BinaryOperator, llvm::UnaryOperator, llvm::CmpInst, llvm::SelectInst, llvm::CastInst,
+             llvm::FreezeInst, llvm::PHINode, llvm::BranchInst, llvm::ReturnInst>(instruction);
+}
+
+size_t eachElement(const llvm::Function& function) {
+  const auto* vector = dyn_cast<llvm::FixedVectorType>(function.getReturnType());
+  return vector && function.use_empty() && llvm::all_of(llvm::instructions(function), isElementwise)
+             ? vector->getNumElements()
+             : 0;
+}
+
+/// Turns a function of vectors into one of their elements at `place`.
+bool keepOneElement(ReductionDraft& draft, size_t place) {
+  llvm::Function& function = draft.function();
+  for (llvm::Argument& argument : function.args()) {
+    draft.renameInput(operandName(argument) + "[" + std::to_string(place) + "]", operandName(argument));
+    argument.mutateType(argument.getType()->getScalarType());
+  }
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    instruction.mutateType(instruction.getType()->getScalarType());
+    for (llvm::Use& operand : instruction.operands())
+      if (auto* constant = dyn_cast<llvm::Constant>(operand); constant && constant->getType()->isVectorTy()) {
+        llvm::Constant* element = constant->getAggregateElement(place);
+        operand.set(element ? element : llvm::Constant::getNullValue(constant->getType()->getScalarType()));
+      }
+    if (auto* call = dyn_cast<llvm::CallInst>(&instruction)) {
+      auto types = llvm::map_to_vector(call->args(),
+                                       [](llvm::Value* each) { return each->getType()->getScalarType(); });
+      call->setCalledFunction(llvm::Intrinsic::getOrInsertDeclaration(
+          function.getParent(), call->getIntrinsicID(), call->getType(), types));
+    }
+  }
+  draft.retype(function.getReturnType()->getScalarType(), allArguments(function));
   return true;
 }
 
@@ -182,6 +240,8 @@ constexpr ReductionStep steps[] = {
     {eachInstruction, replaceByOperand<2>},
     {eachInstruction, replaceByArgument<true>},
     {eachInstruction, inlineCall},
+    {eachInstruction, foldConstants},
+    {eachElement, keepOneElement},
     {eachInstruction, dropAnnotations, true},
     {eachArgument, dropArgumentAttributes, true},
     {eachAttribute, dropFunctionAttribute, true},
@@ -239,7 +299,8 @@ llvm::Value* ReductionDraft::argumentFor(llvm::Instruction& value, bool uniform)
   unsigned count = vector ? vector->getNumElements() : 1;
   unsigned width = traced->second.getBitWidth() / count;
   for (unsigned index = 0; index < count; ++index)
-    witness_.inputs[vector ? name + "[" + std::to_string(index) + "]" : name] = {traced->second.extractBits(width, index * width)};
+    witness_.inputs[vector ? name + "[" + std::to_string(index) + "]" : name] = {
+        traced->second.extractBits(width, index * width)};
   return argument;
 }
 
@@ -255,12 +316,15 @@ void ReductionDraft::retype(llvm::Type* result, llvm::ArrayRef<unsigned> kept, l
   if (added)
     types.push_back(added);
 
-  function_ = llvm::Function::Create(llvm::FunctionType::get(result, types, old.isVarArg()), old.getLinkage(), old.getAddressSpace());
+  function_ = llvm::Function::Create(llvm::FunctionType::get(result, types, old.isVarArg()), old.getLinkage(),
+                                     old.getAddressSpace());
   old.getParent()->getFunctionList().insert(old.getIterator(), function_);
   function_->copyAttributesFrom(&old);
   function_->copyMetadata(&old, 0);
-  llvm::AttributeSet resultAttributes = result == old.getReturnType() ? attributes.getRetAttrs() : llvm::AttributeSet();
-  function_->setAttributes(llvm::AttributeList::get(old.getContext(), attributes.getFnAttrs(), resultAttributes, argumentAttributes));
+  llvm::AttributeSet resultAttributes =
+      result == old.getReturnType() ? attributes.getRetAttrs() : llvm::AttributeSet();
+  function_->setAttributes(llvm::AttributeList::get(old.getContext(), attributes.getFnAttrs(),
+                                                    resultAttributes, argumentAttributes));
   function_->takeName(&old);
   function_->splice(function_->begin(), &old);
   for (auto [index, argument] : llvm::zip(kept, function_->args())) {
@@ -268,6 +332,11 @@ void ReductionDraft::retype(llvm::Type* result, llvm::ArrayRef<unsigned> kept, l
     argument.takeName(old.getArg(index));
   }
   old.eraseFromParent();
+}
+
+void ReductionDraft::renameInput(const std::string& from, const std::string& to) {
+  if (auto input = witness_.inputs.extract(from))
+    witness_.inputs[to] = std::move(input.mapped());
 }
 
 void ReductionDraft::cleanUp() {
@@ -310,9 +379,11 @@ void ReductionDraft::renumber() {
   for (auto [place, index] : llvm::enumerate(order)) {
     llvm::Argument* argument = function_->getArg(index);
     constexpr size_t letters = 20;
-    argument->setName(place < letters ? std::string(1, static_cast<char>('a' + place)) : "a" + std::to_string(place));
+    argument->setName(place < letters ? std::string(1, static_cast<char>('a' + place))
+                                      : "a" + std::to_string(place));
     for (const auto& [name, lanes] : old)
-      if (llvm::StringRef rest = name; rest.consume_front(before[argument]) && (rest.empty() || rest[0] == '['))
+      if (llvm::StringRef rest = name;
+          rest.consume_front(before[argument]) && (rest.empty() || rest[0] == '['))
         witness_.inputs[operandName(*argument) + rest.str()] = lanes;
   }
   for (auto& [name, lanes] : old)

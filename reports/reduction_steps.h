@@ -29,8 +29,11 @@ public:
 
   /// A new argument that holds on the witness what `value` did. Null if the function cannot take one.
   llvm::Value* argumentFor(llvm::Instruction& value, bool uniform);
-  /// Changes the function's type, keeping the arguments in `kept`, in that order, and adding one of type `added`.
+  /// Changes the function's type, keeping the arguments in `kept`, in that order, and adding one of type
+  /// `added`.
   void retype(llvm::Type* result, llvm::ArrayRef<unsigned> kept, llvm::Type* added = nullptr);
+
+  void renameInput(const std::string& from, const std::string& to);
 
   /// Removes what the edits have left unused.
   void cleanUp();

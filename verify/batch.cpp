@@ -23,6 +23,14 @@ std::string message(Message kind, std::string_view body) {
   return static_cast<char>(kind) + std::string(body);
 }
 
+/// What the backend writes to standard error is noise, unless a flag asked for it.
+bool asksForPrinting(const LlcFlags& flags) {
+  return llvm::any_of(flags.all(), [](const LlcFlags::Flag& flag) {
+    return flag.name.starts_with("print-") || flag.name.starts_with("debug") ||
+           flag.name == "opt-bisect-limit";
+  });
+}
+
 /// Checks the functions of one unit. It lives in a process of its own, since LLVM's options are global, and
 /// forks workers that inherit the parsed module and assembly.
 class UnitChecker {
@@ -39,6 +47,8 @@ public:
       return;
     whole_ = options_.code ? std::make_unique<CompiledProgram>(program_, *options_.code)
                            : std::make_unique<CompiledProgram>(program_);
+    if (asksForPrinting(program_.flags()))
+      llvm::errs() << whole_->compilation().diagnostics;
     auto sendRow = [&](std::string_view row) { send(message(Message::Row, row)); };
     if (whole_->compilation().succeeded()) {
       if (options_.wantCode)

@@ -70,9 +70,9 @@ INSTANTIATE_TEST_SUITE_P(Proofs, Cases, testing::ValuesIn(expectationsIn("proofs
 using Verify = EndToEnd;
 
 TEST_F(Verify, StandsInForLlc) {
-  Finished run =
-      wavecheck({"verify", "-mtriple", "amdgcn", "--mcpu=fiji", "-verify-machineinstrs", "-o", path("out.s")},
-                adds + subtracts);
+  Finished run = wavecheck({"verify", "-mtriple", "amdgcn",
+                            "@" + write("flags", "--mcpu=fiji\n-verify-machineinstrs"), "-o", path("out.s")},
+                           adds + subtracts);
   EXPECT_EQ(run.code, 0);
   EXPECT_THAT(run.output, AllOf(HasSubstr("proved       @add"), HasSubstr("2 checks: 2 proved")));
   EXPECT_EQ(readFile(path("out.s")),

@@ -76,6 +76,15 @@ TEST(Reduce, RemovesKernelsBranchesCallsAndFlags) {
   EXPECT_EQ(reduced.input.flags.text(), "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx900");
 }
 
+TEST(Reduce, KeepsOneElementOfVectors) {
+  Fault fault = faultIn(R"(
+    define <3 x bfloat> @f(<3 x bfloat> %a, <3 x bfloat> %b, <3 x bfloat> %c) {
+      %r = call <3 x bfloat> @llvm.fma.v3bf16(<3 x bfloat> %a, <3 x bfloat> %b, <3 x bfloat> %c)
+      ret <3 x bfloat> %r
+    })");
+  EXPECT_THAT(reduce(fault, {}, 60).input.ir, AllOf(HasSubstr("@llvm.fma.bf16"), Not(HasSubstr(" x "))));
+}
+
 Blame blameOf(const Fault& fault) {
   Blame blame;
   blamePass(fault, {}, blame);
