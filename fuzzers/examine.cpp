@@ -76,9 +76,11 @@ std::string culpritOf(const Compilation& failure, const std::vector<std::string>
   return named == names.end() ? "" : *named;
 }
 
-Examined failedCompilation(const std::string& function, const Compilation& failure) {
+Examined failedCompilation(const std::string& function, const Compilation& failure, const LlcFlags& flags) {
+  // Under GlobalISel, SelectionDAG runs only on what was declined.
+  const bool declined = flags.globalISel() && llvm::StringRef(failure.crashedPass()).contains("DAG->DAG");
   // Target intrinsics in users' seeds are often tried on a processor that lacks them.
-  const bool crashed = failure.status == Compilation::Status::Crashed &&
+  const bool crashed = failure.status == Compilation::Status::Crashed && !declined &&
                        !llvm::StringRef(failure.message).contains("Cannot select: intrinsic");
   return {.function = function,
           .verdict = crashed ? Verdict::Crash : Verdict::Rejected,
@@ -231,7 +233,7 @@ void Examiner::examineSome(llvm::Module& module, const LlcFlags& flags, std::vec
       examineSome(module, flags, {names.begin(), middle}, results);
       return examineSome(module, flags, {middle, names.end()}, results);
     }
-    progress.results.push_back(failedCompilation(culprit, failure));
+    progress.results.push_back(failedCompilation(culprit, failure, flags));
   }
   const size_t before = names.size();
   for (Examined& examined : progress.results)

@@ -9,6 +9,8 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <set>
+
 using namespace llvm;
 
 namespace wavecheck {
@@ -128,11 +130,24 @@ std::string operationName(const Instruction& instruction) {
 std::vector<std::string> operationsOf(const Function& function) {
   std::vector<std::string> names;
   for (const Instruction& instruction : instructions(function))
-    if (!isa<ReturnInst>(instruction))
+    if (!isa<ReturnInst>(instruction) || function.getInstructionCount() == 1)
       names.push_back(operationName(instruction));
   sort(names);
   names.erase(unique(names), names.end());
   return names;
+}
+
+std::vector<std::string> emulatedTypesOf(const Function& function, const Target& target) {
+  std::set<std::string> names;
+  for (const Instruction& instruction : instructions(function))
+    for (const Value* operand : instruction.operand_values()) {
+      const Type* type = operand->getType()->getScalarType();
+      const std::string name = typeName(type);
+      if (type->isBFloatTy() || (type->isHalfTy() && !target.has("16-bit-insts")) ||
+          name.find_first_of("<>") != std::string::npos)
+        names.insert(name);
+    }
+  return {names.begin(), names.end()};
 }
 
 } // namespace wavecheck

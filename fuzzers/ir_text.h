@@ -41,4 +41,7 @@ std::string operationName(const llvm::Instruction& instruction);
 /// The names of a function's operations, sorted, each once.
 std::vector<std::string> operationsOf(const llvm::Function& function);
 
+/// The kinds of type in a function that the processor has no arithmetic for, sorted, each once.
+std::vector<std::string> emulatedTypesOf(const llvm::Function& function, const Target& target);
+
 } // namespace wavecheck

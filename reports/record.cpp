@@ -93,6 +93,11 @@ void complete(Finding& finding, const Compiler& compiler, const RecordOptions& o
     if (!isSame(compiler) && llvm::none_of(distinct, isSame))
       distinct.push_back(other);
   }
+  // Old releases hang on some inputs, and each would otherwise get a minute to do so.
+  constexpr double secondsForFuzzedFunction = 2;
+  if (options.byFuzzer)
+    for (Compiler& other : distinct)
+      other.setTimeLimit(secondsForFuzzedFunction);
   surveyConfigurations({finding.reduced, finding.result}, compiler, distinct, finding.blame);
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 using Shelf = CampaignFolder::Shelf;
 
-constexpr double secondsToReduce = 10;
+constexpr double secondsToReduce = 5;
 
 /// The llc program, or the library that holds the linked LLVM.
 std::string fileOf(const Compiler& compiler) {

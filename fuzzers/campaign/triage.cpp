@@ -38,12 +38,14 @@ Symptoms Symptoms::notedIn(const FuzzInput& input) {
           .globalISel = input.flags.globalISel(),
           .crash = input.note("crash"),
           .operations = wordsOf(input.note("operations")),
-          .mnemonics = wordsOf(input.note("mnemonics"))};
+          .mnemonics = wordsOf(input.note("mnemonics")),
+          .emulatedTypes = wordsOf(input.note("emulated"))};
 }
 
 void Symptoms::noteIn(FuzzInput& input) const {
   input.notes["verdict"] = nameOf(verdict);
   input.notes["operations"] = llvm::join(operations, " ");
+  input.notes["emulated"] = llvm::join(emulatedTypes, " ");
   if (verdict == Verdict::Crash)
     input.notes["crash"] = crash;
   else
@@ -64,15 +66,21 @@ double resemblance(const Symptoms& reduced, const Symptoms& failing) {
 
 double Triage::familiarityOf(const Symptoms& symptoms) const {
   double best = 0;
-  for (const Known& known : known_)
-    best = std::max(best, resemblance(known.symptoms, symptoms));
-  return best;
+  unsigned onSameTypes = 0;
+  for (const auto& [id, reduced] : known_) {
+    best = std::max(best, resemblance(reduced, symptoms));
+    onSameTypes += reduced.verdict == symptoms.verdict && reduced.globalISel == symptoms.globalISel &&
+                   !reduced.emulatedTypes.empty() &&
+                   shareOf(reduced.emulatedTypes, symptoms.emulatedTypes) == 1;
+  }
+  // One fault in the legalising of a type shows through every operation on it.
+  return onSameTypes < 2 ? best : std::max(best, std::min(0.95, familiar + 0.03 * onSameTypes));
 }
 
 void Triage::know(const Known& known) {
   known_.push_back(known);
   for (Failure& failure : pending_)
-    failure.familiarity = std::max(failure.familiarity, resemblance(known.symptoms, failure.symptoms));
+    failure.familiarity = familiarityOf(failure.symptoms);
 }
 
 void Triage::reorder() {

@@ -15,6 +15,7 @@ struct Symptoms {
   std::string crash; ///< The compiler's message.
   std::vector<std::string> operations;
   std::vector<std::string> mnemonics;
+  std::vector<std::string> emulatedTypes;
 
   static Symptoms notedIn(const FuzzInput& input);
   void noteIn(FuzzInput& input) const;
@@ -30,11 +31,13 @@ double resemblance(const Symptoms& reduced, const Symptoms& failing);
 class Triage {
 public:
   static constexpr size_t mostPending = 64;
+  /// From this familiarity up, a failure is probably a known fault in another form.
+  static constexpr double familiar = 0.75;
 
   struct Failure {
     FuzzInput input;
     Symptoms symptoms;
-    double familiarity = 0; ///< The best resemblance to a known finding.
+    double familiarity = 0; ///< Mostly the best resemblance to a known finding.
   };
 
   /// Known findings count only for the compiler that `stamp` stands for.

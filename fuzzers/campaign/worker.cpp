@@ -37,7 +37,6 @@ constexpr auto refreshInterval = std::chrono::seconds(10);
 /// The shares of processor time that reducing may take, for failures like a known finding and for others.
 constexpr double familiarShare = 0.08;
 constexpr double unfamiliarShare = 0.4;
-constexpr double familiarFrom = 0.75;
 
 /// An input that is run only so that libFuzzer chooses another parent.
 constexpr std::string_view pass = ";";
@@ -153,13 +152,13 @@ private:
     return batch;
   }
 
-  static Symptoms symptomsOf(const Examined& examined, const llvm::Function& function,
-                             const LlcFlags& flags) {
+  Symptoms symptomsOf(const Examined& examined, const llvm::Function& function, const LlcFlags& flags) {
     return {.verdict = examined.verdict,
             .globalISel = flags.globalISel(),
             .crash = examined.verdict == Verdict::Crash ? examined.reason : "",
             .operations = operationsOf(function),
-            .mnemonics = examined.mnemonics};
+            .mnemonics = examined.mnemonics,
+            .emulatedTypes = emulatedTypesOf(function, targetOf(flags))};
   }
 
   void absorb(const FuzzInput& input, Origin origin) {
@@ -270,7 +269,7 @@ private:
   bool isTimeToReduce() const {
     if (!triage_.next() || !options_.reduce)
       return false;
-    const bool familiar = triage_.next()->familiarity >= familiarFrom;
+    const bool familiar = triage_.next()->familiarity >= Triage::familiar;
     // Near the end, a failure that may be a new fault matters more than further search.
     if (!familiar && board_.closing)
       return true;

@@ -80,6 +80,18 @@ TEST_F(Folder, TriagePutsTheUnfamiliarFirstAndDropsTheExplained) {
   EXPECT_FALSE(withAnotherCompiler.add({.ir = "again"}, repeat));
 }
 
+TEST_F(Folder, TriageSuspectsATypeThatHasFailedTwice) {
+  const CampaignFolder folder(scratch);
+  Triage triage(folder, "stamp");
+  triage.add({.ir = "third"},
+             {.operations = {"smax.i<64"}, .mnemonics = {"v_cmp"}, .emulatedTypes = {"i<64"}});
+  for (const char* operation : {"sext.i<64", "ashr.i<64"}) {
+    EXPECT_LT(triage.next()->familiarity, Triage::familiar);
+    triage.learn(operation, {.ir = operation}, {.operations = {operation}, .emulatedTypes = {"i<64"}});
+  }
+  EXPECT_GE(triage.next()->familiarity, Triage::familiar);
+}
+
 TEST_F(Folder, FailuresCannotFillTheDisk) {
   const CampaignFolder folder(scratch);
   Triage triage(folder, "stamp");
