@@ -12,7 +12,9 @@ namespace {
 constexpr size_t mostRemembered = 64;
 
 /// Whether !tbaa, or !alias.scope and !noalias, promise that two accesses do not overlap.
-bool areDeclaredApart(const llvm::MemoryLocation& a, const llvm::MemoryLocation& b) {
+bool areDeclaredApart(const llvm::Instruction& first, const llvm::Instruction& second) {
+  const auto a = llvm::MemoryLocation::getBeforeOrAfter(&first, first.getAAMetadata());
+  const auto b = llvm::MemoryLocation::getBeforeOrAfter(&second, second.getAAMetadata());
   const llvm::TargetLibraryInfoImpl noLibrary{llvm::Triple()};
   const llvm::TargetLibraryInfo library(noLibrary);
   llvm::AAResults none(library);
@@ -23,24 +25,23 @@ bool areDeclaredApart(const llvm::MemoryLocation& a, const llvm::MemoryLocation&
 
 } // namespace
 
-void Frame::keepApart(const llvm::Instruction& instruction, const Place& place) {
+void Frame::keepApart(const llvm::Instruction& instruction, const Place& place, Term bytes, bool writes) {
   if (!instruction.getAAMetadata())
     return;
-  const llvm::MemoryLocation location = llvm::MemoryLocation::get(&instruction);
   for (const Tagged& earlier : tagged_) {
-    const llvm::MemoryLocation other = llvm::MemoryLocation::get(earlier.instruction);
-    if ((!instruction.mayWriteToMemory() && !earlier.instruction->mayWriteToMemory()) ||
-        !areDeclaredApart(location, other))
+    if (earlier.instruction == &instruction || (!writes && !earlier.writes) ||
+        !areDeclaredApart(instruction, *earlier.instruction))
       continue;
     if (const auto pointers = comparable(context_, place, earlier.place)) {
       const Term distance = pointers->first - pointers->second;
-      context_.undefinedIf(earlier.guard & (ult(distance, int64_t(other.Size.getValue())) |
-                                            ult(-distance, int64_t(location.Size.getValue()))));
+      const Term overlap = ult(distance, zext(earlier.bytes, distance.width())) |
+                           ult(-distance, zext(bytes, distance.width()));
+      context_.undefinedIf(earlier.guard & overlap & ne(bytes, 0) & ne(earlier.bytes, 0));
     }
   }
   if (tagged_.size() == mostRemembered)
     tagged_.erase(tagged_.begin());
-  tagged_.push_back({&instruction, place, context_.guard, inLoop_});
+  tagged_.push_back({&instruction, place, bytes, writes, context_.guard, inLoop_});
 }
 
 } // namespace wavecheck::ir

@@ -39,6 +39,9 @@ Term breaks(const Promises& promises, Term value, const ScalarType& type) {
     broken = broken | isInClass({value, *type.format}, value.graph().constant(32, promises.excludedClasses));
   if (promises.nonNull)
     broken = broken | eq(value, 0);
+  if (promises.nonNull &&
+      (type.addressSpace == address_space::local || type.addressSpace == address_space::scratch))
+    broken = value.graph().doubt("nonnull-means-nonzero", broken, broken | eq(value, -1));
   return broken | ne(value & int64_t(promises.alignment - 1), 0);
 }
 
@@ -169,6 +172,10 @@ Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> a
     const auto* text = llvm::cast<llvm::MetadataAsValue>(call.getArgOperand(1))->getMetadata();
     append(uint64_t(*llvm::convertStrToRoundingMode(llvm::cast<llvm::MDString>(text)->getString())));
   }
+  if (llvm::isa<llvm::MemIntrinsic>(call))
+    keepApart(call, placeOf(arguments[0]), arguments[2].elements[0].bits, true);
+  if (llvm::isa<llvm::MemTransferInst>(call))
+    keepApart(call, placeOf(arguments[1]), arguments[2].elements[0].bits, false);
   if (id == llvm::Intrinsic::assume)
     assumeBundles(call);
   if (context_.wholeWave && call.mayReadFromMemory() && !call.onlyAccessesInaccessibleMemory())

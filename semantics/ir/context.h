@@ -105,6 +105,7 @@ struct Context {
   Undefs undefs;
   Term guard;             ///< The lanes that run this operation.
   bool wholeWave = false; ///< The operation feeds llvm.amdgcn.strict.wwm, and so sees every lane.
+  Term changedMode;       ///< MODE, once an intrinsic has written it.
   FunctionRules rules;
   std::deque<Origin> origins;
 };

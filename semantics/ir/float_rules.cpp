@@ -11,6 +11,8 @@ Flushing flushingOf(Context& context, Format format) {
   const FunctionRules& rules = context.rules;
   if (!rules.floatObstacle.empty())
     throw Unsupported(rules.floatObstacle);
+  if (context.changedMode)
+    throw Unsupported("float arithmetic after a change of MODE");
   if (format != Format::BFloat)
     return format == Format::Single ? rules.single : rules.others;
   const auto disputed = [&](Term single, Term others) {

@@ -76,7 +76,7 @@ private:
   Elements atomicValue(const llvm::Instruction& instruction);
   Place accessedPlace(const llvm::Instruction& instruction, const llvm::Value& pointer, uint64_t alignment);
 
-  void keepApart(const llvm::Instruction& instruction, const Place& place);
+  void keepApart(const llvm::Instruction& instruction, const Place& place, Term bytes, bool writes);
 
   Elements call(const llvm::CallBase& call);
   Elements callIntrinsic(const llvm::CallBase& call, std::vector<Operand> arguments);
@@ -99,6 +99,8 @@ private:
   struct Tagged {
     const llvm::Instruction* instruction;
     Place place;
+    Term bytes;
+    bool writes;
     Term guard;
     bool inLoop;
   };

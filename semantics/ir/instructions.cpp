@@ -141,7 +141,8 @@ Place Frame::accessedPlace(const llvm::Instruction& instruction, const llvm::Val
   place.isVolatile = instruction.isVolatile();
   if (context_.wholeWave && place.pointer.bits.perLane())
     throw Unsupported("memory access in whole-wave mode");
-  keepApart(instruction, place);
+  const uint64_t bytes = layout_.getTypeStoreSize(instruction.getAccessType());
+  keepApart(instruction, place, context_.graph.constant(64, bytes), instruction.mayWriteToMemory());
   const llvm::MDNode* excluded = instruction.getMetadata(llvm::LLVMContext::MD_noalias_addrspace);
   if (!excluded || place.addressSpace != address_space::flat)
     return place;
@@ -204,7 +205,9 @@ Elements Frame::atomicValue(const llvm::Instruction& instruction) {
   const Place place = accessedPlace(instruction, *change.getPointerOperand(), change.getAlign().value());
   const Operand value = operandOf(*change.getValOperand());
   const AtomicUpdate update =
-      atomicUpdate(context_, llvm::AtomicRMWInst::getOperationName(change.getOperation()), value);
+      atomicUpdate(context_, llvm::AtomicRMWInst::getOperationName(change.getOperation()), value,
+                   change.getMetadata("amdgpu.ignore.denormal.mode") ||
+                       function_.hasFnAttribute("amdgpu-unsafe-fp-atomics"));
   const Term old = atomic(context_, place, value.type.width * value.elements.size(), update);
   return regroup(context_.defined(old), flatten(*change.getType(), layout_));
 }

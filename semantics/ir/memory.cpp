@@ -3,6 +3,8 @@
 #include "semantics/state/buffer.h"
 #include "support/errors.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace wavecheck::ir {
 namespace {
 
@@ -130,12 +132,16 @@ Place placeOf(const Operand& pointer, size_t element) {
 }
 
 std::optional<std::pair<Term, Term>> comparable(Context& context, const Place& a, const Place& b) {
-  if (a.addressSpace == b.addressSpace)
+  if (a.addressSpace == b.addressSpace && a.addressSpace != bufferFatPointer)
     return std::pair(a.pointer.bits, b.pointer.bits);
-  if (a.pointer.bits.width() > 64 || b.pointer.bits.width() > 64)
-    return std::nullopt;
-  const Term first = castAddress(context, a.pointer.bits, a.addressSpace, address_space::flat);
-  const Term second = castAddress(context, b.pointer.bits, b.addressSpace, address_space::flat);
+  const auto flatAddress = [&](const Place& place) {
+    const Term bits = place.pointer.bits;
+    if (place.addressSpace == bufferFatPointer)
+      return zext(extract(bits, 32, 48), 64) + zext(trunc(bits, 32), 64);
+    return castAddress(context, bits, place.addressSpace, flat);
+  };
+  const Term first = flatAddress(a);
+  const Term second = flatAddress(b);
   return first && second ? std::optional(std::pair(first, second)) : std::nullopt;
 }
 
@@ -176,9 +182,9 @@ Bytes toBytes(Context& context, llvm::ArrayRef<Element> elements) {
     width += element.bits.width();
   }
   if (width % 8 != 0) {
-    // The LangRef leaves these bits open, but the backend's loads of scalars rely on zeros.
+    // The LangRef leaves these bits open, but the backend's loads rely on zeros.
     const Term any = context.graph.arbitrary(8 - width % 8);
-    bits.push_back(elements.size() > 1 ? any : context.graph.doubt("zero-padding", any.like(0), any));
+    bits.push_back(context.graph.doubt("zero-padding", any.like(0), any));
   }
   return {join(bits), join(poison)};
 }
@@ -186,12 +192,14 @@ Bytes toBytes(Context& context, llvm::ArrayRef<Element> elements) {
 Elements load(Context& context, const Place& place, llvm::ArrayRef<ScalarType> types) {
   const unsigned width = types[0].width * types.size();
   const bool packed = types.size() > 1 && types[0].width % 8 != 0;
-  const Contents contents = packed ? Contents{} : Contents{hintFor(types[0]), bytesFor(types[0].width)};
+  const Contents contents = packed ? Contents{hintFor({width}), std::min(bytesFor(width), 8U)}
+                                   : Contents{hintFor(types[0]), bytesFor(types[0].width)};
   const Bytes value = read(context, place, bytesFor(width), contents);
   Elements elements = fromBytes(value, types);
   // Only a store of the same type may have written it.
-  if (width % 8 != 0 && types.size() == 1)
-    elements[0].poison = elements[0].poison | ne(extract(value.bits, width, 8 - width % 8), 0);
+  if (width % 8 != 0)
+    for (Element& element : elements)
+      element.poison = element.poison | ne(extract(value.bits, width, 8 - width % 8), 0);
   return elements;
 }
 
@@ -218,15 +226,34 @@ void markDereferenceable(Context& context, const Place& place, uint64_t bytes) {
     context.effects.dereferenceable(accessOf(context, place, unsigned(std::min<uint64_t>(bytes, 1U << 30))));
 }
 
-AtomicUpdate atomicUpdate(Context& context, std::string_view name, const Operand& value) {
+AtomicUpdate atomicUpdate(Context& context, std::string_view name, const Operand& value, bool mayFlush) {
   Operand frozen{perform("freeze", {context, {value}}), value.type};
-  return [&context, name, frozen](Term old) {
+  return [&context, name, frozen, mayFlush](Term old) {
     const std::vector<ScalarType> types(frozen.elements.size(), frozen.type);
     const ScalarType whole{old.width()};
     if (const Term updated = integerUpdate(name, old, regroup(frozen.elements, whole)[0].bits))
       return updated;
     const Operand before{regroup(context.defined(old), types), frozen.type};
-    return regroup(perform(operationOfAtomic(name), {context, {before, frozen}, types}), whole)[0].bits;
+    const auto under = [&](const Flushing& single, const Flushing& others) {
+      const llvm::SaveAndRestore savedSingle(context.rules.single, single);
+      const llvm::SaveAndRestore savedOthers(context.rules.others, others);
+      return regroup(perform(operationOfAtomic(name), {context, {before, frozen}, types}), whole)[0].bits;
+    };
+    const Term usual = under(Flushing(context.rules.single), Flushing(context.rules.others));
+    if (!name.starts_with('f'))
+      return usual;
+    // The floating-point environment of an atomic may differ from the caller's.
+    const Flushing keeps{context.graph.boolean(false), context.graph.boolean(false)};
+    const Flushing flushes{context.graph.boolean(true), context.graph.boolean(true)};
+    const bool single = formatOf(frozen.type) == Format::Single;
+    Term result = usual;
+    if ((single ? context.rules.single : context.rules.others) != keeps)
+      result = ite(context.graph.option(1), under(keeps, keeps), result);
+    if (single && context.rules.single != flushes) {
+      const Term flushed = ite(context.graph.option(1), under(flushes, keeps), result);
+      result = mayFlush ? flushed : context.graph.doubt("atomics-keep-denormals", result, flushed);
+    }
+    return result;
   };
 }
 

@@ -33,8 +33,9 @@ Elements fromBytes(const Bytes& value, llvm::ArrayRef<ScalarType> types);
 Bytes toBytes(Context& context, llvm::ArrayRef<Element> elements);
 
 using AtomicUpdate = std::function<Term(Term old)>;
-/// The update of the `atomicrmw` of that name. Throws Unsupported.
-AtomicUpdate atomicUpdate(Context& context, std::string_view name, const Operand& value);
+/// The update of the `atomicrmw` of that name. With `mayFlush` it may flush a float whatever the mode.
+AtomicUpdate atomicUpdate(Context& context, std::string_view name, const Operand& value,
+                          bool mayFlush = true);
 Term atomic(Context& context, const Place& place, unsigned width, const AtomicUpdate& update);
 /// The old value, and whether it was the expected one.
 Elements compareAndSwap(Context& context, const Place& place, const Element& expected,

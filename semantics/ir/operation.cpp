@@ -79,6 +79,7 @@ const OperationTable& OperationTable::instance() {
     addVectorOperations(all);
     addMemoryOperations(all);
     addHints(all);
+    addModeOperations(all);
     addAmdgcnArithmetic(all);
     addWaveOperations(all);
     addBufferOperations(all);

@@ -278,10 +278,12 @@ Edge Frame::edgeTo(const Plan& plan, const llvm::BasicBlock& target, Term condit
 namespace wavecheck {
 
 Elements runFunction(const llvm::Function& function, llvm::ArrayRef<Elements> arguments, const Target& target,
-                     const Launch& launch, Effects& effects) {
+                     const Launch& launch, Effects& effects, Term* changedMode) {
   ir::Context context(target, launch, effects);
   ir::Globals globals(context, function);
   Elements result = ir::Frame(context, globals, function, nullptr).run(arguments);
+  if (changedMode && context.changedMode)
+    *changedMode = context.changedMode;
   // An origin dies with the context.
   for (Element& element : result)
     element.origin = nullptr;

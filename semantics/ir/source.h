@@ -17,16 +17,16 @@ struct Origin;
 struct Element {
   Term bits;
   Term poison; ///< One bit.
-  const ir::Origin* origin =
-      nullptr; ///< The operation that made a float, if a later one may contract with it.
+  /// The operation that made a float, if a later one may contract with it.
+  const ir::Origin* origin = nullptr;
 };
 
 /// A value of any first-class type, flattened: vector elements and aggregate members in order.
 using Elements = std::vector<Element>;
 
 /// Runs `function` for the lanes of `launch.exec` and returns its result, which is empty for void.
-/// Throws Unsupported.
+/// If it writes MODE, `changedMode` is set to the last value. Throws Unsupported.
 Elements runFunction(const llvm::Function& function, llvm::ArrayRef<Elements> arguments, const Target& target,
-                     const Launch& launch, Effects& effects);
+                     const Launch& launch, Effects& effects, Term* changedMode = nullptr);
 
 } // namespace wavecheck

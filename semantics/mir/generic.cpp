@@ -354,6 +354,8 @@ private:
         instruction.getOperand(instruction.getNumExplicitDefs()).isIntrinsicID()) {
       const std::string_view name = llvm::Intrinsic::getBaseName(
           instruction.getOperand(instruction.getNumExplicitDefs()).getIntrinsicID());
+      if (name == "llvm.amdgcn.s.setreg")
+        throw Unsupported("change of MODE in MIR");
       if (name.ends_with("wwm") || name.ends_with("wqm"))
         throw Unsupported("whole-wave or whole-quad mode in MIR");
       dropUncheckedFlags(opcode, operation.flags);
@@ -502,19 +504,6 @@ std::vector<MirResult> runGenericMir(const llvm::MachineFunction& function, MirS
   graph.setChoicesAreInputs(side == MirSide::Checked);
   const llvm::scope_exit restore([&] { graph.setChoicesAreInputs(false); });
   return Runner(function, side, surroundings, effects).run();
-}
-
-std::vector<std::string> supportedMirOpcodes() {
-  std::vector<std::string> names = memoryOpcodes();
-  for (const auto& entry : genericOpcodes().entries())
-    names.push_back(entry.first);
-  llvm::append_range(names, returns);
-  llvm::append_range(names, moves);
-  llvm::append_range(names, modeChanges);
-  llvm::append_range(names, branches);
-  llvm::append_range(names, std::array{"G_PHI", "G_INTRINSIC", "S_NOP"});
-  llvm::sort(names);
-  return names;
 }
 
 } // namespace wavecheck::ir

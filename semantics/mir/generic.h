@@ -21,7 +21,4 @@ enum class MirSide : uint8_t {
 std::vector<MirResult> runGenericMir(const llvm::MachineFunction& function, MirSide side,
                                      MirSurroundings& surroundings, Effects& effects);
 
-/// The opcodes that have a meaning, in order.
-std::vector<std::string> supportedMirOpcodes();
-
 } // namespace wavecheck::ir

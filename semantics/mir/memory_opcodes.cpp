@@ -168,11 +168,4 @@ std::optional<Elements> accessMemory(std::string_view opcode, const llvm::Machin
                                 : std::optional(entry->second({operation, instruction, opcode}));
 }
 
-std::vector<std::string> memoryOpcodes() {
-  std::vector<std::string> names;
-  for (const auto& entry : table())
-    names.push_back(entry.first);
-  return names;
-}
-
 } // namespace wavecheck::ir

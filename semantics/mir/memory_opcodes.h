@@ -11,6 +11,5 @@ namespace wavecheck::ir {
 /// Runs an opcode that reads or writes memory, or gives nothing if it is not one.
 std::optional<Elements> accessMemory(std::string_view opcode, const llvm::MachineInstr& instruction,
                                      const Operation& operation);
-std::vector<std::string> memoryOpcodes();
 
 } // namespace wavecheck::ir

@@ -206,6 +206,8 @@ MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects
   const Wave entry = enter(effects);
   const MachineExit exit = code.run(entry, finish_);
   Returned returned{resultIn([&](const Register& reg) { return exit.wave.get(reg); })};
+  if (leeway.mode)
+    returned.elements.push_back(exit.wave.mode());
   Term yes = launch_.graph->boolean(true);
   if (exit.finished != yes)
     returned.preserved.push_back(

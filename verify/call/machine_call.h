@@ -33,7 +33,7 @@ public:
 
   /// What a function may leave changed, because its source asks for that.
   struct Leeway {
-    bool mode;
+    bool mode; ///< MODE is then the last element of the result.
     bool inactiveLanes;
   };
 

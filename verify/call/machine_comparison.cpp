@@ -1,4 +1,5 @@
 #include "semantics/ir/source.h"
+#include "semantics/state/float_unit.h"
 #include "support/errors.h"
 #include "verify/call/arguments.h"
 #include "verify/call/surroundings.h"
@@ -32,6 +33,11 @@ public:
                        -int64_t(layout.getPrefTypeAlign(type).value());
     result_ =
         describeValue("result", resultPointer_ ? llvm::Type::getVoidTy(type->getContext()) : type, layout);
+    if (survey_.changesMode) {
+      result_.name += " and MODE";
+      result_.type += ", i32";
+      result_.formats.emplace_back();
+    }
     std::vector<ArgumentBits> bits;
     bits.reserve(arguments_.size());
     for (const Described& argument : arguments_)
@@ -50,12 +56,13 @@ public:
       for (Term bits : argument.elements)
         elements.push_back({bits, bits.graph().boolean(false)});
     }
-    Elements result = runFunction(subject_.source, arguments, subject_.target, launch(), effects);
+    Term mode = FloatUnit(launch(), subject_.target.generation).mode();
+    Elements result = runFunction(subject_.source, arguments, subject_.target, launch(), effects, &mode);
     Outcome outcome{result_};
-    if (resultPointer_) {
-      storeResult(result, effects);
-      return outcome;
-    }
+    if (resultPointer_)
+      storeResult(std::exchange(result, {}), effects);
+    if (survey_.changesMode)
+      result.push_back({mode, mode.graph().boolean(false)});
     for (const Piece& piece : abi_.result)
       passThrough(piece, result[piece.element]);
     for (const Element& element : result) {

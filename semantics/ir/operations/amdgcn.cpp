@@ -50,6 +50,9 @@ Float approximated(const Site& s, MathFunction function, Float a) {
 Term approximation(Site& s) {
   const auto function = MathFunction(s.operation.variant);
   Float result = approximated(s, function, s.raw(0));
+  // The sign of the zero at a whole or half turn is not documented.
+  if (function == MathFunction::SinTurns || function == MathFunction::CosTurns)
+    result = ite(isZero(s.raw(0)), result, withLooseZero(result, {.noSignedZeros = true}));
   const Origin* root = s.element(0).origin;
   if (function == MathFunction::Rcp && s.flags.contract && root && root->kind == Origin::Kind::Root)
     result = either(result, approximated(s, MathFunction::Rsq, root->a));
@@ -152,14 +155,6 @@ Term nibbleToOffset(Site& s) {
 
 Term slidingSums(Site& s) { return slidingDistances(s[0], s[1], s[2], s.operation.variant != 0, false); }
 
-/// FLT_ROUNDS for the standard modes, which both formats must share.
-Term roundingMode(Site& s) {
-  const Term mode = s.context.launch.floatMode;
-  s.context.effects.unmodelledIf(s.context.guard & ne(trunc(mode, 2), extract(mode, 2, 2)),
-                                 "two rounding modes");
-  return zext(trunc(mode, 2) + 1, s.type.width);
-}
-
 void addFloatIntrinsics(OperationTable& table) {
   using enum MathFunction;
   for (const auto& [name, function] : {std::pair("rcp", Rcp),
@@ -189,8 +184,6 @@ void addFloatIntrinsics(OperationTable& table) {
   table.each("llvm.amdgcn.fmad.ftz", [](Site& s) {
     return finish(s, unfusedMultiplyAdd(unitOf(s).alwaysFlushing(), s.raw(0), s.raw(1), s.raw(2)), 3);
   });
-  table.each("llvm.get.rounding", roundingMode);
-  table.each("llvm.get.fpmode", [](Site& s) { return zext(unitOf(s).mode(), s.type.width); });
   table.each("llvm.amdgcn.fmed3", floatMedian);
   table.each("llvm.amdgcn.fract", unary<fractionalPart>);
   table.each("llvm.amdgcn.frexp.mant", unary<significand>);

@@ -66,6 +66,15 @@ std::optional<Origin> negated(std::optional<Origin> origin) {
   return origin;
 }
 
+/// For an operation that gives its operand, or that negated, and which the backend therefore removes.
+void passOrigin(Site& s, size_t operand, bool negates) {
+  s.origin = s.element(operand).origin;
+  if (s.origin && negates) {
+    const std::optional<Origin> origin = negated(*s.origin);
+    s.origin = origin ? s.context.remember(*origin) : nullptr;
+  }
+}
+
 Term addOrSubtract(Site& s) {
   const bool subtracts = s.operation.variant != 0;
   const bool doubles = !subtracts && s[0] == s[1];
@@ -74,7 +83,9 @@ Term addOrSubtract(Site& s) {
   Float result = sum(s.context, a, b);
   result = orFused(s.context, result, subtracts ? negated(contractible(s, 1)) : contractible(s, 1), a);
   result = orFused(s.context, result, contractible(s, 0), b);
-  if (s.flags.contract && doubles)
+  if (a.bits == a.like(-0.0).bits || (s.flags.noSignedZeros && isZero(a).isOnes()))
+    passOrigin(s, 1, subtracts);
+  else if (s.flags.contract && doubles)
     s.origin = s.context.remember({Origin::Kind::Product, a, a.like(2)});
   else if (s.flags.contract && (isUnit(a) || isUnit(b)))
     s.origin = s.context.remember({Origin::Kind::Increment, isUnit(b) ? a : b, isUnit(b) ? b : a});
@@ -94,6 +105,9 @@ Term multiply(Site& s) {
         result = either(result, fused(s.context, increment->a, other, addend));
       }
   }
+  for (size_t side = 0; side < 2; ++side)
+    if (isUnit(factors[side]) && s.element(1 - side).origin)
+      passOrigin(s, 1 - side, signBit(factors[side].bits).isOnes());
   return finish(s, result, {s.raw(0), s.raw(1)}, s.flags.reassociate);
 }
 
@@ -142,9 +156,7 @@ Term squareRoot(Site& s) {
 }
 
 Term negate(Site& s) {
-  if (s.element(0).origin)
-    if (const std::optional<Origin> origin = negated(*s.element(0).origin))
-      s.origin = s.context.remember(*origin);
+  passOrigin(s, 0, true);
   return fneg(s.raw(0)).bits;
 }
 
@@ -213,10 +225,13 @@ Term roundToInteger(Site& s) {
   return s.context.freeze({toSigned(whole, s.type.width), ~fitsInteger(whole, s.type.width, true)});
 }
 
-Term fromUnsignedInteger(Site& s) {
+template <Float (*Convert)(Term, Format, Rounding)>
+Term fromInteger(Site& s) {
+  if (s.context.changedMode)
+    throw Unsupported("float arithmetic after a change of MODE");
   if (s.flags.nonNegative)
     s.poisonIf(signBit(s[0]));
-  return fromUnsigned(s[0], s.format()).bits;
+  return Convert(s[0], s.format(), Rounding::NearestEven).bits;
 }
 
 Term roundToWhole(Site& s) {
@@ -321,8 +336,8 @@ void addConversions(OperationTable& table) {
   table.each("fptrunc", narrow);
   table.each("fptosi", toInteger<true, false>);
   table.each("fptoui", toInteger<false, false>);
-  table.each("sitofp", [](Site& s) { return fromSigned(s[0], s.format()).bits; });
-  table.each("uitofp", fromUnsignedInteger);
+  table.each("sitofp", fromInteger<fromSigned>);
+  table.each("uitofp", fromInteger<fromUnsigned>);
   table.each("llvm.fptosi.sat", toInteger<true, true>);
   table.each("llvm.fptoui.sat", toInteger<false, true>);
   table.each("llvm.fptrunc.round", narrowInDirection);

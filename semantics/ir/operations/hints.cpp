@@ -59,14 +59,14 @@ void addHints(OperationTable& table) {
     table.whole(std::string("llvm.") + name, nothing);
   // One wave is all that runs, and its memory operations take effect in order.
   for (const char* name :
-       {"s.barrier",       "s.barrier.signal",      "s.barrier.wait",    "wave.barrier",
-        "sched.barrier",   "sched.group.barrier",   "iglp.opt",          "s.nop",
-        "s.sleep",         "s.sleep.var",           "s.setprio",         "s.waitcnt",
-        "s.wait.loadcnt",  "s.wait.storecnt",       "s.wait.dscnt",      "s.wait.kmcnt",
-        "s.wait.expcnt",   "s.wait.samplecnt",      "s.wait.bvhcnt",     "s.incperflevel",
-        "s.decperflevel",  "s.dcache.inv",          "s.dcache.inv.vol",  "s.dcache.wb",
-        "s.dcache.wb.vol", "buffer.wbinvl1",        "buffer.wbinvl1.sc", "buffer.wbinvl1.vol",
-        "s.prefetch.data", "s.buffer.prefetch.data"})
+       {"s.barrier",       "s.barrier.signal",    "s.barrier.wait",    "wave.barrier",
+        "sched.barrier",   "sched.group.barrier", "iglp.opt",          "s.nop",
+        "s.sleep",         "s.sleep.var",         "s.setprio",         "s.waitcnt",
+        "s.wait.loadcnt",  "s.wait.storecnt",     "s.wait.dscnt",      "s.wait.kmcnt",
+        "s.wait.expcnt",   "s.wait.samplecnt",    "s.wait.bvhcnt",     "s.incperflevel",
+        "s.decperflevel",  "s.dcache.inv",        "s.dcache.inv.vol",  "s.dcache.wb",
+        "s.dcache.wb.vol", "buffer.wbinvl1",      "buffer.wbinvl1.sc", "buffer.wbinvl1.vol",
+        "s.ttracedata",    "s.ttracedata.imm",    "s.prefetch.data",   "s.buffer.prefetch.data"})
     table.whole(std::string("llvm.amdgcn.") + name, nothing);
 }
 
