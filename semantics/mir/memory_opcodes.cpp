@@ -50,6 +50,15 @@ Elements plainLoad(const MemoryOperation& m) {
                   m.opcode == "G_SEXTLOAD", m.opcode == "G_ZEXTLOAD");
 }
 
+/// Loads into one half of a register, and keeps the other.
+Elements halfLoad(const MemoryOperation& m) {
+  Element half = load(m.op.context, m.place(0), m.stored(ScalarType{16}, 1))[0];
+  half.bits = m.opcode.ends_with("_I8") ? sext(half.bits, 16) : zext(half.bits, 16);
+  Elements halves = regroup(m.op.operands[1].elements, {ScalarType{16}, ScalarType{16}});
+  halves[m.opcode.contains("_HI") ? 1 : 0] = half;
+  return regroup(halves, m.op.results);
+}
+
 Elements plainStore(const MemoryOperation& m) {
   Elements values = m.op.operands[0].elements;
   const unsigned width = m.stored(m.op.operands[0].type, values.size())[0].width;
@@ -154,6 +163,8 @@ const Table& table() {
     for (const std::string name : {"SWAP", "ADD", "SUB", "SMIN", "UMIN", "SMAX", "UMAX", "AND", "OR", "XOR",
                                    "INC", "DEC", "FADD", "FMIN", "FMAX", "CMPSWAP"})
       all["G_AMDGPU_BUFFER_ATOMIC_" + name] = bufferAtomic;
+    for (const std::string form : {"LO", "LO_U8", "LO_I8", "HI", "HI_U8", "HI_I8"})
+      all["G_AMDGPU_LOAD_D16_" + form] = halfLoad;
     return all;
   }();
   return opcodes;

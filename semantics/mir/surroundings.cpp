@@ -18,7 +18,7 @@
 namespace wavecheck::ir {
 namespace {
 
-constexpr uint64_t segmentSpacing = 1 << 20;
+constexpr uint64_t addressSpacing = 1 << 20;
 // Where chips before GFX9 find the apertures, in words.
 constexpr size_t sharedApertureInQueue = 0x40 / 4;
 constexpr size_t privateApertureInQueue = 0x44 / 4;
@@ -61,6 +61,16 @@ Term addressIn(const std::map<std::string, Term, std::less<>>& addresses, const 
   return found->second;
 }
 
+bool hasFlatPointers(const llvm::MachineFunction& function) {
+  const llvm::MachineRegisterInfo& registers = function.getRegInfo();
+  for (unsigned index = 0; index < registers.getNumVirtRegs(); ++index) {
+    const llvm::LLT type = registers.getType(llvm::Register::index2VirtReg(index));
+    if (type.isPointerOrPointerVector() && type.getScalarType().getAddressSpace() == address_space::flat)
+      return true;
+  }
+  return false;
+}
+
 /// One more than the largest work-item id along an axis.
 uint64_t workItemLimit(const llvm::Function& function, unsigned axis) {
   if (const llvm::MDNode* sizes = function.getMetadata("reqd_work_group_size");
@@ -94,32 +104,26 @@ MirSurroundings::MirSurroundings(Graph& graph, const llvm::MachineFunction& refe
   rules_ = rulesOf(reference.getFunction(), target, launch_);
   rules_.highAddressBits = info.highAddressBits;
   setDenormalMode(rules_, extract(launch_.floatMode, 4, 4));
-  bindImplicitInputs(reference, info);
+  launch_.usesFlatPointers = hasFlatPointers(reference);
+  const bool loadsApertures = launch_.usesFlatPointers && target.generation < Generation::Gfx9;
+  bindImplicitInputs(reference, info, loadsApertures);
+  if (loadsApertures)
+    placeApertures(info);
   findOutputs(reference);
   // Both versions get one layout below the stack pointer, so that their objects are compared like other
   // memory.
   if (const uint64_t bytes = placeFrame(reference, graph.constant(32, 0)); !frame_.empty())
     launch_.stackPointer = graph.constant(32, std::max<uint64_t>(test_layout::stackPointer, bytes));
 
-  bool casts = false;
   for (const llvm::MachineFunction* function : {&reference, &other})
     for (const llvm::MachineBasicBlock& block : *function)
       for (const llvm::MachineInstr& instruction : block) {
         if (instruction.isCopy() && function == &reference)
           describeInput(reference, instruction);
-        for (const llvm::MachineOperand& operand : instruction.operands()) {
+        for (const llvm::MachineOperand& operand : instruction.operands())
           if (operand.isGlobal())
             placeGlobal(*operand.getGlobal());
-          if (!operand.isReg() || !operand.getReg().isVirtual())
-            continue;
-          const llvm::LLT type = function->getRegInfo().getType(operand.getReg());
-          casts |= type.isPointerOrPointerVector() &&
-                   type.getScalarType().getAddressSpace() == address_space::flat;
-        }
       }
-  launch_.usesFlatPointers = casts;
-  if (casts && target.generation < Generation::Gfx9)
-    placeApertures(info);
 }
 
 MirSurroundings::MirSurroundings(const Launch& launch, std::map<std::string, Term> registers,
@@ -151,9 +155,10 @@ Term MirSurroundings::onEntry(const std::string& word) {
   return value;
 }
 
-Term MirSurroundings::fixedAddress(const std::string& name) {
-  nextSegment_ += segmentSpacing;
-  return concat(graph_.input(name, 58, Scope::Wave, {.kind = Hint::Kind::Fixed, .number = nextSegment_ >> 6}),
+Term MirSurroundings::fixedAddress(const std::string& name, bool isSegment) {
+  const uint64_t address = isSegment ? test_layout::segmentsStart + ++addresses_ * addressSpacing
+                                     : test_layout::symbolsEnd - ++addresses_ * addressSpacing;
+  return concat(graph_.input(name, 58, Scope::Wave, {.kind = Hint::Kind::Fixed, .number = address >> 6}),
                 graph_.constant(6, 0));
 }
 
@@ -200,9 +205,10 @@ void MirSurroundings::describeInput(const llvm::MachineFunction& function, const
   }
 }
 
-void MirSurroundings::bindImplicitInputs(const llvm::MachineFunction& function, const FunctionInfo& info) {
-  // A function's own arguments may use the registers that hand-written MIR leaves at their defaults.
-  const auto bound = [&](const char* name, unsigned width) -> Term {
+void MirSurroundings::bindImplicitInputs(const llvm::MachineFunction& function, const FunctionInfo& info, bool loadsApertures) {
+ const bool inArguments = loadsApertures && target_.codeObjectVersion >= 5;
+  
+  const auto bound = [&](const char* name, unsigned width, bool isSegment = false) -> Term {
     const auto argument = info.arguments.find(name);
     if (argument == info.arguments.end())
       return {};
@@ -211,13 +217,13 @@ void MirSurroundings::bindImplicitInputs(const llvm::MachineFunction& function, 
       return {};
     if (width == 32)
       return onEntry(words[0]);
-    bind(words, fixedAddress(name));
+    bind(words, fixedAddress(name, isSegment));
     return concat(onEntry(words[1]), onEntry(words[0]));
   };
-  launch_.queuePointer = bound("queuePtr", 64);
+  launch_.queuePointer = bound("queuePtr", 64, loadsApertures);
   launch_.dispatchPointer = bound("dispatchPtr", 64);
-  launch_.kernargPointer = bound("kernargSegmentPtr", 64);
-  launch_.implicitArgPointer = bound("implicitArgPtr", 64);
+  launch_.kernargPointer = bound("kernargSegmentPtr", 64, inArguments);
+  launch_.implicitArgPointer = bound("implicitArgPtr", 64, inArguments);
   launch_.workGroupId = {bound("workGroupIDX", 32), bound("workGroupIDY", 32), bound("workGroupIDZ", 32)};
   bindWorkItemIds(function, info);
 }
@@ -280,7 +286,7 @@ void MirSurroundings::placeGlobal(const llvm::GlobalValue& global) {
   const Hint hint{.kind = Hint::Kind::Fixed, .number = number >> zeros};
   const Term address = shl(zext(graph_.input("@" + name, 64 - zeros, Scope::Wave, hint), 64), zeros);
   launch_.symbols[name] = address;
-  launch_.gotEntries[name] = fixedAddress("got." + name);
+  launch_.gotEntries[name] = fixedAddress("got." + name, true);
   launch_.segments.push_back({launch_.gotEntries[name], {trunc(address, 32), extract(address, 32, 32)}});
 }
 

@@ -46,7 +46,7 @@ public:
 
 private:
   void describeInput(const llvm::MachineFunction& function, const llvm::MachineInstr& copy);
-  void bindImplicitInputs(const llvm::MachineFunction& function, const FunctionInfo& info);
+  void bindImplicitInputs(const llvm::MachineFunction& function, const FunctionInfo& info, bool loadsApertures);
   void bindWorkItemIds(const llvm::MachineFunction& function, const FunctionInfo& info);
   void placeApertures(const FunctionInfo& info);
   void placeGlobal(const llvm::GlobalValue& global);
@@ -54,7 +54,7 @@ private:
   uint64_t placeFrame(const llvm::MachineFunction& function, Term base);
   void findOutputs(const llvm::MachineFunction& function);
   void bind(const std::vector<std::string>& words, Term value);
-  Term fixedAddress(const std::string& name);
+  Term fixedAddress(const std::string& name, bool isSegment);
 
   Graph& graph_;
   Target target_;
@@ -64,7 +64,7 @@ private:
   std::vector<Input> inputs_;
   std::vector<std::string> outputs_;
   std::map<int, Term> frame_;
-  uint64_t nextSegment_ = test_layout::segmentsStart;
+  uint64_t addresses_ = 0;
 };
 
 } // namespace wavecheck::ir
