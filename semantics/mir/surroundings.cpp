@@ -205,9 +205,10 @@ void MirSurroundings::describeInput(const llvm::MachineFunction& function, const
   }
 }
 
-void MirSurroundings::bindImplicitInputs(const llvm::MachineFunction& function, const FunctionInfo& info, bool loadsApertures) {
- const bool inArguments = loadsApertures && target_.codeObjectVersion >= 5;
-  
+void MirSurroundings::bindImplicitInputs(const llvm::MachineFunction& function, const FunctionInfo& info,
+                                         bool loadsApertures) {
+  const bool inArguments = loadsApertures && target_.codeObjectVersion >= 5;
+
   const auto bound = [&](const char* name, unsigned width, bool isSegment = false) -> Term {
     const auto argument = info.arguments.find(name);
     if (argument == info.arguments.end())

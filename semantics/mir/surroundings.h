@@ -46,7 +46,8 @@ public:
 
 private:
   void describeInput(const llvm::MachineFunction& function, const llvm::MachineInstr& copy);
-  void bindImplicitInputs(const llvm::MachineFunction& function, const FunctionInfo& info, bool loadsApertures);
+  void bindImplicitInputs(const llvm::MachineFunction& function, const FunctionInfo& info,
+                          bool loadsApertures);
   void bindWorkItemIds(const llvm::MachineFunction& function, const FunctionInfo& info);
   void placeApertures(const FunctionInfo& info);
   void placeGlobal(const llvm::GlobalValue& global);

@@ -39,6 +39,10 @@ public:
 
   Returned run(const MachineCode& code, Effects& effects, Leeway leeway = {}) const;
 
+  const std::vector<std::pair<Register, Term>>& registersOnEntry() const { return registers_; }
+  /// The result's elements, given what each register holds at the end.
+  std::vector<Term> resultIn(const std::function<Term(const Register&)>& valueOf) const;
+
 private:
   Term specialValue(Special special, const Register& reg) const;
   Wave enter(Effects& effects) const;
