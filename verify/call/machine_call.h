@@ -46,7 +46,6 @@ public:
 private:
   Term specialValue(Special special, const Register& reg) const;
   Wave enter(Effects& effects) const;
-
   void listPreserved(const MachineCode& code, const Wave& before, const Wave& after, Leeway leeway,
                      std::vector<Outcome::Preserved>& preserved) const;
 
