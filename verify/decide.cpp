@@ -64,6 +64,11 @@ public:
     if (!options_.prove || tester_.foundMiscompile())
       return tester_.result();
 
+    if (tester_.foundDoubtful()) {
+      test(beforeSolver, deadline_.within(options_.seconds / 6));
+      return tester_.result();
+    }
+
     // Most proofs need no solver. Before one that does, it pays to look harder for a counterexample.
     ProofAttempt attempt = prove(/*bySolver=*/false, options_.seconds / 3);
     if (attempt.wantsSolver && !tester_.foundMiscompile()) {
@@ -121,10 +126,11 @@ private:
     Result tested = tester_.result();
     if (refutedByProver_)
       tested.method = "solve";
-    // A difference that was replayed outweighs any proof. One that rests on a doubt outweighs a bounded one.
+    // A replayed difference outweighs any proof. One that could not be judged yields only to a full one.
     const bool doubtful = tested.counterexample ||
                           (tested.verdict == Verdict::Inconclusive && tester_.statistics().targetTooSlow);
-    if (tester_.foundMiscompile() || (doubtful && proof.verdict != Verdict::Proved))
+    if (tester_.foundMiscompile() || tester_.foundDoubtful() ||
+        (doubtful && proof.verdict != Verdict::Proved))
       return tested;
     if (proof.verdict != Verdict::Tested) {
       proof.inputs = tested.inputs;

@@ -83,6 +83,8 @@ public:
         }
         return join(bytes);
       };
+      for (const SymbolicAccess* store : targetRuns[run])
+        writesOnlyWithin(*store, sourceRuns[run]);
       for (const SymbolicAccess* store : sourceRuns[run])
         forEachElement(*store, [&](const SymbolicAccess& element) {
           sameBytes(element.access.guard, source_.readAfter(element, sourceRuns[run], before),
@@ -95,8 +97,7 @@ public:
   void footprint() {
     for (const SymbolicAccess* store : targetStores_) {
       neverInAnyLane(store->access.guard & ~store->own & ~active_);
-      for (unsigned i = 0; i < store->access.bytes; ++i)
-        never(store->access.guard & ~store->own & ~covered(store->part(i, 1), sourceStores_, false));
+      writesOnlyWithin(*store, sourceStores_);
     }
     Accesses readable = visible(source_, Kind::Load);
     for (const Accesses& more : {sourceStores_, visible(source_, Kind::Readable)})
@@ -149,6 +150,16 @@ private:
     never(condition);
     if (condition.perLane())
       never(condition, Claim::Lanes::Inactive);
+  }
+
+  /// An atomic on a whole word may stand for one on a part of it, if it leaves the rest as it was.
+  void writesOnlyWithin(const SymbolicAccess& store, const Accesses& allowed) {
+    for (unsigned i = 0; i < store.access.bytes; ++i) {
+      const SymbolicAccess byte = store.part(i, 1);
+      const Term changes =
+          store.isAtomic ? ne(byte.value.bits, extract(store.replaced, 8 * i, 8)) : graph_.boolean(true);
+      never(store.access.guard & ~store.own & ~covered(byte, allowed, false) & changes);
+    }
   }
 
   static void forEachElement(const SymbolicAccess& store,

@@ -170,6 +170,7 @@ Term SymbolicEffects::update(const Access& access, const std::function<Term(Term
   accesses.back().isAtomic = true;
   write(access, {change(old), graph_.constant(access.bytes, 0)});
   accesses.back().isAtomic = true;
+  accesses.back().replaced = old;
   return old;
 }
 

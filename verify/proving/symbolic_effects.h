@@ -18,6 +18,7 @@ struct SymbolicAccess {
   bool surelyOwn = false;
   bool mayBeOwn = false;
   bool isAtomic = false;
+  Term replaced; ///< What an atomic store found.
 
   /// The same access, cut down to some of its bytes.
   SymbolicAccess part(unsigned skipped, unsigned bytes) const;

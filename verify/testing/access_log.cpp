@@ -2,6 +2,8 @@
 
 #include "verify/testing/memory.h"
 
+#include <map>
+
 namespace wavecheck {
 namespace {
 
@@ -67,6 +69,29 @@ std::optional<AccessFault> findLostVolatile(const AccessLog& source, const Acces
   return {};
 }
 
+/// Where a lane's loads, or its stores, are all volatile, the target has no excuse for making one twice.
+std::optional<AccessFault> findRepeatedVolatile(const AccessLog& source, const AccessLog& target,
+                                                unsigned lane) {
+  for (const Kind kind : {Kind::Load, Kind::Store}) {
+    std::map<std::pair<uint64_t, unsigned>, int> spare;
+    bool allVolatile = true;
+    for (const LoggedAccess& access : source)
+      if (access.lane == lane && access.writes() == (kind == Kind::Store) &&
+          access.step->kind != Kind::Readable) {
+        allVolatile &= access.step->access.isVolatile && access.step->kind == kind;
+        for (unsigned i = 0; i < access.step->access.bytes; ++i)
+          ++spare[{access.address + i, access.step->access.bytes}];
+      }
+    for (const LoggedAccess& access : target) {
+      const auto entry = spare.find({access.address, access.step->access.bytes});
+      if (allVolatile && access.lane == lane && access.step->kind == kind &&
+          access.step->access.guard.perLane() && entry != spare.end() && --entry->second < 0)
+        return AccessFault{"a volatile access is repeated", lane, access.address};
+    }
+  }
+  return {};
+}
+
 } // namespace
 
 unsigned readableBlock(const Access& access) { return std::clamp(access.alignment, 4U, 4096U); }
@@ -98,8 +123,9 @@ std::optional<AccessFault> findAccessFault(const AccessLog& source, const Access
   const auto first = std::ranges::find_if(source, isVolatile);
   if (first == source.end())
     return {};
-  if (std::optional<AccessFault> fault = findLostVolatile(source, target, first->lane))
-    return fault;
+  for (const auto find : {findLostVolatile, findRepeatedVolatile})
+    if (std::optional<AccessFault> fault = find(source, target, first->lane))
+      return fault;
   return findLostVolatile(source, target, std::find_if(source.rbegin(), source.rend(), isVolatile)->lane);
 }
 

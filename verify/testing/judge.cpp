@@ -81,15 +81,15 @@ std::string reasonFor(Batch& batch, const Difference& difference) {
   return (wrong & cell.of(Side::Target).mask) != 0 ? "wrong value stored" : "a store is missing";
 }
 
-Judgement doubtful(Result result, std::string reason) {
+Judgement inconclusive(Kind kind, Result result, std::string reason) {
   result.verdict = Verdict::Inconclusive;
   result.reason = std::move(reason);
-  return {Kind::Doubtful, std::move(result)};
+  return {kind, std::move(result)};
 }
 
 Judgement restsOn(Result result, const std::string& id) {
   result.assumes.push_back(id);
-  return doubtful(std::move(result), "the difference rests on " + id);
+  return inconclusive(Kind::Doubtful, std::move(result), "the difference rests on " + id);
 }
 
 } // namespace
@@ -171,7 +171,8 @@ Judgement Judge::examineLane(const Witness& witness, llvm::ArrayRef<Difference> 
     if (exclusion.kind == Exclusion::Kind::AllowedIfDoubt)
       return restsOn(std::move(result), exclusion.doubt);
     if (exclusion.kind == Exclusion::Kind::Unknown)
-      return doubtful(std::move(result), "a difference that the source's choices may explain");
+      return inconclusive(Kind::Unexplained, std::move(result),
+                          "a difference that the source's choices may explain");
   }
   if (const std::string id = targetDoubt(shown); !id.empty())
     return restsOn(std::move(result), id);

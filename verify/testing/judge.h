@@ -8,11 +8,12 @@ namespace wavecheck {
 /// What one input shows, once every excuse has been tried.
 struct Judgement {
   enum class Kind : uint8_t {
-    Agrees,    ///< Exactly, or under some choice that the source allows.
-    Undefined, ///< The source is undefined on it, or too slow.
-    Race,      ///< Its lanes race, and agree when run singly.
-    Doubtful,  ///< `result` is Inconclusive.
-    Wrong,     ///< `result` is Miscompile.
+    Agrees,      ///< Exactly, or under some choice that the source allows.
+    Undefined,   ///< The source is undefined on it, or too slow.
+    Race,        ///< Its lanes race, and agree when run singly.
+    Unexplained, ///< No choice was found for it, nor all excluded. `result` is Inconclusive.
+    Doubtful,    ///< It is wrong under the likely reading of a disputed rule. `result` is Inconclusive.
+    Wrong,       ///< `result` is Miscompile.
   };
   Kind kind = Kind::Agrees;
   Result result;

@@ -172,7 +172,7 @@ void Tester::examine(const Witness& witness, std::optional<unsigned> suspect, co
                     .examine(judgement.result.counterexample->witness, {}, deadline);
   if (judgement.kind == Judgement::Kind::Race)
     sampler_.singleLane = true;
-  else if (judgement.kind >= Judgement::Kind::Doubtful && judgement.kind > finding_.kind)
+  else if (judgement.kind >= Judgement::Kind::Unexplained && judgement.kind > finding_.kind)
     finding_ = std::move(judgement);
 }
 

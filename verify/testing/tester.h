@@ -19,6 +19,7 @@ public:
   void learn();
 
   bool foundMiscompile() const { return finding_.kind == Judgement::Kind::Wrong; }
+  bool foundDoubtful() const { return finding_.kind == Judgement::Kind::Doubtful; }
   /// Whether the form of the source shows that no input is defined.
   bool isPlainlyUndefined() const;
   /// Miscompile or Inconclusive if a difference was found; else Tested, or why nothing could be.
