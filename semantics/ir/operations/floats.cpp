@@ -87,7 +87,7 @@ Term addOrSubtract(Site& s) {
     passOrigin(s, 1, subtracts);
   else if (s.flags.contract && doubles)
     s.origin = s.context.remember({Origin::Kind::Product, a, a.like(2)});
-  else if (s.flags.contract && (isUnit(a) || isUnit(b)))
+  else if (s.flags.contract && s.flags.noInfinities && (isUnit(a) || isUnit(b)))
     s.origin = s.context.remember({Origin::Kind::Increment, isUnit(b) ? a : b, isUnit(b) ? b : a});
   return finish(s, result, {s.raw(0), s.raw(1)}, s.flags.reassociate);
 }
@@ -97,7 +97,7 @@ Term multiply(Site& s) {
   Float result = product(s.context, factors[0], factors[1]);
   if (s.flags.contract) {
     s.origin = s.context.remember({Origin::Kind::Product, factors[0], factors[1]});
-    // (x + 1) * y contracts to fma(x, y, y).
+    // (x + 1) * y contracts to fma(x, y, y), which without `ninf` would turn (0 + 1) * inf into a NaN.
     for (size_t side = 0; side < 2; ++side)
       if (const Origin* increment = originOf(s.element(side), Origin::Kind::Increment)) {
         const Float other = factors[1 - side];

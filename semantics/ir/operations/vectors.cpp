@@ -22,7 +22,7 @@ Elements select(const Operation& op) {
 Elements freeze(const Operation& op) {
   Elements results;
   for (const Element& element : op.operands[0].elements)
-    results.push_back(op.context.defined(op.context.freeze(element)));
+    results.push_back({op.context.freeze(element), op.context.graph.boolean(false), element.origin});
   return results;
 }
 
