@@ -15,11 +15,12 @@ constexpr uint64_t leastInputs = 1024;
 struct Effort {
   uint64_t inputs;
   uint64_t work;
+  double workPerSecond = 0; ///< Of the time limit.
 };
 constexpr Effort beforeProof{4096, 2'000'000};
 constexpr Effort withoutProof{65'536, 12'000'000};
-constexpr Effort beforeSolver{1 << 19, 100'000'000};
-constexpr Effort afterFailedProof{1 << 21, 400'000'000};
+constexpr Effort beforeSolver{1 << 19, 2'000'000, 1e7};
+constexpr Effort afterFailedProof{1 << 22, 2'000'000, 3e7};
 
 constexpr unsigned mostIterationsProved = 16;
 constexpr unsigned iterationsWhenBounded = 3;
@@ -89,7 +90,8 @@ private:
       tester_.test(std::min(options_.inputs, leastInputs), options_.inputs,
                    effort.work * (1 + options_.inputs / 1024), deadline);
     else
-      tester_.test(leastInputs, effort.inputs, effort.work, deadline);
+      tester_.test(leastInputs, effort.inputs,
+                   effort.work + uint64_t(effort.workPerSecond * std::min(options_.seconds, 60.0)), deadline);
   }
 
   /// A counterexample that the source allows shows that other choices are needed, so the proof is tried
@@ -110,12 +112,15 @@ private:
                          /*wantsSolver=*/true};
     for (unsigned round = 0; round < mostStrategies && !deadline.passed(); ++round) {
       options.strategy = tester_.strategy();
+      options.keepStrategy = round > 0;
       attempt = bySolver ? proveIsolated(comparison_, options, deadline.left())
                          : proveRefinement(comparison_, options, deadline);
       attempt.wantsSolver |= deadline.passed() && attempt.result.verdict == Verdict::Tested;
       if (attempt.suspect)
         tester_.test(*attempt.suspect, attempt.lane, deadline_);
-      if (!attempt.suspect || tester_.foundMiscompile() || tester_.strategy() == options.strategy)
+      const bool nothingNew =
+          tester_.strategy() == options.strategy && (options.keepStrategy || options.strategy.empty());
+      if (!attempt.suspect || tester_.foundMiscompile() || nothingNew)
         break;
     }
     refutedByProver_ = attempt.suspect && tester_.foundMiscompile();

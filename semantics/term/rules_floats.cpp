@@ -210,11 +210,16 @@ bool isExactWidening(Term x, Format to) {
 }
 
 /// The value of `narrow` format that `wide` was widened from, if it was.
-Term narrowed(Float wide, Format narrow) {
+Term narrowed(Float wide, Format narrow, unsigned depth = 4) {
   const Term x = wide.bits;
   if (changesSign(x)) {
-    const Term inner = narrowed(wide.withBits(x[0]), narrow);
+    const Term inner = narrowed(wide.withBits(x[0]), narrow, depth);
     return inner ? signChange(x, {inner, narrow}) : Term();
+  }
+  if (x.is(Op::Ite) && depth > 0) {
+    const Term then = narrowed(wide.withBits(x[1]), narrow, depth - 1);
+    const Term otherwise = then ? narrowed(wide.withBits(x[2]), narrow, depth - 1) : Term();
+    return otherwise ? ite(x[0], then, otherwise) : Term();
   }
   if (x.isConstant()) {
     const Float candidate = convert(wide, narrow);
@@ -227,9 +232,22 @@ Term convertOnce(Match m) {
   const FloatDetail detail = detailOf(m);
   if (detail.from == detail.format)
     return asResult(m, operand(m, m.a));
-  return isExactWidening(m.a, detail.from)
-             ? convert({m.a[0], detailOf(m.a).from}, detail.format, detail.mode).bits
-             : Term();
+  if (isExactWidening(m.a, detail.from))
+    return convert({m.a[0], detailOf(m.a).from}, detail.format, detail.mode).bits;
+  const Term exact = widthOf(detail.format) < widthOf(detail.from) && m.a.is(Op::Ite)
+                         ? narrowed(operand(m, m.a), detail.format)
+                         : Term();
+  return exact ? asResult(m, {exact, detail.format}) : Term();
+}
+
+/// c ? f(x) : f(y) -> f(c ? x : y), for a change of sign or of format, or a flush.
+Term selectFirst(Match m) {
+  if (m.b.op() != m.c.op() || m.b.operands().empty() || m.b.detail() != m.c.detail())
+    return {};
+  if (m.b.is(Op::FConvert) || m.b.is(Op::Flush))
+    return m.graph.make(m.b.op(), m.width, {ite(m.a, m.b[0], m.c[0])}, m.b.detail());
+  const bool sameChange = m.width >= 16 && changesSign(m.b) && m.b[1] == m.c[1];
+  return sameChange ? m.graph.make(m.b.op(), m.width, {ite(m.a, m.b[0], m.c[0]), m.b[1]}) : Term();
 }
 
 /// f32 has more than twice f16's precision and range, so one operation rounded through it is rounded right.
@@ -299,6 +317,7 @@ const Rule rules[] = {
     {"sign-out-of-product", {Op::FMul, Op::FDiv}, signOutOfProduct, Rewriting::Full},
     {"sign-of-fused-product", {Op::Fma}, signOfFusedProduct, Rewriting::Full},
     {"sign-out-of-conversion", {Op::FConvert}, signOutOfConversion, Rewriting::Full},
+    {"select-first", {Op::Ite}, selectFirst, Rewriting::Full},
     {"convert-once", {Op::FConvert}, convertOnce, Rewriting::Full},
     {"half-through-single", {Op::FConvert}, halfThroughSingle, Rewriting::Full},
     {"compare-narrow", {Op::FLess, Op::FEqual}, compareNarrow, Rewriting::Full},

@@ -95,6 +95,9 @@ std::vector<Term> rareShapes(Graph& graph) {
           convert(fdiv(wideX, wideY), Format::Half).bits,
           convert(fmin(wideX, wideY), Format::Half).bits,
           fless(wideX, wideY),
+          ite(flag, fneg(x), fneg(y)).bits,
+          ite(flag, wideX, wideY).bits,
+          convert(ite(flag, fneg(wideX), wideY.like(2)), Format::Half).bits,
           withNaN(x, ite(isNaN(x), y.bits, 0)).bits,
           withNaN(x, withNaN(x, y.bits).bits).bits};
 }

@@ -11,6 +11,24 @@ namespace wavecheck {
 
 bool isOpaque(Term term) { return term.is(Op::Var) || term.op() >= Op::LaneId; }
 
+std::vector<Term> conjunctsOf(Term condition) {
+  std::vector<Term> open{condition}, conjuncts;
+  llvm::SmallDenseSet<unsigned, 8> seen;
+  while (!open.empty()) {
+    const Term next = open.back();
+    open.pop_back();
+    if (next.isOnes() || !seen.insert(next.id()).second)
+      continue;
+    if (next.is(Op::And))
+      open.insert(open.end(), {next[0], next[1]});
+    else if (next.is(Op::Not) && next[0].is(Op::Or))
+      open.insert(open.end(), {~next[0][0], ~next[0][1]});
+    else
+      conjuncts.push_back(next);
+  }
+  return conjuncts;
+}
+
 Cone coneOf(Term root, llvm::function_ref<bool(Term)> isLeaf) {
   Cone cone;
   llvm::DenseSet<unsigned> seen;

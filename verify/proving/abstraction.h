@@ -10,6 +10,9 @@ namespace wavecheck {
 /// Whether a term is an input, or is something that one lane's terms cannot compute.
 bool isOpaque(Term term);
 
+/// The conditions that `condition` is the conjunction of.
+std::vector<Term> conjunctsOf(Term condition);
+
 /// The terms above the leaves of `root`, operands first, and those leaves.
 struct Cone {
   std::vector<Term> inner;

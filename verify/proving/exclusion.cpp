@@ -124,10 +124,10 @@ Satisfiability askSolver(Term condition, const Deadline& deadline) {
 
 /// Tries each value of each narrow choice, which folds all arithmetic. What is left depends on wide choices,
 /// mostly bit by bit, and goes to a diagram or else to the solver.
-Satisfiability search(Term condition, const Deadline& deadline) {
+Satisfiability searchPart(Term condition, size_t termsLeft, const Deadline& deadline) {
   constexpr unsigned widestEnumerated = 8, mostQueries = 24;
   constexpr size_t diagramSteps = 20'000;
-  size_t termsLeft = 400'000;
+
   std::vector<Term> open{condition}, forSolver;
   llvm::DenseSet<unsigned> seen;
   while (!open.empty() && termsLeft > 0 && forSolver.size() < mostQueries) {
@@ -157,7 +157,42 @@ Satisfiability search(Term condition, const Deadline& deadline) {
   for (const auto* cases : {&open, &forSolver})
     for (const Term each : *cases)
       any = any | each;
-  return any.isZero() ? Satisfiability::Unsatisfiable : askSolver(any, deadline);
+  if (any.isZero())
+    return Satisfiability::Unsatisfiable;
+  // Z3 is no quicker at the cases that were too many to try.
+  return termsLeft == 0 ? Satisfiability::Unknown : askSolver(any, deadline);
+}
+
+/// The conjuncts of `condition`, joined where they share a choice. A vector's elements are mostly apart.
+std::vector<Term> independentParts(Term condition) {
+  std::vector<std::pair<Term, std::vector<Term>>> parts;
+  for (Term part : conjunctsOf(condition)) {
+    std::vector<Term> variables = variablesOf(part);
+    std::erase_if(parts, [&](const auto& other) {
+      const bool shares = std::ranges::find_first_of(variables, other.second) != variables.end();
+      if (shares) {
+        part = part & other.first;
+        variables.insert(variables.end(), other.second.begin(), other.second.end());
+      }
+      return shares;
+    });
+    parts.emplace_back(part, std::move(variables));
+  }
+  std::vector<Term> conditions(parts.size());
+  std::ranges::transform(parts, conditions.begin(), [](const auto& part) { return part.first; });
+  return conditions;
+}
+
+Satisfiability search(Term condition, size_t mostTerms, const Deadline& deadline) {
+  Satisfiability all = Satisfiability::Satisfiable;
+  for (const Term part : independentParts(condition)) {
+    const Satisfiability status =
+        all == Satisfiability::Unknown && deadline.passed() ? all : searchPart(part, mostTerms, deadline);
+    if (status == Satisfiability::Unsatisfiable)
+      return status;
+    all = status == Satisfiability::Unknown ? status : all;
+  }
+  return all;
 }
 
 /// The condition with every disputed rule but `id` read the likely way.
@@ -171,7 +206,8 @@ Term doubtingOnly(Term condition, std::string_view id) {
 }
 
 Exclusion decideExclusion(Term allowed, const Deadline& deadline) {
-  const Satisfiability plainly = search(doubtingOnly(allowed, {}), deadline);
+  constexpr size_t thorough = 200'000, brief = 20'000;
+  const Satisfiability plainly = search(doubtingOnly(allowed, {}), thorough, deadline);
   if (plainly != Satisfiability::Unsatisfiable)
     return {plainly == Satisfiability::Satisfiable ? Kind::Allowed : Kind::Unknown};
   std::set<std::string> doubts;
@@ -179,9 +215,9 @@ Exclusion decideExclusion(Term allowed, const Deadline& deadline) {
     if (dependsOn(variable, Role::Doubt))
       doubts.insert(doubtId(allowed.graph().variable(variable)));
   for (const std::string& id : doubts)
-    if (search(doubtingOnly(allowed, id), deadline) != Satisfiability::Unsatisfiable)
+    if (search(doubtingOnly(allowed, id), brief, deadline) != Satisfiability::Unsatisfiable)
       return {Kind::AllowedIfDoubt, id};
-  if (doubts.size() > 1 && search(allowed, deadline) != Satisfiability::Unsatisfiable)
+  if (doubts.size() > 1 && search(allowed, brief, deadline) != Satisfiability::Unsatisfiable)
     return {Kind::AllowedIfDoubt, *doubts.begin()};
   return {Kind::Excluded};
 }

@@ -25,13 +25,19 @@ constexpr auto unknown = Satisfiability::Unknown;
 /// Below this, enumeration is quicker than starting a query.
 constexpr double quickEnumeration = 0.01;
 constexpr size_t diagramSteps = 100'000;
-constexpr double firstQuery = 0.25;
+constexpr double firstQueryShare = 0.125;
 constexpr double lemmaQuery = 0.1;
 
 bool holdsOn(Term condition, const Model& model) { return ScalarEvaluator(model)(condition).isOne(); }
 
 bool isArithmetic(Term term) {
   return term.is(Op::Mul) || term.is(Op::UDiv) || (term.op() >= Op::FAdd && term.op() <= Op::ToUnsigned);
+}
+
+bool isBeyondBitBlasting(Term term) {
+  const bool multiplies =
+      term.is(Op::Mul) || term.is(Op::UDiv) || term.is(Op::FMul) || term.is(Op::FDiv) || term.is(Op::Fma);
+  return term.width() >= 32 && (term.is(Op::FSqrt) || (multiplies && !term[1].isConstant()));
 }
 
 void save(const std::string& folder, const std::string& query) {
@@ -102,9 +108,10 @@ Answer Prover::withoutSolver(const Goal& goal, const Deadline& deadline) {
     return Answer{impossible};
   };
   if (cut != whole && progress_.lookup(cut.id()) == Progress::New) {
-    if (decideByDiagram(cut, isOpaque, diagramSteps).status == impossible)
+    const Satisfiability status = decideByDiagram(cut, isOpaque, diagramSteps).status;
+    if (status == impossible)
       return settle(cut, Method::Diagram);
-    progress_[cut.id()] = Progress::NeedsSolver;
+    progress_[cut.id()] = status == possible ? Progress::NeedsMore : Progress::NeedsSolver;
   }
   Answer answer = decideByDiagram(failure, isOpaque, diagramSteps);
   if (answer.status == impossible)
@@ -113,9 +120,11 @@ Answer Prover::withoutSolver(const Goal& goal, const Deadline& deadline) {
     return answer;
   if (equalByAlgebra(goal.a, goal.b))
     return settle(whole, Method::Normalise);
+  // Where a diagram finds that unknown products could differ, so would Z3.
+  const Progress next = answer.status == possible ? Progress::NeedsMore : Progress::NeedsSolver;
   answer = enumerate(goal, quickEnumeration, deadline);
   if (answer.status != possible)
-    progress_[whole.id()] = answer.status == impossible ? Progress::Impossible : Progress::NeedsSolver;
+    progress_[whole.id()] = answer.status == impossible ? Progress::Impossible : next;
   return answer;
 }
 
@@ -166,12 +175,13 @@ Prover::Goal Prover::mergeEqualParts(const Goal& goal, bool bySolver, const Dead
 }
 
 /// Conversions are too large to spell out for every small question, so they get a turn of their own.
-Answer Prover::byLargeDiagram(const Goal& goal) {
+Answer Prover::byLargeDiagram(const Goal& goal, const Deadline& deadline) {
   const Term whole = shapeOf(goal, false);
   for (const Term shape : {shapeOf(goal, true), whole}) {
     const Term soft = withSoftConversions(shape);
     if (soft != shape && softened_.insert(shape.id()).second &&
-        decideByDiagram(soft, isOpaque, 20 * diagramSteps).status == impossible) {
+        decideByDiagram(soft, isOpaque, size_t(diagramSteps * std::clamp(4 * deadline.left(), 1.0, 30.0)))
+                .status == impossible) {
       progress_[shape.id()] = Progress::Impossible;
       method_ = std::max(method_, Method::Diagram);
       return {impossible};
@@ -190,19 +200,22 @@ Answer Prover::exhaustively(const Goal& goal, const Deadline& deadline) {
     return leaf.is(Op::Var) && leaf.graph().variable(leaf).hint.kind != Hint::Kind::LaneMask;
   });
   const bool arithmetic = std::ranges::any_of(postOrder(failure), isArithmetic);
-  Answer answer =
-      arithmetic && !plainLeaves ? confirmed(ask(failure, true, deadline.within(firstQuery))) : Answer();
+  Answer answer = arithmetic
+                      ? confirmed(ask(failure, true, deadline.within(deadline.left() * firstQueryShare)))
+                      : Answer();
   if (answer.status != unknown)
     return answer;
   // To Z3 an approximation is any function at all, which is no use where only one side has it.
   const auto approximates = [](Term side) { return std::ranges::any_of(postOrder(side), isApproximation); };
   if (approximates(goal.a) != approximates(goal.b))
     return enumerate(goal, deadline.left(), deadline);
-  // Z3 often decides in a moment what would take seconds to enumerate, so it gets a short turn first.
-  answer = ask(failure, false, deadline.within(std::max(deadline.left() / 12, firstQuery)));
+  // Z3 often decides in a moment what would take seconds to enumerate, so it gets a short turn first. Where
+  // it must look into wide multipliers or dividers, a longer one would be no use.
+  answer = ask(failure, false, deadline.within(deadline.left() / 10));
   if (answer.status == unknown)
     answer = enumerate(goal, deadline.left(), deadline);
-  if (answer.status == unknown && !deadline.passed())
+  if (answer.status == unknown && !deadline.passed() &&
+      std::ranges::none_of(postOrder(failure), isBeyondBitBlasting))
     answer = ask(failure, false, deadline);
   if (answer.status == impossible && plainLeaves)
     progress_[shapeOf(goal, false).id()] = Progress::Impossible;
@@ -216,15 +229,17 @@ Answer Prover::decide(Goal goal, const Deadline& deadline) {
       wantsSolver_ = true;
     if (answer.status != unknown || (bySolver && !maySolve_))
       return answer;
-    if (bySolver && (answer = withCostlyUnknown(goal, deadline.within(firstQuery))).status != unknown)
+    if (bySolver &&
+        (answer = withCostlyUnknown(goal, deadline.within(deadline.left() * firstQueryShare))).status !=
+            unknown)
       return answer;
     goal = mergeEqualParts(goal, bySolver, deadline.within(deadline.left() / 2));
     answer = withoutSolver(goal, deadline);
     if (answer.status == unknown && !deadline.passed())
-      answer = byLargeDiagram(goal);
+      answer = byLargeDiagram(goal, deadline);
   }
   if (answer.status == unknown)
-    answer = withCostlyUnknown(goal, deadline.within(firstQuery));
+    answer = withCostlyUnknown(goal, deadline.within(deadline.left() * firstQueryShare));
   return answer.status == unknown ? exhaustively(goal, deadline) : answer;
 }
 

@@ -45,7 +45,7 @@ private:
   Answer decide(Goal goal, const Deadline& deadline);
   Answer withoutSolver(const Goal& goal, const Deadline& deadline);
   Answer withCostlyUnknown(const Goal& goal, const Deadline& deadline);
-  Answer byLargeDiagram(const Goal& goal);
+  Answer byLargeDiagram(const Goal& goal, const Deadline& deadline);
   Answer exhaustively(const Goal& goal, const Deadline& deadline);
   Answer enumerate(const Goal& goal, double seconds, const Deadline& deadline);
   Answer ask(Term failure, bool abstractCostly, const Deadline& deadline);

@@ -4,6 +4,7 @@
 #include "support/errors.h"
 #include "verify/proving/proof_cache.h"
 #include "verify/proving/prover.h"
+#include "verify/proving/strategy.h"
 #include "verify/proving/translation.h"
 #include "verify/testing/sampler.h"
 
@@ -189,6 +190,8 @@ private:
   }
 
   void fixChoices(std::vector<Claim>& claims) {
+    if (!options_.keepStrategy)
+      preferTargetsOperations(claims, prover_.graph(), chosen_);
     substituteEverywhere(claims, [this](Term variable) { return narrowChoice(variable); });
     for (Claim& claim : claims)
       if (claim.lanes == Claim::Lanes::Active)
@@ -309,7 +312,7 @@ private:
   SymbolicEffects target_;
   Prover prover_;
   std::vector<Term> facts_;
-  llvm::DenseMap<unsigned, Term> chosen_;
+  OptionValues chosen_;
   std::set<std::string> assumptions_;
 };
 

@@ -9,6 +9,8 @@ namespace wavecheck {
 
 struct ProofOptions {
   Strategy strategy;
+  /// Follow it even where the target's form suggests another choice.
+  bool keepStrategy = false;
   /// How often a loop is unrolled whose trip count depends on the input.
   unsigned iterations = 2;
   /// Testing saw the source defined, so a proof is not empty.

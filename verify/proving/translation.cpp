@@ -1,26 +1,11 @@
 #include "verify/proving/translation.h"
 
+#include "verify/proving/abstraction.h"
+
 #include <llvm/ADT/DenseSet.h>
 
 namespace wavecheck {
 namespace {
-
-void addConjuncts(Term condition, std::vector<Term>& out) {
-  std::vector<Term> open{condition};
-  llvm::DenseSet<unsigned> seen;
-  while (!open.empty()) {
-    const Term next = open.back();
-    open.pop_back();
-    if (next.isOnes() || !seen.insert(next.id()).second)
-      continue;
-    if (next.is(Op::And))
-      open.insert(open.end(), {next[0], next[1]});
-    else if (next.is(Op::Not) && next[0].is(Op::Or))
-      open.insert(open.end(), {~next[0][0], ~next[0][1]});
-    else
-      out.push_back(next);
-  }
-}
 
 /// A fact as `bits of a variable == constant`, which is what an alignment comes to.
 std::optional<std::pair<Term, Term>> fixedBits(Term fact) {
@@ -107,7 +92,7 @@ Translation::Translation(const Launch& launch, Graph& into, std::function<Term(T
   for (const Claim::Lanes lanes : {Claim::Lanes::Active, Claim::Lanes::Inactive}) {
     std::vector<Term>& known = facts_[size_t(lanes)];
     for (const Term fact : facts)
-      addConjuncts((*this)(fact, lanes), known);
+      llvm::append_range(known, conjunctsOf((*this)(fact, lanes)));
     const Term active = plain(launch.active());
     known.push_back(lanes == Claim::Lanes::Active ? active : ~active);
     llvm::DenseSet<unsigned> seen;
@@ -118,7 +103,7 @@ Translation::Translation(const Launch& launch, Graph& into, std::function<Term(T
 void Translation::solveFacts(llvm::ArrayRef<Term> facts) {
   std::vector<Term> conjuncts;
   for (const Term fact : facts)
-    addConjuncts((*this)(fact), conjuncts);
+    llvm::append_range(conjuncts, conjunctsOf((*this)(fact)));
   for (const Term conjunct : conjuncts) {
     const auto fixed = fixedBits(conjunct);
     if (!fixed)

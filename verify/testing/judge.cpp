@@ -218,7 +218,7 @@ Judgement Judge::examineAsGiven(const Witness& witness, const Deadline& deadline
     std::erase_if(own, [&](const Difference& difference) { return difference.lane != lane; });
     if (Judgement judgement = examineLane(witness, own, deadline); judgement.kind > worst.kind)
       worst = std::move(judgement);
-    if (worst.kind == Kind::Wrong)
+    if (worst.kind != Kind::Agrees)
       break;
   }
   return worst;

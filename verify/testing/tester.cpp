@@ -237,7 +237,7 @@ void Tester::runBatch(const Deadline& deadline) {
   std::set<uint32_t> waves;
   for (const Suspect& suspect : suspects) {
     const bool wasSingle = sampler_.singleLane;
-    if (foundMiscompile() || deadline.passed() || waves.size() == 2)
+    if (foundMiscompile() || deadline.passed() || waves.size() == 2 || (suspect.doubtful && foundDoubtful()))
       break;
     if (examined_[classOf(suspect)] < mostExamined[classOf(suspect)] &&
         waves.insert(suspect.at.wave).second) {
