@@ -332,10 +332,12 @@ private:
     StringRef plain = name;
     plain.consume_back("$local");
     operand.name = plain.str();
-    while (readSymbolPart(operand) || (open && scanner_.take(")") && open--)) {
+    for (unsigned level = 0; level <= open; ++level) {
+      if (level > 0)
+        scanner_.expect(")");
+      while (readSymbolPart(operand)) {
+      }
     }
-    if (open)
-      scanner_.failExpecting("')'");
     return true;
   }
 

@@ -94,11 +94,8 @@ public:
   const std::vector<Described>& arguments() const override { return arguments_; }
 
   Outcome runSource(Effects& effects) override {
-    size_t known = launch_.graph->variables().size();
     MachineExit exit = run(source_, effects);
     effects.undefinedIf(~exit.finished);
-    for (const Variable& variable : llvm::drop_begin(launch_.graph->variables(), known))
-      leavesBitsOpen_ |= variable.name.starts_with("junk");
     return outcomeOf(exit.wave);
   }
 
@@ -109,10 +106,6 @@ public:
       outcome.preserved.push_back({"end of the program", yes, exit.finished, yes});
     return outcome;
   }
-
-  /// Whether the code before has bits that the hardware leaves unspecified, which the code after need not
-  /// match.
-  bool leavesBitsOpen() const { return leavesBitsOpen_; }
 
 private:
   /// A Wave takes each register on entry to be the input of its name, so these give them hints for testing.
@@ -167,7 +160,6 @@ private:
   MachineCode target_;
   std::vector<Register> results_;
   std::vector<Described> arguments_;
-  bool leavesBitsOpen_ = false;
 };
 
 /// Whether two words differ only as two NaNs can: as f32, as the high word of f64, or as f16 in either half.
@@ -204,6 +196,14 @@ bool restsOnNaNs(const Counterexample& counterexample, const MachineFunction& co
          });
 }
 
+/// Each side has its own values for what the hardware leaves unspecified. A difference counts only if it
+/// stays when they are all zero.
+bool restsOnUnspecifiedBits(Comparison& comparison, Witness witness) {
+  size_t erased =
+      std::erase_if(witness.inputs, [](const auto& input) { return input.first.starts_with("junk"); });
+  return erased != 0 && replay(comparison, witness).result.verdict != Verdict::Miscompile;
+}
+
 Result compareValues(const AllocatedMir& mir, const CheckOptions& options) {
   const MachineFunction& before = *mir.before.find(mir.name);
   if (const std::optional<std::string>& why = mir.after.find(mir.name)->unreadable)
@@ -215,7 +215,9 @@ Result compareValues(const AllocatedMir& mir, const CheckOptions& options) {
   Result result = decide(comparison, options);
   if (result.verdict != Verdict::Miscompile)
     return result;
-  std::string freedom = comparison.leavesBitsOpen() ? "unspecified bits" : mir.interface.freedom;
+  std::string freedom = mir.interface.freedom;
+  if (result.counterexample && restsOnUnspecifiedBits(comparison, result.counterexample->witness))
+    freedom = "unspecified bits";
   if (result.counterexample && restsOnNaNs(*result.counterexample, before))
     freedom = "which NaN comes out";
   if (!freedom.empty()) {

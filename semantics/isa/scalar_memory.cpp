@@ -27,7 +27,9 @@ Term loadThroughPointer(Wave& wave, const Operand& pointer, Term offset, unsigne
   if (isInDriverTable(base) && bytes <= 16)
     return trunc(scratchDescriptor(wave.graph()), 8 * bytes);
   Term address = base + offset;
-  Term loaded = loadFrom(wave, Access{.address = address, .guard = wave.guard()}, bytes);
+  // The alignment counts only where this code is itself the reference.
+  Access access{.address = address, .guard = wave.guard(), .alignment = std::min(bytes, 4U)};
+  Term loaded = loadFrom(wave, access, bytes);
   // The hardware drops the low bits of a misaligned address. No correct code relies on that.
   Term aligned = bytes == 1 ? wave.graph().boolean(true) : eq(trunc(address, bytes == 2 ? 1 : 2), 0);
   return aligned.isOnes() ? loaded : ite(aligned, loaded, wave.graph().junk(8 * bytes, Scope::Wave));

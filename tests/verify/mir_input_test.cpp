@@ -118,6 +118,11 @@ TEST(AllocatedMir, ComparesResultsAndMemoryAlone) {
   const char* store = "GLOBAL_STORE_DWORD $vgpr0_vgpr1, $vgpr2, 4, 0, implicit $exec\nS_ENDPGM 0";
   EXPECT_EQ(compare(store, "v_mov_b32 v3, v2\nglobal_store_dword v[0:1], v3, off offset:4"), Verdict::Proved);
   EXPECT_EQ(compare(store, "global_store_dword v[0:1], v2, off offset:8"), Verdict::Miscompile);
+  const char* scalar =
+      "$sgpr0 = S_LOAD_DWORD_IMM $sgpr4_sgpr5, 0, 0\n$sgpr1 = S_LOAD_DWORD_IMM $sgpr4_sgpr5, 4, 0\n"
+      "S_ENDPGM 0, implicit $sgpr0_sgpr1";
+  EXPECT_LE(compare(scalar, "s_load_dwordx2 s[0:1], s[4:5], 0"), Verdict::Tested);
+  EXPECT_EQ(compare(scalar, "s_load_dword s0, s[4:5], 4\ns_load_dword s1, s[4:5], 0"), Verdict::Miscompile);
   const char* scratch =
       "SCRATCH_STORE_DWORD $vgpr0, $vgpr1, 0, 0, implicit $exec, implicit $flat_scr\nS_ENDPGM 0";
   EXPECT_EQ(compare(scratch, "s_nop 0"), Verdict::Miscompile);

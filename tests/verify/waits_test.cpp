@@ -103,18 +103,20 @@ public:
   explicit SlowestMachine(std::vector<Step> steps) : steps_(std::move(steps)) {}
 
   std::string text() const {
+    constexpr std::array<std::string_view, KindCount> spellings{"global_load_b32 v#, v[20:21], off",
+                                                                "ds_load_b32 v1#, v20",
+                                                                "s_load_b32 s#, s[20:21], 0",
+                                                                "v_add3_u32 v22, v#, v1#, s#",
+                                                                "s_wait_loadcnt #",
+                                                                "s_wait_dscnt #",
+                                                                "s_wait_kmcnt #",
+                                                                "s_cbranch_scc1 .L#"};
     std::string text;
     for (auto [index, step] : llvm::enumerate(steps_)) {
-      std::string n = std::to_string(step.number);
-      std::array<std::string, KindCount> spellings{"global_load_b32 v" + n + ", v[20:21], off",
-                                                   "ds_load_b32 v1" + n + ", v20",
-                                                   "s_load_b32 s" + n + ", s[20:21], 0",
-                                                   "v_add3_u32 v22, v" + n + ", v1" + n + ", s" + n,
-                                                   "s_wait_loadcnt " + n,
-                                                   "s_wait_dscnt " + n,
-                                                   "s_wait_kmcnt " + n,
-                                                   "s_cbranch_scc1 .L" + n};
-      text += ".L" + std::to_string(index) + ": " + spellings[step.kind] + "\n";
+      text += ".L" + std::to_string(index) + ": ";
+      for (char c : spellings[step.kind])
+        text += c == '#' ? static_cast<char>('0' + step.number) : c;
+      text += '\n';
     }
     return text;
   }
