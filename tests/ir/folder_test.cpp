@@ -17,7 +17,7 @@ namespace {
 
 llvm::APInt randomInteger(unsigned width, std::mt19937_64& random) {
   llvm::APInt any = llvm::APInt(128, {random(), random()}).trunc(width);
-  const llvm::APInt small = llvm::APInt(128, random() % 5 - 2, true).trunc(width);
+  llvm::APInt small = llvm::APInt(128, random() % 5 - 2, true).trunc(width);
   switch (random() % 5) {
   case 0: return small;
   case 1: return small + llvm::APInt::getSignedMinValue(width);
@@ -168,7 +168,7 @@ TEST(ConstantFolder, AgreesOnFloats) {
       compareWithFolder(type, "i1", callOf("is.fpclass", "T %a, i32 " + mask, "i1"));
     for (const std::string to : {"i1", "i8", "i16", "i32", "i64", "i128"})
       for (const std::string name : {"fptosi", "fptoui"}) {
-        compareWithFolder(type, to, name + " T %a to " + to);
+        compareWithFolder(type, to, (name + " T %a to ").append(to));
         compareWithFolder(type, to, callOf(name + ".sat", "T %a", to));
       }
     if (type != "double") {

@@ -20,6 +20,7 @@ FloatUnit unitOf(const Site& s) {
 /// The first `count` operands are the floats.
 Term finish(Site& s, Float result, size_t count) {
   std::vector<Float> operands;
+  operands.reserve(count);
   for (size_t index = 0; index < count; ++index)
     operands.push_back(s.raw(index));
   return withAnyNaN(result, operands).bits;

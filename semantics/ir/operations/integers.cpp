@@ -150,7 +150,7 @@ Term withOverflow(Site& s) {
   return Result(s[0], s[1]);
 }
 
-enum FixedPoint : unsigned { FixedSigned = 1, FixedSaturating = 2, FixedDividing = 4 };
+enum FixedPoint : unsigned { FixedUnsigned = 0, FixedSigned = 1, FixedSaturating = 2, FixedDividing = 4 };
 
 /// The direction of rounding is unspecified, and overflow without saturation is undefined.
 Term fixedPoint(Site& s) {
@@ -223,7 +223,7 @@ void addIntrinsics(OperationTable& table) {
     table.eachPair(prefix + "add.with.overflow", withOverflow<(operator+), addOverflows>, sign);
     table.eachPair(prefix + "sub.with.overflow", withOverflow<(operator-), subOverflows>, sign);
     table.eachPair(prefix + "mul.with.overflow", withOverflow<(operator*), mulOverflows>, sign);
-    const unsigned kind = sign == Signed ? FixedSigned : FixedPoint{};
+    const unsigned kind = sign == Signed ? FixedSigned : FixedUnsigned;
     table.each(prefix + "mul.fix", fixedPoint, kind);
     table.each(prefix + "mul.fix.sat", fixedPoint, kind | FixedSaturating);
     table.each(prefix + "div.fix", fixedPoint, kind | FixedDividing);
