@@ -108,18 +108,37 @@ uint32_t kindOf(const Wave& wave, const Instruction& instruction) {
   wave.malformed("expected a valid dim");
 }
 
+/// The address, with zeros for the halves that 16-bit parts leave unused.
+Term imageAddress(Wave& wave, const Instruction& instruction, const std::string& name, Term image) {
+  const Operand& operand = instruction.operands[1];
+  std::vector<Term> parts;
+  for (const Register& reg : operand.kind == Operand::Kind::List ? operand.registers : std::vector{wave.registerOf(operand)})
+    parts.push_back(wave.read(reg));
+  Term address = join(parts);
+  const bool a16 = instruction.modifier("a16");
+  const bool g16 = instruction.mnemonic.ends_with("_g16");
+  if (!a16 && !g16)
+    return address;
+  if (wave.generation() < gfx10)
+    return address & addressMaskByDescriptor(name, address.width() / 32, image);
+  std::vector<Term> masks;
+  for (const uint32_t mask : addressMasks(name, imageKinds()[kindOf(wave, instruction)], a16, g16))
+    masks.push_back(wave.graph().constant(32, mask));
+  if (32 * masks.size() != address.width())
+    throw Unsupported("image address with padding");
+  return address & join(masks);
+}
+
 /// `data, address, image [, sampler]`.
 UnitRequest imageRequest(Wave& wave, const Instruction& instruction, const std::string& name) {
-  allowMemoryModifiers(instruction, {"dmask", "dim", "da", "unorm", "d16", "tfe", "lwe"});
+  allowMemoryModifiers(instruction, {"dmask", "dim", "da", "unorm", "a16", "d16", "tfe", "lwe"});
   const bool samples = name.starts_with("sample") || name.starts_with("gather") || name == "get_lod";
   expectOperands(wave, instruction, samples ? 4 : 3);
-  UnitRequest request =
-      requestOf(wave, name).with(kindOf(wave, instruction)).with(flagOf(instruction, "lwe"));
-  const Operand& address = instruction.operands[1];
-  for (const Register& reg :
-       address.kind == Operand::Kind::List ? address.registers : std::vector{wave.registerOf(address)})
-    request.with(wave.read(reg));
-  request.with(wave.read(wave.registerOf(instruction.operands[2])));
+  Term image = wave.read(wave.registerOf(instruction.operands[2]));
+  if (image.width() < 128)
+    wave.malformed("an image's descriptor has at least four registers");
+  UnitRequest request = requestOf(wave, name).with(kindOf(wave, instruction)).with(flagOf(instruction, "lwe"));
+  request.with(flagOf(instruction, "a16")).with(imageAddress(wave, instruction, name, image)).with(image);
   if (samples)
     request.with(wave.read(wave.registerOf(instruction.operands[3]))).with(flagOf(instruction, "unorm"));
   return request;
@@ -168,8 +187,11 @@ void addGraphicsInstructions(InstructionTable& table) {
   table.beginFamily("Exports, images and formats (operands only)");
   table.add("exp", exportValues).renamed(gfx12, "export");
   addFormatAccesses(table);
-  for (const std::string& name : imageReads())
-    table.add("image_" + name, imageAccess(name, false));
+  for (const std::string& name : imageReads()) {
+    Definition& definition = table.add("image_" + name, imageAccess(name, false));
+    if (name.starts_with("sample") && name.find('d') != std::string::npos)
+      definition.also("image_" + name + "_g16").since(gfx10);
+  }
   for (const std::string& name : imageWrites())
     table.add("image_" + name, imageAccess(name, true));
   const std::map<std::string, std::string> gfx12Names = {

@@ -1,5 +1,8 @@
 #include "semantics/state/fixed_function.h"
 
+#include "support/errors.h"
+
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
 namespace wavecheck {
@@ -12,10 +15,14 @@ Term mix(Term key, Term word) {
 }
 
 constexpr ImageKind kinds[] = {
-    {"1d", "1D", false},          {"2d", "2D", false},
-    {"3d", "3D", false},          {"cube", "CUBE", true},
-    {"1darray", "1D_ARRAY", true}, {"2darray", "2D_ARRAY", true},
-    {"2dmsaa", "2D_MSAA", false}, {"2darraymsaa", "2D_MSAA_ARRAY", true},
+    {"1d", "1D", false, 1, 1},
+    {"2d", "2D", false, 2, 2},
+    {"3d", "3D", false, 3, 3},
+    {"cube", "CUBE", true, 3, 2},
+    {"1darray", "1D_ARRAY", true, 2, 1},
+    {"2darray", "2D_ARRAY", true, 3, 2},
+    {"2dmsaa", "2D_MSAA", false, 3, 0},
+    {"2darraymsaa", "2D_MSAA_ARRAY", true, 4, 0},
 };
 
 } // namespace
@@ -54,10 +61,12 @@ void UnitRequest::write(unsigned channel, Term bits, Term poison) const {
 }
 
 std::vector<unsigned> channelsOf(unsigned dmask, bool gathers) {
+  if (dmask > 15)
+    throw Unsupported("channel mask over four bits");
   std::vector<unsigned> channels;
   for (unsigned index = 0; index < 4; ++index)
     if (gathers || (dmask >> index & 1) != 0)
-      channels.push_back(gathers ? (dmask & 15) << 2 | index : index);
+      channels.push_back(gathers ? dmask << 2 | index : index);
   return channels;
 }
 
@@ -84,5 +93,40 @@ std::vector<std::string> imageAtomics() {
 }
 
 llvm::ArrayRef<ImageKind> imageKinds() { return kinds; }
+
+
+
+std::vector<uint32_t> addressMasks(std::string_view operation, const ImageKind& kind, bool shortCoordinates, bool shortGradients) {
+  const auto has = [&](llvm::StringRef part) { return llvm::is_contained(llvm::split(operation, '_'), part); };
+  std::vector<uint32_t> masks;
+  const auto add = [&](unsigned count, bool isShort) {
+    masks.insert(masks.end(), isShort ? count / 2 : count, UINT32_MAX);
+    if (isShort && count % 2 == 1)
+      masks.push_back(UINT16_MAX);
+  };
+  add(has("o"), false);
+  add(has("b"), shortCoordinates);
+  add(has("c"), false);
+  for (int direction = 0; direction < 2 && (has("d") || has("cd")); ++direction)
+    add(kind.gradients, shortGradients);
+  add(has("resinfo") ? 1 : kind.coordinates + (has("l") || has("cl") || has("mip")), shortCoordinates);
+  return masks;
+}
+
+Term addressMaskByDescriptor(std::string_view operation, size_t words, Term descriptor) {
+  Graph& graph = descriptor.graph();
+  Term common = graph.constant(llvm::APInt::getAllOnes(32 * words));
+  Term stated = common.like(0);
+  for (size_t kind = 0; kind < std::size(kinds); ++kind) {
+    std::vector<Term> masks;
+    for (const uint32_t mask : addressMasks(operation, kinds[kind], true, true))
+      masks.push_back(graph.constant(32, mask));
+    if (masks.size() != words)
+      continue;
+    common = common & join(masks);
+    stated = ite(eq(extract(descriptor, 124, 3), int64_t(kind)), join(masks), stated);
+  }
+  return common | stated;
+}
 
 } // namespace wavecheck

@@ -50,7 +50,17 @@ struct ImageKind {
   std::string_view name;
   std::string_view dimModifier;
   bool isArray; ///< All that an instruction says of the kind before GFX10.
+  unsigned coordinates;
+  unsigned gradients; ///< In each of the two directions.
 };
 llvm::ArrayRef<ImageKind> imageKinds();
+
+/// The bits that count in each word of an image address. 16-bit coordinates go two to a word, and so do the 16-bit
+/// gradients of each direction.
+std::vector<uint32_t> addressMasks(std::string_view operation, const ImageKind& kind, bool shortCoordinates, bool shortGradients);
+
+/// Those bits of a 16-bit address of `words` words on GFX9, where the kind comes from the image's descriptor. If that kind
+/// has no such address, they are the bits that count for every kind that has.
+Term addressMaskByDescriptor(std::string_view operation, size_t words, Term descriptor);
 
 } // namespace wavecheck

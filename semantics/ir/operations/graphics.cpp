@@ -18,8 +18,7 @@ UnitRequest requestOf(const Operation& op, std::string_view name) { return {op.c
 Elements exportValues(const Operation& op) {
   const size_t values = op.variant == 1 ? 2 : 4;
   const UnitRequest request = requestOf(op, "export").with(op.immediate(0) & 63);
-  for (const unsigned channel : channelsOf(op.immediate(1), false)) {
-    const Element value = op.packed(2 + channel * values / 4);
+  for (const unsigned channel : channelsOf(op.immediate(1) & 15, false)) { const Element value = op.packed(2 + channel * values / 4);
     request.write(channel, value.bits, value.poison);
   }
   const bool validMask = op.immediate(3 + values) != 0 && op.context.target.generation < Generation::Gfx11;
@@ -81,21 +80,53 @@ const std::vector<std::string>& imageNames() {
 const std::string& imageNameOf(const Operation& op) { return imageNames()[op.variant / imageKinds().size()]; }
 uint64_t failureControl(const Operation& op) { return op.immediate(op.operands.size() - 2); }
 
+/// Packs the parts of an address into words.
+Term packAddress(llvm::ArrayRef<Term> parts, llvm::ArrayRef<uint32_t> masks) {
+  std::vector<Term> words;
+  for (const uint32_t mask : masks) {
+    const size_t taken = !parts.empty() && parts.front().width() == 16 && mask == UINT32_MAX ? 2 : 1;
+    if (parts.size() < taken || join(parts.take_front(taken)).width() > 32)
+      throw Unsupported("image address with an unusual mix of widths");
+    words.push_back(zext(join(parts.take_front(taken)), 32));
+    parts = parts.drop_front(taken);
+  }
+  return join(words);
+}
+
+/// What GFX9 reads of a 16-bit address. A descriptor that makes it read more than is given is of the wrong kind.
+Term asDescribed(Context& context, std::string_view name, Term address, llvm::ArrayRef<uint32_t> masks, Term image) {
+  Term used = addressMaskByDescriptor(name, masks.size(), image);
+  for (size_t word = 0; word < masks.size(); ++word)
+    context.undefinedIf(ne(extract(used, 32 * word, 32) & ~masks[word], 0));
+  return address & used;
+}
+
 /// From `first` on: the address, the image, any sampler with its unorm flag, the failure control and the policy.
 UnitRequest imageRequest(const Operation& op, size_t first) {
   Context& context = op.context;
   if (context.target.llvmRelease < oldestImageRelease)
     throw Unsupported("image operation before release 16");
-  const unsigned kind = op.variant % imageKinds().size();
-  UnitRequest request = requestOf(op, imageNameOf(op))
-                            .with(context.target.generation < Generation::Gfx10 ? unsigned(imageKinds()[kind].isArray) : kind)
-                            .with(failureControl(op) >> 1 & 1);
-  for (size_t index = first; index + 2 < op.operands.size(); ++index) {
-    Term bits = context.require(op.packed(index));
-    if (bits.width() == 16)
-      throw Unsupported("image operation with 16-bit coordinates");
-    request.with(bits.width() == 1 ? zext(bits, 32) : bits);
-  }
+  std::vector<Term> operands;
+  for (size_t index = first; index + 2 < op.operands.size(); ++index)
+    operands.push_back(context.require(op.packed(index)));
+  const auto image = std::ranges::find_if(operands, [](Term operand) { return operand.width() > 32; });
+  const llvm::ArrayRef<Term> address(operands.data(), image - operands.begin());
+
+  const std::string& name = imageNameOf(op);
+  const unsigned number = op.variant % imageKinds().size();
+  const ImageKind& kind = imageKinds()[number];
+  const bool statesKind = context.target.generation >= Generation::Gfx10;
+  const bool a16 = address.back().width() == 16;
+  // Gradients end where the coordinates, and perhaps a clamp, begin.
+  const size_t tail = kind.coordinates + (name.find("_cl") != std::string::npos);
+  const bool g16 = address.size() > tail && address.drop_back(tail).back().width() == 16;
+  const std::vector<uint32_t> masks = addressMasks(name, kind, a16, g16);
+  Term words = packAddress(address, masks);
+
+  UnitRequest request = requestOf(op, name).with(statesKind ? number : unsigned(kind.isArray)).with(failureControl(op) >> 1 & 1).with(unsigned(a16));
+  request.with(a16 && !statesKind ? asDescribed(context, name, words, masks, *image) : words);
+  for (Term operand : llvm::make_range(image, operands.end()))
+    request.with(operand.width() == 1 ? zext(operand, 32) : operand);
   return request;
 }
 
