@@ -51,8 +51,6 @@ Access partOf(const BufferAccess& access, unsigned from, unsigned bytes) {
     address = address + zext(access.scalarOffset, 64);
   if (access.index)
     address = address + zext(access.index * strideOf(access.descriptor), 64);
-  if (access.isScalar && bytes >= 4)
-    address = address & -4;
   return {.address = address,
           .bytes = bytes,
           .guard = access.guard & (plain | isInRange(access, offset, bytes)),
@@ -70,6 +68,16 @@ unsigned prepare(Effects& effects, const BufferAccess& access) {
   if (!access.isScalar &&
       (bit(access.descriptor, swizzleBit).isOnes() || bit(access.descriptor, addLaneIdBit).isOnes()))
     throw Unsupported("swizzled buffer");
+  // With operands that differ between lanes, a scalar load becomes a vector load, whose range rule is
+  // another.
+  if (access.isScalar && (access.offset.perLane() || access.descriptor.perLane())) {
+    BufferAccess vector = access;
+    vector.isScalar = false;
+    Term last = access.offset + (access.bytes - 1);
+    effects.unmodelledIf(
+        access.guard & ~(uge(last, access.offset) & isInRange(access, last, 1) & isInRange(vector, last, 1)),
+        "scalar buffer load that is divergent and out of range");
+  }
   effects.assume("linear-buffers");
   return 4;
 }

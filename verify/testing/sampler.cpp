@@ -197,7 +197,7 @@ uint64_t Sampler::pointer(const Hint& hint, size_t wave) {
   if (space == 2)
     address =
         (launch_ && launch_->stackPointer.isConstant() ? own_memory::frameBytes : 0) + 256 + index % 7 * 1024;
-  if (!tame && random_.oneIn(16))
+  if (oddPointers ? random_.oneIn(2) : !tame && random_.oneIn(16))
     address += 1 + random_.below(7);
   if (!hint.noAlias)
     last = address;

@@ -32,6 +32,8 @@ public:
   unsigned tameEighths = 1;
   /// With one active lane, lanes cannot race.
   bool singleLane = false;
+  /// Misalign half of the pointers, where otherwise only a few are.
+  bool oddPointers = false;
   /// Lanes that queue for one atomic cost a step each.
   bool fewLanes = false;
 

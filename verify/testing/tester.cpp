@@ -191,6 +191,8 @@ void Tester::count(llvm::ArrayRef<Suspect> unexplained) {
   const uint64_t offered =
       batch_.waves() * (program_.variesByLane && !sampler_.singleLane ? program_.exec.width : 1);
   tried_ += offered;
+  // An aligned access at an odd offset needs an odd pointer.
+  sampler_.oddPointers = batches_ % 2 == 1 && 8 * inputs_ < tried_;
   // One lane that leaves the model stops its whole wave.
   sampler_.singleLane |= inputs_ == 0 && !batch_.statistics.unmodelled.empty();
   if (3 * (inputs_ - before) < offered)
