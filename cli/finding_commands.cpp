@@ -55,7 +55,7 @@ struct Failure {
 };
 
 struct FailureCollector : BatchListener {
-  void compiled(const Unit&, const std::string&) override {}
+  
   void checked(const Unit& unit, Row row) override {
     ++counts[row.result.verdict];
     if (isFault(row.result.verdict))

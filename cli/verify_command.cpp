@@ -35,6 +35,11 @@ public:
       llvm::outs() << code;
   }
 
+  void removed(const Unit& unit, const std::string& function) override {
+    progress_.clear();
+    note(unit.path + ": the compiler emitted no code for @" + function);
+  }
+
   void checked(const Unit& unit, Row row) override {
     Verdict verdict = row.result.verdict;
     ++counts_[verdict];

@@ -17,7 +17,7 @@ namespace wavecheck {
 namespace {
 
 /// The first byte of what a unit's process sends.
-enum class Message : char { Code = 'c', Row = 'r', FlagError = 'f', InputError = 'i' };
+enum class Message : char { Code = 'c', Row = 'r', Removed = 'x', FlagError = 'f', InputError = 'i' };
 
 std::string message(Message kind, std::string_view body) {
   return static_cast<char>(kind) + std::string(body);
@@ -53,6 +53,8 @@ public:
     if (whole_->compilation().succeeded()) {
       if (options_.wantCode)
         send(message(Message::Code, whole_->compilation().output));
+      if (!options_.code && options_.functions.empty())
+        leaveOutRemoved(send);
       checkAll(functions_, options_.check, sendRow);
     } else {
       for (const Row& row : checkSeparately())
@@ -61,6 +63,16 @@ public:
   }
 
 private:
+  /// The backend deletes functions that it has inlined everywhere, or that are for another processor.
+  void leaveOutRemoved(const Send& send) {
+    std::erase_if(functions_, [&](const llvm::Function* function) {
+      bool removed = whole_->wasRemoved(*function);
+      if (removed)
+        send(message(Message::Removed, displayName(*function)));
+      return removed;
+    });
+  }
+
   /// For a module that failed. If no function is to blame alone, the first carries the failure.
   std::vector<Row> checkSeparately() const {
     if (functions_.empty())
@@ -183,7 +195,9 @@ void verifyUnits(const std::vector<Unit>& units, const BatchOptions& options, Ba
     std::string body = text.substr(1);
     if (kind == Message::Code)
       listener.compiled(units[item], body);
-    else if (kind == Message::Row)
+    else if (kind == Message::Removed)
+ listener.removed(units[item], body);
+ else if (kind == Message::Row)
       listener.checked(units[item], parseJson<Row>(body, "a worker"));
     else
       listener.refused(units[item], body, kind == Message::FlagError);

@@ -32,7 +32,9 @@ struct BatchOptions {
 class BatchListener {
 public:
   virtual ~BatchListener() = default;
-  virtual void compiled(const Unit& unit, const std::string& code) = 0;
+  virtual void compiled(const Unit& /*unit*/, const std::string& /*code*/) {}
+  /// The compiler emitted no code for this function, so it gets no row.
+  virtual void removed(const Unit& /*unit*/, const std::string& /*function*/) {}
   virtual void checked(const Unit& unit, Row row) = 0;
   /// The unit gives no more rows. `flagsAtFault` tells a flag that is not taken from a bad file.
   virtual void refused(const Unit& unit, const std::string& cause, bool flagsAtFault) = 0;

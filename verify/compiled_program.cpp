@@ -2,6 +2,7 @@
 
 #include "verify/witness_text.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Function.h>
 
 namespace wavecheck {
@@ -96,6 +97,13 @@ void CompiledProgram::simplifyWitness(const llvm::Function& function, Result& re
     result.counterexample->witness = witness;
     return true;
   });
+}
+
+bool CompiledProgram::wasRemoved(const llvm::Function& function) const {
+  // The text is searched too, so that a name which the reader fails to find still gets its verdict.
+  llvm::StringRef name = function.getName();
+  return unreadable_.empty() && function.hasName() && llvm::all_of(name, llvm::isPrint) && !assembly_.find(name) &&
+         !llvm::StringRef(compilation_.output).contains(("\n" + name + ":").str());
 }
 
 std::string CompiledProgram::listing(const llvm::Function& function) const {

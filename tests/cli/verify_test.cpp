@@ -126,6 +126,14 @@ TEST_F(Verify, OneCrashCostsOneVerdict) {
   }
 }
 
+TEST_F(Verify, GivesNoVerdictOnAFunctionThatTheCompilerRemoves) {
+  std::string ir = "define internal void @gone() alwaysinline { ret void }\n"
+                   "define void @\"a \\22b\"() { call void @gone() ret void }";
+  Finished run = wavecheck({"verify", "--json"}, ir);
+  EXPECT_THAT(run.column("function"), ElementsAre("a \"b"));
+  EXPECT_THAT(run.errors, HasSubstr("no code for @gone"));
+}
+
 TEST_F(Verify, CallsAHangACrash) {
   std::string llc =
       write("llc", "#!/bin/sh\n[ \"$1\" = --version ] && exec llc-22 --version\nwhile :; do :; done\n");
