@@ -154,9 +154,10 @@ std::optional<Example> searchPieces(const std::vector<std::string>& pieces, cons
     Subject subject = compiled.subject(*function);
     if (!hasMnemonicsOf(*subject.assembly.find(function->getName()), rewrite))
       continue;
-    for (const Rewrite& found : optimizer.improve(taskFromSource(subject)).rewrites)
+    Improvement improvement = optimizer.improve(taskFromSource(subject));
+    for (const Rewrite& found : improvement.rewrites)
       if (patternOf(found) == patternOf(rewrite))
-        return Example{piece, flags.text(), found};
+        return Example{piece, flags.text(), improvement.before, *improvement.after};
     if (++searched == mostPiecesSearched)
       break;
   }

@@ -7,7 +7,7 @@ namespace wavecheck::superopt {
 struct Example {
   std::string source; ///< IR that stands alone.
   std::string flags;
-  Rewrite rewrite; ///< In its own code, and proved there.
+  Measured before, after; ///< Its code, and the proved improvement of it.
 };
 
 /// A small IR function, cut from a unit's function, whose code has the same pattern as `rewrite`.

@@ -16,6 +16,40 @@ constexpr Stage stages[] = {{1, 0, 2}, {1, 3, 4}, {2, 0, 1}, {2, 2, 2}, {2, 3, 3
 constexpr double searchShare = 0.75;
 constexpr size_t mostLines = 20'000;
 
+/// A rewrite, with its instructions by their ids, which are in the order of the original code and then of
+/// their making.
+struct Change {
+  std::map<unsigned, std::string> before, after;
+  Cost saving;
+};
+
+/// A change that replaces what earlier ones made absorbs them, so each starts from the original code.
+void record(std::vector<Change>& changes, const Placement& placed) {
+  Change change{.saving = placed.rewrite.saving};
+  for (auto [id, text] : llvm::zip(placed.removed, placed.rewrite.before))
+    change.before[id] = text;
+  for (auto [id, text] : llvm::zip(placed.added, placed.rewrite.after))
+    change.after[id] = text;
+  llvm::erase_if(changes, [&](const Change& earlier) {
+    if (llvm::none_of(placed.removed, [&](unsigned id) { return earlier.after.contains(id); }))
+      return false;
+    change.before.insert(earlier.before.begin(), earlier.before.end());
+    change.saving += earlier.saving;
+    for (const auto& line : earlier.after)
+      if (change.before.erase(line.first) == 0)
+        change.after.insert(line);
+    return true;
+  });
+  changes.push_back(std::move(change));
+}
+
+Rewrite rewriteOf(const Change& change) {
+  Rewrite rewrite{.saving = change.saving};
+  llvm::append_range(rewrite.before, llvm::make_second_range(change.before));
+  llvm::append_range(rewrite.after, llvm::make_second_range(change.after));
+  return rewrite;
+}
+
 /// The search on one function.
 class Attempt {
 public:
@@ -39,9 +73,10 @@ public:
       stage = changed ? 0 : stage + 1;
     }
     improvement_.finished &= !searchDeadline_.passed();
-    if (!proved_.rewrites.empty()) {
+    if (!proved_.changes.empty()) {
       improvement_.after = proved_.listing.measure();
-      improvement_.rewrites = proved_.rewrites;
+      for (const Change& change : proved_.changes)
+        improvement_.rewrites.push_back(rewriteOf(change));
       improvement_.reason.clear();
     }
     return improvement_;
@@ -53,7 +88,8 @@ private:
 
   struct Version {
     Listing listing;
-    std::vector<Rewrite> rewrites;
+    std::vector<Change> changes;
+    size_t edits = 0;
     std::set<Visit> visited;
   };
 
@@ -67,8 +103,9 @@ private:
         if (!placed || (proveEach_ && !proves(placed->listing)))
           continue;
         size_t fromEnd = current_.listing.lines().size() - root;
+        record(current_.changes, *placed);
+        ++current_.edits;
         current_.listing = std::move(placed->listing);
-        current_.rewrites.push_back(std::move(placed->rewrite));
         root = current_.listing.lines().size() - std::min(fromEnd - 1, current_.listing.lines().size());
         flow.emplace(current_.listing);
         changed = true;
@@ -100,7 +137,7 @@ private:
       return;
     nextReport_ = Deadline(0.25);
     options_.progress("trying " + counted(stage.length, "instruction") + " of weight " +
-                      std::to_string(stage.mostWeight) + "; " + counted(current_.rewrites.size(), "change") +
+                      std::to_string(stage.mostWeight) + "; " + counted(current_.changes.size(), "change") +
                       " so far");
   }
 
@@ -125,10 +162,10 @@ private:
       proved_ = current_;
       return true;
     }
-    if (current_.rewrites.size() == proved_.rewrites.size() + 1)
+    if (current_.edits == proved_.edits + 1)
       proved_.visited = current_.visited;
     current_ = proved_;
-    if (proved_.rewrites.empty() && !searchDeadline_.passed()) {
+    if (proved_.changes.empty() && !searchDeadline_.passed()) {
       Result original = check(*task_.code);
       hopeless_ = original.verdict != Verdict::Proved;
       if (hopeless_)

@@ -1,6 +1,6 @@
 #include "superopt/ranking.h"
 
-#include "superopt/example.h"
+#include "process/pool.h"
 #include "verify/result_text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -43,8 +43,11 @@ std::string titleOf(const Rewrite& rewrite) {
 }
 
 std::string describeSaving(Cost saving) {
-  return std::to_string(saving.cycles) + " cycles, " + std::to_string(saving.bytes) + " bytes and " +
-         std::to_string(saving.instructions) + " instructions";
+  auto figure = [](int count, const char* unit) {
+    return (count < 0 ? "-" : "") + counted(std::abs(count), unit);
+  };
+  return figure(saving.cycles, "cycle") + ", " + figure(saving.bytes, "byte") + " and " +
+         figure(saving.instructions, "instruction");
 }
 
 /// A fence is longer than any run of backticks in what it holds.
@@ -53,6 +56,15 @@ std::string fenced(const std::string& language, const std::string& text) {
   while (text.find(fence) != std::string::npos)
     fence += '`';
   return fence + language + "\n" + llvm::StringRef(text).trim().str() + "\n" + fence + "\n\n";
+}
+
+/// Its instructions, without the label that names it.
+std::string bodyOf(const Measured& measured) {
+  std::string body;
+  for (llvm::StringRef line : llvm::split(measured.assembly, '\n'))
+    if (!body.empty() || !line.ends_with(":"))
+      body += line.trim().str() + "\n";
+  return body;
 }
 
 std::string code(std::string text) {
@@ -110,7 +122,7 @@ std::string Ranking::summary() const {
   return totals() + "\n" + indent(tabulate(rows), "  ");
 }
 
-std::string Ranking::draft(const Pattern& pattern, size_t place) const {
+std::string Ranking::draft(const Pattern& pattern, size_t place, const std::optional<Example>& example) {
   const Occurrence& first = pattern.occurrences[0];
   std::set<std::string> processors;
   std::vector<std::string> functions;
@@ -129,16 +141,16 @@ std::string Ranking::draft(const Pattern& pattern, size_t place) const {
                ? " and " + counted(functions.size() - functionsNamed, "other function")
                : "") +
           ".\n\n";
-  std::optional<Example> example = findExample(*first.unit, first.function, first.rewrite, options_);
-  const Rewrite& shown = example ? example->rewrite : first.rewrite;
-  text += example ? "For this function, " + code("llc " + example->flags) + " emits the first sequence.\n\n" +
-                        fenced("llvm", example->source)
-                  : "No small IR function shows it. In " + code(first.function) +
-                        ", the code has the first sequence.\n\n";
-  text += fenced("asm", llvm::join(shown.before, "\n"));
-  text += shown.after.empty() ? "It can be left out" : "The second does as well";
-  text += ", which saves " + describeSaving(shown.saving) + ". The changed function is proved.\n\n";
-  return shown.after.empty() ? text : text + fenced("asm", llvm::join(shown.after, "\n"));
+  if (example)
+    return text + fenced("llvm", example->source) + code("llc " + example->flags) + " emits:\n\n" +
+           fenced("asm", bodyOf(example->before)) + "This is proved right too, and saves " +
+           describeSaving(example->before.cost - example->after.cost) + ":\n\n" +
+           fenced("asm", bodyOf(example->after));
+  const Rewrite& shown = first.rewrite;
+  return text + "No small IR function was found that shows it. The code of " + code(first.function) +
+         " has:\n\n" + fenced("asm", llvm::join(shown.before, "\n")) +
+         "The function is proved with this in its place, which saves " + describeSaving(shown.saving) +
+         ":\n\n" + fenced("asm", shown.after.empty() ? "; nothing" : llvm::join(shown.after, "\n"));
 }
 
 std::string Ranking::report() const {
@@ -151,14 +163,25 @@ std::string Ranking::report() const {
   std::string drafts;
   std::vector<const Pattern*> order = ranked();
   for (auto [index, pattern] : llvm::enumerate(order)) {
-    if (options_.search.progress)
-      options_.search.progress("[" + std::to_string(index + 1) + "/" + std::to_string(order.size()) +
-                               "] writing reports");
     text += "| " + std::to_string(index + 1) + " | " + std::to_string(pattern->occurrences.size()) + " | " +
             std::to_string(pattern->saving.cycles) + " | " + std::to_string(pattern->saving.bytes) + " | " +
             titleOf(pattern->occurrences[0].rewrite) + " |\n";
-    drafts += draft(*pattern, index + 1);
   }
+  PoolWork work{.count = order.size()};
+  work.run = [&](size_t item, const Send& send) {
+    const Occurrence& first = order[item]->occurrences[0];
+    send(draft(*order[item], item + 1, findExample(*first.unit, first.function, first.rewrite, options_)));
+  };
+  work.received = [&](size_t item, const std::string& section) {
+    drafts += section;
+    if (options_.search.progress)
+      options_.search.progress("[" + std::to_string(item + 1) + "/" + std::to_string(order.size()) +
+                               "] writing reports");
+  };
+  work.failed = [&](size_t item, const ChildResult&) {
+    drafts += draft(*order[item], item + 1, std::nullopt);
+  };
+  runPool(work, JobSlots(options_.search.threads));
   return llvm::StringRef(text + "\n" + drafts).rtrim().str() + "\n";
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "superopt/batch.h"
+#include "superopt/example.h"
 
 #include <set>
 
@@ -37,7 +37,7 @@ private:
 
   std::vector<const Pattern*> ranked() const;
   std::string totals() const;
-  std::string draft(const Pattern& pattern, size_t place) const;
+  static std::string draft(const Pattern& pattern, size_t place, const std::optional<Example>& example);
 
   const BatchOptions& options_;
   std::map<std::string, Pattern> patterns_;

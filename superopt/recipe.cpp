@@ -171,13 +171,17 @@ private:
 
   std::optional<Placement> edit(const std::vector<std::string>& code) const {
     Placement placed{flow_.listing(), {.after = code}};
-    for (auto [offset, instruction] : llvm::enumerate(code))
+    for (auto [offset, instruction] : llvm::enumerate(code)) {
       placed.listing.insert(position_ + offset, instruction);
+      placed.added.push_back(placed.listing.lines()[position_ + offset].id);
+    }
     for (size_t line : llvm::reverse(removed_))
       placed.listing.erase(line < position_ ? line : line + code.size());
     guardHazards(flow_.listing(), placed.listing);
-    for (size_t line : removed_)
+    for (size_t line : removed_) {
       placed.rewrite.before.push_back(lines_[line].instruction.text);
+      placed.removed.push_back(lines_[line].id);
+    }
     placed.rewrite.saving = cost_ - placed.listing.measure().cost;
     return slice_.machine().rank(placed.rewrite.saving) > 0 ? std::optional(std::move(placed)) : std::nullopt;
   }

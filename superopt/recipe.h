@@ -33,6 +33,8 @@ struct Rewrite {
 struct Placement {
   Listing listing;
   Rewrite rewrite;
+  /// The ids of the lines in `rewrite`.
+  std::vector<unsigned> removed, added;
 };
 
 /// Puts a recipe in place of the lines that it makes needless. Nothing if no registers are free for it, or

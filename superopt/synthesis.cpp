@@ -110,6 +110,8 @@ std::optional<Recipe> Synthesiser::improve(const Slice& slice, Stage stage, cons
     return known->second;
   }
   std::optional<Answer> answer = load(name);
+  if (answer && answer->recipe && answer->recipe->used >> slice.values().size() != 0)
+    answer.reset();
   statistics_.cacheHits += answer.has_value();
   if (!answer) {
     Deadline quick(secondsWorthStoring);

@@ -7,7 +7,11 @@ Term multiplyAdd(const Alu& alu, Term (*extend)(Term, unsigned), Term (*saturate
                  Term b, Term c) {
   unsigned width = alu.clamp ? std::max(2 * a.width(), c.width()) + 1 : c.width();
   Term sum = extend(a, width) * extend(b, width) + extend(c, width);
-  return alu.clamp ? saturate(sum, c.width()) : sum;
+  if (!alu.clamp)
+    return sum;
+  Term wrappedProduct = extend(extend(a, c.width()) * extend(b, c.width()), width);
+  return alu.graph().doubt("mad-clamps-exact-sum", saturate(sum, c.width()),
+                           saturate(wrappedProduct + extend(c, width), c.width()));
 }
 
 } // namespace

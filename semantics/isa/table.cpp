@@ -96,10 +96,17 @@ void InstructionTable::index() {
 }
 
 const Definition* InstructionTable::find(std::string_view mnemonic, const Target& target) const {
-  if (auto found = byMnemonic_.find(mnemonic); found != byMnemonic_.end())
-    for (auto [spelling, definition] : found->second)
-      if (spelling->existsOn(target))
-        return definition;
+  auto found = byMnemonic_.find(mnemonic);
+  if (found == byMnemonic_.end())
+    return nullptr;
+  for (auto [spelling, definition] : found->second)
+    if (spelling->existsOn(target))
+      return definition;
+  // The assembler still takes the names that GFX11 and GFX12 replaced.
+  for (auto [spelling, definition] : found->second)
+    if (spelling->last >= gfx10 && spelling->last < target.generation &&
+        llvm::any_of(definition->spellings, [&](const Spelling& later) { return later.existsOn(target); }))
+      return definition;
   return nullptr;
 }
 

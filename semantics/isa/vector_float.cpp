@@ -31,7 +31,7 @@ void addArithmetic(const OperationAdder& valu) {
       .renamed(gfx11, "v_mul_dx9_zero_f32")
       .also("v_dual_mul_dx9_zero_f32")
       .since(gfx11);
-  valu("v_mullit_f32", F32, lightingProduct).since(gfx10).also("v_mullit_f32").until(gfx7);
+  valu("v_mullit_f32", F32, lightingProduct, Disputed).since(gfx10).also("v_mullit_f32").until(gfx7);
 }
 
 void addFused(const OperationAdder& valu) {
@@ -133,10 +133,10 @@ void addDecomposition(const OperationAdder& valu, OperandType type) {
 }
 
 void addCubeMaps(const OperationAdder& valu) {
-  valu("v_cubeid_f32", F32, cubeFace);
-  valu("v_cubesc_f32", F32, cubeS);
-  valu("v_cubetc_f32", F32, cubeT);
-  valu("v_cubema_f32", F32, cubeMajorAxis);
+  valu("v_cubeid_f32", F32, cubeFace, Disputed);
+  valu("v_cubesc_f32", F32, cubeS, Disputed);
+  valu("v_cubetc_f32", F32, cubeT, Disputed);
+  valu("v_cubema_f32", F32, cubeMajorAxis, Disputed);
 }
 
 void addDivisionHelpers(const OperationAdder& valu) {
