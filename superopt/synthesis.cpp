@@ -44,7 +44,7 @@ private:
 struct Candidate {
   Recipe recipe;
   Term result;
-  int64_t gain = 0;
+  int64_t gain = 0; ///< Doubled, to leave room for a tie-break.
 };
 
 /// Matches as real instructions that save something, the best first.
@@ -59,9 +59,12 @@ std::vector<Candidate> candidatesFrom(const Slice& slice, const Samples& samples
     Term result = gain > 0 ? resultOf(slice, recipe) : Term();
     if (!result || !samples.accepts(result))
       return false;
+    // Swapped sources can give another NaN, which assembly without IR must not, so the very same term wins a tie.
+    bool same = (result & slice.goal().demanded) == (slice.goal().term & slice.goal().demanded);
+    gain = 2 * gain + int(same);
     candidates.insert(std::ranges::upper_bound(candidates, gain, std::greater(), &Candidate::gain),
                       {recipe, result, gain});
-    return true;
+    return same || !slice.goal().format;
   };
   for (auto [index, value] : llvm::enumerate(slice.values()))
     if (value.home.touch.location == slice.goal().home && value.kind == slice.goal().kind &&
@@ -69,7 +72,7 @@ std::vector<Candidate> candidatesFrom(const Slice& slice, const Samples& samples
       consider({{}, 1U << index});
   size_t encoded = 0;
   for (const Match& match : matches) {
-    if ((candidates.size() >= enough && candidates[0].gain >= match.gain) ||
+    if ((candidates.size() >= enough && candidates[0].gain >= 2 * match.gain) ||
         ++encoded > mostMatchesEncoded * (candidates.empty() ? 8 : 1))
       break;
     for (const Recipe& recipe : encode(slice, match))

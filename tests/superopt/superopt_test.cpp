@@ -65,9 +65,9 @@ TEST(Superopt, SolvesForConstantsThatTheCodeDoesNotName) {
       {"v_xor_b32 v0, 0x12345678, v0; v_xor_b32 v0, 0x0f0f0f0f, v0", "0x1d3b5977"},
       {"v_mul_lo_u32 v0, 0x10001, v0; v_mul_lo_u32 v0, 0x12345, v0", "0x23462345"},
       {"v_add_nc_u32 v0, 100, v0; v_min_u32 v0, 1000, v0; v_min_u32 v0, 777, v0", "0x309"},
-      {"v_cmp_eq_f32 vcc_lo, 0x7f800000, v0; v_cmp_u_f32 s0, v0, v0; s_or_b32 vcc_lo, vcc_lo, s0; "
+      {"v_cmp_eq_f32 vcc_lo, 0x7f800000, v0; v_cmp_class_f32 s4, v0, 16; s_or_b32 vcc_lo, vcc_lo, s4; "
        "v_cndmask_b32 v0, v1, v2, vcc_lo",
-       "0x203"},
+       "0x210"},
   };
   for (auto [code, constant] : cases)
     EXPECT_THAT(Code("gfx1030", code).improved(), HasSubstr(constant)) << code;
