@@ -91,7 +91,7 @@ Improvement improveCompiled(Optimizer& optimizer, const CompiledProgram& compile
   return optimizer.improve(taskFromSource(compiled.subject(function)));
 }
 
-void improveSource(const Unit& unit, Entry common, const BatchOptions& options,
+void improveSource(const Unit& unit, const Entry& common, const BatchOptions& options,
                    const std::function<void(Entry)>& done) {
   Program program(inputOf(unit), unit.flags, options.compiler);
   CompiledProgram whole = options.code ? CompiledProgram(program, *options.code) : CompiledProgram(program);
@@ -209,7 +209,10 @@ InputFile inputOf(const Unit& unit) { return {unit.path, unit.bytes ? *unit.byte
 
 void improveUnit(const Unit& unit, const BatchOptions& options, const std::function<void(Entry)>& done) {
   Entry common{.file = unit.path, .mcpu = unit.flags.value("mcpu", "generic"), .flags = unit.flags.text()};
-  (isAssembly(unit) ? improveAssembly : improveSource)(unit, std::move(common), options, done);
+  if (isAssembly(unit))
+    improveAssembly(unit, common, options, done);
+  else
+    improveSource(unit, common, options, done);
 }
 
 } // namespace wavecheck::superopt

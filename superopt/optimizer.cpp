@@ -10,8 +10,7 @@ namespace wavecheck::superopt {
 namespace {
 
 /// Every slice goes through a stage before any goes through the next, which takes several times as long.
-constexpr Stage stages[] = {{1, 0, 2}, {1, 3, 4}, {2, 0, 1}, {2, 2, 2}, {2, 3, 3},
-                            {2, 4, 4}, {3, 0, 0}, {3, 1, 1}, {3, 2, 2}};
+constexpr Stage stages[] = {{1, 0, 2}, {1, 3, 4}, {2, 0, 1}, {2, 2, 2}, {2, 3, 3}, {2, 4, 4}, {1, 5, 6}, {2, 5, 5}, {3, 0, 0}, {2, 6, 6}, {3, 1, 1}, {3, 2, 2}};
 /// The rest of a function's time is kept for proving it.
 constexpr double searchShare = 0.75;
 constexpr size_t mostLines = 20'000;
@@ -61,13 +60,13 @@ public:
   Improvement run() {
     improvement_.before = proved_.listing.measure();
     for (size_t stage = 0;
-         stage < std::size(stages) && stages[stage].length <= options_.length && !hopeless_;) {
+         stage < std::size(stages) && !hopeless_;) {
       if (searchDeadline_.passed()) {
         improvement_.finished = false;
         break;
       }
       // A change can open the way for the quicker stages again.
-      bool changed = runStage(stage);
+      bool changed = stages[stage].length <= options_.length && runStage(stage);
       if (changed && !commit())
         proveEach_ = true;
       stage = changed ? 0 : stage + 1;

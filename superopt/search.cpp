@@ -19,7 +19,7 @@ using Is = Source::Is;
 constexpr size_t mostNodes = 1 << 20;
 constexpr size_t mostMatches = 4096;
 constexpr size_t survivorBatch = 16 * rowLength;
-constexpr int mostInnerWeight = 3;
+constexpr int mostInnerWeight = 4;
 /// Marks what is computed from the first of three instructions.
 constexpr Support usesFirstStep = 1U << 31;
 
@@ -229,6 +229,8 @@ private:
 
   void searchOne(Stage stage) {
     forEachEnding(1, [&](Trial& trial, int weight) {
+      if (trial.form.index % 16 == 0 && shouldStop())
+        return;
       auto isWorthwhile = [&](Slice::ValueSet used) {
         return machine_.rank(slice_.saving(used) - trial.form.cost) > 0;
       };
@@ -243,12 +245,13 @@ private:
                   isWorthwhile},
                  constants_, tuples);
       for (const Tuple& tuple : tuples) {
+        if (++trial.candidates >= trial.nextCheck && shouldStop(trial))
+          return;
         if (unknownIn(trial.form, tuple))
           solve(trial, tuple, true);
         else
           trial.survivors.push_back(tuple);
       }
-      trial.candidates += tuples.size();
     });
   }
 

@@ -15,7 +15,7 @@ namespace {
 /// Part of every key. Raise it when a stage's candidates or the stored form change.
 constexpr int cacheVersion = 1;
 constexpr double secondsWorthStoring = 0.01;
-constexpr double secondsForOneProof = 4;
+constexpr double secondsForOneProof = 12;
 constexpr size_t mostMatchesEncoded = 48;
 constexpr unsigned mostRefutations = 24;
 constexpr unsigned mostUndecided = 2;
@@ -139,7 +139,7 @@ Synthesiser::Answer Synthesiser::synthesise(const Slice& slice, Stage stage, con
       if (refutations > before && !samples.accepts(candidate.result))
         continue;
       Result verdict = compareResults(slice, slice.goal().term, candidate.result,
-                                      std::clamp(deadline.left(), 0.5, secondsForOneProof));
+                                      std::clamp(deadline.left() / 3, 0.5, secondsForOneProof));
       if (verdict.verdict == Verdict::Proved)
         return {candidate.recipe, found.finished};
       if (verdict.counterexample) {

@@ -40,7 +40,7 @@ void searchStage(benchmark::State& state) {
 BENCHMARK(searchStage)
     ->ArgNames({"inputs", "length", "weight"})
     ->ArgsProduct({{1, 2, 3}, {1}, {4}})
-    ->ArgsProduct({{1, 2, 3}, {2}, {1, 4}})
+    ->ArgsProduct({{1, 2, 3}, {2}, {1, 4, 6}})
     ->ArgsProduct({{1, 2, 3}, {3}, {0}})
     ->Args({1, 3, 1})
     ->Unit(benchmark::kMillisecond);

@@ -37,10 +37,10 @@ void addVectorIntegerTests(const OperationAdder& valu, const std::string& prefix
     bool trivial = test.whenSigned == never || test.whenSigned == always;
     for (OperandType type : {B16, B32, B64}) {
       Generation last = !trivial ? gfx12 : type == B16 ? gfx9 : gfx11;
-      std::string bits = std::to_string(widthOf(type));
-      valu(prefix + test.name + "_i" + bits, {Mask, type == B64 ? I64 : type}, test.whenSigned, traits)
+      auto name = [&](const char* sign) { return prefix + test.name + sign + std::to_string(widthOf(type)); };
+      valu(name("_i"), {Mask, type == B64 ? I64 : type}, test.whenSigned, traits)
           .only(firstWith(type), last);
-      valu(prefix + test.name + "_u" + bits, {Mask, type}, test.whenUnsigned, traits)
+      valu(name("_u"), {Mask, type}, test.whenUnsigned, traits)
           .only(firstWith(type), last);
     }
   }

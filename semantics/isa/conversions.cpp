@@ -66,12 +66,14 @@ void addSingleConversions(const OperationAdder& valu) {
   valu("v_cvt_f32_bf16", {F32, BF16}, [](Term a) { return concat(a, a.like(0)); }).needs("bf16-cvt-insts");
   for (OperandType type : {F16, F32, F64}) {
     OperandType integer = type == F16 ? B16 : B32;
-    std::string bits = std::to_string(widthOf(integer));
+    std::string i = "i" + std::to_string(widthOf(integer));
+    std::string u = "u" + std::to_string(widthOf(integer));
     std::string f = suffixOf(type);
-    valu("v_cvt_" + f + "_i" + bits, {type, integer}, fromInteger<fromSigned>).since(firstWith(type));
-    valu("v_cvt_" + f + "_u" + bits, {type, integer}, fromInteger<fromUnsigned>).since(firstWith(type));
-    valu("v_cvt_i" + bits + "_" + f, {integer, type}, truncateSigned).since(firstWith(type));
-    valu("v_cvt_u" + bits + "_" + f, {integer, type}, truncateUnsigned).since(firstWith(type));
+    auto name = [](const std::string& to, const std::string& from) { return "v_cvt_" + to + "_" + from; };
+    valu(name(f, i), {type, integer}, fromInteger<fromSigned>).since(firstWith(type));
+    valu(name(f, u), {type, integer}, fromInteger<fromUnsigned>).since(firstWith(type));
+    valu(name(i, f), {integer, type}, truncateSigned).since(firstWith(type));
+    valu(name(u, f), {integer, type}, truncateUnsigned).since(firstWith(type));
   }
   for (unsigned byte = 0; byte < 4; ++byte) {
     auto convertByte = [byte](Alu&, llvm::ArrayRef<Term> s) {
