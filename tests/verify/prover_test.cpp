@@ -128,6 +128,24 @@ TEST(Algebra, AcceptsOnlyReciprocalsThatDivide) {
   EXPECT_GT(accepted, 50U);
 }
 
+TEST(Algebra, AcceptsOnlySignedReciprocalsThatDivide) {
+  Graph graph;
+  const Term x = input(graph, "x", 10);
+  unsigned accepted = 0;
+  for (int64_t divisor = 3; divisor < 24; ++divisor)
+    for (unsigned shift = 8; shift < 15; ++shift)
+      for (const int64_t error : {0, 1, 2}) {
+        const Term quotient =
+            extract(sext(x, 32) * ((1 << shift) / divisor + error), shift, 10) + zext(signBit(x), 10);
+        if (!equalByAlgebra(sdiv(x, divisor), quotient))
+          continue;
+        ++accepted;
+        ASSERT_EQ(Enumeration(ne(sdiv(x, divisor), quotient), isOpaque).run(Deadline(10)).status, impossible)
+            << toString(quotient);
+      }
+  EXPECT_GT(accepted, 20U);
+}
+
 TEST(Algebra, NeverEquatesTermsThatDiffer) {
   std::mt19937_64 random(4);
   unsigned accepted = 0;

@@ -1,6 +1,5 @@
 #include "verify/proving/algebra.h"
 
-#include "semantics/term/rewrite.h"
 #include "verify/proving/abstraction.h"
 #include "verify/proving/polynomial.h"
 
@@ -42,15 +41,20 @@ Polynomial number(int64_t value) { return constantPolynomial(Integer(value)); }
 /// Gives each term its unsigned value as a polynomial.
 class Translation {
 public:
-  /// Returns false if the polynomials grow too large.
-  bool run(const Cone& cone) {
+  /// `signs` fixes the top bits of some leaves. Returns false if the polynomials grow too large.
+  bool run(const Cone& cone, const std::map<unsigned, bool>& signs) {
     llvm::DenseMap<unsigned, std::set<unsigned>> seams;
     for (const Term term : cone.inner)
       if (term.is(Op::Extract))
         seams[term[0].id()].insert({term.detail(), term.detail() + term.width()});
-    for (const Term leaf : cone.leaves)
-      values_[leaf.id()] = slices(leaf, seams[leaf.id()]);
+    for (const Term leaf : cone.leaves) {
+      const auto sign = signs.find(leaf.id());
+      values_[leaf.id()] =
+          slices(leaf, seams[leaf.id()], sign == signs.end() ? std::nullopt : std::optional(sign->second));
+      greatest_[leaf.id()] = integerOf(~llvm::APInt(leaf.width(), leaf.node().knownZeros));
+    }
     return std::ranges::all_of(cone.inner, [&](Term term) {
+      greatest_[term.id()] = std::min(unwrappedBound(term), powerOfTwo(term.width()) - 1);
       Polynomial value = translate(term);
       return !tooLarge_ && (values_[term.id()] = std::move(value)).size() <= mostMonomials;
     });
@@ -64,9 +68,11 @@ public:
 
 private:
   /// A leaf is the sum of the pieces that are taken from it, each an unknown with a tight range.
-  Polynomial slices(Term leaf, std::set<unsigned> seams) {
-    seams.insert({0, leaf.width()});
-    Polynomial sum;
+  Polynomial slices(Term leaf, std::set<unsigned> seams, std::optional<bool> sign) {
+    const unsigned end = leaf.width() - (sign ? 1 : 0);
+    seams.erase(leaf.width());
+    seams.insert({0, end});
+    Polynomial sum = number(sign.value_or(false)) * powerOfTwo(end);
     for (auto low = seams.begin(), high = std::next(low); high != seams.end(); low = high++) {
       const llvm::APInt greatest =
           (~llvm::APInt(leaf.width(), leaf.node().knownZeros)).extractBits(*high - *low, *low);
@@ -80,12 +86,22 @@ private:
     return tooLarge_ ? Polynomial() : ring_.product(a, b);
   }
 
-  static bool cannotWrap(Term term) {
-    if (term.width() > 64)
-      return false;
-    const __uint128_t a = greatestValue(term[0]), b = greatestValue(term[1]);
-    return (term.is(Op::Add) ? a + b : a * b) >> term.width() == 0;
+  /// The most that a term could be if it did not wrap. A remainder's polynomial hides how small it is.
+  Integer unwrappedBound(Term term) {
+    const auto of = [&](unsigned i) { return greatest_[term[i].id()]; };
+    switch (term.op()) {
+    case Op::Const: return integerOf(term.value());
+    case Op::Add: return of(0) + of(1);
+    case Op::Mul: return of(0) * of(1);
+    case Op::UDiv: return of(0) / of(1);
+    case Op::Concat: return of(0) * powerOfTwo(term[1].width()) + of(1);
+    case Op::Extract: return of(0) / powerOfTwo(term.detail());
+    case Op::Ite: return std::max(of(1), of(2));
+    default: return powerOfTwo(term.width());
+    }
   }
+
+  bool cannotWrap(Term term) { return unwrappedBound(term) < powerOfTwo(term.width()); }
 
   /// The form that `borrow` builds.
   static bool isBorrow(Term term) {
@@ -112,9 +128,7 @@ private:
     case Op::Extract: {
       const Polynomial shifted = ring_.quotient(a, powerOfTwo(term.detail()));
       const unsigned end = term.detail() + term.width();
-      const bool nothingAbove =
-          end == term[0].width() || (term[0].width() <= 64 && greatestValue(term[0]) >> end == 0);
-      return nothingAbove ? shifted : shifted - ring_.quotient(a, powerOfTwo(end)) * modulus;
+      return cannotWrap(term) ? shifted : shifted - ring_.quotient(a, powerOfTwo(end)) * modulus;
     }
     case Op::Ite:
       if (isBorrow(term))
@@ -142,6 +156,7 @@ private:
 
   PolynomialRing ring_;
   std::map<unsigned, Polynomial> values_;
+  std::map<unsigned, Integer> greatest_;
   bool tooLarge_ = false;
 };
 
@@ -153,8 +168,16 @@ bool equalByAlgebra(Term a, Term b) {
   for (const bool stopAtShared : {true, false}) {
     const Cone cone =
         coneOf(both, [&](Term term) { return !isPolynomial(term) || (stopAtShared && isShared(term)); });
-    if (Translation translation;
-        cone.inner.size() <= mostTerms && translation.run(cone) && translation.congruent(a, b))
+    const auto holdsWith = [&](const std::map<unsigned, bool>& signs) {
+      Translation translation;
+      return cone.inner.size() <= mostTerms && translation.run(cone, signs) && translation.congruent(a, b);
+    };
+    if (holdsWith({}))
+      return true;
+    // Signed division rounds one way for each sign of its dividend.
+    const bool divides = std::ranges::any_of(cone.inner, [](Term term) { return term.is(Op::UDiv); });
+    if (divides && cone.leaves.size() == 1 && holdsWith({{cone.leaves[0].id(), false}}) &&
+        holdsWith({{cone.leaves[0].id(), true}}))
       return true;
   }
   return false;

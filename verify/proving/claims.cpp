@@ -115,6 +115,7 @@ public:
   /// Pairs each byte of each volatile access with the first fitting one after the last access's.
   bool volatileOrder() {
     auto start = target_.accesses.begin();
+    std::set<const SymbolicAccess*> paired;
     for (const SymbolicAccess& wanted : source_.accesses) {
       if (!wanted.access.isVolatile || wanted.isAtomic || wanted.surelyOwn || wanted.kind == Kind::Readable)
         continue;
@@ -133,9 +134,14 @@ public:
         if (wanted.kind == Kind::Store)
           sameBytes(wanted.access.guard, wanted.part(i, bytes).value, made->part(into, bytes).value);
         end = std::max(end, made + 1);
+        paired.insert(&*made);
       }
       start = end;
     }
+    for (const SymbolicAccess& access : target_.accesses)
+      if (!paired.empty() && !paired.contains(&access) && !access.surelyOwn && !access.isAtomic &&
+          touchesOnlyVolatile(access))
+        never(access.access.guard);
     return true;
   }
 
@@ -150,6 +156,20 @@ private:
     never(condition);
     if (condition.perLane())
       never(condition, Claim::Lanes::Inactive);
+  }
+
+  /// Whether the source makes this kind of access to its first byte, and only ever as a volatile one.
+  bool touchesOnlyVolatile(const SymbolicAccess& access) const {
+    bool found = false;
+    for (const SymbolicAccess& other : source_.accesses) {
+      if (other.kind != access.kind || !sharesBase(other, access) ||
+          uint64_t(distance(other, access)) >= other.access.bytes)
+        continue;
+      if (!other.access.isVolatile || other.isAtomic)
+        return false;
+      found = true;
+    }
+    return found;
   }
 
   /// An atomic on a whole word may stand for one on a part of it, if it leaves the rest as it was.

@@ -2,6 +2,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <set>
+#include <utility>
+
 namespace wavecheck {
 namespace {
 
@@ -17,12 +20,23 @@ Polynomial dividedBy(Polynomial polynomial, const Integer& factor) {
   return polynomial;
 }
 
-/// The greatest common divisor of `start` and every coefficient but the constant one.
-Integer commonFactor(const Polynomial& polynomial, Integer start) {
+/// The x for which a x = 1 modulo `modulus`, if the two share no factor.
+Integer inverse(Integer a, Integer modulus) {
+  Integer x(1), y(0);
+  while (modulus != 0) {
+    const Integer times = a / modulus;
+    a = std::exchange(modulus, a - times * modulus);
+    x = std::exchange(y, x - times * y);
+  }
+  return x;
+}
+
+/// The terms whose coefficients `factor` divides, and the others.
+std::pair<Polynomial, Polynomial> splitBy(const Polynomial& polynomial, const Integer& factor) {
+  Polynomial multiples, rest;
   for (const auto& [monomial, coefficient] : polynomial)
-    if (!monomial.empty())
-      start = gcd(start, abs(coefficient));
-  return start;
+    (mod(coefficient, factor) == 0 ? multiples : rest).emplace(monomial, coefficient);
+  return {multiples, rest};
 }
 
 } // namespace
@@ -101,37 +115,55 @@ std::optional<Polynomial> PolynomialRing::withoutNestedQuotient(const Polynomial
   return {};
 }
 
-/// floor(m x / e) = floor(x / d) if m is e / d rounded up and 0 <= x (m d - e) < e: multiplying by a
-/// reciprocal.
+/// Multiplying by a reciprocal. If m d = e + r, with r >= 0 and |x| r < e, then floor(m x / e) is floor(x /
+/// d) for x >= 0. For x < 0 and r > 0 it is -floor(-x / d) - 1.
 std::optional<Polynomial> PolynomialRing::withoutReciprocal(const Polynomial& dividend,
                                                             const Integer& divisor) {
-  const Integer multiplier = commonFactor(dividend, Integer(0));
-  if (multiplier <= 1 || dividend.contains({}))
+  Integer multiplier(0);
+  for (const auto& [monomial, coefficient] : dividend)
+    if (!monomial.empty())
+      multiplier = gcd(multiplier, abs(coefficient));
+  if (multiplier <= 1 || gcd(multiplier, divisor) != 1)
     return {};
-  const Polynomial x = dividedBy(dividend, multiplier);
-  const Integer exact = ceilDiv(divisor, multiplier);
+  // The constant is split into a small multiple of m, which joins x, and a multiple of e.
+  const Integer constant = dividend.contains({}) ? dividend.at({}) : Integer(0);
+  const Integer offset = mod(constant * inverse(multiplier, divisor) + divisor / 2, divisor) - divisor / 2;
+  const Polynomial whole = constantPolynomial((constant - offset * multiplier) / divisor);
+  const Polynomial x = dividedBy(dividend - whole * divisor, multiplier);
+  const Integer exact = ceilDiv(divisor, multiplier), excess = multiplier * exact - divisor;
   const Range range = rangeOf(x);
-  if (range.least < 0 || range.greatest * (multiplier * exact - divisor) >= divisor)
-    return {};
-  return quotient(x, exact);
+  if (range.least >= 0 && range.greatest * excess < divisor)
+    return whole + quotient(x, exact);
+  if (range.greatest < 0 && excess > 0 && -range.least * excess <= divisor)
+    return whole - constantPolynomial(Integer(1)) - quotient(x * Integer(-1), exact);
+  return {};
+}
+
+/// floor((g x + y) / (g d)) = floor((x + k) / d), if y's range makes floor(y / g) the constant k.
+std::optional<Polynomial> PolynomialRing::withoutLowDigits(const Polynomial& dividend,
+                                                           const Integer& divisor) {
+  std::set<Integer, std::greater<>> factors{divisor};
+  for (const auto& [monomial, coefficient] : dividend)
+    factors.insert(gcd(divisor, abs(coefficient)));
+  for (const Integer& factor : factors) {
+    const auto [multiples, rest] = splitBy(dividend, factor);
+    const Range range = rangeOf(rest);
+    if (const Integer carried = floorDiv(range.least, factor);
+        factor != 1 && carried == floorDiv(range.greatest, factor))
+      return quotient(dividedBy(multiples, factor) + constantPolynomial(carried), divisor / factor);
+  }
+  return {};
 }
 
 Polynomial PolynomialRing::quotient(const Polynomial& dividend, const Integer& divisor) {
-  Polynomial whole, rest;
-  for (const auto& [monomial, coefficient] : dividend)
-    (mod(coefficient, divisor) == 0 ? whole : rest).emplace(monomial, coefficient);
-  if (!whole.empty())
-    return dividedBy(whole, divisor) + quotient(rest, divisor);
-  const Range range = rangeOf(dividend);
-  const Range bounds{floorDiv(range.least, divisor), floorDiv(range.greatest, divisor)};
-  if (bounds.least == bounds.greatest)
-    return constantPolynomial(bounds.least);
-  if (const Integer factor = commonFactor(dividend, divisor); factor != 1)
-    return quotient(dividedBy(dividend, factor), divisor / factor);
-  if (std::optional<Polynomial> simpler = withoutNestedQuotient(dividend, divisor))
-    return *simpler;
-  if (std::optional<Polynomial> simpler = withoutReciprocal(dividend, divisor))
-    return *simpler;
+  if (divisor == 1)
+    return dividend;
+  for (const auto simplify : {&PolynomialRing::withoutLowDigits, &PolynomialRing::withoutNestedQuotient,
+                              &PolynomialRing::withoutReciprocal})
+    if (std::optional<Polynomial> simpler = (this->*simplify)(dividend, divisor))
+      return *simpler;
+  // What is left of each coefficient is its least residue, so that equal quotients are one unknown.
+  Polynomial whole;
   for (const auto& [monomial, coefficient] : dividend)
     if (const Integer times =
             floorDiv(monomial.empty() ? coefficient : coefficient + (divisor - 1) / 2, divisor);
@@ -141,8 +173,10 @@ Polynomial PolynomialRing::quotient(const Polynomial& dividend, const Integer& d
     return whole + quotient(dividend - whole * divisor, divisor);
 
   const auto [entry, isNew] = quotients_.try_emplace({dividend, divisor}, unknowns_.size());
+  const Range range = rangeOf(dividend);
   if (isNew)
-    unknowns_.push_back({bounds, dividend, divisor});
+    unknowns_.push_back(
+        {{floorDiv(range.least, divisor), floorDiv(range.greatest, divisor)}, dividend, divisor});
   return {{{entry->second}, Integer(1)}};
 }
 

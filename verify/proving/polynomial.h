@@ -47,6 +47,7 @@ private:
 
   Range rangeOf(const Polynomial& polynomial) const;
   std::optional<Polynomial> withoutNestedQuotient(const Polynomial& dividend, const Integer& divisor);
+  std::optional<Polynomial> withoutLowDigits(const Polynomial& dividend, const Integer& divisor);
   std::optional<Polynomial> withoutReciprocal(const Polynomial& dividend, const Integer& divisor);
 
   std::vector<Unknown> unknowns_;

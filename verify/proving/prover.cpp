@@ -34,10 +34,17 @@ bool isArithmetic(Term term) {
   return term.is(Op::Mul) || term.is(Op::UDiv) || (term.op() >= Op::FAdd && term.op() <= Op::ToUnsigned);
 }
 
-bool isBeyondBitBlasting(Term term) {
-  const bool multiplies =
-      term.is(Op::Mul) || term.is(Op::UDiv) || term.is(Op::FMul) || term.is(Op::FDiv) || term.is(Op::Fma);
-  return term.width() >= 32 && (term.is(Op::FSqrt) || (multiplies && !term[1].isConstant()));
+/// Z3 can see through a few products by constants, and through no wide multiplier or divider.
+bool isBeyondBitBlasting(Term condition) {
+  constexpr unsigned mostConstantFactors = 4;
+  unsigned constantFactors = 0;
+  return std::ranges::any_of(postOrder(condition), [&](Term term) {
+    const bool multiplies =
+        term.is(Op::Mul) || term.is(Op::UDiv) || term.is(Op::FMul) || term.is(Op::FDiv) || term.is(Op::Fma);
+    if (term.width() < 32 || !(multiplies || term.is(Op::FSqrt)))
+      return false;
+    return term.is(Op::FSqrt) || !term[1].isConstant() || ++constantFactors > mostConstantFactors;
+  });
 }
 
 void save(const std::string& folder, const std::string& query) {
@@ -214,8 +221,7 @@ Answer Prover::exhaustively(const Goal& goal, const Deadline& deadline) {
   answer = ask(failure, false, deadline.within(deadline.left() / 10));
   if (answer.status == unknown)
     answer = enumerate(goal, deadline.left(), deadline);
-  if (answer.status == unknown && !deadline.passed() &&
-      std::ranges::none_of(postOrder(failure), isBeyondBitBlasting))
+  if (answer.status == unknown && !deadline.passed() && !isBeyondBitBlasting(failure))
     answer = ask(failure, false, deadline);
   if (answer.status == impossible && plainLeaves)
     progress_[shapeOf(goal, false).id()] = Progress::Impossible;

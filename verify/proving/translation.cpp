@@ -17,6 +17,8 @@ std::optional<std::pair<Term, Term>> fixedBits(Term fact) {
   return {};
 }
 
+bool isWorkedOn(Term user) { return user.op() < Op::FAdd && user.width() > 1; }
+
 class Picker {
 public:
   llvm::DenseMap<unsigned, Term> picks;
@@ -26,7 +28,7 @@ public:
     if (!open(source) || open(target) || !tried_.insert(source.id()).second)
       return;
     switch (source.op()) {
-    case Op::Var: picks[source.id()] = target; return;
+    case Op::Var: picks.try_emplace(source.id(), target); return;
     case Op::Not: return match(source[0], ~target);
     case Op::SExt: return match(source[0], trunc(target, source[0].width()));
     case Op::Flush: return match(source[0], target);
@@ -151,6 +153,21 @@ llvm::DenseMap<unsigned, Term> pickArbitraryValues(llvm::ArrayRef<Claim> claims)
   for (const Claim& claim : llvm::reverse(claims))
     picker.match(claim.expected, claim.actual);
   picker.finish();
+  // A NaN whose bits are worked on further is the one that the target has for the same number.
+  std::vector<Term> expected, actual;
+  for (const Claim& claim : claims)
+    if (dependsOn(claim.expected, Role::Arbitrary)) {
+      expected.push_back(claim.expected);
+      actual.push_back(claim.actual);
+    }
+  llvm::DenseMap<unsigned, Term> nans;
+  for (const Term term : postOrder(actual))
+    if (term.is(Op::WithNaN))
+      nans.try_emplace(term[0].id(), term);
+  for (const Term term : postOrder(expected))
+    for (const Term operand : term.operands())
+      if (operand.is(Op::WithNaN) && isWorkedOn(term) && nans.contains(operand[0].id()))
+        picker.match(operand, nans.lookup(operand[0].id()));
   return std::move(picker.picks);
 }
 
