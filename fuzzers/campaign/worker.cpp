@@ -251,7 +251,9 @@ private:
   static void charge(double& account, llvm::function_ref<void()> work) {
     const double before = processorSeconds();
     work();
-    account += processorSeconds() - before;
+    // One hang must not use up the share of the next hour.
+    constexpr double largestCharge = 10;
+    account += std::min(largestCharge, processorSeconds() - before);
   }
 
   void doChores() {

@@ -269,7 +269,7 @@ Value* libraryFunction(Generator& g, Type* type) {
   case 1: return g.call(Intrinsic::powi, {value, g.ir.getInt32(g.dice.below(5))});
   default:
     return g.call(g.dice.pick({Intrinsic::exp, Intrinsic::exp2, Intrinsic::exp10, Intrinsic::log,
-                               Intrinsic::log2, Intrinsic::log10}),
+                               Intrinsic::log2, Intrinsic::log10, Intrinsic::sin, Intrinsic::cos}),
                   {value});
   }
 }
