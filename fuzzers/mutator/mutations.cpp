@@ -431,6 +431,13 @@ bool suitsTarget(const Function& function, const Target& target) {
   const auto usesFlat = [&](const Instruction& each) { return any_of(each.operand_values(), isFlat); };
   if (target.generation == Generation::Gfx6 && any_of(instructions(function), usesFlat))
     return false;
+  // Releases before 15 do not read opaque pointers.
+  if (target.llvmRelease < 15 && any_of(
+                                     instructions(function),
+                                     [](const Instruction& each) {
+                                       return each.mayReadOrWriteMemory() || isa<AddrSpaceCastInst>(each);
+                                     }))
+    return false;
   return hasIntrinsicsFor(function, target);
 }
 
