@@ -180,7 +180,8 @@ int submitToSlurm(const Arguments& arguments, const CampaignOptions& options) {
     throw InputError("--slurm does not wait for the result, so it cannot be used with --baseline");
   checkConfiguration(options);
   llvm::SmallString<128> folder(CampaignFolder(options.folder).path());
-  llvm::sys::fs::make_absolute(folder);
+  if (const std::error_code error = llvm::sys::fs::make_absolute(folder))
+    throw InputError(options.folder + ": " + error.message());
 
   JobArray array{.folder = folder.str().str(),
                  .tasks = static_cast<unsigned>(tasks),

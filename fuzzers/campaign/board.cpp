@@ -15,9 +15,16 @@ std::shared_ptr<Board> Board::make() {
 bool Board::mark(const std::vector<Feature>& seen) {
   uint64_t added = 0;
   for (const Feature feature : seen)
-    added += !seen_[feature].exchange(true);
+    added += hits_[feature]++ == 0;
   features += added;
   return added > 0;
+}
+
+double Board::rarityOf(const std::vector<Feature>& seen) const {
+  double rarity = 0;
+  for (const Feature feature : seen)
+    rarity += 1 / static_cast<double>(std::max<uint64_t>(1, hits_[feature]));
+  return rarity;
 }
 
 void Board::fail(std::string_view message) {

@@ -16,6 +16,8 @@ struct Board {
 
   /// Marks the features as seen, and says whether any was new.
   bool mark(const std::vector<Feature>& seen);
+  /// Grows with the number of these features that few functions have had.
+  double rarityOf(const std::vector<Feature>& seen) const;
   /// Ends the campaign with an error. The first one is kept.
   void fail(std::string_view message);
 
@@ -34,7 +36,7 @@ struct Board {
   std::array<char, 1024> failure;
 
 private:
-  std::array<std::atomic<bool>, featureSlots> seen_;
+  std::array<Count, featureSlots> hits_;
 };
 
 } // namespace wavecheck

@@ -23,7 +23,7 @@ void Corpus::refresh() {
     if (std::optional<std::vector<Feature>> features =
             allowed ? recordedFeatures(*entry, stamp_) : std::nullopt) {
       board_.mark(*features);
-      offers.push_back({FuzzInput{entry->flags, entry->ir}.text(), std::move(*features)});
+      offers.push_back({entry->text(), std::move(*features)});
     } else if (isMine_(name)) {
       unexamined_[allowed ? entry->flags.words() : std::vector<std::string>()].push_back(entry->ir);
     }
@@ -36,11 +36,19 @@ void Corpus::addSeed(const std::string& ir) {
 }
 
 void Corpus::admit(FuzzInput entry, const std::vector<Feature>& features) {
-  offers.push_back({entry.text(), features});
   recordFeatures(entry, stamp_, features);
+  offers.push_back({entry.text(), features});
   folder_.write(Shelf::Corpus, entry.name(), entry);
   imported_.insert(llvm::xxh3_64bits(entry.name()));
   ++board_.corpus;
+}
+
+double Corpus::promiseOf(const FuzzInput& entry) const {
+  // A function's cost is a fixed part, and a part that grows with its code and its IR.
+  constexpr double fixedCost = 60;
+  const std::vector<Feature> features = recordedFeatures(entry, stamp_).value_or(std::vector<Feature>());
+  return board_.rarityOf(features) /
+         (fixedCost + static_cast<double>(features.size()) + static_cast<double>(entry.ir.size()) / 8);
 }
 
 std::optional<FuzzInput> Corpus::takeUnexamined(size_t count, Dice& dice) {

@@ -32,6 +32,9 @@ public:
   /// Stores and offers a function that has new features.
   void admit(FuzzInput entry, const std::vector<Feature>& features);
 
+  /// How much that is rare an entry does, for what it costs to check. Its mutants tend to do likewise.
+  double promiseOf(const FuzzInput& entry) const;
+
   /// Up to `count` seeds, or entries from another compiler, joined in one module. Nothing once all are taken.
   std::optional<FuzzInput> takeUnexamined(size_t count, Dice& dice);
 

@@ -26,7 +26,8 @@ using Shelf = CampaignFolder::Shelf;
 using Clock = std::chrono::steady_clock;
 
 constexpr unsigned batchSize = 48;
-constexpr size_t parentsForBatch = 12;
+constexpr size_t parentsForBatch = 16;
+constexpr unsigned candidatesForParent = 6;
 constexpr size_t largestInput = size_t{1} << 18;
 /// Long code is slow to compile and to test, and its offspring would be too.
 constexpr unsigned longestKeptCode = 100;
@@ -98,7 +99,7 @@ public:
       corpus_.offers.pop_front();
     std::string next;
     guarded([&] {
-      next = corpus_.offers.empty() ? nextBatch(FuzzInput::read(parent)) : corpus_.offers.front().text;
+      next = corpus_.offers.empty() ? considerParent(FuzzInput::read(parent)) : corpus_.offers.front().text;
     });
     return next.empty() || next.size() > sizeLimit ? std::string(pass) : next;
   }
@@ -123,22 +124,34 @@ private:
     return targets_[key];
   }
 
-  /// Nothing until enough parents of one configuration have come together.
+  /// Most entries have only a common kind of novelty, so a parent is the best of several that libFuzzer
+  /// picks.
+  std::string considerParent(FuzzInput candidate) {
+    const double promise = options_.feedback ? corpus_.promiseOf(candidate) : 0;
+    if (candidates_++ == 0 || promise > bestPromise_) {
+      best_ = std::move(candidate);
+      bestPromise_ = promise;
+    }
+    candidates_ %= candidatesForParent;
+    return candidates_ == 0 ? nextBatch(best_) : "";
+  }
+
+  /// Nothing until enough parents have come together. The last may lend the batch its configuration.
   std::string nextBatch(const FuzzInput& parent) {
-    std::vector<std::string>& parents = parents_[parent.flags.text()];
-    parents.push_back(parent.ir);
-    if (parents.size() < parentsForBatch)
+    parents_.push_back(parent.ir);
+    if (parents_.size() < parentsForBatch)
       return "";
-    const bool inherits = options_.feedback && configurations_.allows(parent.flags) && dice_.coin();
+    const bool inherits = options_.feedback && configurations_.allows(parent.flags) && dice_.percent(30);
     FuzzInput batch{.flags = inherits ? parent.flags : configurations_.draw(dice_)};
     const Target& target = targetOf(batch.flags);
     const auto wanted = [&](const llvm::Function& function) {
       return (!options_.wanted || options_.wanted(function)) &&
              dice_.percent(avoidance_.percentToKeep(operationsOf(function), target));
     };
-    batch.ir = breed({.parents = {parents.begin(), parents.end()}, .functions = batchSize, .wanted = wanted},
-                     target, dice_);
-    parents.clear();
+    batch.ir =
+        breed({.parents = {parents_.begin(), parents_.end()}, .functions = batchSize, .wanted = wanted},
+              target, dice_);
+    parents_.clear();
     if (options_.observe)
       options_.observe(batch);
     return batch.text();
@@ -322,10 +335,13 @@ private:
   Triage triage_;
   Avoidance avoidance_;
   std::map<std::string, Target> targets_;
-  std::map<std::string, std::vector<std::string>> parents_;
+  std::vector<std::string> parents_;
   std::deque<FuzzInput> unproved_; ///< The latest functions with new features.
   std::set<std::string> sampled_;
   std::map<std::string, uint64_t> repeats_; ///< By finding, since they were last written down.
+  FuzzInput best_;
+  double bestPromise_ = 0;
+  unsigned candidates_ = 0;
   Clock::time_point refreshed_;
   double reducingSeconds_ = 0;
   double solverSeconds_ = 0;

@@ -1,4 +1,5 @@
 #include "fuzzers/campaign/avoidance.h"
+#include "fuzzers/campaign/board.h"
 #include "fuzzers/campaign/findings.h"
 #include "fuzzers/campaign/slurm.h"
 #include "fuzzers/campaign/triage.h"
@@ -98,6 +99,14 @@ TEST_F(Folder, FailuresCannotFillTheDisk) {
   for (size_t count = 0; count < 3 * Triage::mostPending; ++count)
     triage.add({.ir = std::to_string(count)}, {});
   EXPECT_THAT(folder.list(Shelf::Pending), SizeIs(Triage::mostPending));
+}
+
+TEST(Board, CountsEachFeatureOnceAndKnowsTheRareOnes) {
+  const std::shared_ptr<Board> board = Board::make();
+  EXPECT_TRUE(board->mark({1, 2}));
+  EXPECT_FALSE(board->mark({1}));
+  EXPECT_EQ(board->features, 2);
+  EXPECT_GT(board->rarityOf({2}), board->rarityOf({1}));
 }
 
 TEST(Avoidance, ThinsOutWhatFailsOften) {
