@@ -30,7 +30,9 @@ llvm::json::Object summaryOf(const Finding& finding) {
   return object;
 }
 
-void printJsonLine(llvm::json::Object object) { llvm::outs() << llvm::json::Value(std::move(object)) << '\n'; }
+void printJsonLine(llvm::json::Object object) {
+  llvm::outs() << llvm::json::Value(std::move(object)) << '\n';
+}
 
 /// A folder that cannot be read costs only itself, and exit status 2.
 std::vector<Finding> loadFindings(const std::vector<std::string>& paths, bool& missedAny) {
@@ -55,7 +57,7 @@ struct Failure {
 };
 
 struct FailureCollector : BatchListener {
-  
+
   void checked(const Unit& unit, Row row) override {
     ++counts[row.result.verdict];
     if (isFault(row.result.verdict))
@@ -81,11 +83,16 @@ std::string describeRecorded(const Row& row, const Recorded& recorded, bool json
   }
   std::string text = printable(row.file + " @" + row.function + ": " + finding.title) + "\n";
   if (!recorded.isNew)
-    return text + "  seen " + counted(finding.count, "time") + " (" + describeStatus(finding) + "): " + printable(finding.folder) + "\n";
+    return text + "  seen " + counted(finding.count, "time") + " (" + describeStatus(finding) +
+           "): " + printable(finding.folder) + "\n";
   const Result& result = finding.result;
   std::string details = finding.reduced.ir + "\n" +
-                        (result.counterexample ? describeCounterexample(*result.counterexample) : printable(result.reason) + "\n") +
-                        "\n" + tabulate({{"flags", finding.reduced.flags.text()}, {"pass", passName(finding.blame)}, {"saved", finding.folder}});
+                        (result.counterexample ? describeCounterexample(*result.counterexample)
+                                               : printable(result.reason) + "\n") +
+                        "\n" +
+                        tabulate({{"flags", finding.reduced.flags.text()},
+                                  {"pass", passName(finding.blame)},
+                                  {"saved", finding.folder}});
   return text + "\n" + indent(details, "  ") + "\n";
 }
 
@@ -113,7 +120,8 @@ int reduceFailures(const Arguments& arguments) {
     const auto& [unit, row] = found.failures[item];
     if (row.result.counterexample)
       options.witness = row.result.counterexample->witness;
-    std::optional<Recorded> recorded = recordFault(store, {unit->read(), row.function, unit->flags}, batch.compiler, options);
+    std::optional<Recorded> recorded =
+        recordFault(store, {unit->read(), row.function, unit->flags}, batch.compiler, options);
     options.witness.reset();
     if (!recorded)
       throw InputError(row.file + ": @" + row.function + " did not fail a second time");
@@ -127,7 +135,9 @@ int reduceFailures(const Arguments& arguments) {
 
 // replay
 
-const char* outcomeOf(Verdict verdict) { return isFault(verdict) ? "fails" : verdict <= Verdict::Tested ? "fixed" : "unknown"; }
+const char* outcomeOf(Verdict verdict) {
+  return isFault(verdict) ? "fails" : verdict <= Verdict::Tested ? "fixed" : "unknown";
+}
 
 void printReplayed(const Finding& finding, const Result& result, bool json) {
   const char* outcome = outcomeOf(result.verdict);
@@ -140,7 +150,8 @@ void printReplayed(const Finding& finding, const Result& result, bool json) {
   }
   llvm::outs() << llvm::left_justify(outcome, 9) << printable(finding.id + "  " + finding.title);
   if (result.verdict != finding.result.verdict)
-    llvm::outs() << "  (now " << nameOf(result.verdict) << (result.reason.empty() ? "" : ": ") << printable(result.reason) << ')';
+    llvm::outs() << "  (now " << nameOf(result.verdict) << (result.reason.empty() ? "" : ": ")
+                 << printable(result.reason) << ')';
   if (finding.mark.status != Mark::Status::New)
     llvm::outs() << "  [marked " << nameOf(finding.mark.status) << ']';
   (llvm::outs() << '\n').flush();
@@ -164,14 +175,21 @@ int replayFindings(const Arguments& arguments) {
     printReplayed(findings[item], result, arguments.json());
   };
   PoolWork work{.count = findings.size(), .limits = {.seconds = 3 * seconds + Compiler::defaultSeconds}};
-  work.run = [&](size_t item, const Send& send) { send(printJson(recheck({findings[item].reduced, findings[item].result}, compiler, seconds))); };
-  work.received = [&](size_t item, const std::string& text) { report(item, parseJson<Result>(text, "a worker")); };
-  work.failed = [&](size_t item, const ChildResult& ending) { report(item, {.reason = "the checker failed: " + describeEnding(ending)}); };
+  work.run = [&](size_t item, const Send& send) {
+    send(printJson(recheck({findings[item].reduced, findings[item].result}, compiler, seconds)));
+  };
+  work.received = [&](size_t item, const std::string& text) {
+    report(item, parseJson<Result>(text, "a worker"));
+  };
+  work.failed = [&](size_t item, const ChildResult& ending) {
+    report(item, {.reason = "the checker failed: " + describeEnding(ending)});
+  };
   runPool(work, JobSlots(arguments.jobs()));
 
   if (!arguments.json())
-    llvm::outs() << counted(findings.size(), "finding") << " with LLVM " << compiler.version() << ": " << counts["fixed"] << " fixed, "
-                 << counts["fails"] << " still failing, " << counts["unknown"] << " unknown\n";
+    llvm::outs() << counted(findings.size(), "finding") << " with LLVM " << compiler.version() << ": "
+                 << counts["fixed"] << " fixed, " << counts["fails"] << " still failing, "
+                 << counts["unknown"] << " unknown\n";
   return missedAny ? exitBadInput : failed ? exitFaultFound : exitNothingWrong;
 }
 

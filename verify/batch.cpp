@@ -196,8 +196,8 @@ void verifyUnits(const std::vector<Unit>& units, const BatchOptions& options, Ba
     if (kind == Message::Code)
       listener.compiled(units[item], body);
     else if (kind == Message::Removed)
- listener.removed(units[item], body);
- else if (kind == Message::Row)
+      listener.removed(units[item], body);
+    else if (kind == Message::Row)
       listener.checked(units[item], parseJson<Row>(body, "a worker"));
     else
       listener.refused(units[item], body, kind == Message::FlagError);

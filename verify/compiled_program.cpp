@@ -102,8 +102,8 @@ void CompiledProgram::simplifyWitness(const llvm::Function& function, Result& re
 bool CompiledProgram::wasRemoved(const llvm::Function& function) const {
   // The text is searched too, so that a name which the reader fails to find still gets its verdict.
   llvm::StringRef name = function.getName();
-  return unreadable_.empty() && function.hasName() && llvm::all_of(name, llvm::isPrint) && !assembly_.find(name) &&
-         !llvm::StringRef(compilation_.output).contains(("\n" + name + ":").str());
+  return unreadable_.empty() && function.hasName() && llvm::all_of(name, llvm::isPrint) &&
+         !assembly_.find(name) && !llvm::StringRef(compilation_.output).contains(("\n" + name + ":").str());
 }
 
 std::string CompiledProgram::listing(const llvm::Function& function) const {

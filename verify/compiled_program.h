@@ -34,7 +34,7 @@ public:
   /// The function's instructions, or nothing.
   std::string listing(const llvm::Function& function) const;
 
-bool wasRemoved(const llvm::Function& function) const;
+  bool wasRemoved(const llvm::Function& function) const;
 
 private:
   const Program& program_;

@@ -1,0 +1,48 @@
+	.amdgcn_target "amdgcn-amd-amdpal--gfx1030"
+	.text
+	.globl	f                               ; -- Begin function f
+	.p2align	2
+	.type	f,@function
+f:                                      ; @f
+; %bb.0:
+	s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+	s_setreg_imm32_b32 hwreg(HW_REG_MODE, 2, 1), 1
+	v_cvt_f16_f32_e32 v0, v0
+	s_setpc_b64 s[30:31]
+.Lfunc_end0:
+	.size	f, .Lfunc_end0-f
+                                        ; -- End function
+	.set f.num_vgpr, 1
+	.set f.num_agpr, 0
+	.set f.numbered_sgpr, 32
+	.set f.num_named_barrier, 0
+	.set f.private_seg_size, 0
+	.set f.uses_vcc, 0
+	.set f.uses_flat_scratch, 0
+	.set f.has_dyn_sized_stack, 0
+	.set f.has_recursion, 0
+	.set f.has_indirect_call, 0
+	.section	.AMDGPU.csdata,"",@progbits
+; Function info:
+; codeLenInByte = 20
+; TotalNumSgprs: 32
+; NumVgprs: 1
+; ScratchSize: 0
+; MemoryBound: 0
+	.text
+	.p2alignl 6, 3214868480
+	.fill 48, 4, 3214868480
+	.section	.AMDGPU.gpr_maximums,"",@progbits
+	.set amdgpu.max_num_vgpr, 1
+	.set amdgpu.max_num_agpr, 0
+	.set amdgpu.max_num_sgpr, 32
+	.set amdgpu.max_num_named_barrier, 0
+	.text
+	.section	".note.GNU-stack","",@progbits
+	.amd_amdgpu_isa "amdgcn-amd-amdpal--gfx1030"
+	.amdgpu_pal_metadata
+---
+amdpal.pipelines:
+  - .registers:      {}
+...
+	.end_amdgpu_pal_metadata
