@@ -59,6 +59,7 @@ Term shiftAndPack(Term a, Term b, Term count) {
 }
 
 void addSingleConversions(const OperationAdder& valu) {
+  auto name = [](const std::string& to, const std::string& from) { return "v_cvt_" + to + "_" + from; };
   valu("v_cvt_f16_f32", {F16, F32}, toFloat);
   valu("v_cvt_f32_f16", {F32, F16}, toFloat);
   valu("v_cvt_f32_f64", {F32, F64}, toFloat);
@@ -69,7 +70,6 @@ void addSingleConversions(const OperationAdder& valu) {
     std::string i = "i" + std::to_string(widthOf(integer));
     std::string u = "u" + std::to_string(widthOf(integer));
     std::string f = suffixOf(type);
-    auto name = [](const std::string& to, const std::string& from) { return "v_cvt_" + to + "_" + from; };
     valu(name(f, i), {type, integer}, fromInteger<fromSigned>).since(firstWith(type));
     valu(name(f, u), {type, integer}, fromInteger<fromUnsigned>).since(firstWith(type));
     valu(name(i, f), {integer, type}, truncateSigned).since(firstWith(type));
