@@ -47,7 +47,7 @@ TEST(Machine, RefutesBrokenCode) {
       {"helper", "s_setpc", "s_mov_b64 exec, -1\ns_setpc", "exec is not preserved"},
       {"helper", "s_setpc_b64 s.30:31.", "s_setpc_b64 s[4:5]", "return"},
       {"helper", "s_setpc_b64 s.30:31.", "s_endpgm", "return"},
-      {"calls", "helper@gotpcrel32@lo.4", "helper@gotpcrel32@lo+4\ns_mov_b32 s34, 0", "s34 is not preserved"},
+      {"calls", "s_swappc_b64", "s_mov_b32 s34, 0\ns_swappc_b64", "s34 is not preserved"},
       {"on_stack", "offset:4", "offset:0", "wrong result"},
       {"big_result", "offset:128", "offset:132", "store"},
       {"symbols", "table@rel32@lo.4", "table@rel32@lo+8", ""},
