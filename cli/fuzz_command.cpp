@@ -240,7 +240,7 @@ Command fuzzCommand() {
                   {"seed", "N", "Seed the random choices (default: a random seed)"},
                   llcOption,
                   {"against", "PATH", "Compare with this llc where the IR is unsupported"},
-                  {"compile-timeout", "SECONDS", "Call a longer compilation a hang (default: 10)"},
+                  {"compile-timeout", "SECONDS", "Call a longer compilation a hang (default: 2)"},
                   {"inputs", "N", "Test N inputs for each function (default: 16384)"},
                   {"solver-share", "PERCENT", "The share of time for the solver (default: 10)"},
                   {"no-feedback", "", "Keep no new function in the corpus, to measure what feedback gains"},

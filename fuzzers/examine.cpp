@@ -11,7 +11,10 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/Signals.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+
+#include <csignal>
 
 namespace wavecheck {
 
@@ -85,6 +88,17 @@ Examined failedCompilation(const std::string& function, const Compilation& failu
   return {.function = function,
           .verdict = crashed ? Verdict::Crash : Verdict::Rejected,
           .reason = failure.message};
+}
+
+/// Makes running out of time print the running pass and function, as a crash does. Else a hang would have to
+/// be found by bisection, at the full time limit for each step.
+void nameFunctionOnFailure() {
+  llvm::EnablePrettyStackTrace();
+  std::signal(SIGPROF, [](int signal) {
+    llvm::sys::RunSignalHandlers(); // NOLINT(bugprone-signal-handler): LLVM's own handlers call it too.
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  });
 }
 
 void keepOnly(llvm::Module& module, const std::vector<std::string>& names) {
@@ -197,7 +211,7 @@ void Examiner::examineSome(llvm::Module& module, const LlcFlags& flags, std::vec
   const Descriptor log = Descriptor::inMemory();
   ChildResult ending = runIsolated(
       [&]() -> std::string {
-        llvm::EnablePrettyStackTrace();
+        nameFunctionOnFailure();
         starting_ = [&](std::string_view function) {
           log.write("@" + std::string(function) + "\n");
           limitTime(options_.check.seconds + 2 * checkGraceSeconds);
@@ -221,6 +235,7 @@ void Examiner::examineSome(llvm::Module& module, const LlcFlags& flags, std::vec
                                 .reason = describeEnding(ending) + ": " + lastWords.str(),
                                 .checkerFailed = true});
   } else if (!progress.checking) {
+    const bool timedOut = ending.ending == Ending::TimedOut;
     const Compilation failure =
         ending.ending == Ending::Returned && !ending.output.empty()
             ? Compilation{.status = static_cast<Compilation::Status>(ending.output[0] - '0'),
@@ -233,7 +248,11 @@ void Examiner::examineSome(llvm::Module& module, const LlcFlags& flags, std::vec
       examineSome(module, flags, {names.begin(), middle}, results);
       return examineSome(module, flags, {middle, names.end()}, results);
     }
-    progress.results.push_back(failedCompilation(culprit, failure, flags));
+    // The time may have run out in an innocent function.
+    if (timedOut && names.size() > 1)
+      examineSome(module, flags, {culprit}, progress.results);
+    else
+      progress.results.push_back(failedCompilation(culprit, failure, flags));
   }
   const size_t before = names.size();
   for (Examined& examined : progress.results)

@@ -31,7 +31,8 @@ struct Examined {
 
 struct ExamineOptions {
   CheckOptions check{.prove = false, .seconds = 0.25, .inputs = 16384};
-  double compileSeconds = 10;
+  /// A module that takes longer is split, so only a single function is ever said to hang.
+  double compileSeconds = 2;
   /// For the difference oracle. Without it, the other selector or another -O level is compared.
   std::optional<Compiler> rival;
 };

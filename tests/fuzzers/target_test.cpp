@@ -42,6 +42,23 @@ TEST(Examiner, LosesOneFunctionToACrash) {
   EXPECT_THAT(results["after"].mnemonics, testing::ElementsAre("v_xor_b32"));
 }
 
+TEST(Examiner, LosesOneFunctionToTheTimeLimit) {
+  std::string slow = "define <16 x i128> @slow(<16 x i128> %v0, <16 x i128> %b) {\n";
+  for (int step = 0; step < 20; ++step)
+    slow += "%v" + std::to_string(step + 1) + " = sdiv <16 x i128> %v" + std::to_string(step) + ", %b\n";
+  slow += "ret <16 x i128> %v20\n}\n";
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> module =
+      parseIfValid(binary("quick", "add i32 %a, %b") + slow, context);
+  const std::vector<Examined> results =
+      Examiner({}, {.compileSeconds = 0.4}).examine(*module, LlcFlags({"-mcpu=gfx900"}));
+  ASSERT_EQ(results.size(), 2);
+  for (const Examined& examined : results)
+    EXPECT_EQ(examined.verdict, examined.function == "slow" ? Verdict::Crash : Verdict::Tested);
+  // Bisection would have come to the quick one first.
+  EXPECT_EQ(results[0].function, "slow");
+}
+
 TEST(Features, FollowTheInstructionsAndNotTheRegistersOrLiterals) {
   const std::string ir = binary("first", "add i32 %a, 1000") + binary("second", "add i32 %b, 2000") +
                          binary("inline", "add i32 %a, 1") + binary("other", "xor i32 %a, 1000");
