@@ -105,6 +105,8 @@ private:
     if (!claims)
       return unproved("the volatile accesses could not be paired");
     fixChoices(*claims);
+    if (options_.onlyZ3)
+      return askZ3(*claims);
 
     Translation translation(launch_, prover_.graph(), [](Term) { return Term(); }, facts_);
     const bool ends = loopsEnd(translation);
@@ -240,6 +242,21 @@ private:
   bool canEndWithinBound(Translation& translation) {
     return canHold(withinBound(translation, Claim::Lanes::Active), translation.facts(Claim::Lanes::Active),
                    deadline_.within(deadline_.left() / 3)) == Satisfiability::Satisfiable;
+  }
+
+  ProofAttempt askZ3(llvm::ArrayRef<Claim> claims) {
+    Term fails = graph_.boolean(false);
+    for (const Claim& claim : claims) {
+      const Term lanes = claim.lanes == Claim::Lanes::Active ? launch_.active() : ~launch_.active();
+      fails = fails | (lanes & claim.premise & ne(claim.expected, claim.actual));
+    }
+    for (const SymbolicEffects* side : {&source_, &target_})
+      for (const Term again : side->beyondBound)
+        fails = fails | again;
+    for (const Term fact : facts_)
+      fails = fails & fact;
+    const bool holds = solve(fails, {.seconds = deadline_.left()}).status == Satisfiability::Unsatisfiable;
+    return holds ? proved({Method::Solve}) : unproved("Z3 did not prove it");
   }
 
   ProofAttempt discharge(llvm::ArrayRef<Claim> claims, Translation& translation, bool loopsEnd) {

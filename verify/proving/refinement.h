@@ -17,6 +17,8 @@ struct ProofOptions {
   bool knownDefined = false;
   /// Without Z3, the prover keeps to its deadline and needs no process of its own.
   bool maySolve = true;
+  /// Give all claims to Z3 as they are, in one query: for measuring what the other methods add.
+  bool onlyZ3 = false;
   std::string smtFolder;
   std::string cacheFolder;
 };
