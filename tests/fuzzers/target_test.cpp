@@ -108,6 +108,25 @@ TEST(Difference, IsNotSoughtWhereCompilersMayDiffer) {
   EXPECT_FALSE(isSought("add i32 %a, undef"));
 }
 
+using Rival = InScratchFolder;
+
+TEST_F(Rival, JudgesWhatTheIrSideCannot) {
+  const auto differenceWith = [&](const std::string& edit) {
+    const std::string llc = scratch + "/llc";
+    writeFile(llc, "#!/bin/sh\n" + Compiler().command() + " \"$@\" | sed '" + edit + "'\n");
+    EXPECT_FALSE(llvm::sys::fs::setPermissions(llc, llvm::sys::fs::owner_all));
+    llvm::LLVMContext context;
+    const std::unique_ptr<llvm::Module> module =
+        parseIfValid(binary("f", "call i32 @llvm.clmul.i32(i32 %a, i32 %b)"), context);
+    const Examined examined =
+        Examiner({}, {.rival = Compiler(llc)}).examine(*module, LlcFlags({"-mcpu=gfx900"})).at(0);
+    EXPECT_EQ(examined.verdict, Verdict::Unsupported);
+    return examined.difference;
+  };
+  EXPECT_EQ(differenceWith(""), "");
+  EXPECT_THAT(differenceWith("s/v_xor_b32/v_or_b32/"), HasSubstr("%a=0x"));
+}
+
 class StandardBinary : public InScratchFolder {
 protected:
   // To merge, libFuzzer hands its paths to a shell unquoted.
