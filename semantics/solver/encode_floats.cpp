@@ -169,7 +169,7 @@ z3::expr encodeFloat(Term term, const std::vector<z3::expr>& in) {
   case Op::FromUnsigned: return f.fromInteger(in[0], term.is(Op::FromSigned), detail.mode.rounding);
   default: break;
   }
-  const z3::expr kept = f.bitsOf(f.rounded(term, in, f.sort(), detail.mode.rounding));
+  z3::expr kept = f.bitsOf(f.rounded(term, in, f.sort(), detail.mode.rounding));
   if (detail.mode.underflow == Underflow::Keep)
     return kept;
   // A sum that is tiny is exact, and a root is never tiny, so their rounded result tells.

@@ -236,9 +236,11 @@ Term Graph::make(Op op, unsigned width, llvm::ArrayRef<Term> operands, uint32_t 
   const Candidate candidate{*this, op, width, detail, ordered[0], ordered[1], ordered[2]};
   Term result;
   ++storage_->depth;
-  for (const Rule* rule : rulesFor(op))
-    if (rule->level <= rewriting_ && (result = rule->apply(candidate)))
+  for (const Rule* rule : rulesFor(op)) {
+    result = rule->level <= rewriting_ ? rule->apply(candidate) : Term();
+    if (result)
       break;
+  }
   --storage_->depth;
   if (!result) {
     result = intern(op, width, operands, detail);

@@ -62,7 +62,8 @@ struct Kernels {
   [[gnu::always_inline]] static auto saturated(Entry x) {
     using Limits = std::numeric_limits<Integer>;
     const Real value = real(x, 0);
-    const bool high = value >= Real(Limits::max() / 2 + 1) * 2, low = value <= Real(Limits::min());
+    const bool high = value >= Real(Integer{1} << (Limits::digits - 1)) * 2,
+               low = value <= Real(Limits::min());
     const auto inRange = Integer(high || low || std::isnan(value) ? 0 : value);
     return std::make_unsigned_t<Integer>(high ? Limits::max() : low ? Limits::min() : inRange);
   }

@@ -264,9 +264,11 @@ Term halfThroughSingle(Match m) {
   if (detail.mode.underflow == Underflow::FlushBeforeRounding)
     return {};
   Term operands[2];
-  for (size_t i = 0; i < wide.operands().size(); ++i)
-    if (!(operands[i] = narrowed({wide[i], Format::Single}, Format::Half)))
+  for (size_t i = 0; i < wide.operands().size(); ++i) {
+    operands[i] = narrowed({wide[i], Format::Single}, Format::Half);
+    if (!operands[i])
       return {};
+  }
   const FloatDetail narrow{.format = Format::Half, .mode = exact ? detailOf(wide).mode : detail.mode};
   const Float result{
       m.graph.make(wide.op(), 16, llvm::ArrayRef(operands, wide.operands().size()), narrow.pack()),

@@ -138,9 +138,9 @@ inline Verdict verdictOnValues(const Subject& subject, const CheckOptions& optio
 
 /// Gives each mutant to the prover with testing off, and separately to heavy testing.
 inline void tryMutants(const CompiledProgram& compiled, const llvm::Function& function, unsigned wanted,
-                       uint64_t seed, MutantCounts& counts) {
+                       uint64_t seed, MutantCounts& counts, double proofSeconds = 0.1) {
   const Subject original = compiled.subject(function);
-  if (verdictOnValues(original, {.seconds = 0.5}) != Verdict::Proved)
+  if (verdictOnValues(original, {.seconds = 5 * proofSeconds}) != Verdict::Proved)
     return;
   Assembly assembly = original.assembly;
   MachineFunction& code = assembly.functions[assembly.find(function.getName()) - assembly.functions.data()];
@@ -156,7 +156,7 @@ inline void tryMutants(const CompiledProgram& compiled, const llvm::Function& fu
                                : verdictOnValues(mutant, {.prove = false, .seconds = 0.5, .inputs = 1 << 16});
     if (tested == Verdict::Unsupported)
       continue;
-    const Verdict proof = verdictOnValues(mutant, {.seconds = 0.1, .test = false});
+    const Verdict proof = verdictOnValues(mutant, {.seconds = proofSeconds, .test = false});
     ++made;
     ++counts.tried;
     counts.refutedByProver += proof == Verdict::Miscompile ? 1 : 0;

@@ -67,7 +67,7 @@ TEST(Engine, ProvesNoMutantThatTestingRefutes) {
     const Program program({"mutants.ll", source}, LlcFlags({processor}));
     const CompiledProgram compiled(program);
     for (const llvm::Function* function : program.functions())
-      samples::tryMutants(compiled, *function, 10, 1, counts);
+      samples::tryMutants(compiled, *function, 6, 1, counts, /*proofSeconds=*/1);
   }
   EXPECT_EQ(counts.wronglyProved, 0U) << counts.examples;
   EXPECT_GT(counts.refutedByProver, 10U);

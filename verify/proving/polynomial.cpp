@@ -9,7 +9,9 @@ namespace wavecheck {
 namespace {
 
 void addTo(Polynomial& sum, const Monomial& monomial, const Integer& coefficient) {
-  if (const auto entry = sum.try_emplace(monomial, 0).first; (entry->second += coefficient) == 0)
+  const auto entry = sum.try_emplace(monomial, 0).first;
+  entry->second += coefficient;
+  if (entry->second == 0)
     sum.erase(entry);
 }
 

@@ -3,6 +3,7 @@
 #include "semantics/term/scalar.h"
 #include "semantics/term/scalar_float.h"
 #include "semantics/term/walk.h"
+#include "support/files.h"
 #include "verify/engine/terms.h"
 #include "verify/proving/algebra.h"
 #include "verify/proving/diagram.h"
@@ -12,7 +13,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
+
 #include <llvm/Support/xxhash.h>
 
 namespace wavecheck {
@@ -48,11 +49,9 @@ bool isBeyondBitBlasting(Term condition) {
 }
 
 void save(const std::string& folder, const std::string& query) {
-  llvm::sys::fs::create_directories(folder);
-  std::error_code error;
-  llvm::raw_fd_ostream(
-      folder + "/" + llvm::utohexstr(llvm::xxh3_64bits(query), /*LowerCase=*/true, 16) + ".smt2", error)
-      << query;
+  makeFolder(folder);
+  writeFile(folder + "/" + llvm::utohexstr(llvm::xxh3_64bits(query), /*LowerCase=*/true, 16) + ".smt2",
+            query);
 }
 
 } // namespace
@@ -199,7 +198,7 @@ Answer Prover::byLargeDiagram(const Goal& goal, const Deadline& deadline) {
 
 Answer Prover::exhaustively(const Goal& goal, const Deadline& deadline) {
   const Term failure = goal.failure();
-  const auto confirmed = [&](Answer answer) {
+  const auto confirmed = [&](const Answer& answer) {
     return answer.status == possible && !holdsOn(failure, answer.model) ? Answer() : answer;
   };
   // Leaves that are memory or other lanes' values are related in ways that a shape leaves out.
@@ -231,13 +230,13 @@ Answer Prover::exhaustively(const Goal& goal, const Deadline& deadline) {
 Answer Prover::decide(Goal goal, const Deadline& deadline) {
   Answer answer = withoutSolver(goal, deadline);
   for (const bool bySolver : {false, true}) {
-    if (answer.status == unknown && bySolver && !maySolve_)
-      wantsSolver_ = true;
-    if (answer.status != unknown || (bySolver && !maySolve_))
-      return answer;
-    if (bySolver &&
-        (answer = withCostlyUnknown(goal, deadline.within(deadline.left() * firstQueryShare))).status !=
-            unknown)
+    if (answer.status == unknown && bySolver) {
+      wantsSolver_ |= !maySolve_;
+      if (!maySolve_)
+        return answer;
+      answer = withCostlyUnknown(goal, deadline.within(deadline.left() * firstQueryShare));
+    }
+    if (answer.status != unknown)
       return answer;
     goal = mergeEqualParts(goal, bySolver, deadline.within(deadline.left() / 2));
     answer = withoutSolver(goal, deadline);

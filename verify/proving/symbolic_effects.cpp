@@ -196,7 +196,8 @@ std::vector<Term> SymbolicEffects::loop(std::vector<Term> values,
       return values;
     // A counted loop goes round for the same lanes as before.
     undecided += previous && next.again != previous ? 1 : 0;
-    if (!unrollsAgain(previous = next.again, undecided)) {
+    previous = next.again;
+    if (!unrollsAgain(next.again, undecided)) {
       beyondBound.push_back(next.again);
       return values;
     }

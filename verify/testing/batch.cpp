@@ -111,9 +111,11 @@ void Batch::runBoth() {
   settle();
   runTarget();
   std::vector<uint64_t> rest(waves());
-  for (size_t wave = 0; sampler_ && wave < waves(); ++wave)
-    if (halted_[target][wave] != 0 && (rest[wave] = live_[wave] & ~halted_[target][wave]) != 0)
+  for (size_t wave = 0; sampler_ && wave < waves(); ++wave) {
+    rest[wave] = halted_[target][wave] == 0 ? 0 : live_[wave] & ~halted_[target][wave];
+    if (rest[wave] != 0)
       evaluator_.write(program_.exec, wave, llvm::APInt(lanes_, rest[wave]));
+  }
   if (std::ranges::any_of(rest, [](uint64_t lanes) { return lanes != 0; })) {
     settle();
     runTarget();

@@ -42,9 +42,10 @@ public:
     const Location location = locate(access.address);
     std::vector<Term> bits, poison;
     for (int64_t at = location.offset, end = at + access.bytes; at < end; at += poison.back().width()) {
-      auto slot = slots_.upper_bound({location.base.id(), at});
-      if (slot == slots_.begin() || (--slot)->first.first != location.base.id())
+      const auto after = slots_.upper_bound({location.base.id(), at});
+      if (after == slots_.begin() || std::prev(after)->first.first != location.base.id())
         return {};
+      const auto slot = std::prev(after);
       const auto& [value, where] = slot->second;
       const int64_t skipped = at - slot->first.second,
                     bytes = std::min(end - at, value.poison.width() - skipped);
