@@ -144,6 +144,8 @@ void TestProgram::survey(llvm::ArrayRef<Term> source, llvm::ArrayRef<Term> targe
         term.is(Op::LaneId) || (term.is(Op::Var) && term.perLane() && dependsOn(term, Role::Input));
     sourceChooses |= dependsOnChoice(term);
   }
+  targetCombinesLanes =
+      std::ranges::any_of(target, [](Term term) { return term.is(Op::ReadLane) || term.is(Op::Popcount); });
   if (std::ranges::any_of(target, isApproximation))
     assumptions.insert("rounded-approximations");
 }

@@ -50,6 +50,8 @@ public:
   /// Whether the source's lanes can differ. If not, a whole wave is a single input.
   bool variesByLane = false;
   bool sourceChooses = false;
+  /// Whether the target combines its lanes' values, so that full waves matter more than usual.
+  bool targetCombinesLanes = false;
   /// What a verdict from these runs rests on.
   std::set<std::string> assumptions;
 

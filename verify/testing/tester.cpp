@@ -201,7 +201,8 @@ void Tester::count(llvm::ArrayRef<Suspect> unexplained) {
 
 void Tester::runBatch(const Deadline& deadline) {
   batch_.loggedWaves = batches_++ < loggedBatches ? (program_.variesByLane ? 2 : 4) : 0;
-  sampler_.fewLanes = batches_ % 16 != 2 && std::ranges::any_of(source_.steps, [](const Step& step) {
+  sampler_.fewLanes = (batches_ % 16 != 2 || !program_.targetCombinesLanes) &&
+                      std::ranges::any_of(source_.steps, [](const Step& step) {
                         return step.kind == Step::Kind::AtomicRead && !step.address.term.perLane();
                       });
   batch_.fill(sampler_);
@@ -262,7 +263,7 @@ void Tester::test(uint64_t least, uint64_t most, uint64_t work, const Deadline& 
   while (!foundMiscompile() && wanted() && !hopeless() && (batches_ == 0 || !deadline.passed())) {
     // Short limits give the most inputs, and now and then a long one reaches late iterations.
     const bool longRun =
-        batch_.statistics.sourceTooSlow && (batches_ % 16 == 7 || (inputs_ == 0 && batches_ >= 2));
+        batch_.statistics.sourceTooSlow && (batches_ % 16 == 7 || (inputs_ == 0 && batches_ == 2));
     batch_.mostIterations = longRun ? 5000 : batches_ % 4 == 0 ? 300 : 40;
     runBatch(deadline);
   }
