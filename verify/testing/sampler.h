@@ -34,7 +34,7 @@ public:
   bool singleLane = false;
   /// Misalign half of the pointers, where otherwise only a few are.
   bool oddPointers = false;
-  /// Lanes that queue for one atomic cost a step each.
+  /// Lanes cost time and add little where they all do the same, or queue for one atomic.
   bool fewLanes = false;
 
   void startBatch(size_t waves, unsigned lanes);

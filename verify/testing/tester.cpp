@@ -201,10 +201,11 @@ void Tester::count(llvm::ArrayRef<Suspect> unexplained) {
 
 void Tester::runBatch(const Deadline& deadline) {
   batch_.loggedWaves = batches_++ < loggedBatches ? (program_.variesByLane ? 2 : 4) : 0;
-  sampler_.fewLanes = (batches_ % 16 != 2 || !program_.targetCombinesLanes) &&
-                      std::ranges::any_of(source_.steps, [](const Step& step) {
-                        return step.kind == Step::Kind::AtomicRead && !step.address.term.perLane();
-                      });
+  const bool queues = std::ranges::any_of(source_.steps, [](const Step& step) {
+    return step.kind == Step::Kind::AtomicRead && !step.address.term.perLane();
+  });
+  const bool fullWaves = batches_ % 16 == 2 && (!queues || program_.targetCombinesLanes);
+  sampler_.fewLanes = !fullWaves && (queues || !program_.variesByLane);
   batch_.fill(sampler_);
   applyStrategy(batch_);
   batch_.runBoth();
