@@ -7,8 +7,6 @@
 #include <llvm/Support/InterleavedRange.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <malloc.h>
-
 namespace wavecheck {
 namespace {
 
@@ -105,10 +103,6 @@ int runWords(const std::vector<std::string>& words) {
 } // namespace
 
 int dispatch(const std::vector<std::string>& words) {
-  // Each function's check allocates and frees megabytes. Handing them back to the kernel would cost more than
-  // the check.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   int status = exitBadInput;
   std::string complaint;
   try {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -68,6 +69,9 @@ pid_t startChild(const std::function<void()>& body) {
     _exit(1);
   restoreDefaultSignals();
   setSoftLimit(RLIMIT_CORE, 0);
+  // A worker allocates and frees megabytes for each job. Handing them back would cost more than the job.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   try {
     body();
   } catch (const std::exception& error) {

@@ -1,6 +1,7 @@
 #include "verify/testing/batch.h"
 
 #include <bit>
+#include <cstring>
 #include <utility>
 
 namespace wavecheck {
@@ -319,6 +320,8 @@ void Batch::compareElement(uint32_t index, std::vector<Difference>& found) {
     for (uint32_t wave = 0; wave < waves(); ++wave) {
       const uint32_t *expected = row(element.expected, word, wave, spare[0]),
                      *actual = row(element.actual, word, wave, spare[1]);
+      if (!element.actualPoison && std::memcmp(expected, actual, lanes * sizeof(uint32_t)) == 0)
+        continue;
       const uint32_t* loose = row(exact ? none : element.loose.column, word, wave, spare[2]);
       const uint32_t *poison = row(element.poison.column, 0, wave, spare[3]),
                      *actualPoison = row(element.actualPoison.column, 0, wave, spare[4]);

@@ -3,6 +3,9 @@
 #include "semantics/term/float_math.h"
 #include "verify/engine/side_effects.h"
 
+#include <cstring>
+#include <span>
+
 namespace wavecheck {
 namespace {
 
@@ -10,7 +13,7 @@ using Kind = Hint::Kind;
 
 constexpr unsigned recipes = 16;
 /// Neighbouring lanes share a recipe, or a stretch of the stock.
-constexpr size_t runLength = 8;
+constexpr size_t runLength = 16;
 /// Copying from a stock of values is quick, and enough for a short test. A long one draws them afresh.
 constexpr size_t stockSize = 4096;
 constexpr unsigned stockedBatches = 32;
@@ -259,8 +262,11 @@ void Sampler::fillNumbers(std::vector<uint64_t>& values, const Hint& hint, unsig
       for (size_t i = first; i < first + run; ++i)
         values[i] = number(hint, recipe, width, false, {last[i], second[i]}) & mask;
     } else {
-      std::copy_n(stocks[tame].begin() + ((r >> 32) * (stocks[tame].size() - run) >> 32), run,
-                  values.begin() + first);
+      const uint64_t* stretch = stocks[tame].begin() + ((r >> 32) * (stocks[tame].size() - run) >> 32);
+      if (run == runLength)
+        std::memcpy(&values[first], stretch, runLength * sizeof(uint64_t));
+      else
+        values[first] = *stretch;
     }
   }
   second.swap(last);
@@ -293,13 +299,16 @@ void Sampler::fillPlaces(std::vector<uint64_t>& values, const Hint& hint, unsign
       first = tame_[wave] || random_.oneIn(2) ? 0 : random_.below(1024) / lanes * lanes;
       stride = 1;
     }
-    for (size_t lane = 0; lane < lanes; ++lane) {
-      uint64_t& value = values[wave * lanes + lane] = first + lane * stride;
-      if (hint.kind == Kind::Below)
-        value = number({.kind = Kind::Integer}, random_.below(recipes), width, tame_[wave] != 0, {});
-      if (hint.kind == Kind::Below || hint.kind == Kind::WorkItem)
-        value %= limit;
-    }
+    const std::span<uint64_t> own(&values[wave * lanes], lanes);
+    for (size_t lane = 0; lane < lanes; ++lane)
+      own[lane] = first + lane * stride;
+    if (hint.kind == Kind::Below)
+      std::ranges::generate(own, [&] {
+        return number({.kind = Kind::Integer}, random_.below(recipes), width, tame_[wave] != 0, {});
+      });
+    if (hint.kind == Kind::Below || hint.kind == Kind::WorkItem)
+      for (uint64_t& value : own)
+        value = value < limit ? value : value % limit;
   }
 }
 
