@@ -13,8 +13,10 @@ std::optional<AccessFault> findStrayLoad(const AccessLog& source, const AccessLo
   std::vector<std::pair<uint64_t, uint64_t>> ranges;
   for (const LoggedAccess& access : source) {
     const unsigned block = readableBlock(access.step->access);
-    const std::pair range{llvm::alignDown(access.address, block),
-                          (access.address + access.step->access.bytes - 1) | (block - 1)};
+    // A narrow atomic becomes one on a word, which in a buffer is aligned by its offset, not by its address.
+    const unsigned margin = access.step->kind == Kind::AtomicRead && access.step->access.bytes < 4 ? 3 : 0;
+    const std::pair range{llvm::alignDown(access.address - margin, block),
+                          (access.address + access.step->access.bytes - 1 + margin) | (block - 1)};
     if (ranges.empty() || ranges.back() != range)
       ranges.push_back(range);
     if (range.second < range.first)
@@ -73,19 +75,28 @@ std::optional<AccessFault> findLostVolatile(const AccessLog& source, const Acces
 std::optional<AccessFault> findRepeatedVolatile(const AccessLog& source, const AccessLog& target,
                                                 unsigned lane) {
   for (const Kind kind : {Kind::Load, Kind::Store}) {
-    std::map<std::pair<uint64_t, unsigned>, int> spare;
+    struct Uses {
+      int spare = 0;
+      unsigned widest = 0;
+    };
+    std::map<uint64_t, Uses> bytes;
     bool allVolatile = true;
-    for (const LoggedAccess& access : source)
-      if (access.lane == lane && access.writes() == (kind == Kind::Store) &&
-          access.step->kind != Kind::Readable) {
-        allVolatile &= access.step->access.isVolatile && access.step->kind == kind;
-        for (unsigned i = 0; i < access.step->access.bytes; ++i)
-          ++spare[{access.address + i, access.step->access.bytes}];
+    for (const LoggedAccess& access : source) {
+      if (access.lane != lane || access.writes() != (kind == Kind::Store) ||
+          access.step->kind == Kind::Readable)
+        continue;
+      allVolatile &= access.step->access.isVolatile && access.step->kind == kind;
+      for (unsigned i = 0; i < access.step->access.bytes; ++i) {
+        Uses& uses = bytes[access.address + i];
+        uses = {uses.spare + 1, std::max(uses.widest, access.step->access.bytes)};
       }
+    }
     for (const LoggedAccess& access : target) {
-      const auto entry = spare.find({access.address, access.step->access.bytes});
+      // Only first bytes count, and not those of a widened access, which may cover its neighbours.
+      const auto entry = bytes.find(access.address);
       if (allVolatile && access.lane == lane && access.step->kind == kind &&
-          access.step->access.guard.perLane() && entry != spare.end() && --entry->second < 0)
+          access.step->access.guard.perLane() && entry != bytes.end() &&
+          access.step->access.bytes <= entry->second.widest && --entry->second.spare < 0)
         return AccessFault{"a volatile access is repeated", lane, access.address};
     }
   }

@@ -53,6 +53,11 @@ Elements copy(const Operation& op) {
   const Place to = target(op, 0);
   const Place from = target(op, 1);
   const Term length = context.require(op.scalar(2));
+  // No object wraps round the end of a buffer's offsets.
+  for (const Place* place : {&to, &from})
+    if (place->addressSpace == address_space::bufferFatPointer)
+      context.undefinedIf(
+          carry(trunc(place->pointer.bits, 32), zext(length, 32), context.graph.boolean(false)));
   Term backwards = context.graph.boolean(false);
   if (const auto pointers = comparable(context, to, from)) {
     const Term distance = pointers->first - pointers->second;
