@@ -112,6 +112,11 @@ void storeBuffer(Effects& effects, const BufferAccess& access, Bytes value) {
 
 Term atomicBuffer(Effects& effects, const BufferAccess& access, const std::function<Term(Term old)>& update) {
   prepare(effects, access);
+  // The hardware has no narrower atomics, and no document says what a word that is partly in range does.
+  if (access.bytes < 4)
+    effects.unmodelledIf(access.guard & (isInRange(access, access.offset, access.bytes) ^
+                                         isInRange(access, access.offset & -4, 4)),
+                         "a narrow atomic in a buffer's last, partial word");
   Term old = effects.atomic(partOf(access, 0, access.bytes), update);
   return ite(wrapsPointer(access) | isInRange(access, access.offset, access.bytes), old,
              old.graph().doubt("atomic-out-of-range", old.like(0), old.like(1)));
