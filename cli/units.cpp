@@ -100,7 +100,10 @@ std::optional<Verdict> requiredVerdict(const Arguments& arguments) {
 }
 
 BatchOptions batchOptions(const Arguments& arguments) {
-  return {.compiler = arguments.compiler(), .check = arguments.checkOptions(), .functions = arguments.values("function"), .jobs = arguments.jobs()};
+  return {.compiler = arguments.compiler(),
+          .check = arguments.checkOptions(),
+          .functions = arguments.values("function"),
+          .jobs = arguments.jobs()};
 }
 
 bool noteRefusal(const Unit& unit, const std::string& cause, bool flagsAtFault) {

@@ -21,7 +21,8 @@ std::optional<Verdict> requiredVerdict(const Arguments& arguments);
 /// From the compiler's and the check's options, --function and -j.
 BatchOptions batchOptions(const Arguments& arguments);
 
-/// Says why a unit was refused. Returns whether that is bad input, which a RUN line that cannot be used is not.
+/// Says why a unit was refused. Returns whether that is bad input, which a RUN line that cannot be used is
+/// not.
 bool noteRefusal(const Unit& unit, const std::string& cause, bool flagsAtFault);
 
 } // namespace wavecheck

@@ -12,7 +12,8 @@ void blamePass(const Fault& fault, const Compiler& compiler, Blame& blame);
 void blameInstructions(const Replay& replay, Blame& blame);
 
 /// Fills in the verdicts for other processors, selectors and -O levels, and for `others`.
-void surveyConfigurations(const Fault& fault, const Compiler& compiler, const std::vector<Compiler>& others, Blame& blame);
+void surveyConfigurations(const Fault& fault, const Compiler& compiler, const std::vector<Compiler>& others,
+                          Blame& blame);
 
 /// The programs named llc-13, llc-14 and so on in PATH.
 std::vector<Compiler> installedCompilers();

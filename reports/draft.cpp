@@ -32,7 +32,8 @@ std::string markdownTable(const VerdictTable& table) {
   std::string text;
   for (const std::vector<std::string>& row : table) {
     for (const std::string& cell : row)
-      text += "| " + (cell == "miscompile" || cell == "crash" ? "**" + cell + "**" : markdownText(cell)) + " ";
+      text +=
+          "| " + (cell == "miscompile" || cell == "crash" ? "**" + cell + "**" : markdownText(cell)) + " ";
     text += "|\n";
     if (&row == table.data())
       text += llvm::join(std::vector<std::string>(row.size(), "|---"), "") + "|\n";
@@ -56,26 +57,31 @@ std::string whatHappens(const Finding& finding) {
   std::string text = "gives:\n\n" + codeBlock("asm", functionAssembly(finding));
   if (!result.counterexample)
     return text + "That is wrong: " + markdownText(result.reason) + "\n\n";
-  return text + "That code is wrong on this input:\n\n" + codeBlock("text", describeCounterexample(*result.counterexample));
+  return text + "That code is wrong on this input:\n\n" +
+         codeBlock("text", describeCounterexample(*result.counterexample));
 }
 
 std::string where(const Blame& blame) {
   std::string text = "## Where\n\n- Pass: " + markdownText(passName(blame)) + ".";
   text += (blame.evidence.empty() ? "" : " " + markdownText(blame.evidence)) + "\n";
   if (!blame.sourceInstruction.empty())
-    text += "- From " + codeSpan(blame.sourceInstruction) + " on, the code computes none of the IR's values.\n";
+    text +=
+        "- From " + codeSpan(blame.sourceInstruction) + " on, the code computes none of the IR's values.\n";
   if (!blame.machineInstruction.empty())
     text += "- " + codeSpan(blame.machineInstruction) + " produces the wrong result.\n";
-  return text + "\n## Affected\n\n" + markdownTable(configurationTable(blame)) + markdownTable(releaseTable(blame));
+  return text + "\n## Affected\n\n" + markdownTable(configurationTable(blame)) +
+         markdownTable(releaseTable(blame));
 }
 
 std::string caveats(const Finding& finding) {
   std::string text = "## How this was found\n\n";
-  text += finding.byFuzzer ? "A fuzzer found this: wavecheck, which also reduced it and wrote this draft."
-                           : "wavecheck, a fuzzer and translation validator, found this in an input that it was given, "
-                             "reduced it and wrote this draft.";
+  text += finding.byFuzzer
+              ? "A fuzzer found this: wavecheck, which also reduced it and wrote this draft."
+              : "wavecheck, a fuzzer and translation validator, found this in an input that it was given, "
+                "reduced it and wrote this draft.";
   if (finding.result.verdict != Verdict::Crash)
-    text += " The code was not run on a GPU: the verdict assumes that wavecheck's models of the LangRef and of AMD's "
+    text += " The code was not run on a GPU: the verdict assumes that wavecheck's models of the LangRef and "
+            "of AMD's "
             "instructions are right.";
   text += finding.result.assumes.empty() ? "\n\n" : " It also assumes:\n\n";
   for (const std::string& id : finding.result.assumes) {
@@ -83,12 +89,14 @@ std::string caveats(const Finding& finding) {
     text += "- " + codeSpan(id) + (assumption ? ": " + markdownText(assumption->meaning) : "") + "\n";
   }
   text += finding.result.assumes.empty() ? "" : "\n";
-  return text + "Before filing, reproduce it on LLVM's main branch, and search the tracker for an earlier report.\n";
+  return text +
+         "Before filing, reproduce it on LLVM's main branch, and search the tracker for an earlier report.\n";
 }
 
 /// FileCheck reads `[[` and `{{` as patterns unless it is told not to.
 std::string checkLine(llvm::StringRef instruction) {
-  return (instruction.contains("[[") || instruction.contains("{{") ? "; CHECK{LITERAL}: " : "; CHECK: ") + instruction.str() + "\n";
+  return (instruction.contains("[[") || instruction.contains("{{") ? "; CHECK{LITERAL}: " : "; CHECK: ") +
+         instruction.str() + "\n";
 }
 
 std::string litCommand(const LlcFlags& flags) {
@@ -110,7 +118,9 @@ std::string markdownText(std::string_view text) {
   return escaped;
 }
 
-std::string passName(const Blame& blame) { return blame.pass.empty() ? "instruction selection or later" : blame.pass; }
+std::string passName(const Blame& blame) {
+  return blame.pass.empty() ? "instruction selection or later" : blame.pass;
+}
 
 VerdictTable configurationTable(const Blame& blame) {
   VerdictTable table = {{"Processor"}};
@@ -139,12 +149,14 @@ std::string reproducingCommand(const Finding& finding) {
   std::string end = "EOF";
   while (ir.contains(end))
     end += "_";
-  return shellWord(finding.llc) + " " + finding.reduced.flags.text() + " -o - <<'" + end + "'\n" + ir.rtrim('\n').str() + "\n" + end + "\n";
+  return shellWord(finding.llc) + " " + finding.reduced.flags.text() + " -o - <<'" + end + "'\n" +
+         ir.rtrim('\n').str() + "\n" + end + "\n";
 }
 
 std::string issueDraft(const Finding& finding) {
-  return "# [AMDGPU] " + markdownText(finding.title) + "\n\nWith LLVM " + markdownText(finding.llvm) + ",\n\n" +
-         codeBlock("sh", reproducingCommand(finding)) + whatHappens(finding) + where(finding.blame) + caveats(finding);
+  return "# [AMDGPU] " + markdownText(finding.title) + "\n\nWith LLVM " + markdownText(finding.llvm) +
+         ",\n\n" + codeBlock("sh", reproducingCommand(finding)) + whatHappens(finding) +
+         where(finding.blame) + caveats(finding);
 }
 
 std::string litTest(const Finding& finding) {
@@ -153,7 +165,8 @@ std::string litTest(const Finding& finding) {
   if (finding.result.verdict == Verdict::Crash)
     return litCommand(finding.reduced.flags) + "\n; XFAIL: *\n" + fixme + ".\n\n" + finding.reduced.ir;
 
-  std::string text = litCommand(finding.reduced.flags) + " | FileCheck %s\n" + fixme + ". The checks record the wrong code.\n";
+  std::string text = litCommand(finding.reduced.flags) + " | FileCheck %s\n" + fixme +
+                     ". The checks record the wrong code.\n";
   if (finding.result.counterexample)
     text += indent(describeCounterexample(*finding.result.counterexample), "; ");
   text += "\n";

@@ -30,8 +30,9 @@ json::Value toJSON(const Blame& blame) {
 
 bool fromJSON(const json::Value& json, Blame& blame, json::Path path) {
   json::ObjectMapper fields(json, path);
-  return fields && fields.map("configurations", blame.configurations) && fields.map("releases", blame.releases) &&
-         fields.mapOptional("pass", blame.pass) && fields.mapOptional("evidence", blame.evidence) &&
+  return fields && fields.map("configurations", blame.configurations) &&
+         fields.map("releases", blame.releases) && fields.mapOptional("pass", blame.pass) &&
+         fields.mapOptional("evidence", blame.evidence) &&
          fields.mapOptional("source_instruction", blame.sourceInstruction) &&
          fields.mapOptional("machine_instruction", blame.machineInstruction);
 }
@@ -77,9 +78,10 @@ bool fromJSON(const json::Value& json, Finding& finding, json::Path path) {
     path.field("format").report("written by another version of wavecheck");
     return false;
   }
-  return fields.map("id", finding.id) && fields.map("key", finding.key) && fields.map("title", finding.title) &&
-         fields.map("by_fuzzer", finding.byFuzzer) && fields.map("first_seen", finding.firstSeen) &&
-         fields.map("llc", finding.llc) && fields.map("llvm", finding.llvm) && fields.map("original", finding.original) &&
+  return fields.map("id", finding.id) && fields.map("key", finding.key) &&
+         fields.map("title", finding.title) && fields.map("by_fuzzer", finding.byFuzzer) &&
+         fields.map("first_seen", finding.firstSeen) && fields.map("llc", finding.llc) &&
+         fields.map("llvm", finding.llvm) && fields.map("original", finding.original) &&
          fields.map("reduced", finding.reduced) && fields.map("result", finding.result) &&
          fields.map("listing", finding.listing) && fields.map("source_trace", finding.sourceTrace) &&
          fields.map("machine_trace", finding.machineTrace) && fields.map("blame", finding.blame);
@@ -102,11 +104,15 @@ bool fromJSON(const json::Value& json, Mark& mark, json::Path path) {
     return false;
   }
   mark.status = *statusNamed(status);
-  return fields.mapOptional("time", mark.time) && fields.mapOptional("link", mark.link) && fields.mapOptional("note", mark.note);
+  return fields.mapOptional("time", mark.time) && fields.mapOptional("link", mark.link) &&
+         fields.mapOptional("note", mark.note);
 }
 
 json::Value toJSON(const Progress& progress) {
-  return json::Object{{"run", jsonText(progress.run)}, {"time", progress.time}, {"functions", progress.functions}, {"features", progress.features}};
+  return json::Object{{"run", jsonText(progress.run)},
+                      {"time", progress.time},
+                      {"functions", progress.functions},
+                      {"features", progress.features}};
 }
 
 bool fromJSON(const json::Value& json, Progress& progress, json::Path path) {

@@ -14,7 +14,8 @@ namespace wavecheck {
 namespace {
 
 /// One processor for each family of lowerings. The commonest come first, so that few are tried.
-constexpr const char* referenceProcessors[] = {"gfx900", "gfx1100", "gfx700", "gfx906", "gfx803", "gfx1030", "gfx1200", "gfx950"};
+constexpr const char* referenceProcessors[] = {"gfx900", "gfx1100", "gfx700",  "gfx906",
+                                               "gfx803", "gfx1030", "gfx1200", "gfx950"};
 
 /// Vectors go by their elements, and odd widths by the registers that they need.
 std::string typeName(const llvm::Type& whole) {
@@ -37,13 +38,17 @@ std::string operatorName(const llvm::Instruction& instruction) {
   if (const auto* compare = llvm::dyn_cast<llvm::CmpInst>(&instruction); compare && compare->isEquality())
     return std::string(instruction.getOpcodeName()) + "-equality";
   // A remainder is expanded by the code that expands the division.
-  return llvm::StringSwitch<const char*>(instruction.getOpcodeName()).Case("urem", "udiv").Case("srem", "sdiv").Default(instruction.getOpcodeName());
+  return llvm::StringSwitch<const char*>(instruction.getOpcodeName())
+      .Case("urem", "udiv")
+      .Case("srem", "sdiv")
+      .Default(instruction.getOpcodeName());
 }
 
 std::string operationName(const llvm::Instruction& instruction) {
   std::string name = operatorName(instruction);
   std::string result = typeName(*instruction.getType());
-  bool readsFirst = instruction.getNumOperands() > 0 && !llvm::isa<llvm::SelectInst>(instruction) && !instruction.isTerminator();
+  bool readsFirst = instruction.getNumOperands() > 0 && !llvm::isa<llvm::SelectInst>(instruction) &&
+                    !instruction.isTerminator();
   std::string operand = readsFirst ? typeName(*instruction.getOperand(0)->getType()) : "";
   if (!operand.empty() && operand != result)
     name += " " + operand;
@@ -53,8 +58,8 @@ std::string operationName(const llvm::Instruction& instruction) {
 bool onlyMovesBits(const llvm::Instruction& instruction) {
   if (llvm::isa<llvm::ExtractElementInst, llvm::InsertElementInst>(instruction))
     return llvm::isa<llvm::Constant>(instruction.getOperand(instruction.getNumOperands() - 1));
-  return llvm::isa<llvm::BitCastInst, llvm::TruncInst, llvm::FreezeInst, llvm::ShuffleVectorInst, llvm::ExtractValueInst,
-                   llvm::InsertValueInst, llvm::ReturnInst>(instruction);
+  return llvm::isa<llvm::BitCastInst, llvm::TruncInst, llvm::FreezeInst, llvm::ShuffleVectorInst,
+                   llvm::ExtractValueInst, llvm::InsertValueInst, llvm::ReturnInst>(instruction);
 }
 
 /// What an instruction that only fills a value's high bits leaves there, or null.
@@ -89,19 +94,22 @@ void describeOperations(const llvm::Function& function, RootCause& cause) {
 /// For floats, the first element that differs says how the result is wrong.
 std::string floatSymptom(const ShownValue& expected, const ShownValue& actual) {
   auto elementsOf = [](llvm::StringRef list) { return llvm::to_vector(llvm::split(list.trim("<>"), ", ")); };
-  for (auto [wantedHex, gotHex, wanted, got] : llvm::zip(elementsOf(expected.hex), elementsOf(actual.hex),
-                                                         elementsOf(expected.number), elementsOf(actual.number))) {
+  for (auto [wantedHex, gotHex, wanted, got] :
+       llvm::zip(elementsOf(expected.hex), elementsOf(actual.hex), elementsOf(expected.number),
+                 elementsOf(actual.number))) {
     uint64_t wantedBits = 0;
     uint64_t gotBits = 0;
     bool wantedNaN = wanted.contains_insensitive("nan");
     bool gotNaN = got.contains_insensitive("nan");
-    if (wantedHex.getAsInteger(0, wantedBits) || gotHex.getAsInteger(0, gotBits) || wantedBits == gotBits || (wantedNaN && gotNaN))
+    if (wantedHex.getAsInteger(0, wantedBits) || gotHex.getAsInteger(0, gotBits) || wantedBits == gotBits ||
+        (wantedNaN && gotNaN))
       continue;
     if (wantedNaN || gotNaN)
       return wantedNaN ? "lost NaN" : "wrong NaN";
     if (wanted.ltrim('-') == got.ltrim('-') && wanted.ltrim("-0.").empty())
       return "wrong sign of zero";
-    return std::max(wantedBits, gotBits) - std::min(wantedBits, gotBits) == 1 ? "wrong rounding" : "wrong result";
+    return std::max(wantedBits, gotBits) - std::min(wantedBits, gotBits) == 1 ? "wrong rounding"
+                                                                              : "wrong result";
   }
   return "wrong result";
 }
@@ -135,8 +143,8 @@ std::string referenceProcessor(const Fault& fault, const Compiler& compiler) {
 } // namespace
 
 std::string RootCause::key() const {
-  return llvm::join_items("; ", std::string(nameOf(verdict)), globalISel ? "GlobalISel" : "SelectionDAG", processor, pass,
-                          symptom, llvm::join(operations, ", "));
+  return llvm::join_items("; ", std::string(nameOf(verdict)), globalISel ? "GlobalISel" : "SelectionDAG",
+                          processor, pass, symptom, llvm::join(operations, ", "));
 }
 
 std::string RootCause::id() const {
@@ -150,13 +158,15 @@ std::string RootCause::title() const {
   std::string what = verdict == Verdict::Crash ? "crash" : symptom;
   what[0] = llvm::toUpper(what[0]);
   std::vector<std::string> named;
-  llvm::copy_if(operations, std::back_inserter(named), [](llvm::StringRef name) { return !name.ends_with(" bits"); });
+  llvm::copy_if(operations, std::back_inserter(named),
+                [](llvm::StringRef name) { return !name.ends_with(" bits"); });
   constexpr size_t mostNamed = 4;
   if (named.size() > mostNamed) {
     named.resize(mostNamed);
     named.emplace_back("...");
   }
-  return what + (named.empty() ? "" : " for " + llvm::join(named, ", ")) + (globalISel ? " with GlobalISel" : "");
+  return what + (named.empty() ? "" : " for " + llvm::join(named, ", ")) +
+         (globalISel ? " with GlobalISel" : "");
 }
 
 RootCause rootCauseOf(const Fault& reduced, const std::string& pass, const Compiler& compiler) {

@@ -5,12 +5,14 @@
 
 namespace wavecheck {
 
-/// What tells one bug from another, taken from a reduced fault so that it does not depend on how the bug was met.
+/// What tells one bug from another, taken from a reduced fault so that it does not depend on how the bug was
+/// met.
 struct RootCause {
   Verdict verdict = Verdict::Miscompile;
   bool globalISel = false;
   std::string pass;
-  /// The first processor of a fixed list on which it fails too: one function can meet two bugs in two generations.
+  /// The first processor of a fixed list on which it fails too: one function can meet two bugs in two
+  /// generations.
   std::string processor;
   std::string symptom; ///< Such as `wrong sign of zero`, or a crash's message.
   /// The operations that do the work, with their types. Those that only move or narrow values are left out or

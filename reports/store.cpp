@@ -21,8 +21,8 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
-/// How often one machine has met a root cause. Each machine writes only its own file, so none needs a lock that
-/// spans machines.
+/// How often one machine has met a root cause. Each machine writes only its own file, so none needs a lock
+/// that spans machines.
 struct Sightings {
   uint64_t count = 0;
   int64_t last = 0;
@@ -34,11 +34,17 @@ bool fromJSON(const llvm::json::Value& json, Sightings& sightings, llvm::json::P
 }
 
 template <typename T>
-T loadJson(const std::string& path) { return parseJson<T>(readFile(path), path); }
+T loadJson(const std::string& path) {
+  return parseJson<T>(readFile(path), path);
+}
 
-void saveJson(const std::string& path, const llvm::json::Value& value) { writeFile(path, printJson(value, 1) + "\n"); }
+void saveJson(const std::string& path, const llvm::json::Value& value) {
+  writeFile(path, printJson(value, 1) + "\n");
+}
 
-std::string fileNameFor(llvm::StringRef text) { return llvm::utohexstr(llvm::xxh3_64bits(text), /*LowerCase=*/true, 16); }
+std::string fileNameFor(llvm::StringRef text) {
+  return llvm::utohexstr(llvm::xxh3_64bits(text), /*LowerCase=*/true, 16);
+}
 
 std::string machineName() {
   char name[256] = {};
@@ -50,8 +56,10 @@ std::string machineName() {
 std::vector<std::string> entriesOf(const std::string& folder, llvm::StringRef suffix = "") {
   std::vector<std::string> paths;
   std::error_code error;
-  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator(); entry.increment(error))
-    if (llvm::StringRef name = llvm::sys::path::filename(entry->path()); !name.starts_with('.') && name.ends_with(suffix))
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error))
+    if (llvm::StringRef name = llvm::sys::path::filename(entry->path());
+        !name.starts_with('.') && name.ends_with(suffix))
       paths.push_back(entry->path());
   llvm::sort(paths);
   return paths;
@@ -67,7 +75,9 @@ std::vector<std::string> findingsIn(const std::string& folder) {
 
 } // namespace
 
-std::string FindingStore::folderOf(std::string_view id) const { return directory_ + "/findings/" + std::string(id); }
+std::string FindingStore::folderOf(std::string_view id) const {
+  return directory_ + "/findings/" + std::string(id);
+}
 
 bool FindingStore::has(std::string_view id) const { return isFinding(folderOf(id)); }
 
@@ -148,7 +158,8 @@ std::vector<std::string> findFindings(const std::string& path) {
     throw InputError(path + ": no such folder");
   if (isFinding(path))
     return {path};
-  return findingsIn(fs::is_directory(path + "/findings") ? llvm::StringRef(path).rtrim('/').str() + "/findings" : path);
+  return findingsIn(
+      fs::is_directory(path + "/findings") ? llvm::StringRef(path).rtrim('/').str() + "/findings" : path);
 }
 
 void markFinding(const std::string& folder, Mark mark) {

@@ -41,7 +41,8 @@ bool failsAlike(const Result& first, const Result& second) {
     return false;
   if (first.verdict == Verdict::Crash)
     return crashSignature(first.reason) == crashSignature(second.reason);
-  return first.verdict == Verdict::Miscompile && first.counterexample.has_value() == second.counterexample.has_value();
+  return first.verdict == Verdict::Miscompile &&
+         first.counterexample.has_value() == second.counterexample.has_value();
 }
 
 std::string crashSignature(std::string_view message) {
@@ -50,12 +51,16 @@ std::string crashSignature(std::string_view message) {
   if (!node.contains(" = "))
     return llvm::StringRef(message).split(" in function").first.str();
   auto [type, operation] = node.split(": ").second.split(" = ");
-  return (start + "Cannot select: " + type + " = " + operation.take_while([](char c) { return c != ' ' && c != '<'; })).str();
+  return (start + "Cannot select: " + type + " = " +
+          operation.take_while([](char c) { return c != ' ' && c != '<'; }))
+      .str();
 }
 
 bool failsWith(const Fault& fault, const LlcFlags& flags, const Compiler& compiler) {
   try {
-    return failsAlike(fault.result, Trial({fault.input.ir, fault.input.function, flags}, compiler).rerun(fault.result).result);
+    return failsAlike(
+        fault.result,
+        Trial({fault.input.ir, fault.input.function, flags}, compiler).rerun(fault.result).result);
   } catch (const InputError&) {
     return false;
   }

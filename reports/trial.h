@@ -37,8 +37,8 @@ std::string crashSignature(std::string_view message);
 /// Whether the fault shows under other flags, on its own input.
 bool failsWith(const Fault& fault, const LlcFlags& flags, const Compiler& compiler);
 
-/// The verdict of a brief search that starts with the fault's input, or Rejected if the compiler does not take the
-/// text or the flags. The text is respelt for an older compiler.
+/// The verdict of a brief search that starts with the fault's input, or Rejected if the compiler does not
+/// take the text or the flags. The text is respelt for an older compiler.
 Result recheck(const Fault& fault, const Compiler& compiler, double seconds = 1);
 
 } // namespace wavecheck

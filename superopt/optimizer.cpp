@@ -10,7 +10,8 @@ namespace wavecheck::superopt {
 namespace {
 
 /// Every slice goes through a stage before any goes through the next, which takes several times as long.
-constexpr Stage stages[] = {{1, 0, 2}, {1, 3, 4}, {2, 0, 1}, {2, 2, 2}, {2, 3, 3}, {2, 4, 4}, {1, 5, 6}, {2, 5, 5}, {3, 0, 0}, {2, 6, 6}, {3, 1, 1}, {3, 2, 2}};
+constexpr Stage stages[] = {{1, 0, 2}, {1, 3, 4}, {2, 0, 1}, {2, 2, 2}, {2, 3, 3}, {2, 4, 4},
+                            {1, 5, 6}, {2, 5, 5}, {3, 0, 0}, {2, 6, 6}, {3, 1, 1}, {3, 2, 2}};
 /// The rest of a function's time is kept for proving it.
 constexpr double searchShare = 0.75;
 constexpr size_t mostLines = 20'000;
@@ -59,8 +60,7 @@ public:
 
   Improvement run() {
     improvement_.before = proved_.listing.measure();
-    for (size_t stage = 0;
-         stage < std::size(stages) && !hopeless_;) {
+    for (size_t stage = 0; stage < std::size(stages) && !hopeless_;) {
       if (searchDeadline_.passed()) {
         improvement_.finished = false;
         break;

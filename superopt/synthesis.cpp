@@ -59,7 +59,8 @@ std::vector<Candidate> candidatesFrom(const Slice& slice, const Samples& samples
     Term result = gain > 0 ? resultOf(slice, recipe) : Term();
     if (!result || !samples.accepts(result))
       return false;
-    // Swapped sources can give another NaN, which assembly without IR must not, so the very same term wins a tie.
+    // Swapped sources can give another NaN, which assembly without IR must not, so the very same term wins a
+    // tie.
     bool same = (result & slice.goal().demanded) == (slice.goal().term & slice.goal().demanded);
     gain = 2 * gain + int(same);
     candidates.insert(std::ranges::upper_bound(candidates, gain, std::greater(), &Candidate::gain),

@@ -17,8 +17,6 @@ std::string describeReplay(const Replay& replay);
 /// Each executed instruction beside the values that it wrote, in two columns.
 std::vector<std::vector<std::string>> traceSteps(const std::vector<TraceLine>& trace);
 
-
-
 /// Aligns the columns of a table.
 std::string tabulate(const std::vector<std::vector<std::string>>& rows);
 

@@ -14,7 +14,9 @@ namespace wavecheck {
 namespace {
 
 Term twentyOperations(Graph& graph, Format format) {
-  const auto input = [&](const char* name) { return Float{graph.input(name, widthOf(format), Scope::Lane), format}; };
+  const auto input = [&](const char* name) {
+    return Float{graph.input(name, widthOf(format), Scope::Lane), format};
+  };
   Float a = input("a"), b = input("b"), c = input("c");
   for (unsigned round = 0; round < 4; ++round) {
     const Float sum = fadd(fmul(a, b), c);
@@ -26,7 +28,8 @@ Term twentyOperations(Graph& graph, Format format) {
 
 /// Numbers near 1, so that neither evaluator takes a short cut for NaNs or slows down for denormals.
 llvm::APInt modestNumber(std::mt19937_64& random, Format format) {
-  return {widthOf(format), uint64_t(exponentBias(format) - 1) << fractionBits(format) | (random() & (leastNormalBits(format) - 1))};
+  return {widthOf(format), uint64_t(exponentBias(format) - 1) << fractionBits(format) |
+                               (random() & (leastNormalBits(format) - 1))};
 }
 
 void scalar(benchmark::State& state, Format format) {
@@ -34,7 +37,8 @@ void scalar(benchmark::State& state, Format format) {
   const Term result = twentyOperations(graph, format);
   std::mt19937_64 random(1);
   for ([[maybe_unused]] const auto& iteration : state)
-    benchmark::DoNotOptimize(ScalarEvaluator([&](Term, uint64_t) { return modestNumber(random, format); })(result));
+    benchmark::DoNotOptimize(
+        ScalarEvaluator([&](Term, uint64_t) { return modestNumber(random, format); })(result));
   state.SetItemsProcessed(state.iterations());
 }
 
@@ -63,7 +67,8 @@ void simd(benchmark::State& state, Format format, InstructionSet set) {
 int main(int argc, char** argv) {
   using namespace wavecheck;
   constexpr const char* setNames[] = {"/portable", "/avx2", "/avx512"};
-  for (const auto& [name, format] : {std::pair{std::string("f16"), Format::Half}, std::pair{std::string("f32"), Format::Single}}) {
+  for (const auto& [name, format] :
+       {std::pair{std::string("f16"), Format::Half}, std::pair{std::string("f32"), Format::Single}}) {
     benchmark::RegisterBenchmark((name + "/scalar").c_str(), scalar, format);
     for (const InstructionSet set : availableInstructionSets())
       benchmark::RegisterBenchmark((name + setNames[size_t(set)]).c_str(), simd, format, set);

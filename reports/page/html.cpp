@@ -18,12 +18,14 @@ constexpr const char* script =
     ;
 
 Markup filters(const std::vector<Page::Column>& columns) {
-  Markup controls = Markup::trusted(R"(<input id="search" type="search" placeholder="Filter by any text" aria-label="Filter">)");
+  Markup controls = Markup::trusted(
+      R"(<input id="search" type="search" placeholder="Filter by any text" aria-label="Filter">)");
   for (auto [index, column] : llvm::enumerate(columns))
     if (column.offersFilter)
       controls += element("select", element("option", std::string(column.heading) + ": all", {{"value", ""}}),
                           {{"data-column", std::to_string(index)}, {"aria-label", column.heading}});
-  return element("div", {controls, element("span", "", {{"id", "shown"}, {"class", "quiet"}})}, {{"class", "filters"}});
+  return element("div", {controls, element("span", "", {{"id", "shown"}, {"class", "quiet"}})},
+                 {{"class", "filters"}});
 }
 
 Markup entryRows(const Page::Entry& entry) {
@@ -36,7 +38,8 @@ Markup entryRows(const Page::Entry& entry) {
   if (!entry.details.empty())
     rows += element("tr", element("td", entry.details, {{"colspan", std::to_string(entry.cells.size())}}),
                     {{"class", "details"}, {"hidden", ""}});
-  return {entry.anchor.empty() ? element("tbody", rows) : element("tbody", rows, {{"id", entry.anchor}}), "\n"};
+  return {entry.anchor.empty() ? element("tbody", rows) : element("tbody", rows, {{"id", entry.anchor}}),
+          "\n"};
 }
 
 Markup label(const std::string& text, int x, int y, const char* anchor) {
@@ -85,11 +88,17 @@ std::string Page::html() const {
   for (const Entry& entry : entries)
     table += entryRows(entry);
 
-  Markup head = {Markup::trusted(R"(<meta charset="utf-8"><meta name="viewport" content="width=device-width">)"),
-                 element("title", title), element("style", Markup::trusted(style))};
-  Markup body = {element("h1", title), element("p", summary, {{"class", "quiet"}}), figures, filters(columns),
-                 element("table", table, {{"id", "entries"}}), element("script", Markup::trusted(script))};
-  return "<!DOCTYPE html>\n" + element("html", {element("head", head), element("body", body)}, {{"lang", "en"}}).source() + "\n";
+  Markup head = {
+      Markup::trusted(R"(<meta charset="utf-8"><meta name="viewport" content="width=device-width">)"),
+      element("title", title), element("style", Markup::trusted(style))};
+  Markup body = {element("h1", title),
+                 element("p", summary, {{"class", "quiet"}}),
+                 figures,
+                 filters(columns),
+                 element("table", table, {{"id", "entries"}}),
+                 element("script", Markup::trusted(script))};
+  return "<!DOCTYPE html>\n" +
+         element("html", {element("head", head), element("body", body)}, {{"lang", "en"}}).source() + "\n";
 }
 
 Markup plot(const std::string& title, const std::vector<Series>& series) {
@@ -109,19 +118,28 @@ Markup plot(const std::string& title, const std::vector<Series>& series) {
   if (first > last)
     return {};
 
-  auto x = [&](int64_t time) { return std::to_string(left + (right - left) * (time - first) / std::max<int64_t>(last - first, 1)); };
+  auto x = [&](int64_t time) {
+    return std::to_string(left + (right - left) * (time - first) / std::max<int64_t>(last - first, 1));
+  };
   auto y = [&](uint64_t value) { return std::to_string(bottom - (bottom - top) * value / highest); };
-  Markup drawing = {element("path", "", {{"class", "axis"}, {"d", "M" + x(first) + " " + y(highest) + "V" + y(0) + "H" + std::to_string(right)}}),
-                    label(std::to_string(highest), left - 6, top + 4, "end"), label("0", left - 6, bottom + 4, "end"),
-                    label(formatTime(first), left, bottom + 18, "start"), label(formatTime(last) + " UTC", right, bottom + 18, "end")};
+  Markup drawing = {
+      element("path", "",
+              {{"class", "axis"},
+               {"d", "M" + x(first) + " " + y(highest) + "V" + y(0) + "H" + std::to_string(right)}}),
+      label(std::to_string(highest), left - 6, top + 4, "end"), label("0", left - 6, bottom + 4, "end"),
+      label(formatTime(first), left, bottom + 18, "start"),
+      label(formatTime(last) + " UTC", right, bottom + 18, "end")};
   for (const Series& points : series) {
     std::string path;
     for (auto [time, value] : points)
       path += (path.empty() ? "M" + x(time) + " " + y(0) : "H" + x(time)) + "V" + y(value);
     drawing += element("path", "", {{"class", "series"}, {"d", path}});
   }
-  return element("figure", {element("h3", title), element("svg", drawing, {{"viewBox", "0 0 600 155"}, {"role", "img"}, {"aria-label", title}})},
-                 {{"class", "plot"}});
+  return element(
+      "figure",
+      {element("h3", title),
+       element("svg", drawing, {{"viewBox", "0 0 600 155"}, {"role", "img"}, {"aria-label", title}})},
+      {{"class", "plot"}});
 }
 
 std::string formatTime(int64_t time) {

@@ -10,13 +10,17 @@
 namespace wavecheck {
 namespace {
 
-Markup section(const char* heading, const Markup& content) { return element("section", {element("h3", heading), content}); }
+Markup section(const char* heading, const Markup& content) {
+  return element("section", {element("h3", heading), content});
+}
 
 Markup textSection(const char* heading, const std::string& text) {
   return text.empty() ? Markup() : section(heading, element("pre", llvm::StringRef(text).trim('\n').str()));
 }
 
-Markup sideBySide(const Markup& left, const Markup& right) { return element("div", {left, right}, {{"class", "sides"}}); }
+Markup sideBySide(const Markup& left, const Markup& right) {
+  return element("div", {left, right}, {{"class", "sides"}});
+}
 
 Markup verdictLabel(Verdict verdict) {
   std::string name(nameOf(verdict));
@@ -26,8 +30,11 @@ Markup verdictLabel(Verdict verdict) {
 Markup traceSection(const char* heading, const std::vector<TraceLine>& trace, llvm::StringRef parting) {
   Markup rows;
   for (const std::vector<std::string>& step : traceSteps(trace))
-    rows += element("tr", {element("td", step[0]), element("td", step[1])}, {{"class", step[0] == parting.trim() ? "parting" : ""}});
-  return rows.empty() ? rows : section(heading, element("div", element("table", rows, {{"class", "trace"}}), {{"class", "scroll"}}));
+    rows += element("tr", {element("td", step[0]), element("td", step[1])},
+                    {{"class", step[0] == parting.trim() ? "parting" : ""}});
+  return rows.empty() ? rows
+                      : section(heading, element("div", element("table", rows, {{"class", "trace"}}),
+                                                 {{"class", "scroll"}}));
 }
 
 Markup matrix(const VerdictTable& table) {
@@ -35,7 +42,8 @@ Markup matrix(const VerdictTable& table) {
   for (const std::vector<std::string>& row : table) {
     Markup cells;
     for (const std::string& cell : row)
-      cells += &row == table.data() || cells.empty() ? element("th", cell) : element("td", cell, {{"class", cell}});
+      cells += &row == table.data() || cells.empty() ? element("th", cell)
+                                                     : element("td", cell, {{"class", cell}});
     rows += element("tr", cells);
   }
   return element("table", rows, {{"class", "matrix"}});
@@ -47,7 +55,8 @@ Markup resultSections(const Result& result) {
     const Assumption* assumption = findAssumption(id);
     assumptions += element("li", id + (assumption ? ": " + std::string(assumption->meaning) : ""));
   }
-  return {result.counterexample ? textSection("Witness", describeCounterexample(*result.counterexample)) : textSection("Cause", result.reason),
+  return {result.counterexample ? textSection("Witness", describeCounterexample(*result.counterexample))
+                                : textSection("Cause", result.reason),
           assumptions.empty() ? assumptions : section("Assumes", element("ul", assumptions))};
 }
 
@@ -65,14 +74,19 @@ Page::Entry entryOf(const Finding& finding) {
       resultSections(finding.result),
       sideBySide(traceSection("IR on the witness", finding.sourceTrace, blame.sourceInstruction),
                  traceSection("Machine code on the witness", finding.machineTrace, blame.machineInstruction)),
-      sideBySide(textSection("Command", reproducingCommand(finding)), textSection("Assembly", finding.listing)),
+      sideBySide(textSection("Command", reproducingCommand(finding)),
+                 textSection("Assembly", finding.listing)),
       section("Pass", element("p", passName(blame) + ". " + blame.evidence)),
-      section("Affected", element("div", {matrix(configurationTable(blame)), matrix(releaseTable(blame))}, {{"class", "scroll"}})),
-      element("p", "First met in @" + finding.original.function + " on " + formatTime(finding.firstSeen) + ". Key: " + finding.key,
+      section("Affected", element("div", {matrix(configurationTable(blame)), matrix(releaseTable(blame))},
+                                  {{"class", "scroll"}})),
+      element("p",
+              "First met in @" + finding.original.function + " on " + formatTime(finding.firstSeen) +
+                  ". Key: " + finding.key,
               {{"class", "quiet"}})};
   return {finding.id,
           {finding.id, verdictLabel(finding.result.verdict), finding.title, passName(blame),
-           finding.reduced.flags.value("mcpu", "generic"), std::to_string(finding.count), describeStatus(finding)},
+           finding.reduced.flags.value("mcpu", "generic"), std::to_string(finding.count),
+           describeStatus(finding)},
           details};
 }
 
@@ -100,11 +114,16 @@ Markup testCase(const Row& row, bool fails) {
   const Result& result = row.result;
   std::string verdict(nameOf(result.verdict));
   std::string message = verdict + ": " + describeResult(result);
-  std::string details = (result.counterexample ? describeCounterexample(*result.counterexample) : "") + row.assembly + row.replay;
-  Markup outcome = fails                             ? element("failure", details, {{"type", verdict}, {"message", message}})
+  std::string details = (result.counterexample ? describeCounterexample(*result.counterexample) : "") +
+                        row.assembly + row.replay;
+  Markup outcome = fails ? element("failure", details, {{"type", verdict}, {"message", message}})
                    : result.verdict > Verdict::Tested ? element("skipped", "", {{"message", message}})
                                                       : element("system-out", message);
-  return {element("testcase", outcome, {{"classname", row.file}, {"name", row.function + " " + row.flags}, {"time", std::to_string(row.seconds)}}), "\n"};
+  return {element("testcase", outcome,
+                  {{"classname", row.file},
+                   {"name", row.function + " " + row.flags},
+                   {"time", std::to_string(row.seconds)}}),
+          "\n"};
 }
 
 } // namespace
@@ -113,24 +132,37 @@ std::string findingsPage(const std::vector<Finding>& findings, const std::vector
   uint64_t failures = 0;
   Page page{.title = "wavecheck findings",
             .figures = plots(findings, progress),
-            .columns = {{"Finding"}, {"Verdict", true}, {"Title"}, {"Pass", true}, {"Processor", true}, {"Count"}, {"Status", true}}};
+            .columns = {{"Finding"},
+                        {"Verdict", true},
+                        {"Title"},
+                        {"Pass", true},
+                        {"Processor", true},
+                        {"Count"},
+                        {"Status", true}}};
   for (const Finding& finding : findings) {
     page.entries.push_back(entryOf(finding));
     failures += finding.count;
   }
-  page.summary = counted(findings.size(), "likely root cause") + " behind " + counted(failures, "failure") + ". Click a row to unfold it.";
+  page.summary = counted(findings.size(), "likely root cause") + " behind " + counted(failures, "failure") +
+                 ". Click a row to unfold it.";
   return page.html();
 }
 
 std::string verdictsPage(const std::vector<Row>& rows) {
-  Page page{.title = "wavecheck verdicts",
-            .columns = {{"Function"}, {"Verdict", true}, {"Details"}, {"File", true}, {"Processor", true}, {"Flags"}}};
+  Page page{
+      .title = "wavecheck verdicts",
+      .columns = {
+          {"Function"}, {"Verdict", true}, {"Details"}, {"File", true}, {"Processor", true}, {"Flags"}}};
   std::map<Verdict, size_t> counts;
   for (const Row& row : rows) {
     ++counts[row.result.verdict];
-    Markup details = {resultSections(row.result), sideBySide(textSection("IR", row.source), textSection("Assembly", row.assembly)),
+    Markup details = {resultSections(row.result),
+                      sideBySide(textSection("IR", row.source), textSection("Assembly", row.assembly)),
                       textSection("Replay", row.replay)};
-    page.entries.push_back({"", {"@" + row.function, verdictLabel(row.result.verdict), describeResult(row.result), row.file, row.mcpu, row.flags}, details});
+    page.entries.push_back({"",
+                            {"@" + row.function, verdictLabel(row.result.verdict), describeResult(row.result),
+                             row.file, row.mcpu, row.flags},
+                            details});
   }
   page.summary = summarise(counts) + ". Click a row to unfold it.";
   return page.html();
@@ -139,7 +171,8 @@ std::string verdictsPage(const std::vector<Row>& rows) {
 std::string junitXml(const std::vector<Row>& rows, std::optional<Verdict> required) {
   Markup suites = "\n";
   for (llvm::ArrayRef<Row> rest = rows; !rest.empty();) {
-    auto suite = rest.take_while([&](const Row& row) { return row.file == rest[0].file && row.flags == rest[0].flags; });
+    auto suite = rest.take_while(
+        [&](const Row& row) { return row.file == rest[0].file && row.flags == rest[0].flags; });
     Markup cases = "\n";
     size_t failures = 0;
     size_t skipped = 0;
@@ -149,8 +182,12 @@ std::string junitXml(const std::vector<Row>& rows, std::optional<Verdict> requir
       skipped += !fails && row.result.verdict > Verdict::Tested;
       cases += testCase(row, fails);
     }
-    suites += {element("testsuite", cases, {{"name", suite[0].file + " " + suite[0].flags}, {"tests", std::to_string(suite.size())},
-                                           {"failures", std::to_string(failures)}, {"skipped", std::to_string(skipped)}}), "\n"};
+    suites += {element("testsuite", cases,
+                       {{"name", suite[0].file + " " + suite[0].flags},
+                        {"tests", std::to_string(suite.size())},
+                        {"failures", std::to_string(failures)},
+                        {"skipped", std::to_string(skipped)}}),
+               "\n"};
     rest = rest.drop_front(suite.size());
   }
   return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" + element("testsuites", suites).source() + "\n";

@@ -11,8 +11,8 @@ std::string findingsPage(const std::vector<Finding>& findings, const std::vector
 /// The page of `wavecheck verify --html`.
 std::string verdictsPage(const std::vector<Row>& rows);
 
-/// A suite for each file and configuration. A fault fails, as does any verdict below `required`; other verdicts
-/// that judge nothing are skipped.
+/// A suite for each file and configuration. A fault fails, as does any verdict below `required`; other
+/// verdicts that judge nothing are skipped.
 std::string junitXml(const std::vector<Row>& rows, std::optional<Verdict> required);
 
 } // namespace wavecheck

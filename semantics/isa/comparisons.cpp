@@ -38,10 +38,8 @@ void addVectorIntegerTests(const OperationAdder& valu, const std::string& prefix
     for (OperandType type : {B16, B32, B64}) {
       Generation last = !trivial ? gfx12 : type == B16 ? gfx9 : gfx11;
       auto name = [&](const char* sign) { return prefix + test.name + sign + std::to_string(widthOf(type)); };
-      valu(name("_i"), {Mask, type == B64 ? I64 : type}, test.whenSigned, traits)
-          .only(firstWith(type), last);
-      valu(name("_u"), {Mask, type}, test.whenUnsigned, traits)
-          .only(firstWith(type), last);
+      valu(name("_i"), {Mask, type == B64 ? I64 : type}, test.whenSigned, traits).only(firstWith(type), last);
+      valu(name("_u"), {Mask, type}, test.whenUnsigned, traits).only(firstWith(type), last);
     }
   }
 }

@@ -47,9 +47,10 @@ void writeChosenLane(Wave& wave, Operands operands) {
 
 void swapHalves(Wave& wave, Operands operands) {
   // In wave32 it "does nothing", which may or may not include the copy.
-  wave.write(operands[0], wave.graph().waveSize() == 64
-                              ? fetchOtherHalf(wave.get(operands[1]))
-                              : wave.graph().doubt("permlane64-wave32", wave.read(operands[1]), wave.read(operands[0])));
+  wave.write(operands[0],
+             wave.graph().waveSize() == 64
+                 ? fetchOtherHalf(wave.get(operands[1]))
+                 : wave.graph().doubt("permlane64-wave32", wave.read(operands[1]), wave.read(operands[0])));
 }
 
 Meaning permuteRow(bool otherRow, bool variable) {

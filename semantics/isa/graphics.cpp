@@ -112,7 +112,8 @@ uint32_t kindOf(const Wave& wave, const Instruction& instruction) {
 Term imageAddress(Wave& wave, const Instruction& instruction, const std::string& name, Term image) {
   const Operand& operand = instruction.operands[1];
   std::vector<Term> parts;
-  for (const Register& reg : operand.kind == Operand::Kind::List ? operand.registers : std::vector{wave.registerOf(operand)})
+  for (const Register& reg :
+       operand.kind == Operand::Kind::List ? operand.registers : std::vector{wave.registerOf(operand)})
     parts.push_back(wave.read(reg));
   Term address = join(parts);
   const bool a16 = instruction.modifier("a16");
@@ -137,7 +138,8 @@ UnitRequest imageRequest(Wave& wave, const Instruction& instruction, const std::
   Term image = wave.read(wave.registerOf(instruction.operands[2]));
   if (image.width() < 128)
     wave.malformed("an image's descriptor has at least four registers");
-  UnitRequest request = requestOf(wave, name).with(kindOf(wave, instruction)).with(flagOf(instruction, "lwe"));
+  UnitRequest request =
+      requestOf(wave, name).with(kindOf(wave, instruction)).with(flagOf(instruction, "lwe"));
   request.with(flagOf(instruction, "a16")).with(imageAddress(wave, instruction, name, image)).with(image);
   if (samples)
     request.with(wave.read(wave.registerOf(instruction.operands[3]))).with(flagOf(instruction, "unorm"));

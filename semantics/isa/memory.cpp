@@ -196,7 +196,8 @@ Term applyAtomic(Wave& wave, MemoryPlace place, const Atomic& atomic, Term data)
 
 bool returnsOldValue(const Instruction& instruction) {
   const Modifier* hint = instruction.modifier("th");
-  return instruction.modifier("glc") || instruction.modifier("sc0") || (hint && hint->text.ends_with("RETURN"));
+  return instruction.modifier("glc") || instruction.modifier("sc0") ||
+         (hint && hint->text.ends_with("RETURN"));
 }
 
 void allowMemoryModifiers(const Instruction& instruction, std::initializer_list<std::string_view> names) {

@@ -178,7 +178,8 @@ MachineCode::MachineCode(const MachineFunction& function, const Assembly& assemb
 void MachineCode::survey(const Instruction& instruction, const Assembly& assembly, std::vector<bool>& seen,
                          std::vector<const MachineFunction*>& pending) {
   for (const Operand& operand : instruction.operands) {
-    for (const Register& reg : operand.kind == Operand::Kind::Register ? llvm::ArrayRef(operand.reg) : llvm::ArrayRef(operand.registers)) {
+    for (const Register& reg : operand.kind == Operand::Kind::Register ? llvm::ArrayRef(operand.reg)
+                                                                       : llvm::ArrayRef(operand.registers)) {
       for (unsigned index = reg.index; index < std::min<size_t>(reg.index + reg.count, registersPerFile);
            ++index)
         if (auto mark = seen[size_t(reg.file) * registersPerFile + index]; !mark) {

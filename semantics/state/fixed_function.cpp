@@ -15,14 +15,10 @@ Term mix(Term key, Term word) {
 }
 
 constexpr ImageKind kinds[] = {
-    {"1d", "1D", false, 1, 1},
-    {"2d", "2D", false, 2, 2},
-    {"3d", "3D", false, 3, 3},
-    {"cube", "CUBE", true, 3, 2},
-    {"1darray", "1D_ARRAY", true, 2, 1},
-    {"2darray", "2D_ARRAY", true, 3, 2},
-    {"2dmsaa", "2D_MSAA", false, 3, 0},
-    {"2darraymsaa", "2D_MSAA_ARRAY", true, 4, 0},
+    {"1d", "1D", false, 1, 1},           {"2d", "2D", false, 2, 2},
+    {"3d", "3D", false, 3, 3},           {"cube", "CUBE", true, 3, 2},
+    {"1darray", "1D_ARRAY", true, 2, 1}, {"2darray", "2D_ARRAY", true, 3, 2},
+    {"2dmsaa", "2D_MSAA", false, 3, 0},  {"2darraymsaa", "2D_MSAA_ARRAY", true, 4, 0},
 };
 
 } // namespace
@@ -46,7 +42,9 @@ UnitRequest& UnitRequest::with(Term words) {
 
 UnitRequest& UnitRequest::with(uint32_t number) { return with(key_.like(number)); }
 
-Term UnitRequest::keyOf(unsigned channel, unsigned width) const { return mix(key_, key_.like(channel << 8 | width)); }
+Term UnitRequest::keyOf(unsigned channel, unsigned width) const {
+  return mix(key_, key_.like(channel << 8 | width));
+}
 
 Term UnitRequest::read(unsigned channel, unsigned width) const { return trunc(keyOf(channel, width), width); }
 
@@ -73,7 +71,8 @@ std::vector<unsigned> channelsOf(unsigned dmask, bool gathers) {
 std::vector<std::string> imageReads() {
   std::vector<std::string> names = {"load", "load_mip", "get_resinfo", "get_lod"};
   for (const std::string_view compare : {"", "_c"})
-    for (const std::string_view detail : {"", "_cl", "_l", "_lz", "_b", "_b_cl", "_d", "_d_cl", "_cd", "_cd_cl"})
+    for (const std::string_view detail :
+         {"", "_cl", "_l", "_lz", "_b", "_b_cl", "_d", "_d_cl", "_cd", "_cd_cl"})
       for (const std::string_view offset : {"", "_o"}) {
         const std::string ending = std::string(compare).append(detail).append(offset);
         names.push_back("sample" + ending);
@@ -87,17 +86,19 @@ std::vector<std::string> imageWrites() { return {"store", "store_mip"}; }
 
 std::vector<std::string> imageAtomics() {
   std::vector<std::string> names;
-  for (const char* name : {"swap", "cmpswap", "add", "sub", "smin", "umin", "smax", "umax", "and", "or", "xor", "inc", "dec"})
+  for (const char* name :
+       {"swap", "cmpswap", "add", "sub", "smin", "umin", "smax", "umax", "and", "or", "xor", "inc", "dec"})
     names.push_back(std::string("atomic_") + name);
   return names;
 }
 
 llvm::ArrayRef<ImageKind> imageKinds() { return kinds; }
 
-
-
-std::vector<uint32_t> addressMasks(std::string_view operation, const ImageKind& kind, bool shortCoordinates, bool shortGradients) {
-  const auto has = [&](llvm::StringRef part) { return llvm::is_contained(llvm::split(operation, '_'), part); };
+std::vector<uint32_t> addressMasks(std::string_view operation, const ImageKind& kind, bool shortCoordinates,
+                                   bool shortGradients) {
+  const auto has = [&](llvm::StringRef part) {
+    return llvm::is_contained(llvm::split(operation, '_'), part);
+  };
   std::vector<uint32_t> masks;
   const auto add = [&](unsigned count, bool isShort) {
     masks.insert(masks.end(), isShort ? count / 2 : count, UINT32_MAX);

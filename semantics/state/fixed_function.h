@@ -2,9 +2,9 @@
 
 #include "semantics/state/effects.h"
 
-/// Exports, images and format conversion. What these units compute is not modelled; that they are given the right
-/// operands is. A request reads as a function of all its operands, and what it writes goes to a place that is a
-/// function of them, in a part of private memory that no pointer reaches.
+/// Exports, images and format conversion. What these units compute is not modelled; that they are given the
+/// right operands is. A request reads as a function of all its operands, and what it writes goes to a place
+/// that is a function of them, in a part of private memory that no pointer reaches.
 namespace wavecheck {
 
 constexpr uint32_t unitOutputStart = 0xe000'0000;
@@ -37,7 +37,8 @@ private:
 /// The channel that tells whether an image access failed.
 constexpr unsigned statusChannel = 64;
 
-/// The channels that an image operation moves, in the order of its data. A gather reads one channel of four texels.
+/// The channels that an image operation moves, in the order of its data. A gather reads one channel of four
+/// texels.
 std::vector<unsigned> channelsOf(unsigned dmask, bool gathers);
 
 /// The image operations, by what follows `image_` in their mnemonics.
@@ -55,12 +56,13 @@ struct ImageKind {
 };
 llvm::ArrayRef<ImageKind> imageKinds();
 
-/// The bits that count in each word of an image address. 16-bit coordinates go two to a word, and so do the 16-bit
-/// gradients of each direction.
-std::vector<uint32_t> addressMasks(std::string_view operation, const ImageKind& kind, bool shortCoordinates, bool shortGradients);
+/// The bits that count in each word of an image address. 16-bit coordinates go two to a word, and so do the
+/// 16-bit gradients of each direction.
+std::vector<uint32_t> addressMasks(std::string_view operation, const ImageKind& kind, bool shortCoordinates,
+                                   bool shortGradients);
 
-/// Those bits of a 16-bit address of `words` words on GFX9, where the kind comes from the image's descriptor. If that kind
-/// has no such address, they are the bits that count for every kind that has.
+/// Those bits of a 16-bit address of `words` words on GFX9, where the kind comes from the image's descriptor.
+/// If that kind has no such address, they are the bits that count for every kind that has.
 Term addressMaskByDescriptor(std::string_view operation, size_t words, Term descriptor);
 
 } // namespace wavecheck

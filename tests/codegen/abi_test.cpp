@@ -32,7 +32,8 @@ std::string show(const std::vector<Piece>& pieces) {
   names.reserve(pieces.size());
   for (const Piece& piece : pieces)
     names.push_back("svmk"[int(piece.location.kind)] + std::to_string(piece.location.index) +
-                    (piece.shift != 0 ? "+" + std::to_string(piece.shift) : "") + (isWidened(piece.filling) ? "f" : ""));
+                    (piece.shift != 0 ? "+" + std::to_string(piece.shift) : "") +
+                    (isWidened(piece.filling) ? "f" : ""));
   return llvm::join(names, " ");
 }
 
@@ -40,7 +41,8 @@ std::string show(const Abi& abi) {
   std::vector<std::string> arguments;
   arguments.reserve(abi.arguments.size());
   for (const ArgumentLayout& argument : abi.arguments)
-    arguments.push_back(argument.pointee ? "&" + show({Piece{.location = *argument.pointee}}) : show(argument.pieces));
+    arguments.push_back(argument.pointee ? "&" + show({Piece{.location = *argument.pointee}})
+                                         : show(argument.pieces));
   return llvm::join(arguments, ", ") + " -> " + (abi.resultPointer ? "memory" : show(abi.result));
 }
 
@@ -61,19 +63,22 @@ TEST(Abi, PlacesArgumentsAndResults) {
       {"void @f(i32 inreg)", "-mcpu=gfx900", "v0 -> ", 16},
       {"void @f(<5 x i32> inreg)", "-mcpu=gfx1100", "s0 s1 s2 s3 s16 -> "},
       {"void @f(i64 inreg) \"amdgpu-no-dispatch-ptr\"", "-mcpu=gfx900", "s4 s5 -> "},
-      {"void @f(ptr addrspace(5) byval(i8), ptr addrspace(5) byval(i64) align 16)", "-mcpu=gfx900", "&m0, &m4 -> "},
+      {"void @f(ptr addrspace(5) byval(i8), ptr addrspace(5) byval(i64) align 16)", "-mcpu=gfx900",
+       "&m0, &m4 -> "},
       {"<33 x i32> @f(i32)", "-mcpu=gfx900", "v1 -> memory"},
       {"amdgpu_gfx void @f(i1, i32 inreg, i32)", "-mcpu=gfx900", "m0, s4, v0 -> "},
       {"amdgpu_vs {i32, float, double} @f(i32 inreg, float)", "-mtriple=amdgcn", "s0, v0 -> s0 v0 s1 s2"},
       {"amdgpu_vs void @f(i32 inreg)", "-mtriple=amdgcn-mesa-mesa3d", "s2 -> "},
       {"amdgpu_ps float @f(<2 x float> %a, float %b) { ret float %b }", "-mtriple=amdgcn", ", v0 -> v0"},
-      {"amdgpu_ps float @f(<2 x float> %a, float %b) \"InitialPSInputAddr\"=\"1\" { ret float %b }", "-mtriple=amdgcn",
-       "v0 v1, v2 -> v0"},
+      {"amdgpu_ps float @f(<2 x float> %a, float %b) \"InitialPSInputAddr\"=\"1\" { ret float %b }",
+       "-mtriple=amdgcn", "v0 v1, v2 -> v0"},
       {"amdgpu_kernel void @f(i8, i16, i64)", "-mtriple=amdgcn", "k9, k9+16, k11 k12 -> "},
-      {"amdgpu_kernel void @f(i8, ptr addrspace(4) byref(i32) align 16)", "-mtriple=amdgcn--amdpal", "k0, &k4 -> "},
+      {"amdgpu_kernel void @f(i8, ptr addrspace(4) byref(i32) align 16)", "-mtriple=amdgcn--amdpal",
+       "k0, &k4 -> "},
   };
   for (const auto& each : cases)
-    EXPECT_EQ(show(describe(each.head, each.flags, each.release).abi), each.layout) << each.head << " " << each.flags;
+    EXPECT_EQ(show(describe(each.head, each.flags, each.release).abi), each.layout)
+        << each.head << " " << each.flags;
 }
 
 TEST(Abi, KeepsV31ForTheWorkItemIds) {

@@ -48,7 +48,8 @@ TEST_F(Lanes, DppControlsPickTheirSourceLanes) {
                {0x13c, 0, 163},  {0x140, 17, 130}, {0x141, 9, 114},   {0x142, 20, 115}, {0x142, 3, kept},
                {0x143, 50, 131}, {0x155, 35, 137}, {0x163, 17, 118}};
   for (const auto& each : cases)
-    EXPECT_EQ(dpp({each.control}, each.lane), each.result) << std::hex << each.control << std::dec << " in " << each.lane;
+    EXPECT_EQ(dpp({each.control}, each.lane), each.result)
+        << std::hex << each.control << std::dec << " in " << each.lane;
   EXPECT_THROW(dpp({0x131}, 0), Unsupported);
 }
 

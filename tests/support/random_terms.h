@@ -21,11 +21,14 @@ inline llvm::APInt edgyBits(std::mt19937_64& random, unsigned width, std::option
   const auto place = unsigned(random() % width);
   if (format && random() % 4 != 0) {
     const int bias = exponentBias(*format);
-    const int exponents[] = {0, 0, 1, 1, bias - 1, bias, bias, bias + 1, bias / 2, bias + 15, bias + 31, 2 * bias, 2 * bias + 1};
+    const int exponents[] = {0,        0,        1,         1,         bias - 1, bias,        bias,
+                             bias + 1, bias / 2, bias + 15, bias + 31, 2 * bias, 2 * bias + 1};
     const uint64_t all = leastNormalBits(*format) - 1;
-    const uint64_t fractions[] = {0, 0, 1, all, all - 1, quietMask(*format), random() & all, random() & all & all << random() % 12};
+    const uint64_t fractions[] = {
+        0, 0, 1, all, all - 1, quietMask(*format), random() & all, random() & all & all << random() % 12};
     const uint64_t exponent = std::min(exponents[random() % std::size(exponents)], 2 * bias + 1);
-    return {width, (random() & signMask(*format)) | exponent << fractionBits(*format) | fractions[random() % std::size(fractions)]};
+    return {width, (random() & signMask(*format)) | exponent << fractionBits(*format) |
+                       fractions[random() % std::size(fractions)]};
   }
   switch (random() % 6) {
   case 0: return llvm::APInt::getOneBitSet(width, place) - random() % 2;
@@ -39,30 +42,69 @@ inline llvm::APInt edgyBits(std::mt19937_64& random, unsigned width, std::option
 /// One of every operator on variables, at many widths and in every format and mode.
 inline std::vector<Term> everyOperator(Graph& graph, llvm::ArrayRef<unsigned> widths) {
   std::vector<Term> terms;
-  const auto integer = [&](const char* name, unsigned width) { return graph.input(name + std::to_string(width), width, Scope::Lane); };
+  const auto integer = [&](const char* name, unsigned width) {
+    return graph.input(name + std::to_string(width), width, Scope::Lane);
+  };
   for (const unsigned width : widths) {
     const Term a = integer("a", width), b = integer("b", width), c = integer("c", 1);
-    terms.insert(terms.end(), {~a, a & b, a | b, a ^ b, a + b, a - b, a * b, udiv(a, b), carry(a, b, c), shl(a, b), lshr(a, b), ashr(a, b),
-                               concat(a, b), concat(c, a), concat(a, c), zext(a, width + 40), sext(a, width + 1), sext(a, width + 70),
-                               extract(a, width / 3, width - width / 3), extract(a, width / 4, width / 2 + 1), ite(c, a, b), eq(a, b),
-                               ult(a, b), slt(a, b), popcount(a), leadingZeros(a), trailingZeros(a), reverseBits(a),
+    terms.insert(terms.end(), {~a,
+                               a & b,
+                               a | b,
+                               a ^ b,
+                               a + b,
+                               a - b,
+                               a * b,
+                               udiv(a, b),
+                               carry(a, b, c),
+                               shl(a, b),
+                               lshr(a, b),
+                               ashr(a, b),
+                               concat(a, b),
+                               concat(c, a),
+                               concat(a, c),
+                               zext(a, width + 40),
+                               sext(a, width + 1),
+                               sext(a, width + 70),
+                               extract(a, width / 3, width - width / 3),
+                               extract(a, width / 4, width / 2 + 1),
+                               ite(c, a, b),
+                               eq(a, b),
+                               ult(a, b),
+                               slt(a, b),
+                               popcount(a),
+                               leadingZeros(a),
+                               trailingZeros(a),
+                               reverseBits(a),
                                zext(a, 2 * width) * zext(b, 2 * width)});
   }
   for (const Format format : allFormats) {
     const auto real = [&](const char* name) {
       const std::string full = name + std::to_string(unsigned(format));
-      return Float{graph.input(full, widthOf(format), Scope::Lane, {.kind = Hint::Kind::Float, .format = format}), format};
+      return Float{
+          graph.input(full, widthOf(format), Scope::Lane, {.kind = Hint::Kind::Float, .format = format}),
+          format};
     };
     const Float x = real("x"), y = real("y"), z = real("z");
-    std::vector<Float> floats{frem(x, y), fmin(x, y), fmax(x, y), flush(x), withNaN(x, y.bits), roundToIntegral(x, Rounding::NearestAway),
-                              approximateMath(MathFunction::Rcp, x), approximateMath(MathFunction::Sqrt, x), exactMath(MathFunction::Pow, x, y)};
-    for (const Rounding rounding : {Rounding::NearestEven, Rounding::Up, Rounding::Down, Rounding::TowardZero}) {
+    std::vector<Float> floats{frem(x, y),
+                              fmin(x, y),
+                              fmax(x, y),
+                              flush(x),
+                              withNaN(x, y.bits),
+                              roundToIntegral(x, Rounding::NearestAway),
+                              approximateMath(MathFunction::Rcp, x),
+                              approximateMath(MathFunction::Sqrt, x),
+                              exactMath(MathFunction::Pow, x, y)};
+    for (const Rounding rounding :
+         {Rounding::NearestEven, Rounding::Up, Rounding::Down, Rounding::TowardZero}) {
       floats.push_back(roundToIntegral(x, rounding));
       for (const unsigned width : {32, 64, 160})
-        floats.insert(floats.end(), {fromSigned(integer("a", width), format, rounding), fromUnsigned(integer("a", width), format, rounding)});
-      for (const Underflow underflow : {Underflow::Keep, Underflow::FlushAfterRounding, Underflow::FlushBeforeRounding}) {
+        floats.insert(floats.end(), {fromSigned(integer("a", width), format, rounding),
+                                     fromUnsigned(integer("a", width), format, rounding)});
+      for (const Underflow underflow :
+           {Underflow::Keep, Underflow::FlushAfterRounding, Underflow::FlushBeforeRounding}) {
         const FloatMode mode{rounding, underflow};
-        floats.insert(floats.end(), {fadd(x, y, mode), fmul(x, y, mode), fdiv(x, y, mode), fma(x, y, z, mode), fsqrt(x, mode), fscale(x, integer("a", 32), mode)});
+        floats.insert(floats.end(), {fadd(x, y, mode), fmul(x, y, mode), fdiv(x, y, mode), fma(x, y, z, mode),
+                                     fsqrt(x, mode), fscale(x, integer("a", 32), mode)});
         if (widthOf(format) > 16)
           floats.insert(floats.end(), {fmaScaled(x, y, z, 64, mode), fmaScaled(x, y, z, -64, mode)});
         for (const Format to : allFormats)
@@ -80,7 +122,8 @@ inline std::vector<Term> everyOperator(Graph& graph, llvm::ArrayRef<unsigned> wi
 
 inline llvm::APInt edgyValue(std::mt19937_64& random, Term variable) {
   const Hint hint = variable.graph().variable(variable).hint;
-  llvm::APInt bits = edgyBits(random, variable.width(), hint.kind == Hint::Kind::Float ? std::optional(hint.format) : std::nullopt);
+  llvm::APInt bits = edgyBits(random, variable.width(),
+                              hint.kind == Hint::Kind::Float ? std::optional(hint.format) : std::nullopt);
   return hint.kind == Hint::Kind::LaneMask && bits.isZero() ? ~bits : bits;
 }
 
@@ -96,7 +139,9 @@ public:
     if (depth == 0 || pick(8) == 0) {
       if (!pool.empty() && pick(2) == 0)
         return pool[pool.size() - 1 - pick(std::min<size_t>(pool.size(), 4))];
-      return pick(3) == 0 ? graph_.constant(edgyBits(random_, width)) : graph_.input(std::string(1, char('a' + pick(2))) + std::to_string(width), width, Scope::Lane);
+      return pick(3) == 0 ? graph_.constant(edgyBits(random_, width))
+                          : graph_.input(std::string(1, char('a' + pick(2))) + std::to_string(width), width,
+                                         Scope::Lane);
     }
     const Term term = width == 1 && pick(2) == 0 ? comparison(depth - 1) : operation(width, depth - 1);
     return pools_[width].emplace_back(term);
@@ -111,7 +156,8 @@ public:
       if (pick(3) == 0)
         return floatConstant(graph_, format, numbers[pick(std::size(numbers))]);
       const std::string name = std::string(1, char('x' + pick(2))) + std::to_string(unsigned(format));
-      return {graph_.input(name, widthOf(format), Scope::Lane, {.kind = Hint::Kind::Float, .format = format}), format};
+      return {graph_.input(name, widthOf(format), Scope::Lane, {.kind = Hint::Kind::Float, .format = format}),
+              format};
     }
     const Float result = floatOperation(format, depth - 1);
     pools_[1000 + unsigned(format)].push_back(result.bits);
@@ -137,7 +183,9 @@ private:
     const unsigned kind = pick(20);
     if (kind < 3 && part < width) {
       const Term low = integer(part, depth);
-      return kind == 0 ? sext(low, width) : kind == 1 ? zext(low, width) : concat(integer(width - part, depth), low);
+      return kind == 0   ? sext(low, width)
+             : kind == 1 ? zext(low, width)
+                         : concat(integer(width - part, depth), low);
     }
     if (kind < 6 && width < 8)
       return extract(integer(8, depth), pick(2) * pick(9 - width), width);
@@ -147,7 +195,9 @@ private:
     const Term b = integer(width, depth);
     if (kind < 10)
       return ite(integer(1, depth), a, b);
-    constexpr Op binary[] = {Op::And, Op::And, Op::And, Op::Or, Op::Or, Op::Xor, Op::Xor, Op::Add, Op::Add, Op::Add, Op::Sub, Op::Sub, Op::Mul, Op::UDiv, Op::Shl, Op::LShr, Op::AShr};
+    constexpr Op binary[] = {Op::And, Op::And,  Op::And, Op::Or,   Op::Or,  Op::Xor,
+                             Op::Xor, Op::Add,  Op::Add, Op::Add,  Op::Sub, Op::Sub,
+                             Op::Mul, Op::UDiv, Op::Shl, Op::LShr, Op::AShr};
     return graph_.make(binary[pick(std::size(binary))], width, {a, b});
   }
 

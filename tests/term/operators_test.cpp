@@ -46,8 +46,14 @@ TEST(Operators, SimdFormsAgreeWithScalarOnes) {
         } else if (value != expected[i][entry]) {
           std::string operands;
           for (const Term variable : variablesOf(terms[i]))
-            operands += " " + llvm::toString(evaluator.read(inputs[llvm::find(tape.variables(), variable) - tape.variables().begin()], entry), 16, false);
-          ADD_FAILURE() << "set " << int(set) << ": " << toString(terms[i]) << " on" << operands << " gives " << llvm::toString(value, 16, false);
+            operands +=
+                " " +
+                llvm::toString(
+                    evaluator.read(inputs[llvm::find(tape.variables(), variable) - tape.variables().begin()],
+                                   entry),
+                    16, false);
+          ADD_FAILURE() << "set " << int(set) << ": " << toString(terms[i]) << " on" << operands << " gives "
+                        << llvm::toString(value, 16, false);
           break;
         }
       }
@@ -90,7 +96,8 @@ TEST(Operators, DerivedIntegerFunctionsMatchApint) {
     ASSERT_EQ(leadingZeros(x).value(), a.countl_zero());
     ASSERT_EQ(trailingZeros(x).value(), a.countr_zero());
     ASSERT_EQ(reverseBits(x).value(), a.reverseBits());
-    ASSERT_TRUE(b.isZero() || (sdiv(x, y).value() == a.sdiv(b) && srem(x, y).value() == a.srem(b) && urem(x, y).value() == a.urem(b)));
+    ASSERT_TRUE(b.isZero() || (sdiv(x, y).value() == a.sdiv(b) && srem(x, y).value() == a.srem(b) &&
+                               urem(x, y).value() == a.urem(b)));
   }
 }
 
@@ -102,7 +109,8 @@ TEST(Operators, DerivedFloatFunctionsMatchTheCLibrary) {
     const auto value = std::bit_cast<float>(uint32_t(valueOf(x.bits)));
     ASSERT_EQ(isDenormal(x).isOnes(), std::fpclassify(value) == FP_SUBNORMAL);
     ASSERT_EQ(isInClass(x, graph.constant(10, 0x100)).isOnes(), std::isnormal(value) && value > 0);
-    ASSERT_EQ(isInClass(x, graph.constant(10, 0x024)).isOnes(), std::signbit(value) && (std::isinf(value) || value == 0));
+    ASSERT_EQ(isInClass(x, graph.constant(10, 0x024)).isOnes(),
+              std::signbit(value) && (std::isinf(value) || value == 0));
     if (!std::isfinite(value) || value == 0)
       continue;
     int exponent = 0;

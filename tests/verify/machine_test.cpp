@@ -14,19 +14,22 @@ const CheckOptions testOnly{.prove = false, .inputs = 2000};
 Program samples(const std::string& flags) {
   const std::string path = WAVECHECK_SOURCE_DIR "/tests/verify/data/machine.ll";
   const auto words = llvm::split(flags, ' ');
-  return {{path, llvm::MemoryBuffer::getFile(path).get()->getBuffer().str()}, LlcFlags({words.begin(), words.end()})};
+  return {{path, llvm::MemoryBuffer::getFile(path).get()->getBuffer().str()},
+          LlcFlags({words.begin(), words.end()})};
 }
 
 TEST(Machine, AgreesWithTheSourceOnEveryGeneration) {
   for (const char* flags :
-       {"-mtriple=amdgcn -mcpu=tahiti", "-mtriple=amdgcn-mesa-mesa3d -mcpu=hawaii", "-mtriple=amdgcn--amdpal -mcpu=fiji",
-        "-mcpu=gfx900 -O0", "-mcpu=gfx900 -amdgpu-s-branch-bits=4", "-mcpu=gfx90a -amdgpu-kernarg-preload-count=4",
-        "-mcpu=gfx1030 -global-isel", "-mcpu=gfx1100 -mattr=+wavefrontsize64", "-mcpu=gfx1200"}) {
+       {"-mtriple=amdgcn -mcpu=tahiti", "-mtriple=amdgcn-mesa-mesa3d -mcpu=hawaii",
+        "-mtriple=amdgcn--amdpal -mcpu=fiji", "-mcpu=gfx900 -O0", "-mcpu=gfx900 -amdgpu-s-branch-bits=4",
+        "-mcpu=gfx90a -amdgpu-kernarg-preload-count=4", "-mcpu=gfx1030 -global-isel",
+        "-mcpu=gfx1100 -mattr=+wavefrontsize64", "-mcpu=gfx1200"}) {
     const Program program = samples(flags);
     const CompiledProgram compiled(program);
     for (const llvm::Function* function : program.functions()) {
       const Result result = compiled.check(*function, testOnly);
-      EXPECT_EQ(nameOf(result.verdict), "tested") << function->getName().str() << " " << flags << ": " << result.reason;
+      EXPECT_EQ(nameOf(result.verdict), "tested")
+          << function->getName().str() << " " << flags << ": " << result.reason;
     }
   }
 }
@@ -61,16 +64,19 @@ TEST(Machine, RefutesBrokenCode) {
       {"exports", "pos0", "pos1", "store"},
       {"kernel", "float_denorm_mode_32 3", "float_denorm_mode_32 0", "wrong value stored"},
       {"kernel", "sgpr_workgroup_id_y 1", "sgpr_workgroup_id_y 0", "wrong value stored"},
-      {"kernel", "group_segment_fixed_size 4096", "group_segment_fixed_size 16", "a store that the source does not make"},
+      {"kernel", "group_segment_fixed_size 4096", "group_segment_fixed_size 16",
+       "a store that the source does not make"},
   };
   const Program program = samples("-mcpu=gfx900");
   const std::string assembly = program.compile().output;
   for (const auto& edit : edits) {
     SCOPED_TRACE(std::string(edit.function) + ": " + edit.replacement);
     const size_t start = assembly.find("\n" + std::string(edit.function) + ":");
-    const std::string edited = assembly.substr(0, start) + llvm::Regex(edit.pattern).sub(edit.replacement, assembly.substr(start));
+    const std::string edited =
+        assembly.substr(0, start) + llvm::Regex(edit.pattern).sub(edit.replacement, assembly.substr(start));
     ASSERT_TRUE(edited != assembly);
-    const Result result = CompiledProgram(program, {"edited.s", edited}).check(*program.find(edit.function), testOnly);
+    const Result result =
+        CompiledProgram(program, {"edited.s", edited}).check(*program.find(edit.function), testOnly);
     EXPECT_EQ(nameOf(result.verdict), "miscompile") << result.reason;
     EXPECT_NE(result.reason.find(edit.reason), std::string::npos) << result.reason;
   }

@@ -164,7 +164,8 @@ void Batch::access(Side side, const Step& step, size_t wave, uint64_t lanes) {
     const uint64_t address = addressIn(lane);
     if (step.kind != Kind::Readable) {
       const bool inSegments = address >= test_layout::segmentsStart && address < test_layout::segmentsEnd;
-      if (inSegments && side == Side::Source && (step.kind != Kind::Load || !segmentWord(wave, address + step.access.bytes - 1))) {
+      if (inSegments && side == Side::Source &&
+          (step.kind != Kind::Load || !segmentWord(wave, address + step.access.bytes - 1))) {
         halt(side, wave, once ? lanes : uint64_t{1} << lane, "write to constant memory, or read beyond it");
         continue;
       }

@@ -12,17 +12,21 @@ namespace {
 /// Older releases pad addresses with unspecified words, and change an operation whose level is a constant.
 constexpr unsigned oldestImageRelease = 16;
 
-UnitRequest requestOf(const Operation& op, std::string_view name) { return {op.context.effects, op.context.guard, name}; }
+UnitRequest requestOf(const Operation& op, std::string_view name) {
+  return {op.context.effects, op.context.guard, name};
+}
 
 /// Target, enabled channels, the values, done and valid mask. The variant is 1 for two packed values.
 Elements exportValues(const Operation& op) {
   const size_t values = op.variant == 1 ? 2 : 4;
   const UnitRequest request = requestOf(op, "export").with(op.immediate(0) & 63);
-  for (const unsigned channel : channelsOf(op.immediate(1) & 15, false)) { const Element value = op.packed(2 + channel * values / 4);
+  for (const unsigned channel : channelsOf(op.immediate(1) & 15, false)) {
+    const Element value = op.packed(2 + channel * values / 4);
     request.write(channel, value.bits, value.poison);
   }
   const bool validMask = op.immediate(3 + values) != 0 && op.context.target.generation < Generation::Gfx11;
-  request.write(statusChannel, op.context.graph.constant(32, (op.immediate(2 + values) & 1) | unsigned(validMask) << 1 | op.variant << 2));
+  request.write(statusChannel, op.context.graph.constant(32, (op.immediate(2 + values) & 1) |
+                                                                 unsigned(validMask) << 1 | op.variant << 2));
   return {};
 }
 
@@ -33,11 +37,13 @@ unsigned channelWidth(const ScalarType& type) {
 }
 
 /// The first `count` results. Those that no channel fills are poison.
-Elements readChannels(const Operation& op, const UnitRequest& request, llvm::ArrayRef<unsigned> channels, size_t count) {
+Elements readChannels(const Operation& op, const UnitRequest& request, llvm::ArrayRef<unsigned> channels,
+                      size_t count) {
   Elements results;
   for (size_t index = 0; index < count; ++index) {
     const unsigned width = channelWidth(op.results[index]);
-    results.push_back(index < channels.size() ? op.context.defined(request.read(channels[index], width)) : op.context.poison(width));
+    results.push_back(index < channels.size() ? op.context.defined(request.read(channels[index], width))
+                                              : op.context.poison(width));
   }
   return results;
 }
@@ -53,7 +59,8 @@ void writeChannels(const UnitRequest& request, llvm::ArrayRef<unsigned> channels
 /// From `first` on: descriptor, index if the variant is 1, offset and scalar offset.
 UnitRequest formatRequest(const Operation& op, size_t first) {
   const auto operand = [&](size_t index) { return op.context.require(op.packed(first + index)); };
-  UnitRequest request = requestOf(op, "format").with(operand(0)).with(operand(1 + op.variant)).with(operand(2 + op.variant));
+  UnitRequest request =
+      requestOf(op, "format").with(operand(0)).with(operand(1 + op.variant)).with(operand(2 + op.variant));
   return op.variant == 1 ? request.with(operand(1)) : request;
 }
 
@@ -93,15 +100,18 @@ Term packAddress(llvm::ArrayRef<Term> parts, llvm::ArrayRef<uint32_t> masks) {
   return join(words);
 }
 
-/// What GFX9 reads of a 16-bit address. A descriptor that makes it read more than is given is of the wrong kind.
-Term asDescribed(Context& context, std::string_view name, Term address, llvm::ArrayRef<uint32_t> masks, Term image) {
+/// What GFX9 reads of a 16-bit address. A descriptor that makes it read more than is given is of the wrong
+/// kind.
+Term asDescribed(Context& context, std::string_view name, Term address, llvm::ArrayRef<uint32_t> masks,
+                 Term image) {
   Term used = addressMaskByDescriptor(name, masks.size(), image);
   for (size_t word = 0; word < masks.size(); ++word)
     context.undefinedIf(ne(extract(used, 32 * word, 32) & ~masks[word], 0));
   return address & used;
 }
 
-/// From `first` on: the address, the image, any sampler with its unorm flag, the failure control and the policy.
+/// From `first` on: the address, the image, any sampler with its unorm flag, the failure control and the
+/// policy.
 UnitRequest imageRequest(const Operation& op, size_t first) {
   Context& context = op.context;
   if (context.target.llvmRelease < oldestImageRelease)
@@ -123,7 +133,10 @@ UnitRequest imageRequest(const Operation& op, size_t first) {
   const std::vector<uint32_t> masks = addressMasks(name, kind, a16, g16);
   Term words = packAddress(address, masks);
 
-  UnitRequest request = requestOf(op, name).with(statesKind ? number : unsigned(kind.isArray)).with(failureControl(op) >> 1 & 1).with(unsigned(a16));
+  UnitRequest request = requestOf(op, name)
+                            .with(statesKind ? number : unsigned(kind.isArray))
+                            .with(failureControl(op) >> 1 & 1)
+                            .with(unsigned(a16));
   request.with(a16 && !statesKind ? asDescribed(context, name, words, masks, *image) : words);
   for (Term operand : llvm::make_range(image, operands.end()))
     request.with(operand.width() == 1 ? zext(operand, 32) : operand);
@@ -133,7 +146,9 @@ UnitRequest imageRequest(const Operation& op, size_t first) {
 Elements readImage(const Operation& op) {
   const UnitRequest request = imageRequest(op, 1);
   const bool hasStatus = failureControl(op) != 0;
-  Elements results = readChannels(op, request, channelsOf(op.immediate(0), imageNameOf(op).starts_with("gather")), op.results.size() - hasStatus);
+  Elements results =
+      readChannels(op, request, channelsOf(op.immediate(0), imageNameOf(op).starts_with("gather")),
+                   op.results.size() - hasStatus);
   if (hasStatus)
     results.push_back(op.context.defined(request.read(statusChannel, 32)));
   return results;
@@ -157,7 +172,9 @@ Elements updateImage(const Operation& op) {
 void addImages(OperationTable& table) {
   unsigned variant = 0;
   for (std::string name : imageNames()) {
-    const Meaning::Whole meaning = name.starts_with("store") ? writeImage : name.starts_with("atomic") ? updateImage : readImage;
+    const Meaning::Whole meaning = name.starts_with("store")    ? writeImage
+                                   : name.starts_with("atomic") ? updateImage
+                                                                : readImage;
     if (name.starts_with("get_"))
       name.erase(3, 1);
     std::ranges::replace(name, '_', '.');
