@@ -19,6 +19,14 @@ bool commutes(Term term) {
   return term.is(Op::Mul) || term.is(Op::FAdd) || term.is(Op::FMul) || term.is(Op::Fma);
 }
 
+/// Requests are chains of Mix, and only links in the same place are worth comparing.
+unsigned placeInChain(Term link) {
+  unsigned place = 0;
+  for (; link.is(Op::Mix); link = link[0])
+    ++place;
+  return place;
+}
+
 z3::expr bitOf(const z3::expr& value, unsigned index) { return value.extract(index, index) == 1; }
 
 z3::expr count(Op op, const z3::expr& value, unsigned width) {
@@ -82,8 +90,11 @@ z3::expr Encoder::unknownFunction(Term term) {
   constexpr size_t mostPairs = 96;
   const z3::expr result = unknown(term);
   const bool memory = term.is(Op::InitialByte);
-  std::vector<Term>& earlier =
-      applications_[{term.op(), memory ? 0 : term.detail(), term.width(), term[0].width()}];
+  std::vector<Term>& earlier = applications_[{term.op(),
+                                              memory             ? 0
+                                              : term.is(Op::Mix) ? placeInChain(term)
+                                                                 : term.detail(),
+                                              term.width(), term[0].width()}];
   const auto base = [](Term address) {
     return address.is(Op::Add) && address[1].isConstant() ? address[0] : address;
   };
@@ -116,7 +127,8 @@ z3::expr Encoder::encode(Term term) {
   const unsigned width = term.width();
   if (width == 1 && ((term.op() >= Op::Not && term.op() <= Op::Xor) || term.is(Op::Ite)))
     return encodeBoolean(term);
-  if (term.is(Op::Math) || term.is(Op::FRem) || (options_.abstractCostly && isCostly(term)))
+  if (term.is(Op::Math) || term.is(Op::Mix) || term.is(Op::FRem) ||
+      (options_.abstractCostly && isCostly(term)))
     return unknownFunction(term);
   std::vector<z3::expr> in;
   for (const Term operand : term.operands())

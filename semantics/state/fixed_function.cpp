@@ -8,12 +8,6 @@
 namespace wavecheck {
 namespace {
 
-/// One-to-one in each argument, so a change in any single operand changes the key.
-Term mix(Term key, Term word) {
-  Term product = (key ^ word) * 0x2c1b3c6d;
-  return product ^ lshr(product, 15);
-}
-
 constexpr ImageKind kinds[] = {
     {"1d", "1D", false, 1, 1},           {"2d", "2D", false, 2, 2},
     {"3d", "3D", false, 3, 3},           {"cube", "CUBE", true, 3, 2},

@@ -67,7 +67,7 @@ bool comesAfter(Term a, Term b) {
 
 /// An approximation of a constant stays open, since a proof must hold for every value within its bound.
 bool folds(Op op, uint32_t detail) {
-  return op < Op::LaneId && !(op == Op::Math && FloatDetail::unpack(detail).approximate);
+  return op < Op::Mix && !(op == Op::Math && FloatDetail::unpack(detail).approximate);
 }
 
 const std::vector<const Rule*>& rulesFor(Op op) {
@@ -102,6 +102,7 @@ struct Graph::Storage {
   llvm::DenseMap<llvm::APInt, Term> wideConstants;
   std::vector<Variable> variables;
   llvm::StringMap<Term> named;
+  std::vector<Term> takenAsUniform;
   unsigned depth = 0;
 
   Node& add(Graph& graph, Op op, unsigned width) {
@@ -191,6 +192,8 @@ const Variable& Graph::variable(Term term) const {
 
 const std::vector<Variable>& Graph::variables() const { return storage_->variables; }
 
+const std::vector<Term>& Graph::takenAsUniform() const { return storage_->takenAsUniform; }
+
 Term Graph::intern(Op op, unsigned width, llvm::ArrayRef<Term> operands, uint32_t detail) {
   Term& found = storage_->operators[Key(op, width, operands, detail)].exact;
   if (found)
@@ -233,6 +236,9 @@ Term Graph::make(Op op, unsigned width, llvm::ArrayRef<Term> operands, uint32_t 
   if (const Term known = storage_->operators.lookup(key).rewritten)
     return known;
 
+  for (const Term operand : operands)
+    if ((op == Op::Ballot || op == Op::ReadLane) && !operand.perLane() && dependsOn(operand, Role::Arbitrary))
+      storage_->takenAsUniform.push_back(operand);
   const Candidate candidate{*this, op, width, detail, ordered[0], ordered[1], ordered[2]};
   Term result;
   ++storage_->depth;

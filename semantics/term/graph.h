@@ -81,6 +81,9 @@ public:
   Term doubt(std::string_view id, Term likely, Term otherwise);
   /// While set, `option` and `arbitrary` give inputs, so that IR can stand on the checked side.
   void setChoicesAreInputs(bool value) { choicesAreInputs_ = value; }
+  /// The terms with an arbitrary value in them that were read across lanes, and so taken to be the same in
+  /// all.
+  const std::vector<Term>& takenAsUniform() const;
 
   Term addVariable(Variable variable, unsigned width);
   const Variable& variable(Term term) const;

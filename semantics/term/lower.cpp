@@ -1,4 +1,5 @@
 #include "semantics/term/graph.h"
+#include "semantics/term/scalar.h"
 #include "semantics/term/scalar_float.h"
 #include "semantics/term/tape_code.h"
 
@@ -243,6 +244,10 @@ private:
     case Op::Eq: return compare(K::Equal, a, b, false);
     case Op::Ult: return compare(K::Less, a, b, false);
     case Op::Slt: return compare(K::Less, a, b, true);
+    case Op::Mix: {
+      const Plane product = apply(K::Mul, {word(K::Xor, 0)[0], constant(mixFactor)}, maskOf(32));
+      return {apply(K::Xor, {product, field({product}, 32, mixShift, 32 - mixShift)})};
+    }
     case Op::Popcount: return word(K::Popcount, width_);
     case Op::LeadingZeros: return word(K::LeadingZeros, width_);
     case Op::TrailingZeros: return word(K::TrailingZeros, width_);

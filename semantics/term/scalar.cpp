@@ -35,6 +35,10 @@ APInt applyOperator(Op op, unsigned width, uint32_t detail, llvm::ArrayRef<APInt
   case Op::LeadingZeros: return {width, a.countl_zero()};
   case Op::TrailingZeros: return {width, a.countr_zero()};
   case Op::Reverse: return a.reverseBits();
+  case Op::Mix: {
+    const APInt product = (a ^ b) * mixFactor;
+    return product ^ product.lshr(mixShift);
+  }
   default: return applyFloatOperator(op, width, detail, operands);
   }
 }

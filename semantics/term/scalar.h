@@ -7,6 +7,10 @@
 
 namespace wavecheck {
 
+/// Mix multiplies by this, and folds the top of the product onto the bottom.
+constexpr uint32_t mixFactor = 0x2c1b3c6d;
+constexpr unsigned mixShift = 15;
+
 /// The reference meaning of every operator but variables, lane operators and memory.
 llvm::APInt applyOperator(Op op, unsigned width, uint32_t detail, llvm::ArrayRef<llvm::APInt> operands);
 

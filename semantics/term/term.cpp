@@ -222,6 +222,8 @@ Term ssubSat(Term a, Term b) {
   return ite(signedSubOverflows(a, b), signedLimit(~signBit(a - b), a.width()), a - b);
 }
 
+Term mix(Term a, Term b) { return a.graph().make(Op::Mix, 32, {a, b}); }
+
 Term laneId(Graph& graph) { return graph.make(Op::LaneId, 32, {}); }
 
 Term laneBit(Term mask) {

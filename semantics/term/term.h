@@ -59,6 +59,7 @@ enum class Op : uint8_t {
   Flush,
   WithNaN,
   Math,
+  Mix,
   LaneId,
   LaneBit,
   Ballot,
@@ -203,6 +204,10 @@ Term uaddSat(Term a, Term b);
 Term usubSat(Term a, Term b);
 Term saddSat(Term a, Term b);
 Term ssubSat(Term a, Term b);
+
+/// A function of two 32-bit words. A proof holds for every such function. Tests use one that is one-to-one
+/// in each operand.
+Term mix(Term a, Term b);
 
 /// The lane's index in its wave, as 32 bits.
 Term laneId(Graph& graph);

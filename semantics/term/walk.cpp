@@ -74,13 +74,13 @@ Term Substitution::rebuild(Term term) {
 
 const char* nameOf(Op op) {
   static constexpr const char* names[] = {
-      "const",   "var",      "not",        "and",   "or",         "xor",          "add",      "sub",
-      "mul",     "udiv",     "carry",      "shl",   "lshr",       "ashr",         "concat",   "extract",
-      "sext",    "ite",      "eq",         "ult",   "slt",        "popcount",     "clz",      "ctz",
-      "reverse", "fadd",     "fmul",       "fdiv",  "frem",       "fma",          "fsqrt",    "fscale",
-      "fround",  "fconvert", "fmin",       "fmax",  "fromsigned", "fromunsigned", "tosigned", "tounsigned",
-      "fless",   "fequal",   "isnan",      "flush", "withnan",    "math",         "laneid",   "lanebit",
-      "ballot",  "readlane", "initialbyte"};
+      "const",   "var",      "not",      "and",        "or",         "xor",          "add",      "sub",
+      "mul",     "udiv",     "carry",    "shl",        "lshr",       "ashr",         "concat",   "extract",
+      "sext",    "ite",      "eq",       "ult",        "slt",        "popcount",     "clz",      "ctz",
+      "reverse", "fadd",     "fmul",     "fdiv",       "frem",       "fma",          "fsqrt",    "fscale",
+      "fround",  "fconvert", "fmin",     "fmax",       "fromsigned", "fromunsigned", "tosigned", "tounsigned",
+      "fless",   "fequal",   "isnan",    "flush",      "withnan",    "math",         "mix",      "laneid",
+      "lanebit", "ballot",   "readlane", "initialbyte"};
   static_assert(std::size(names) == size_t(Op::InitialByte) + 1);
   return names[size_t(op)];
 }

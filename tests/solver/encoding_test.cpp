@@ -12,7 +12,7 @@ TEST(Encoding, Z3FormsAgreeWithScalarOnes) {
   Graph graph(64, Rewriting::None);
   std::mt19937_64 random(4);
   for (const Term term : samples::everyOperator(graph, {1, 7, 32, 65})) {
-    if (term.is(Op::Math) || term.is(Op::FRem))
+    if (term.is(Op::Math) || term.is(Op::FRem) || term.is(Op::Mix))
       continue; // Unknown functions, to Z3.
     Term anyDiffers = graph.boolean(false);
     for (unsigned sample = 0; sample < 8; ++sample) {

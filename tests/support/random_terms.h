@@ -77,6 +77,7 @@ inline std::vector<Term> everyOperator(Graph& graph, llvm::ArrayRef<unsigned> wi
                                reverseBits(a),
                                zext(a, 2 * width) * zext(b, 2 * width)});
   }
+  terms.push_back(mix(integer("a", 32), integer("b", 32)));
   for (const Format format : allFormats) {
     const auto real = [&](const char* name) {
       const std::string full = name + std::to_string(unsigned(format));

@@ -5,6 +5,7 @@
 #include "verify/proving/algebra.h"
 #include "verify/proving/diagram.h"
 #include "verify/proving/enumerate.h"
+#include "verify/proving/magnitudes.h"
 #include "verify/proving/proof_cache.h"
 #include "verify/proving/prover.h"
 #include "verify/proving/soft_float.h"
@@ -176,6 +177,69 @@ TEST(Enumeration, CoversAnApproximationsWholeBound) {
   EXPECT_EQ(Enumeration(ne(approximate.bits, exact.bits), isOpaque).run(Deadline(10)).status, possible);
   EXPECT_EQ(Enumeration(ugt(approximate.bits - exact.bits + 1, 2), isOpaque).run(Deadline(10)).status,
             impossible);
+}
+
+/// Each failure is one input in 2^29, in a place where the first sieve's bets are lost or are won.
+TEST(Enumeration, FindsALoneFailureThroughItsSieves) {
+  Graph graph;
+  const Term a = input(graph, "a", 16), b = concat(input(graph, "b", 13), graph.constant(3, 0));
+  const Float x = convert({a, Format::Half}, Format::Single), y = convert({b, Format::Half}, Format::Single);
+  const Float sum = withNaN(fadd(x, y), concat(a, b));
+  for (const auto& [left, right] : {std::pair(0x3555U, 0x4248U), {0x7d55U, 0x4248U}}) {
+    ScalarEvaluator evaluate(Model{.variables = {{"a", {16, left}}, {"b", {13, right >> 3}}}});
+    const Term condition = eq(sum.bits, graph.constant(evaluate(sum.bits))) & eq(a * b, left * right);
+    const Answer answer = Enumeration(condition, isOpaque).run(Deadline(20));
+    ASSERT_EQ(answer.status, possible);
+    EXPECT_TRUE(ScalarEvaluator(answer.model)(condition).isOne());
+  }
+}
+
+TEST(Enumeration, TellsErrorsApartThatAlmostAlwaysRoundAlike) {
+  Graph graph;
+  const Float a{input(graph, "a", 16), Format::Half};
+  const Float b{concat(input(graph, "b", 12), graph.constant(4, 4)), Format::Half};
+  const Float x = convert(a, Format::Single), y = convert(b, Format::Single);
+  const auto quotient = [&](Float reciprocal) { return convert(fmul(x, reciprocal), Format::Half).bits; };
+  const Term differs = ne(quotient(approximateMath(MathFunction::Rcp, y)), quotient(fdiv(y.like(1), y)));
+  EXPECT_EQ(Enumeration(differs, isOpaque).run(Deadline(20)).status, possible);
+}
+
+TEST(Magnitudes, DropOnlyFlushesThatDoNothing) {
+  std::mt19937_64 random(5);
+  const FloatMode flushing{.underflow = Underflow::FlushAfterRounding};
+  unsigned changed = 0;
+  for (unsigned round = 0; round < 300; ++round) {
+    Graph graph(64, Rewriting::None);
+    std::vector<Float> values;
+    for (const char* name : {"a", "b"})
+      values.push_back(
+          convert({graph.input(name, 16, Scope::Lane, {Hint::Kind::Float, Format::Half}), Format::Half},
+                  Format::Single));
+    for (unsigned step = 0; step < 6; ++step) {
+      const Float a = values.back(), b = values[random() % values.size()];
+      const Float results[] = {fmul(a, b, flushing), flush(fmul(a, b)), fadd(a, fneg(b), flushing),
+                               approximateMath(MathFunction::Rcp, a)};
+      values.push_back(results[random() % std::size(results)]);
+    }
+    const Term before = values.back().bits, after = withoutIdleFlushes(before);
+    changed += before != after ? 1 : 0;
+    for (unsigned sample = 0; sample < 30; ++sample) {
+      ScalarEvaluator evaluate([&](Term leaf, uint64_t) { return samples::edgyValue(random, leaf); });
+      ASSERT_EQ(evaluate(before), evaluate(after)) << toString(before);
+    }
+  }
+  EXPECT_GT(changed, 200U);
+}
+
+TEST(Prover, TakesMixForAnyFunction) {
+  Prover prover(64, /*maySolve=*/true);
+  const Term a = input(prover.graph(), "a", 32), b = input(prover.graph(), "b", 32);
+  const auto status = [&](Term premise, Term x, Term y) {
+    return prover.findDifference(premise, x, y, {}, Deadline(10)).status;
+  };
+  EXPECT_EQ(status(eq(a, b), mix(a, a.like(1)), mix(b, a.like(1))), impossible);
+  // The function that tests use is symmetric.
+  EXPECT_NE(status(prover.graph().boolean(true), mix(a, b), mix(b, a)), impossible);
 }
 
 TEST(Prover, UsesAFactOnlyAsFarAsItGoes) {

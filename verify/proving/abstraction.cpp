@@ -9,7 +9,7 @@
 
 namespace wavecheck {
 
-bool isOpaque(Term term) { return term.is(Op::Var) || term.op() >= Op::LaneId; }
+bool isOpaque(Term term) { return term.is(Op::Var) || term.op() >= Op::Mix; }
 
 std::vector<Term> conjunctsOf(Term condition) {
   std::vector<Term> open{condition}, conjuncts;
@@ -27,6 +27,17 @@ std::vector<Term> conjunctsOf(Term condition) {
       conjuncts.push_back(next);
   }
   return conjuncts;
+}
+
+std::vector<Term> withoutPayloads(Term root) {
+  std::vector<Term> terms = postOrder(root);
+  llvm::DenseSet<unsigned> needed{root.id()};
+  for (const Term term : llvm::reverse(terms))
+    if (needed.contains(term.id()))
+      for (const Term operand : term.operands().drop_back(term.is(Op::WithNaN)))
+        needed.insert(operand.id());
+  std::erase_if(terms, [&](Term term) { return !needed.contains(term.id()); });
+  return terms;
 }
 
 Cone coneOf(Term root, llvm::function_ref<bool(Term)> isLeaf) {

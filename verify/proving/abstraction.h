@@ -13,6 +13,9 @@ bool isOpaque(Term term);
 /// The conditions that `condition` is the conjunction of.
 std::vector<Term> conjunctsOf(Term condition);
 
+/// The terms that `root` depends on otherwise than for the payload of a NaN, operands first.
+std::vector<Term> withoutPayloads(Term root);
+
 /// The terms above the leaves of `root`, operands first, and those leaves.
 struct Cone {
   std::vector<Term> inner;

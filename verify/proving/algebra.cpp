@@ -56,7 +56,8 @@ public:
     return std::ranges::all_of(cone.inner, [&](Term term) {
       greatest_[term.id()] = std::min(unwrappedBound(term), powerOfTwo(term.width()) - 1);
       Polynomial value = translate(term);
-      return !tooLarge_ && (values_[term.id()] = std::move(value)).size() <= mostMonomials;
+      return !tooLarge_ && !ring_.isExhausted() &&
+             (values_[term.id()] = std::move(value)).size() <= mostMonomials;
     });
   }
 
@@ -175,9 +176,14 @@ bool equalByAlgebra(Term a, Term b) {
     if (holdsWith({}))
       return true;
     // Signed division rounds one way for each sign of its dividend.
-    const bool divides = std::ranges::any_of(cone.inner, [](Term term) { return term.is(Op::UDiv); });
-    if (divides && cone.leaves.size() == 1 && holdsWith({{cone.leaves[0].id(), false}}) &&
-        holdsWith({{cone.leaves[0].id(), true}}))
+    if (std::ranges::none_of(cone.inner, [](Term term) { return term.is(Op::UDiv); }))
+      continue;
+    const auto sign = std::ranges::find_if(cone.inner, [&](Term term) {
+      return term.is(Op::Extract) && term.detail() == term[0].width() - 1 &&
+             llvm::is_contained(cone.leaves, term[0]);
+    });
+    if (sign != cone.inner.end() && holdsWith({{(*sign)[0].id(), false}}) &&
+        holdsWith({{(*sign)[0].id(), true}}))
       return true;
   }
   return false;

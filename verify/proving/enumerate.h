@@ -13,7 +13,7 @@ public:
   Enumeration(Term condition, llvm::function_ref<bool(Term)> isLeaf);
 
   /// An estimate for one core with AVX2; infinite if there are too many bits.
-  double seconds() const;
+  double seconds() const { return seconds_; }
   bool boundsApproximations() const { return approximations_ > 0; }
   /// A model gives values only to the leaves that are variables or memory.
   Answer run(const Deadline& deadline);
@@ -21,6 +21,7 @@ public:
 private:
   Term leafValue(size_t index);
   Term nextBits(unsigned count);
+  Term withAnyErrors(Term condition);
   Model modelAt(uint64_t count);
 
   Cone cone_;
@@ -31,7 +32,8 @@ private:
   Term condition_;
   unsigned bits_ = 0;
   unsigned approximations_ = 0;
-  double operations_ = 0;
+  double seconds_ = std::numeric_limits<double>::infinity();
+  std::vector<Term> sieved_; ///< Conditions that the real one implies, the cheapest first.
 };
 
 } // namespace wavecheck

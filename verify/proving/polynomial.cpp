@@ -160,9 +160,11 @@ std::optional<Polynomial> PolynomialRing::withoutLowDigits(const Polynomial& div
 Polynomial PolynomialRing::quotient(const Polynomial& dividend, const Integer& divisor) {
   if (divisor == 1)
     return dividend;
+  work_ += dividend.size();
   for (const auto simplify : {&PolynomialRing::withoutLowDigits, &PolynomialRing::withoutNestedQuotient,
                               &PolynomialRing::withoutReciprocal})
-    if (std::optional<Polynomial> simpler = (this->*simplify)(dividend, divisor))
+    if (std::optional<Polynomial> simpler =
+            isExhausted() ? std::nullopt : (this->*simplify)(dividend, divisor))
       return *simpler;
   // What is left of each coefficient is its least residue, so that equal quotients are one unknown.
   Polynomial whole;

@@ -26,6 +26,9 @@ Polynomial operator*(Polynomial a, const Integer& factor);
 /// unknown too, put in a normal form first, so that different ways of carrying give equal polynomials.
 class PolynomialRing {
 public:
+  /// Past this much work, quotients are no longer put in normal form, and the caller should give up.
+  bool isExhausted() const { return work_ > 8'000; }
+
   /// A new unknown from 0 to `greatest`.
   Polynomial unknown(const Integer& greatest);
   Polynomial product(const Polynomial& a, const Polynomial& b) const;
@@ -51,6 +54,7 @@ private:
   std::optional<Polynomial> withoutReciprocal(const Polynomial& dividend, const Integer& divisor);
 
   std::vector<Unknown> unknowns_;
+  size_t work_ = 0; ///< Monomials divided.
   std::map<std::pair<Polynomial, Integer>, unsigned> quotients_;
 };
 

@@ -16,6 +16,8 @@
 
 #include <llvm/Support/xxhash.h>
 
+#include <set>
+
 namespace wavecheck {
 namespace {
 
@@ -27,7 +29,11 @@ constexpr auto unknown = Satisfiability::Unknown;
 constexpr double quickEnumeration = 0.01;
 constexpr size_t diagramSteps = 100'000;
 constexpr double firstQueryShare = 0.125;
+/// Few queries that outlast this are ever answered, and tests use the rest of the time better.
+constexpr double lastQueryShare = 0.33;
 constexpr double lemmaQuery = 0.1;
+/// Lemmas that fail may take this share of the time for merging, and each one that holds buys as much again.
+constexpr double failedLemmaShare = 0.04;
 
 bool holdsOn(Term condition, const Model& model) { return ScalarEvaluator(model)(condition).isOne(); }
 
@@ -46,6 +52,27 @@ bool isBeyondBitBlasting(Term condition) {
       return false;
     return term.is(Op::FSqrt) || !term[1].isConstant() || ++constantFactors > mostConstantFactors;
   });
+}
+
+/// The functions that no solver knows, and that a value depends on otherwise than for a NaN's payload.
+std::set<uint32_t> unknownFunctionsIn(Term value) {
+  std::set<uint32_t> functions;
+  for (const Term term : withoutPayloads(value))
+    if (term.is(Op::Math) || term.is(Op::FRem))
+      functions.insert(term.detail());
+  return functions;
+}
+
+/// The pointer whose place within a word decides how far something is shifted, if there is just one.
+Term pointerThatShifts(Term condition) {
+  std::vector<Term> amounts;
+  for (const Term term : postOrder(condition))
+    if (term.op() >= Op::Shl && term.op() <= Op::AShr)
+      amounts.push_back(term[1]);
+  const std::vector<Term> variables = variablesOf(amounts);
+  const Hint::Kind kind =
+      variables.size() == 1 ? condition.graph().variable(variables[0]).hint.kind : Hint::Kind::Junk;
+  return kind >= Hint::Kind::GlobalPointer && kind <= Hint::Kind::PrivatePointer ? variables[0] : Term();
 }
 
 void save(const std::string& folder, const std::string& query) {
@@ -124,7 +151,7 @@ Answer Prover::withoutSolver(const Goal& goal, const Deadline& deadline) {
     return settle(whole, Method::Diagram);
   if (answer.status == possible && holdsOn(failure, answer.model))
     return answer;
-  if (equalByAlgebra(goal.a, goal.b))
+  if (unknownFunctionsIn(goal.a) == unknownFunctionsIn(goal.b) && equalByAlgebra(goal.a, goal.b))
     return settle(whole, Method::Normalise);
   // Where a diagram finds that unknown products could differ, so would Z3.
   const Progress next = answer.status == possible ? Progress::NeedsMore : Progress::NeedsSolver;
@@ -148,6 +175,8 @@ Answer Prover::withCostlyUnknown(const Goal& goal, const Deadline& deadline) {
 }
 
 bool Prover::areEqual(Term a, Term b, bool bySolver, const Deadline& deadline) {
+  if (a == b || deadline.passed())
+    return a == b;
   const Goal goal{graph_.boolean(true), a, b};
   const Satisfiability status = withoutSolver(goal, deadline).status;
   return (status == unknown && bySolver ? withCostlyUnknown(goal, deadline.within(lemmaQuery)).status
@@ -162,6 +191,8 @@ Prover::Goal Prover::mergeEqualParts(const Goal& goal, bool bySolver, const Dead
   for (size_t i = 0; i < terms.size(); ++i)
     signatureOf[terms[i].id()] = signatures[i] >> 1;
   llvm::DenseMap<uint64_t, Term> representatives;
+  const double allowance = failedLemmaShare * deadline.left();
+  double forFailures = allowance;
   Substitution merge(graph_, [&](Term term, llvm::ArrayRef<Term> operands) {
     if (operands.empty()) {
       representatives.try_emplace(signatureOf.lookup(term.id()), term);
@@ -172,9 +203,12 @@ Prover::Goal Prover::mergeEqualParts(const Goal& goal, bool bySolver, const Dead
     const Term older = representatives.try_emplace(signature, rebuilt).first->second;
     // A value that all lanes share must not become one that may differ, nor the goal be asked twice.
     if (signature == 0 || older == rebuilt || older.width() != term.width() || term == goal.b ||
-        (older.perLane() && !rebuilt.perLane()) || deadline.passed())
+        (older.perLane() && !rebuilt.perLane()) || forFailures <= 0)
       return rebuilt;
-    return areEqual(older, rebuilt, bySolver, deadline) ? older : rebuilt;
+    const double before = deadline.left();
+    const bool equal = areEqual(older, rebuilt, bySolver, deadline.within(forFailures));
+    forFailures += equal ? allowance : deadline.left() - before;
+    return equal ? older : rebuilt;
   });
   const Term a = merge(goal.a), premise = merge(goal.premise);
   return {premise, a, merge(goal.b)};
@@ -211,24 +245,55 @@ Answer Prover::exhaustively(const Goal& goal, const Deadline& deadline) {
                       : Answer();
   if (answer.status != unknown)
     return answer;
-  // To Z3 an approximation is any function at all, which is no use where only one side has it.
-  const auto approximates = [](Term side) { return std::ranges::any_of(postOrder(side), isApproximation); };
-  if (approximates(goal.a) != approximates(goal.b))
-    return enumerate(goal, deadline.left(), deadline);
-  // Z3 often decides in a moment what would take seconds to enumerate, so it gets a short turn first. Where
-  // it must look into wide multipliers or dividers, a longer one would be no use.
-  answer = ask(failure, false, deadline.within(deadline.left() / 10));
+  // Z3 often decides in a moment what would take seconds to enumerate, so it goes first. Where it must look
+  // into wide multipliers or dividers, more than a moment would be no use.
+  const double enumerating = Enumeration(failure, isOpaque).seconds();
+  const double share = isBeyondBitBlasting(failure)    ? 1.0 / 30
+                       : enumerating < deadline.left() ? 0.1
+                                                       : lastQueryShare;
+  answer = ask(failure, false, deadline.within(std::min(deadline.left(), enumerating) * share));
   if (answer.status == unknown)
     answer = enumerate(goal, deadline.left(), deadline);
-  if (answer.status == unknown && !deadline.passed() && !isBeyondBitBlasting(failure))
-    answer = ask(failure, false, deadline);
   if (answer.status == impossible && plainLeaves)
     progress_[shapeOf(goal, false).id()] = Progress::Impossible;
   return confirmed(answer);
 }
 
+/// A byte or half that is reached through its whole word is a plain value once its place is known.
+Answer Prover::byPlaceInWord(const Goal& goal, const Deadline& deadline) {
+  const Term pointer = pointerThatShifts(goal.failure());
+  if (!pointer)
+    return {};
+  for (int64_t place = 0; place < 4; ++place) {
+    Substitution fix(graph_);
+    fix.replace(pointer, insert(pointer, 0, graph_.constant(2, place)));
+    Goal part{fix(goal.premise), fix(goal.a), fix(goal.b)};
+    if (withoutSolver(part, deadline).status == impossible)
+      continue;
+    part = mergeEqualParts(part, false, deadline);
+    if (withoutSolver(part, deadline).status != impossible &&
+        byLargeDiagram(part, deadline).status != impossible)
+      return {};
+  }
+  return {impossible};
+}
+
+/// To Z3 an approximation is any function at all, which is no use where only one side has it.
+Answer Prover::byEnumerationAlone(Goal goal, const Deadline& deadline) {
+  wantsSolver_ |= !maySolve_;
+  if (!maySolve_)
+    return {};
+  if (Enumeration(goal.failure(), isOpaque).seconds() > deadline.left())
+    goal = mergeEqualParts(goal, false, deadline.within(deadline.left() / 4));
+  return enumerate(goal, deadline.left(), deadline);
+}
+
 Answer Prover::decide(Goal goal, const Deadline& deadline) {
   Answer answer = withoutSolver(goal, deadline);
+  if (answer.status == unknown && unknownFunctionsIn(goal.a) != unknownFunctionsIn(goal.b))
+    return byEnumerationAlone(goal, deadline);
+  if (answer.status == unknown)
+    answer = byPlaceInWord(goal, deadline);
   for (const bool bySolver : {false, true}) {
     if (answer.status == unknown && bySolver) {
       wantsSolver_ |= !maySolve_;

@@ -46,6 +46,8 @@ private:
   Answer withoutSolver(const Goal& goal, const Deadline& deadline);
   Answer withCostlyUnknown(const Goal& goal, const Deadline& deadline);
   Answer byLargeDiagram(const Goal& goal, const Deadline& deadline);
+  Answer byPlaceInWord(const Goal& goal, const Deadline& deadline);
+  Answer byEnumerationAlone(Goal goal, const Deadline& deadline);
   Answer exhaustively(const Goal& goal, const Deadline& deadline);
   Answer enumerate(const Goal& goal, double seconds, const Deadline& deadline);
   Answer ask(Term failure, bool abstractCostly, const Deadline& deadline);

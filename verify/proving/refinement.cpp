@@ -82,6 +82,19 @@ Term laneGoesOn(Term again) {
   return testsMask ? laneBit(again[0][0]) : again;
 }
 
+/// Whether a lane's rank among the active ones decides if it makes an atomic operation. A proof follows one
+/// lane, and so cannot add up what the others bring.
+bool electsLaneForAtomic(const SymbolicEffects& side) {
+  std::vector<Term> guards;
+  for (const SymbolicAccess& access : side.accesses)
+    if (access.isAtomic)
+      guards.push_back(access.access.guard);
+  return std::ranges::any_of(postOrder(guards), [](Term term) {
+    return term.is(Op::Popcount) &&
+           std::ranges::any_of(postOrder(term), [](Term inner) { return inner.is(Op::LaneId); });
+  });
+}
+
 class Refinement {
 public:
   Refinement(Comparison& comparison, const ProofOptions& options, const Deadline& deadline)
@@ -101,6 +114,8 @@ private:
     if (!options_.knownDefined && isNeverDefined())
       return {neverDefined()};
     const Outcome actual = runTarget();
+    if (electsLaneForAtomic(target_) && !electsLaneForAtomic(source_))
+      return unproved("one lane makes an atomic operation for all");
     std::optional<std::vector<Claim>> claims = refinementClaims(launch_, source_, expected, target_, actual);
     if (!claims)
       return unproved("the volatile accesses could not be paired");

@@ -100,9 +100,22 @@ Term toIntegral(Float x, const FloatDetail& detail) {
   return ite(isNaN(x), int64_t(canonicalNaNBits(x.format)), ite(slt(number.exponent, 0), rounded, x.bits));
 }
 
+/// f32 has over twice bf16's precision and the same range, so rounding through it rounds as one step would.
+Term throughSingle(Term term, llvm::ArrayRef<Term> operands) {
+  const FloatDetail detail = FloatDetail::unpack(term.detail());
+  if (detail.mode.rounding != Rounding::NearestEven || detail.mode.underflow != Underflow::Keep)
+    return {};
+  const auto widened = [&](size_t index) { return concat(operands[index], operands[index].like(0)); };
+  Graph& graph = term.graph();
+  const Term single = graph.make(term.op(), 32, {widened(0), widened(1)}, FloatDetail().pack());
+  return rescale({single, Format::Single}, graph.constant(32, 0), detail);
+}
+
 Term soften(Term term, llvm::ArrayRef<Term> operands) {
   const FloatDetail detail = FloatDetail::unpack(term.detail());
   Graph& graph = term.graph();
+  if (term.op() >= Op::FAdd && term.op() <= Op::FDiv && detail.format == Format::BFloat)
+    return throughSingle(term, operands);
   switch (term.op()) {
   case Op::FConvert: return rescale({operands[0], detail.from}, graph.constant(32, 0), detail);
   case Op::FScale: return rescale({operands[0], detail.format}, operands[1], detail);

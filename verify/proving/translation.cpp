@@ -17,7 +17,13 @@ std::optional<std::pair<Term, Term>> fixedBits(Term fact) {
   return {};
 }
 
-bool isWorkedOn(Term user) { return user.op() < Op::FAdd && user.width() > 1; }
+bool isWorkedOn(Term user) { return user.is(Op::Mix) || (user.op() < Op::FAdd && user.width() > 1); }
+
+bool isMadeOfBallots(Term mask, unsigned depth) {
+  const auto inside = [&](Term operand) { return isMadeOfBallots(operand, depth - 1); };
+  return mask.is(Op::Ballot) || (depth > 0 && mask.op() >= Op::Not && mask.op() <= Op::Xor &&
+                                 std::ranges::any_of(mask.operands(), inside));
+}
 
 class Picker {
 public:
@@ -142,6 +148,9 @@ Term Translation::inLane(Term term, llvm::ArrayRef<Term> operands, bool active) 
     return plain(term);
   if (term.is(Op::ReadLane))
     return readLane(plain(term[0]), operands[1]);
+  // A mask of some lanes is not empty where this lane is in it.
+  if (term.is(Op::Eq) && term[1].isZero() && !term.perLane() && isMadeOfBallots(operands[0], 3))
+    return eq(operands[0], 0) & ~(*lanes_[active ? 0 : 1])(laneBit(term[0]));
   return term == launch_.active() ? into_.boolean(active) : Term();
 }
 
@@ -168,6 +177,10 @@ llvm::DenseMap<unsigned, Term> pickArbitraryValues(llvm::ArrayRef<Claim> claims)
     for (const Term operand : term.operands())
       if (operand.is(Op::WithNaN) && isWorkedOn(term) && nans.contains(operand[0].id()))
         picker.match(operand, nans.lookup(operand[0].id()));
+  if (!claims.empty())
+    for (const Term variable : variablesOf(claims[0].expected.graph().takenAsUniform()))
+      if (const Term pick = picker.picks.lookup(variable.id()); pick && pick.perLane())
+        picker.picks.erase(variable.id());
   return std::move(picker.picks);
 }
 
