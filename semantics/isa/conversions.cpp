@@ -58,6 +58,10 @@ Term shiftAndPack(Term a, Term b, Term count) {
   return concat(Saturate(shiftRightSigned(b, count), 8), Saturate(shiftRightSigned(a, count), 8));
 }
 
+Term saturateToBytes(Term a) {
+  return concat(saturateSignedToUnsigned(extract(a, 16, 16), 8), saturateSignedToUnsigned(trunc(a, 16), 8));
+}
+
 void addSingleConversions(const OperationAdder& valu) {
   auto name = [](const std::string& to, const std::string& from) { return "v_cvt_" + to + "_" + from; };
   valu("v_cvt_f16_f32", {F16, F32}, toFloat);
@@ -115,9 +119,8 @@ void addPackingConversions(const OperationAdder& valu) {
   valu("v_cvt_pk_i16_i32", B32, pair([](Term a) { return saturateSigned(a, 16); }));
   valu("v_cvt_pk_u16_u32", B32, pair([](Term a) { return saturateUnsigned(a, 16); }));
   valu("v_cvt_pk_u8_f32", {B32, F32, B32}, insertByte);
-  valu("v_sat_pk_u8_i16", {B16, B32}, [](Term a) {
-    return concat(saturateSignedToUnsigned(extract(a, 16, 16), 8), saturateSignedToUnsigned(trunc(a, 16), 8));
-  }).since(gfx9);
+  valu("v_sat_pk_u8_i16", B32, [](Term a) { return zext(saturateToBytes(a), 32); }).only(gfx9, gfx10);
+  valu("v_sat_pk_u8_i16", {B16, B32}, saturateToBytes).since(gfx11);
   valu("v_ashr_pk_i8_i32", {B16, B32}, shiftAndPack<saturateSigned>, MayKeepHalf).needs("ashr-pk-insts");
   valu("v_ashr_pk_u8_i32", {B16, B32}, shiftAndPack<saturateSignedToUnsigned>, MayKeepHalf)
       .needs("ashr-pk-insts");

@@ -110,6 +110,8 @@ void swizzleLanes(Wave& wave, const Instruction& instruction) {
   const Modifier* offset = instruction.modifier("offset");
   const std::optional<unsigned> named = offset ? encodeSwizzle(offset->text) : std::nullopt;
   const unsigned pattern = named ? *named : numberOf(wave, instruction, "offset");
+  if (pattern >= 0xc000 && wave.generation() < gfx9)
+    throw Unsupported("rotating or FFT swizzle before GFX9");
   wave.write(instruction.operands[0], swizzle(wave.read(instruction.operands[1]), wave.exec(), pattern));
 }
 

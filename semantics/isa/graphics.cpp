@@ -146,8 +146,15 @@ UnitRequest imageRequest(Wave& wave, const Instruction& instruction, const std::
   return request;
 }
 
+void refuseModifier(const Instruction& instruction, const std::string& name) {
+  if (instruction.modifier(name))
+    throw Unsupported("modifier " + name + " on " + instruction.mnemonic);
+}
+
 Meaning imageAccess(const std::string& name, bool stores) {
   return [=](Wave& wave, const Instruction& instruction) {
+    if (stores)
+      refuseModifier(instruction, "tfe");
     const UnitRequest request = imageRequest(wave, instruction, name);
     const DataRegisters data(wave, instruction.operands[0], flagOf(instruction, "d16") != 0);
     const std::vector<unsigned> channels =
@@ -161,8 +168,12 @@ Meaning imageAccess(const std::string& name, bool stores) {
 
 Meaning imageAtomic(const std::string& name) {
   return [=](Wave& wave, const Instruction& instruction) {
+    refuseModifier(instruction, "tfe");
+    refuseModifier(instruction, "d16");
     UnitRequest request = imageRequest(wave, instruction, name);
     const DataRegisters data(wave, instruction.operands[0], false);
+    if (data.first.count > 4 || numberOf(wave, instruction, "dmask") != (1 << data.first.count) - 1)
+      throw Unsupported("image atomic whose registers do not match its channels");
     request.with(wave.read(data.first)).write(0, wave.graph().constant(32, 0));
     const unsigned words = data.first.count / (name == "atomic_cmpswap" ? 2 : 1);
     if (returnsOldValue(instruction))

@@ -2,6 +2,7 @@
 
 #include "semantics/isa/families.h"
 #include "semantics/isa/memory.h"
+#include "support/errors.h"
 
 namespace wavecheck {
 namespace {
@@ -24,8 +25,12 @@ Access singlePlace(const Wave& wave, const Instruction& instruction, size_t inde
 std::array<Access, 2> pairOfPlaces(const Wave& wave, const Instruction& instruction, const Operand& base,
                                    unsigned unit) {
   allowModifiers(instruction, {"offset0", "offset1"});
-  return {ldsPlace(wave, base, unit * numberOf(wave, instruction, "offset0")),
-          ldsPlace(wave, base, unit * numberOf(wave, instruction, "offset1"))};
+  const int64_t first = numberOf(wave, instruction, "offset0");
+  const int64_t second = numberOf(wave, instruction, "offset1");
+  // These guides' prose then makes only the first access, and their pseudo-code both.
+  if (first == second && wave.generation() <= gfx10)
+    throw Unsupported("equal offsets in " + instruction.mnemonic);
+  return {ldsPlace(wave, base, unit * first), ldsPlace(wave, base, unit * second)};
 }
 
 void addPairs(InstructionTable& table, const Transfer& transfer, unsigned stride) {
@@ -78,7 +83,7 @@ void applyLdsAtomic(Wave& wave, const Instruction& instruction, const Atomic& at
   if (atomic.compares) {
     // GFX11 swapped the two, and renamed the instruction from cmpst to cmpstore.
     Term second = wave.read(wave.registerOf(instruction.operands.back()));
-    data = wave.generation() >= gfx11 ? concat(second, data) : concat(data, second);
+    data = instruction.mnemonic.starts_with("ds_cmpstore") ? concat(second, data) : concat(data, second);
   }
   Term old = applyAtomic(wave, place, atomic, data);
   if (returns)

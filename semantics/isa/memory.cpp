@@ -169,6 +169,13 @@ void loadInto(Wave& wave, const MemoryPlace& place, const Transfer& transfer, co
   const Register reg = registerFor(wave, destination, transfer);
   const unsigned width = reg.half == RegisterHalf::Whole ? 32 * reg.count : 16;
   Term loaded = loadFrom(wave, place, transfer.bytes);
+  // Registers with ECC are written whole, so a load of one half clears the other.
+  if (width == 16 && wave.target().has("sramecc-support")) {
+    if (wave.target().has("sramecc"))
+      wave.write({reg.file, reg.index}, wave.graph().constant(32, 0));
+    else
+      wave.effects().assume("d16-without-ecc");
+  }
   wave.write(reg, transfer.isSigned ? sext(loaded, width) : zext(loaded, width));
 }
 

@@ -66,7 +66,8 @@ Term contents(const Wave& wave, HardwareRegister id) {
   const Launch& launch = wave.launch();
   if (id == HardwareRegister::Mode)
     return wave.mode();
-  if (id == HardwareRegister::MemoryBases && launch.sharedAperture && launch.privateAperture) {
+  const bool hasBases = wave.generation() >= gfx9 && wave.generation() <= gfx11;
+  if (id == HardwareRegister::MemoryBases && hasBases && launch.sharedAperture && launch.privateAperture) {
     Term unaligned = ne(trunc(launch.sharedAperture | launch.privateAperture, 16), 0);
     wave.effects().unmodelledIf(wave.guard() & unaligned, "an aperture that SH_MEM_BASES cannot hold");
     return concat(extract(launch.sharedAperture, 16, 16), extract(launch.privateAperture, 16, 16));

@@ -53,6 +53,11 @@ Formula roundingToIntegral(Rounding direction) {
           }};
 }
 
+Float multiplyThenAdd(Alu& alu, Float a, Float b, Float c) {
+  alu.assume("mad-unfused");
+  return unfusedMultiplyAdd(alu, a, b, c);
+}
+
 Formula Formula::reversed() const {
   return {arity, [forward = compute](Alu& alu, llvm::ArrayRef<Term> values) {
             return forward(alu, {values[1], values[0]});

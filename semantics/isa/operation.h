@@ -73,6 +73,8 @@ public:
   const AluOperation& operation() const { return operation_; }
   /// Says that the model does not cover the lanes where `condition` holds.
   void unmodelledIf(Term condition, std::string_view reason) const;
+  /// Lists an id of assumptions.def in the verdict.
+  void assume(std::string_view id) const { wave_.effects().assume(id); }
 
 private:
   Wave& wave_;
@@ -130,6 +132,8 @@ private:
 };
 
 Formula roundingToIntegral(Rounding direction);
+/// v_mad and its kin.
+Float multiplyThenAdd(Alu& alu, Float a, Float b, Float c);
 
 /// Adds operations of one unit to the table.
 class OperationAdder {

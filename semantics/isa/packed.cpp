@@ -1,6 +1,7 @@
 #include "semantics/isa/families.h"
 #include "semantics/isa/integer_rules.h"
 #include "semantics/isa/operation.h"
+#include "support/errors.h"
 
 namespace wavecheck {
 namespace {
@@ -50,7 +51,7 @@ void addPackedFloats(const OperationAdder& valu) {
 }
 
 Float unfusedToHalf(Alu& alu, Float a, Float b, Float c) {
-  Float single = unfusedMultiplyAdd(alu, a, b, c);
+  Float single = multiplyThenAdd(alu, a, b, c);
   Float flushed = convertFloat(alu, single, Format::Half);
   Float kept = underRounding(alu.rounding(Format::Half),
                              [&](Rounding r) { return convert(single, Format::Half, {r}); });
@@ -76,7 +77,7 @@ Float fusedToHalf(Alu& alu, Float a, Float b, Float c) {
 void addMixed(const OperationAdder& valu) {
   constexpr Trait mad = Mixed | Commutes | AlwaysFlushes | Disputed;
   constexpr Trait toHalf = Mixed | Commutes | Disputed;
-  valu("v_mad_mix_f32", F32, unfusedMultiplyAdd, mad).needs("mad-mix-insts");
+  valu("v_mad_mix_f32", F32, multiplyThenAdd, mad).needs("mad-mix-insts");
   valu("v_mad_mixlo_f16", {F16, F32}, unfusedToHalf, mad | KeepsHalf).needs("mad-mix-insts");
   valu("v_mad_mixhi_f16", {F16, F32}, unfusedToHalf, mad | WritesHigh).needs("mad-mix-insts");
   valu("v_fma_mix_f32", F32, fusedMultiplyAdd, Mixed | Commutes).needs("fma-mix-insts");
@@ -89,6 +90,8 @@ enum class Signs { Unsigned, Signed, ByNegLo };
 Formula integerDot(unsigned pieceWidth, Signs signs) {
   return {
       3, [=](Alu& alu, llvm::ArrayRef<Term> s) {
+        if (alu.ownModifier > 3)
+          throw Unsupported("modifier neg_lo on the addend of an integer dot product");
         uint32_t signedSources = signs == Signs::ByNegLo ? alu.ownModifier : signs == Signs::Signed ? 3 : 0;
         return dotProduct(s[0], s[1], s[2],
                           {pieceWidth, (signedSources & 1) != 0, (signedSources & 2) != 0,

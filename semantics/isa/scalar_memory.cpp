@@ -22,8 +22,12 @@ Term offsetOf(const Wave& wave, const Instruction& instruction) {
   return offset + int64_t(uint64_t(operand.integer) * (wave.generation() <= gfx7 ? 4 : 1));
 }
 
-Term loadThroughPointer(Wave& wave, const Operand& pointer, Term offset, unsigned bytes) {
-  Term base = wave.read(pointer, OperandType::B64);
+Term isAligned(Term address, unsigned bytes) {
+  return bytes == 1 ? address.graph().boolean(true) : eq(trunc(address, bytes == 2 ? 1 : 2), 0);
+}
+
+Term loadThroughPointer(Wave& wave, const Instruction& instruction, Term offset, unsigned bytes) {
+  Term base = wave.read(instruction.operands[1], OperandType::B64);
   if (isInDriverTable(base) && bytes <= 16)
     return trunc(scratchDescriptor(wave.graph()), 8 * bytes);
   Term address = base + offset;
@@ -31,14 +35,19 @@ Term loadThroughPointer(Wave& wave, const Operand& pointer, Term offset, unsigne
   Access access{.address = address, .guard = wave.guard(), .alignment = std::min(bytes, 4U)};
   Term loaded = loadFrom(wave, access, bytes);
   // The hardware drops the low bits of a misaligned address. No correct code relies on that.
-  Term aligned = bytes == 1 ? wave.graph().boolean(true) : eq(trunc(address, bytes == 2 ? 1 : 2), 0);
+  Term aligned = isAligned(address, bytes);
+  // It drops them from each part, not from the sum. Before GFX11, the guides can be read either way.
+  if (Term parts = isAligned(offset | numberOf(wave, instruction, "offset"), bytes); !parts.isOnes())
+    aligned = wave.generation() >= gfx11
+                  ? aligned & parts
+                  : wave.graph().doubt("scalar-address-parts", aligned & parts, aligned);
   return aligned.isOnes() ? loaded : ite(aligned, loaded, wave.graph().junk(8 * bytes, Scope::Wave));
 }
 
-Term loadThroughDescriptor(Wave& wave, const Operand& descriptor, Term offset, unsigned bytes) {
+Term loadThroughDescriptor(Wave& wave, const Instruction& instruction, Term offset, unsigned bytes) {
   return loadFrom(wave,
                   BufferAccess{.generation = unsigned(wave.generation()),
-                               .descriptor = wave.read(descriptor, OperandType::B128),
+                               .descriptor = wave.read(instruction.operands[1], OperandType::B128),
                                .offset = trunc(offset, 32),
                                .guard = wave.guard(),
                                .isScalar = true},
@@ -46,11 +55,11 @@ Term loadThroughDescriptor(Wave& wave, const Operand& descriptor, Term offset, u
 }
 
 void addLoad(InstructionTable& table, const std::string& prefix, const Transfer& transfer,
-             Term (*load)(Wave&, const Operand&, Term, unsigned)) {
+             Term (*load)(Wave&, const Instruction&, Term, unsigned)) {
   const auto meaning = [&transfer, load](Wave& wave, const Instruction& instruction) {
     allowMemoryModifiers(instruction, {"offset"});
     Term offset = offsetOf(wave, instruction);
-    Term loaded = load(wave, instruction.operands[1], offset, transfer.bytes);
+    Term loaded = load(wave, instruction, offset, transfer.bytes);
     const unsigned width = std::max(32U, loaded.width());
     wave.write(instruction.operands[0], transfer.isSigned ? sext(loaded, width) : zext(loaded, width));
   };

@@ -7,6 +7,8 @@ namespace {
 using enum OperandType;
 
 Float legacyUnfusedMultiplyAdd(Alu& alu, Float a, Float b, Float c) {
+  alu.assume("mad-unfused");
+  alu.assume("mad-flushes-product");
   return floatSum(alu, legacyProduct(alu, a, b), c);
 }
 
@@ -52,7 +54,10 @@ void addFused(const OperationAdder& valu) {
         .also("v_dual_" + name + "_f32")
         .since(gfx11);
   }
-  Formula legacy = legacyFusedMultiplyAdd;
+  Formula legacy = [](Alu& alu, Float a, Float b, Float c) {
+    alu.assume("legacy-fma-adds-zero");
+    return legacyFusedMultiplyAdd(alu, a, b, c);
+  };
   valu("v_fma_legacy_f32", F32, legacy, Commutes | Disputed)
       .needs("gfx10-3-insts")
       .renamed(gfx11, "v_fma_dx9_zero_f32");
@@ -64,15 +69,15 @@ void addFused(const OperationAdder& valu) {
 
 void addUnfused(const OperationAdder& valu) {
   constexpr Trait mad = AlwaysFlushes | Disputed;
-  valu("v_mad_f16", F16, unfusedMultiplyAdd, mad | Commutes | KeepsHalf).only(gfx8, gfx9);
-  valu("v_mad_legacy_f16", F16, unfusedMultiplyAdd, mad | Commutes).only(gfx9, gfx9);
-  valu("v_mac_f16", F16, unfusedMultiplyAdd, mad | Commutes | Accumulates | MayKeepHalf).only(gfx8, gfx9);
-  valu("v_madak_f16", F16, unfusedMultiplyAdd, mad | MayKeepHalf).only(gfx8, gfx9);
-  valu("v_madmk_f16", F16, unfusedMultiplyAdd, mad | MayKeepHalf).only(gfx8, gfx9);
-  valu("v_mad_f32", F32, unfusedMultiplyAdd, mad | Commutes).needs("mad-mac-f32-insts");
-  valu("v_mac_f32", F32, unfusedMultiplyAdd, mad | Commutes | Accumulates).needs("mad-mac-f32-insts");
-  valu("v_madak_f32", F32, unfusedMultiplyAdd, mad).needs("mad-mac-f32-insts");
-  valu("v_madmk_f32", F32, unfusedMultiplyAdd, mad).needs("mad-mac-f32-insts");
+  valu("v_mad_f16", F16, multiplyThenAdd, mad | Commutes | KeepsHalf).only(gfx8, gfx9);
+  valu("v_mad_legacy_f16", F16, multiplyThenAdd, mad | Commutes).only(gfx9, gfx9);
+  valu("v_mac_f16", F16, multiplyThenAdd, mad | Commutes | Accumulates | MayKeepHalf).only(gfx8, gfx9);
+  valu("v_madak_f16", F16, multiplyThenAdd, mad | MayKeepHalf).only(gfx8, gfx9);
+  valu("v_madmk_f16", F16, multiplyThenAdd, mad | MayKeepHalf).only(gfx8, gfx9);
+  valu("v_mad_f32", F32, multiplyThenAdd, mad | Commutes).needs("mad-mac-f32-insts");
+  valu("v_mac_f32", F32, multiplyThenAdd, mad | Commutes | Accumulates).needs("mad-mac-f32-insts");
+  valu("v_madak_f32", F32, multiplyThenAdd, mad).needs("mad-mac-f32-insts");
+  valu("v_madmk_f32", F32, multiplyThenAdd, mad).needs("mad-mac-f32-insts");
   Formula legacy = legacyUnfusedMultiplyAdd;
   valu("v_mad_legacy_f32", F32, legacy, mad | Commutes).needs("mad-mac-f32-insts");
   valu("v_mac_legacy_f32", F32, legacy, mad | Commutes | Accumulates)
@@ -87,10 +92,20 @@ Float legacyMaximum(Float a, Float b) {
   return ite(a.bits.graph().doubt("max-legacy-tie", fless(b, a), fcompare(greaterOrEqual, a, b)), a, b);
 }
 
+/// A minimum, maximum or median, which up to GFX8 is taken to keep the denormals that MODE would flush.
+Formula ordering(const Formula& formula) {
+  return {formula.arity, [compute = formula.compute](Alu& alu, llvm::ArrayRef<Term> sources) {
+            const Format format = formatOf(alu.operation().result).value();
+            if (alu.generation() < gfx9 && !(alu.keepsInputs(format) & alu.keepsOutputs(format)).isOnes())
+              alu.assume("gfx8-min-max-denormals");
+            return compute(alu, sources);
+          }};
+}
+
 void addOrdering(const OperationAdder& valu, OperandType type) {
   std::string f = "_" + suffixOf(type);
-  auto addNumberForm = [&](const std::string& name, Formula formula, Trait traits, Generation first) {
-    return &valu("v_" + name + f, type, std::move(formula), traits)
+  auto addNumberForm = [&](const std::string& name, const Formula& formula, Trait traits, Generation first) {
+    return &valu("v_" + name + f, type, ordering(formula), traits)
                 .since(first)
                 .renamed(gfx12, "v_" + name + "_num" + f);
   };
@@ -169,8 +184,9 @@ void addVectorFloat(InstructionTable& table) {
     addOrdering(valu, type);
     addDecomposition(valu, type);
   }
-  valu("v_min_legacy_f32", F32, [](Float a, Float b) { return ite(fless(a, b), a, b); }).until(gfx7);
-  valu("v_max_legacy_f32", F32, legacyMaximum, Disputed).until(gfx7);
+  valu("v_min_legacy_f32", F32, ordering([](Float a, Float b) { return ite(fless(a, b), a, b); }))
+      .until(gfx7);
+  valu("v_max_legacy_f32", F32, ordering(legacyMaximum), Disputed).until(gfx7);
   addCubeMaps(valu);
   table.beginFamily("Division helpers");
   addDivisionHelpers(valu);

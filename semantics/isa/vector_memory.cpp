@@ -56,6 +56,9 @@ Decoded decodeBuffer(Wave& wave, const Instruction& instruction, Action action) 
 
 MemoryPlace flatPlace(Wave& wave, const Operand& vector, const Operand* /*scalar*/, int64_t offset) {
   const Space space = wave.launch().usesFlatPointers ? Space::Flat : Space::Global;
+  // The hardware picks the aperture before it adds the offset.
+  if (space == Space::Flat && offset != 0)
+    wave.effects().assume("flat-offset-aperture");
   return lanesAt(wave, space, wave.read(vector, OperandType::B64) + offset);
 }
 

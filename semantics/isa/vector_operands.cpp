@@ -207,12 +207,24 @@ private:
     return withSign(bits, operand.abs, operand.neg);
   }
 
+  /// The guides give an inline constant 16 bits, with zeros above. LLVM gives integers, and floats in integer
+  /// operands, all 32.
+  void noteWideConstant(const Operand& operand, OperandType element, bool upper) const {
+    bool isFloat = operand.kind == Operand::Kind::Float;
+    if (widthOf(element) != 16 || (!isFloat && operand.kind != Operand::Kind::Integer))
+      return;
+    std::optional<EncodedConstant> constant = encodeConstant(operand, pairOf(element), wave_.generation());
+    if (constant && !constant->literal && constant->bits > 0xffff && (upper || isFloat))
+      alu_.assume("packed-inline-constants");
+  }
+
   /// One half of a VOP3P source.
   Term readElement(size_t index, OperandType element, bool high) {
     if (operandOf(index).sext)
       throw Unsupported("sext on " + instruction_.mnemonic);
     unsigned width = widthOf(element);
     bool upper = high ? flagOf("op_sel_hi", index, true) : flagOf("op_sel", index);
+    noteWideConstant(operandOf(index), element, upper);
     Term bits = applySign(index, extract(readBare(index, pairOf(element)), upper ? width : 0, width), false);
     return withSign(bits, false, formatOf(element) && flagOf(high ? "neg_hi" : "neg_lo", index));
   }

@@ -8,8 +8,13 @@
 namespace wavecheck {
 namespace {
 
-constexpr unsigned swizzleBit = 63;
 constexpr unsigned addLaneIdBit = 119;
+
+/// GFX11 widened the field from one bit to two.
+bool isSurelySwizzled(const BufferAccess& access) {
+  return bit(access.descriptor, 63).isOnes() ||
+         (access.generation >= 11 && bit(access.descriptor, 62).isOnes());
+}
 
 Term strideOf(Term descriptor) { return zext(extract(descriptor, 48, 14), 32); }
 Term recordsOf(Term descriptor) { return extract(descriptor, 64, 32); }
@@ -65,8 +70,7 @@ unsigned prepare(Effects& effects, const BufferAccess& access) {
     effects.assume("48-bit-addresses");
     return access.bytes;
   }
-  if (!access.isScalar &&
-      (bit(access.descriptor, swizzleBit).isOnes() || bit(access.descriptor, addLaneIdBit).isOnes()))
+  if (!access.isScalar && (isSurelySwizzled(access) || bit(access.descriptor, addLaneIdBit).isOnes()))
     throw Unsupported("swizzled buffer");
   // With operands that differ between lanes, a scalar load becomes a vector load, whose range rule is
   // another.

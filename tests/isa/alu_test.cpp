@@ -19,13 +19,26 @@ using Values = std::map<std::string, uint64_t>;
 const std::string sourceFolder = WAVECHECK_SOURCE_DIR;
 const std::string sharedFolder = sourceFolder + "/../shared";
 
+/// The name may be followed by features, as in `gfx90a:+sramecc`.
 const Target& targetNamed(const std::string& processor) {
   static std::map<std::string, Target> targets;
   auto [entry, fresh] = targets.try_emplace(processor);
-  if (fresh)
-    entry->second = describeTarget("amdgcn-amd-amdhsa", processor);
+  if (auto [name, features] = StringRef(processor).split(':'); fresh)
+    entry->second = describeTarget("amdgcn-amd-amdhsa", name, features);
   return entry->second;
 }
+
+/// Every byte of memory reads as 0x11.
+struct BenchEffects : NoEffects {
+  Bytes load(const Access& access) override {
+    Graph& graph = access.address.graph();
+    return {graph.constant(llvm::APInt::getSplat(8 * access.bytes, llvm::APInt(8, 0x11))),
+            graph.constant(access.bytes, 0)};
+  }
+  void assume(std::string_view id) override { assumed.emplace(id); }
+
+  std::set<std::string> assumed;
+};
 
 /// A wave on entry, with nothing known about it.
 struct Bench {
@@ -52,7 +65,7 @@ struct Bench {
   const Target& target;
   Graph graph;
   Launch launch = plainLaunch(graph);
-  NoEffects effects;
+  BenchEffects effects;
   Wave wave{target, launch, effects};
 };
 
@@ -216,6 +229,25 @@ TEST(Alu, RefusesWhatItWouldOtherwiseIgnore) {
                 testing::ThrowsMessage<Unsupported>(testing::StrEq(reason)));
 }
 
+TEST(Alu, RefusesWhatAGenerationLeavesOpen) {
+  const std::tuple<const char*, const char*, const char*> cases[] = {
+      {"gfx1030", "ds_write2_b32 v0, v1, v2 offset0:1 offset1:1", "equal offsets"},
+      {"gfx803", "ds_swizzle_b32 v0, v1 offset:0xc020", "swizzle before GFX9"},
+      {"gfx1100", "v_dot4_i32_iu8 v0, v1, v2, v3 neg_lo:[0,0,1]", "neg_lo on the addend"},
+      {"gfx1200", "s_getreg_b32 s0, hwreg(15)", "hardware register 15"},
+      {"gfx1100", "s_mov_b32 s1, 2.0; buffer_load_b32 v0, off, s[0:3], 0", "swizzled buffer"},
+      {"gfx900", "image_store v[0:1], v2, s[0:7] dmask:0x1 tfe", "modifier tfe"},
+      {"gfx900", "image_atomic_add v[0:1], v2, s[0:7] dmask:0x1 glc tfe", "modifier tfe"},
+      {"gfx900", "image_atomic_add v[0:1], v2, s[0:7] dmask:0x1 glc", "do not match its channels"},
+  };
+  for (auto [processor, code, reason] : cases) {
+    Bench bench(processor);
+    bench.launch.sharedAperture = bench.launch.privateAperture = bench.graph.constant(32, 0x10000);
+    EXPECT_THAT([&] { bench.run(code); }, testing::ThrowsMessage<Unsupported>(testing::HasSubstr(reason)))
+        << code;
+  }
+}
+
 TEST(Alu, NamesTheFaultInAMalformedInstruction) {
   const std::pair<const char*, const char*> cases[] = {
       {"v_add_f32 v0, v1", "expected 3 operands, not 2"},
@@ -259,6 +291,70 @@ TEST(Alu, MarksResultsThatRestOnADisputedFact) {
   EXPECT_TRUE(dependsOn(bench.get("v0"), Role::Doubt));
   EXPECT_FALSE(dependsOn(bench.get("s0"), Role::Doubt));
   EXPECT_FALSE(dependsOn(bench.get("v4"), Role::Doubt));
+}
+
+TEST(Alu, ListsTheFactsThatNoGuideStates) {
+  const std::string flush = "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 0; ";
+  const std::string keep = "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 3; ";
+  const std::tuple<const char*, std::string, const char*> cases[] = {
+      {"gfx900", "v_mac_f32 v0, v1, v2", "mad-unfused"},
+      {"gfx900", "v_mad_mixlo_f16 v0, v1, v2, v3", "mad-unfused"},
+      {"gfx900", "v_mad_legacy_f32 v0, v1, v2, v3", "mad-flushes-product mad-unfused"},
+      {"gfx900", "v_fma_f32 v0, v1, v2, v3", ""},
+      {"gfx1100", "v_fma_dx9_zero_f32 v0, v1, v2, v3", "legacy-fma-adds-zero"},
+      {"gfx803", flush + "v_med3_f32 v0, v1, v2, v3", "gfx8-min-max-denormals"},
+      {"gfx600", flush + "v_min_legacy_f32 v0, v1, v2", "gfx8-min-max-denormals"},
+      {"gfx803", keep + "v_max_f32 v0, v1, v2", ""},
+      {"gfx900", flush + "v_max_f32 v0, v1, v2", ""},
+      {"gfx900", "v_pk_add_u16 v0, v1, -1", "packed-inline-constants"},
+      {"gfx900", "v_pk_add_u16 v0, v1, 1.0 op_sel_hi:[1,0]", "packed-inline-constants"},
+      {"gfx900", "v_pk_add_u16 v0, v1, -1 op_sel_hi:[1,0]", ""},
+      {"gfx900", "v_pk_add_f16 v0, v1, 1.0", ""},
+      {"gfx906", "ds_read_u16_d16 v0, v1", "d16-without-ecc"},
+      {"gfx900", "ds_read_u16_d16 v0, v1", ""},
+      {"gfx900", "flat_load_dword v0, v[2:3] offset:4", "flat-offset-aperture"},
+      {"gfx900", "flat_load_dword v0, v[2:3]", ""},
+  };
+  for (const auto& [processor, code, ids] : cases) {
+    Bench bench(processor);
+    bench.launch.usesFlatPointers = true;
+    bench.run(code);
+    EXPECT_EQ(llvm::join(bench.effects.assumed, " "), ids) << processor << " " << code;
+  }
+}
+
+TEST(Loads, ClearTheOtherHalfOfARegisterWithEcc) {
+  for (auto [processor, expected] :
+       {std::pair("gfx90a:+sramecc", 0x11110000U), {"gfx90a:-sramecc", 0x1111aaaaU}}) {
+    Row row{.processor = processor,
+            .code = "global_load_short_d16_hi v0, v[2:3], off",
+            .inputs = {{"v0", 0xaaaaaaaa}, {"exec_lo", 1}},
+            .outputs = {{"v0", expected}}};
+    EXPECT_EQ(outputsOf(row, Inputs::Constant), row.outputs) << processor;
+  }
+}
+
+TEST(Loads, NeedEachPartOfAScalarAddressAligned) {
+  const std::tuple<const char*, uint64_t, uint64_t, bool> cases[] = {
+      {"s_load_b32 s0, s[2:3], 0x4", 4, 0, true},
+      {"s_load_b32 s0, s[2:3], 0x2", 2, 0, false},
+      {"s_load_b32 s0, s[2:3], s4 offset:0x8", 4, 4, true},
+      {"s_load_b32 s0, s[2:3], s4 offset:0x2", 4, 2, false},
+      {"s_load_u16 s0, s[2:3], 0x2", 2, 0, true},
+      {"s_load_u16 s0, s[2:3], 0x1", 1, 0, false},
+      {"s_load_u8 s0, s[2:3], s4", 1, 1, true},
+  };
+  for (auto [code, base, offset, loads] : cases) {
+    Row row{.processor = "gfx1200",
+            .code = code,
+            .inputs = {{"s2", base}, {"s4", offset}},
+            .outputs = {{"s0", 0}}};
+    EXPECT_EQ(outputsOf(row, Inputs::Unknown).at("s0") != 0, loads) << code;
+  }
+  Bench older("gfx900");
+  older.run("s_load_dword s0, s[2:3], 0x2; s_load_dword s1, s[2:3], 0x4");
+  EXPECT_TRUE(dependsOn(older.get("s0"), Role::Doubt));
+  EXPECT_FALSE(dependsOn(older.get("s1"), Role::Doubt));
 }
 
 TEST(Catalogue, NoMnemonicHasTwoMeanings) {
