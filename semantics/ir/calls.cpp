@@ -8,6 +8,7 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace wavecheck::ir {
 namespace {
@@ -21,6 +22,7 @@ struct Promises {
   bool nonNull = false;
   uint64_t alignment = 1;
   uint64_t dereferenceable = 0;
+  uint64_t dereferenceableOrNull = 0;
   bool defined = false;
 };
 
@@ -38,11 +40,24 @@ Term breaks(const Promises& promises, Term value, const ScalarType& type) {
   if (type.format && promises.excludedClasses != 0)
     broken = broken | isInClass({value, *type.format}, value.graph().constant(32, promises.excludedClasses));
   if (promises.nonNull)
-    broken = broken | eq(value, 0);
+    broken = broken | eq(trunc(value, indexWidth(value)), 0);
   if (promises.nonNull &&
       (type.addressSpace == address_space::local || type.addressSpace == address_space::scratch))
     broken = value.graph().doubt("nonnull-means-nonzero", broken, broken | eq(value, -1));
   return broken | ne(value & int64_t(promises.alignment - 1), 0);
+}
+
+void applyDereferenceable(Context& context, const Promises& promises, const Place& place) {
+  const Term isNull = eq(place.pointer.bits, 0);
+  if (promises.dereferenceable > 0) {
+    if (place.addressSpace == address_space::flat && !context.rules.nullIsValid)
+      context.undefinedIf(isNull);
+    markDereferenceable(context, place, promises.dereferenceable);
+  }
+  if (promises.dereferenceableOrNull > 0) {
+    const llvm::SaveAndRestore guard(context.guard, context.guard & ~isNull);
+    markDereferenceable(context, place, promises.dereferenceableOrNull);
+  }
 }
 
 void apply(Context& context, const Promises& promises, Elements& value, llvm::ArrayRef<ScalarType> types) {
@@ -51,8 +66,8 @@ void apply(Context& context, const Promises& promises, Elements& value, llvm::Ar
     element.poison = element.poison | breaks(promises, element.bits, types[index]);
     if (promises.defined || promises.dereferenceable > 0)
       context.require(element);
-    if (promises.dereferenceable > 0)
-      markDereferenceable(context, placeOf({{element}, types[index]}), promises.dereferenceable);
+    if (promises.dereferenceable > 0 || promises.dereferenceableOrNull > 0)
+      applyDereferenceable(context, promises, placeOf({{element}, types[index]}));
   }
 }
 
@@ -67,16 +82,42 @@ std::string attributeForbidding(llvm::StringRef intrinsic) {
 
 /// The plain operation that a constrained one equals in the default rounding mode.
 std::string unconstrained(const llvm::ConstrainedFPIntrinsic& call, llvm::StringRef name,
-                          const Launch& launch) {
+                          const Context& context) {
   const llvm::RoundingMode mode = call.getRoundingMode().value_or(llvm::RoundingMode::NearestTiesToEven);
-  const bool nearest = mode == llvm::RoundingMode::Dynamic ? trunc(launch.floatMode, 4).isZero()
-                                                           : mode == llvm::RoundingMode::NearestTiesToEven;
+  const bool nearest = mode == llvm::RoundingMode::Dynamic
+                           ? !context.changedMode && trunc(context.launch.floatMode, 4).isZero()
+                           : mode == llvm::RoundingMode::NearestTiesToEven;
   if (!nearest)
     throw Unsupported("constrained intrinsic in another rounding mode");
   name.consume_front("llvm.experimental.constrained.");
   if (name == "fcmps")
     return "fcmp";
   return OperationTable::instance().entries().contains(name.str()) ? name.str() : "llvm." + name.str();
+}
+
+/// A constrained operation never passes a signalling NaN on, but outside IEEE mode the hardware does.
+void quietNaNs(const Operation& operation, Elements& results) {
+  for (size_t index = 0; index < results.size(); ++index)
+    if (const std::optional<Format> format = operation.results[index].format;
+        format && operation.context.launch.ieeeMode)
+      results[index].bits = withAnyNaN({results[index].bits, *format}, {}).bits;
+}
+
+bool isManifestConstant(const llvm::Value& value) {
+  const auto* constant = llvm::dyn_cast<llvm::Constant>(&value);
+  return constant != nullptr && constant->isManifestConstant();
+}
+
+/// Lanes are taken to meet as early as they can. A token that outlives its loop would keep them apart.
+void refuseBundles(const llvm::CallBase& call,
+                   const llvm::DenseMap<const llvm::Value*, size_t>& leavingLoops) {
+  for (unsigned index = 0; index < call.getNumOperandBundles(); ++index) {
+    const llvm::OperandBundleUse bundle = call.getOperandBundleAt(index);
+    if (bundle.getTagID() != llvm::LLVMContext::OB_convergencectrl)
+      throw Unsupported("call with the bundle " + bundle.getTagName().str());
+    if (leavingLoops.contains(bundle.Inputs[0].get()))
+      throw Unsupported("convergence token that leaves its loop");
+  }
 }
 
 bool isOnlyComments(llvm::StringRef text) {
@@ -95,6 +136,7 @@ void Frame::applyAttributes(Elements& value, const llvm::Type& type, llvm::Attri
                     .nonNull = attributes.hasAttribute(llvm::Attribute::NonNull),
                     .alignment = attributes.getAlignment().valueOrOne().value(),
                     .dereferenceable = attributes.getDereferenceableBytes(),
+                    .dereferenceableOrNull = attributes.getDereferenceableOrNullBytes(),
                     .defined = attributes.hasAttribute(llvm::Attribute::NoUndef)};
   if (attributes.hasAttribute(llvm::Attribute::Range))
     promises.ranges.push_back(attributes.getAttribute(llvm::Attribute::Range).getRange());
@@ -102,10 +144,8 @@ void Frame::applyAttributes(Elements& value, const llvm::Type& type, llvm::Attri
        {attributes.getByValType(), attributes.getByRefType(), attributes.getStructRetType()})
     if (pointee)
       promises.dereferenceable =
-          std::max<uint64_t>(promises.dereferenceable, layout_.getTypeAllocSize(pointee));
+          std::max<uint64_t>(promises.dereferenceable, layout_.getTypeStoreSize(pointee));
   apply(context_, promises, value, flatten(type, layout_));
-  if (const uint64_t bytes = attributes.getDereferenceableOrNullBytes())
-    markDereferenceable(context_, {value[0], type.getPointerAddressSpace()}, bytes);
 }
 
 void Frame::applyMetadata(Elements& value, const llvm::Instruction& instruction) {
@@ -122,6 +162,7 @@ void Frame::applyMetadata(Elements& value, const llvm::Instruction& instruction)
   Promises promises{.nonNull = instruction.hasMetadata(Kind::MD_nonnull),
                     .alignment = number(Kind::MD_align, 1),
                     .dereferenceable = number(Kind::MD_dereferenceable, 0),
+                    .dereferenceableOrNull = number(Kind::MD_dereferenceable_or_null, 0),
                     .defined = instruction.hasMetadata(Kind::MD_noundef)};
   if (const llvm::MDNode* ranges = instruction.getMetadata(Kind::MD_range))
     for (unsigned index = 0; index < ranges->getNumOperands(); index += 2)
@@ -133,6 +174,10 @@ void Frame::applyMetadata(Elements& value, const llvm::Instruction& instruction)
 Elements Frame::call(const llvm::CallBase& call) {
   const llvm::Function* callee = call.getCalledFunction();
   const bool isIntrinsic = callee && callee->isIntrinsic();
+  if (call.getIntrinsicID() == llvm::Intrinsic::assume)
+    assumeBundles(call);
+  else
+    refuseBundles(call, slots_);
   // A function with a body applies its own attributes.
   const llvm::AttributeList declared = isIntrinsic ? callee->getAttributes() : llvm::AttributeList();
   std::vector<Operand> arguments;
@@ -165,7 +210,7 @@ Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> a
     arguments.push_back({{context_.defined(context_.graph.constant(32, number))}, ScalarType{32}});
   };
   if (const auto* constrained = llvm::dyn_cast<llvm::ConstrainedFPIntrinsic>(&call))
-    name = unconstrained(*constrained, name, context_.launch);
+    name = unconstrained(*constrained, name, context_);
   if (const auto* comparison = llvm::dyn_cast<llvm::ConstrainedFPCmpIntrinsic>(&call))
     append(comparison->getPredicate());
   if (id == llvm::Intrinsic::fptrunc_round) {
@@ -176,8 +221,8 @@ Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> a
     keepApart(call, placeOf(arguments[0]), arguments[2].elements[0].bits, true);
   if (llvm::isa<llvm::MemTransferInst>(call))
     keepApart(call, placeOf(arguments[1]), arguments[2].elements[0].bits, false);
-  if (id == llvm::Intrinsic::assume)
-    assumeBundles(call);
+  if (id == llvm::Intrinsic::is_constant && isManifestConstant(*call.getArgOperand(0)))
+    return {context_.defined(context_.graph.boolean(true))};
   if (context_.wholeWave && call.mayReadFromMemory() && !call.onlyAccessesInaccessibleMemory())
     for (const Operand& argument : arguments)
       if (llvm::any_of(argument.elements, [](const Element& element) { return element.bits.perLane(); }))
@@ -187,7 +232,10 @@ Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> a
   const Meaning& meaning = OperationTable::instance()[name];
   Operation operation{context_, std::move(arguments), flatten(*call.getType(), layout_),
                       flagsOf(llvm::cast<llvm::Operator>(call), context_.rules)};
-  return meaning(operation);
+  Elements results = meaning(operation);
+  if (llvm::isa<llvm::ConstrainedFPIntrinsic>(call))
+    quietNaNs(operation, results);
+  return results;
 }
 
 void Frame::assumeBundles(const llvm::CallBase& call) {
@@ -240,6 +288,7 @@ Elements Frame::callFunction(const llvm::CallBase& call, std::vector<Operand> ar
     values.push_back(std::move(argument.elements));
   }
   Elements result = Frame(context_, globals_, *callee, this).run(values);
+  context_.undefinedIf(context_.graph.boolean(call.doesNotReturn()));
   const std::vector<ScalarType> types = flatten(*call.getType(), layout_);
   const Flags flags = flagsOf(llvm::cast<llvm::Operator>(call), context_.rules);
   for (size_t index = 0; index < result.size(); ++index)

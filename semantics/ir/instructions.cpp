@@ -42,6 +42,17 @@ size_t elementsBefore(const llvm::Type* type, llvm::ArrayRef<unsigned> path, con
   return count;
 }
 
+/// Whether one of the ranges of !noalias.addrspace, which may wrap, holds an address space.
+bool listsSpace(const llvm::MDNode& ranges, unsigned space) {
+  const auto bound = [&](unsigned index) {
+    return uint32_t(llvm::mdconst::extract<llvm::ConstantInt>(ranges.getOperand(index))->getZExtValue());
+  };
+  for (unsigned index = 0; index < ranges.getNumOperands(); index += 2)
+    if (space - bound(index) < bound(index + 1) - bound(index))
+      return true;
+  return false;
+}
+
 const Element& elementOrSplat(const Elements& elements, size_t index) {
   return elements[elements.size() == 1 ? 0 : index];
 }
@@ -142,17 +153,16 @@ Place Frame::accessedPlace(const llvm::Instruction& instruction, const llvm::Val
   if (context_.wholeWave && place.pointer.bits.perLane())
     throw Unsupported("memory access in whole-wave mode");
   const uint64_t bytes = layout_.getTypeStoreSize(instruction.getAccessType());
-  keepApart(instruction, place, context_.graph.constant(64, bytes), instruction.mayWriteToMemory());
+  keepApart(instruction, place, context_.graph.constant(64, bytes), !llvm::isa<llvm::LoadInst>(instruction));
   const llvm::MDNode* excluded = instruction.getMetadata(llvm::LLVMContext::MD_noalias_addrspace);
   if (!excluded || place.addressSpace != address_space::flat)
     return place;
-  const auto bound = [&](unsigned index) {
-    return llvm::mdconst::extract<llvm::ConstantInt>(excluded->getOperand(index))->getZExtValue();
-  };
-  for (unsigned index = 0; index < excluded->getNumOperands(); index += 2)
-    for (const unsigned space : {address_space::global, address_space::local, address_space::scratch})
-      if (bound(index) <= space && space < bound(index + 1))
-        context_.undefinedIf(liesIn(context_, place.pointer.bits, space));
+  // An address in neither aperture may be of a constant object, which only a load can reach.
+  const bool mayBeConstant =
+      llvm::isa<llvm::LoadInst>(instruction) && !listsSpace(*excluded, address_space::constant);
+  for (const unsigned space : {address_space::global, address_space::local, address_space::scratch})
+    if (listsSpace(*excluded, space) && (space != address_space::global || !mayBeConstant))
+      context_.undefinedIf(liesIn(context_, place.pointer.bits, space));
   return place;
 }
 
@@ -182,7 +192,7 @@ void Frame::storeValue(const llvm::StoreInst& instruction) {
   uint64_t written = 0;
   const auto padUpTo = [&](uint64_t offset) {
     if (offset > written && !place.isVolatile)
-      store(context_, place.plus(written), context_.poison(8 * (offset - written)));
+      store(context_, place.plus(written), context_.undef(8 * (offset - written)));
   };
   forEachLeaf(type, layout_, 0, [&](llvm::Type& leaf, uint64_t offset) {
     const size_t count = flatten(leaf, layout_).size();
@@ -207,7 +217,7 @@ Elements Frame::atomicValue(const llvm::Instruction& instruction) {
   const AtomicUpdate update =
       atomicUpdate(context_, llvm::AtomicRMWInst::getOperationName(change.getOperation()), value,
                    change.getMetadata("amdgpu.ignore.denormal.mode") ||
-                       function_.hasFnAttribute("amdgpu-unsafe-fp-atomics"));
+                       function_.getFnAttribute("amdgpu-unsafe-fp-atomics").getValueAsString() == "true");
   const Term old = atomic(context_, place, value.type.width * value.elements.size(), update);
   return regroup(context_.defined(old), flatten(*change.getType(), layout_));
 }

@@ -259,6 +259,8 @@ AtomicUpdate atomicUpdate(Context& context, std::string_view name, const Operand
 
 Term atomic(Context& context, const Place& place, unsigned width, const AtomicUpdate& update) {
   requireValid(context, place, width / 8);
+  if (width < 32)
+    context.effects.assume("narrow-atomics-widen");
   if (place.addressSpace == bufferFatPointer)
     return atomicBuffer(context.effects, bufferAccessOf(context, place, width / 8), update);
   return context.effects.atomic(accessOf(context, place, width / 8), update);

@@ -65,7 +65,8 @@ Elements Meaning::operator()(Operation& operation) const {
     const Term bits = elementwise(site);
     results[index] = withValueFlags({bits, site.poison, site.origin}, site.type, site.flags);
     if (pair)
-      results[count + index] = {site.second, results[index].poison};
+      results[count + index] =
+          withValueFlags({site.second, results[index].poison}, operation.results[count + index], site.flags);
   }
   return results;
 }

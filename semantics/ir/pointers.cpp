@@ -86,6 +86,8 @@ Term castAddress(Context& context, Term pointer, unsigned from, unsigned to) {
     return trunc(pointer, 32);
   if (from == bufferResource && to == bufferFatPointer)
     return concat(pointer, context.graph.constant(32, 0));
+  if (isWide(from) && to == bufferFatPointer && pointer.isZero())
+    return zext(pointer, 160);
   if (from >= bufferFatPointer && from <= bufferStridedPointer)
     throw Unsupported("addrspacecast of a buffer pointer");
   return {};

@@ -20,6 +20,7 @@ void runCase(llvm::StringRef text) {
   Choices choices;
   choices.onesForArbitrary = expectation.consume_front("[ones] ");
   choices.doubts = expectation.consume_front("[doubts] ");
+  choices.notes = expectation.consume_front("[notes] ");
   std::set<std::string> expected;
   for (const llvm::StringRef result : llvm::split(expectation, " | "))
     expected.insert(result.str());

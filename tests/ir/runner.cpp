@@ -42,7 +42,10 @@ public:
     store(access, {update(old)});
     return old;
   }
-  void dereferenceable(const Access& /*access*/) override {}
+  void dereferenceable(const Access& access) override {
+    if (!access.guard.isZero())
+      notes.insert("readable:" + std::to_string(access.bytes));
+  }
   Term allocate(Space /*space*/, uint64_t /*bytes*/, uint64_t /*alignment*/) override {
     return graph_.constant(32, ++objects_ << 16);
   }
@@ -51,7 +54,7 @@ public:
     if (!condition.isZero())
       throw Unsupported(std::string(reason));
   }
-  void assume(std::string_view /*id*/) override {}
+  void assume(std::string_view id) override { notes.emplace(id); }
   std::vector<Term> loop(std::vector<Term> values,
                          const std::function<LoopState(std::vector<Term>)>& iteration) override {
     LoopState state = iteration(std::move(values));
@@ -61,6 +64,7 @@ public:
   }
 
   Term undefined;
+  std::set<std::string> notes;
 
 private:
   Bytes& at(const Access& access, unsigned index) {
@@ -121,7 +125,8 @@ std::set<std::string> behaviours(const llvm::Function& function, const std::vect
       const bool ones = choices.onesForArbitrary && dependsOn(leaf, Role::Arbitrary);
       return ones ? llvm::APInt::getAllOnes(leaf.width()) : llvm::APInt::getZero(leaf.width());
     });
-    all.insert(show(result, effects.undefined, evaluate));
+    const std::string notes = choices.notes ? " (" + llvm::join(effects.notes, " ") + ")" : "";
+    all.insert(show(result, effects.undefined, evaluate) + notes);
   }
   return all;
 }

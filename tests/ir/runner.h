@@ -17,6 +17,7 @@ namespace wavecheck {
 struct Choices {
   bool onesForArbitrary = false;
   bool doubts = false; ///< Also try the unlikely reading of disputed rules.
+  bool notes = false;  ///< Append each assumption, and `readable:BYTES` for what the machine may read.
 };
 std::set<std::string> behaviours(const llvm::Function& function, const std::vector<llvm::APInt>& elements,
                                  Choices choices = {});

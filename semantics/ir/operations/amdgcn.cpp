@@ -69,7 +69,9 @@ Term finiteApproximation(Site& s) {
   const Float finite = copySign(BecomesZero ? result.like(0) : largestFinite(result), signBit(result.bits));
   const Term bits = finish(s, ite(isInfinite(result), finite, result), 1);
   // Where there is no instruction, the backend clamps with min and max, which drop a NaN.
-  return BecomesZero || s.context.target.generation < gfx8 ? bits : s.context.freeze({bits, isNaN(result)});
+  if (BecomesZero || s.context.target.generation < gfx8)
+    return bits;
+  return ite(isNaN(result), either(largestFinite(result), result.withBits(bits)).bits, bits);
 }
 
 /// The divisor is scaled so that its reciprocal is not flushed.

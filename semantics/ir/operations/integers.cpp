@@ -1,4 +1,4 @@
-#include "semantics/ir/operation.h"
+#include "semantics/ir/memory.h"
 
 #include <bit>
 
@@ -104,7 +104,14 @@ Term compare(Site& s) {
   constexpr std::array comparisons{eq, ne, ugt, uge, ult, ule, sgt, sge, slt, sle};
   if (s.flags.sameSign)
     s.poisonIf(signBit(s[0]) ^ signBit(s[1]));
-  return comparisons.at(s.operation.immediate(2) - firstPredicate)(s[0], s[1]);
+  const auto holds = comparisons.at(s.operation.immediate(2) - firstPredicate);
+  const auto ofLow = [&](unsigned width) { return holds(trunc(s[0], width), trunc(s[1], width)); };
+  // Since release 22, pointers are compared by their address bits alone.
+  if (!s.typeOf(0).addressSpace || s.context.target.llvmRelease < 22)
+    return holds(s[0], s[1]);
+  if (s.typeOf(0).addressSpace == address_space::bufferResource)
+    return s.context.graph.doubt("resources-compare-whole", holds(s[0], s[1]), ofLow(48));
+  return ofLow(indexWidth(s[0]));
 }
 
 Term threeWayCompare(Site& s) {

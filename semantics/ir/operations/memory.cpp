@@ -1,6 +1,7 @@
 #include "semantics/ir/memory.h"
 
 #include "semantics/state/flow.h"
+#include "support/errors.h"
 
 namespace wavecheck::ir {
 namespace {
@@ -48,16 +49,23 @@ Place target(const Operation& op, size_t operand) {
   return place;
 }
 
+/// No object wraps round the end of a buffer's offsets.
+void requireNoWrap(Context& context, const Place& place, Term length) {
+  if (place.addressSpace != address_space::bufferFatPointer)
+    return;
+  const Term wraps = carry(trunc(place.pointer.bits, 32), zext(length, 32), context.graph.boolean(false));
+  if (!wraps.isZero())
+    context.effects.assume("buffer-copies-do-not-wrap");
+  context.undefinedIf(wraps);
+}
+
 Elements copy(const Operation& op) {
   Context& context = op.context;
   const Place to = target(op, 0);
   const Place from = target(op, 1);
   const Term length = context.require(op.scalar(2));
-  // No object wraps round the end of a buffer's offsets.
   for (const Place* place : {&to, &from})
-    if (place->addressSpace == address_space::bufferFatPointer)
-      context.undefinedIf(
-          carry(trunc(place->pointer.bits, 32), zext(length, 32), context.graph.boolean(false)));
+    requireNoWrap(context, *place, length);
   Term backwards = context.graph.boolean(false);
   if (const auto pointers = comparable(context, to, from)) {
     const Term distance = pointers->first - pointers->second;
@@ -103,6 +111,8 @@ Elements fill(const Operation& op) {
 /// Runs `access` for each element of a masked operation, under that element's condition.
 void forEachEnabled(const Operation& op, size_t pointer, size_t mask, unsigned width,
                     const std::function<void(size_t index, const Place&, Term enabled)>& access) {
+  if (op.variant == 0 && width % 8 != 0)
+    throw Unsupported("masked access to elements that are not whole bytes");
   const Term outer = op.context.guard;
   const Operand& pointers = op.operands[pointer];
   for (size_t index = 0; index < op.operands[mask].elements.size(); ++index) {

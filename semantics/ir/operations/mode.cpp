@@ -72,8 +72,8 @@ Elements setRounding(const Operation& op) {
     bits = ite(eq(number, roundingNumbers.at(value)), value, bits);
     valid = valid | eq(number, roundingNumbers.at(value));
   }
-  op.context.undefinedIf(~valid);
-  return setMode(op.context, insert(modeOf(op.context), 0, bits));
+  // Any other number leaves the rounding mode open, and nothing else.
+  return setMode(op.context, insert(modeOf(op.context), 0, op.context.freeze({bits, ~valid})));
 }
 
 } // namespace

@@ -118,6 +118,17 @@ constexpr std::array<Reduction, 15> reductions{{{"add", "add"},
                                                 {"fminimum", "llvm.minimum"},
                                                 {"fmaximum", "llvm.maximum"}}};
 
+/// In another order, a signalling NaN would wipe out other elements: any one of them may be left, or a NaN.
+Term inAnyOrder(const Operation& op, Term inOrder, Term signals) {
+  const Float any{op.context.freeze({inOrder, signals}), formatOf(op.results[0])};
+  const Flushing flushing = flushingOf(op.context, any.format);
+  const auto seen = [&](Float a) { return ite(flushing.inputs | flushing.outputs, flush(a), a); };
+  Term possible = isNaN(any);
+  for (const Element& element : op.operands[0].elements)
+    possible = possible | fequal(seen(any), seen(any.withBits(element.bits)));
+  return ite(possible, any.bits, inOrder);
+}
+
 /// In order, from the start value if there is one.
 Elements reduce(const Operation& op) {
   const std::string_view step = reductions.at(op.variant).step;
@@ -129,9 +140,8 @@ Elements reduce(const Operation& op) {
       if (step.ends_with("num"))
         signals = signals | isSignalling({element.bits, formatOf(operand.type)});
     }
-  // In another order, a signalling NaN would wipe out other elements.
   if (!signals.isZero())
-    result->bits = op.context.freeze({result->bits, signals});
+    result->bits = inAnyOrder(op, result->bits, signals);
   return {*result};
 }
 

@@ -156,7 +156,8 @@ Term permuteLanes(Site& s) {
   const Generation generation = s.context.target.generation;
   const bool halves = generation == Generation::Gfx10 || generation == Generation::Gfx11;
   const unsigned span = halves ? 32 : s.context.graph.waveSize();
-  s.poison = inAnyLane(s.context, s.element(0).poison);
+  // A lane that pushes to a poison address may reach any other. One that pulls harms itself alone.
+  s.poison = Permute == pushToLane ? inAnyLane(s.context, s.element(0).poison) : s.element(0).poison;
   return result(
       s, moved(s.element(1), [&](Term value) { return Permute(value, execOf(s.context), s[0], span); }));
 }
