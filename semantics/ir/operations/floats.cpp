@@ -125,7 +125,8 @@ Term fusedMultiplyAdd(Site& s) {
   const Float a = s.input(0);
   const Float b = s.input(1);
   const Float c = s.input(2);
-  return finish(s, fused(s.context, a, b, c), {s.raw(0), s.raw(1), s.raw(2)}, s.flags.reassociate);
+  return finish(s, fused(s.context, a, b, c), {s.raw(0), s.raw(1), s.raw(2)},
+                s.flags.reassociate || s.flags.approximate);
 }
 
 Term divide(Site& s) {
