@@ -27,6 +27,8 @@ static json::Value toJSON(const Examined& examined) {
                       {"reason", json::fixUTF8(examined.reason)},
                       {"difference", json::fixUTF8(examined.difference)},
                       {"size", examined.machineInstructions},
+                      {"inputs", examined.inputs},
+                      {"seconds", examined.seconds},
                       {"features", examined.features},
                       {"mnemonics", examined.mnemonics}};
 }
@@ -38,7 +40,8 @@ static bool fromJSON(const json::Value& value, Examined& examined, json::Path pa
   std::vector<int> features;
   if (!object || !object.map("function", examined.function) || !object.map("verdict", verdict) ||
       !object.map("reason", examined.reason) || !object.map("difference", examined.difference) ||
-      !object.map("size", size) || !object.map("features", features) ||
+      !object.map("size", size) || !object.map("inputs", examined.inputs) ||
+      !object.map("seconds", examined.seconds) || !object.map("features", features) ||
       !object.map("mnemonics", examined.mnemonics))
     return false;
   examined.verdict = verdictNamed(verdict).value_or(Verdict::Unsupported);
@@ -111,7 +114,9 @@ void keepOnly(llvm::Module& module, const std::vector<std::string>& names) {
 
 Examiner::Examiner(Compiler compiler, ExamineOptions options)
     : compiler_(std::move(compiler)), options_(std::move(options)),
-      backend_(std::make_unique<LinkedBackend>()) {}
+      backend_(std::make_unique<LinkedBackend>()),
+      servant_([this](const std::string& request) { return examineInChild(request); },
+               options_.modulesPerChild) {}
 
 Examiner::~Examiner() = default;
 
@@ -186,8 +191,11 @@ Compilation Examiner::examineHere(llvm::Module& module, const LlcFlags& flags,
       describedProcessor = processor;
       describedFeatures = features;
 
+      const double before = processorSeconds();
       Result result = checkFunction({function, *assembly, *target}, options_.check);
+      examined.seconds = processorSeconds() - before;
       examined.verdict = result.verdict;
+      examined.inputs = result.inputs;
       examined.reason = std::move(result.reason);
       if (const MachineFunction* code = assembly->find(examined.function)) {
         examined.machineInstructions = code->instructions.size();
@@ -204,31 +212,37 @@ Compilation Examiner::examineHere(llvm::Module& module, const LlcFlags& flags,
   return compiled;
 }
 
-void Examiner::examineSome(llvm::Module& module, const LlcFlags& flags, std::vector<std::string> names,
+/// The request is a line of names, and then a FuzzInput. The answer is empty, or says why compiling failed.
+std::string Examiner::examineInChild(const std::string& request) {
+  nameFunctionOnFailure();
+  starting_ = [&](std::string_view function) {
+    log_.write("@" + std::string(function) + "\n");
+    limitTime(options_.check.seconds + 2 * checkGraceSeconds);
+  };
+  const auto [names, text] = llvm::StringRef(request).split('\n');
+  const FuzzInput input = FuzzInput::read(text);
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> module = parseIfValid(input.ir, context);
+  keepOnly(*module, llvm::cantFail(json::parse<std::vector<std::string>>(names)));
+  const Compilation compiled = examineHere(*module, input.flags, [&](const Examined& examined) {
+    std::string line;
+    llvm::raw_string_ostream(line) << toJSON(examined) << '\n';
+    log_.write(line);
+  });
+  llvm::errs() << (compiled.succeeded() ? "" : compiled.diagnostics);
+  return compiled.succeeded() ? "" : std::to_string(static_cast<int>(compiled.status)) + compiled.message;
+}
+
+void Examiner::examineSome(const FuzzInput& input, std::vector<std::string> names,
                            std::vector<Examined>& results) {
   if (names.empty())
     return;
-  const Descriptor log = Descriptor::inMemory();
-  ChildResult ending = runIsolated(
-      [&]() -> std::string {
-        nameFunctionOnFailure();
-        starting_ = [&](std::string_view function) {
-          log.write("@" + std::string(function) + "\n");
-          limitTime(options_.check.seconds + 2 * checkGraceSeconds);
-        };
-        keepOnly(module, names);
-        const Compilation compiled = examineHere(module, flags, [&](const Examined& examined) {
-          std::string line;
-          llvm::raw_string_ostream(line) << toJSON(examined) << '\n';
-          log.write(line);
-        });
-        llvm::errs() << (compiled.succeeded() ? "" : compiled.diagnostics);
-        return compiled.succeeded() ? ""
-                                    : std::to_string(static_cast<int>(compiled.status)) + compiled.message;
-      },
-      {.seconds = options_.compileSeconds, .memoryBytes = uint64_t{4} << 30});
+  std::string request;
+  llvm::raw_string_ostream(request) << json::Value(names) << '\n' << input.text();
+  ChildResult ending =
+      servant_.ask(request, {.seconds = options_.compileSeconds, .memoryBytes = uint64_t{4} << 30});
 
-  Progress progress = readProgress(log.contents());
+  Progress progress = readProgress(log_.take());
   if (progress.checking && ending.ending != Ending::Returned) {
     const llvm::StringRef lastWords = llvm::StringRef(ending.errors).trim().split('\n').first;
     progress.results.push_back({.function = *progress.checking,
@@ -245,29 +259,29 @@ void Examiner::examineSome(llvm::Module& module, const LlcFlags& flags, std::vec
     const std::string culprit = names.size() == 1 ? names[0] : culpritOf(failure, names);
     if (culprit.empty()) {
       const auto middle = names.begin() + static_cast<ptrdiff_t>(names.size() / 2);
-      examineSome(module, flags, {names.begin(), middle}, results);
-      return examineSome(module, flags, {middle, names.end()}, results);
+      examineSome(input, {names.begin(), middle}, results);
+      return examineSome(input, {middle, names.end()}, results);
     }
     // The time may have run out in an innocent function.
     if (timedOut && names.size() > 1)
-      examineSome(module, flags, {culprit}, progress.results);
+      examineSome(input, {culprit}, progress.results);
     else
-      progress.results.push_back(failedCompilation(culprit, failure, flags));
+      progress.results.push_back(failedCompilation(culprit, failure, input.flags));
   }
   const size_t before = names.size();
   for (Examined& examined : progress.results)
     if (std::erase(names, examined.function) > 0)
       results.push_back(std::move(examined));
   if (names.size() < before)
-    examineSome(module, flags, std::move(names), results);
+    examineSome(input, std::move(names), results);
 }
 
-std::vector<Examined> Examiner::examine(llvm::Module& module, const LlcFlags& flags) {
+std::vector<Examined> Examiner::examine(const llvm::Module& module, const LlcFlags& flags) {
   std::vector<std::string> names;
   for (const llvm::Function& function : module.getFunctionDefs())
     names.push_back(function.getName().str());
   std::vector<Examined> results;
-  examineSome(module, flags, std::move(names), results);
+  examineSome({flags, printModule(module)}, std::move(names), results);
   return results;
 }
 

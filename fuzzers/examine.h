@@ -3,6 +3,7 @@
 #include "codegen/compiler.h"
 #include "fuzzers/features.h"
 #include "fuzzers/input.h"
+#include "process/servant.h"
 #include "verify/decide.h"
 
 namespace llvm {
@@ -22,6 +23,8 @@ struct Examined {
   std::string difference;
   bool checkerFailed = false; ///< wavecheck itself crashed or hung; `reason` says how.
   unsigned machineInstructions = 0;
+  uint64_t inputs = 0;
+  double seconds = 0; ///< Of checking.
   std::vector<Feature> features;
   std::vector<std::string> mnemonics;
 
@@ -35,6 +38,8 @@ struct ExamineOptions {
   double compileSeconds = 2;
   /// For the difference oracle. Without it, the other selector or another -O level is compared.
   std::optional<Compiler> rival;
+  /// Above 1, a change to these options may take that many modules to show.
+  unsigned modulesPerChild = 1;
 };
 
 /// Compiles a module's functions together and checks each: the work of the fuzz target.
@@ -47,7 +52,7 @@ public:
 
   /// Works in a child process, so that a crash or a hang costs one function's result. The order of the
   /// results is not that of the functions. Throws InputError for flags that the compiler refuses.
-  std::vector<Examined> examine(llvm::Module& module, const LlcFlags& flags);
+  std::vector<Examined> examine(const llvm::Module& module, const LlcFlags& flags);
 
   /// Works in this process, which a crash of the linked LLVM ends. Gives the module the flags' attributes.
   /// Returns the compilation, and reports no function if that failed.
@@ -56,10 +61,11 @@ public:
 
   /// Builds the tables of LLVM and of the model in this process, so that each child need not.
   void warmUp();
+  Servant& child() { return servant_; }
 
 private:
-  void examineSome(llvm::Module& module, const LlcFlags& flags, std::vector<std::string> names,
-                   std::vector<Examined>& results);
+  std::string examineInChild(const std::string& request);
+  void examineSome(const FuzzInput& input, std::vector<std::string> names, std::vector<Examined>& results);
   Compilation compile(const Compiler& compiler, const llvm::Module& module, LlcFlags flags);
   std::string differenceFor(const llvm::Function& function, const Assembly& assembly, const LlcFlags& flags);
 
@@ -68,6 +74,8 @@ private:
   std::unique_ptr<LinkedBackend> backend_;
   /// Told when compiling has ended and when each check starts.
   std::function<void(std::string_view function)> starting_;
+  Descriptor log_ = Descriptor::inMemory(); ///< What the child has got done.
+  Servant servant_;
 };
 
 } // namespace wavecheck

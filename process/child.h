@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-// What runIsolated and the worker pool share.
+// What runIsolated, servants and the worker pool share.
 namespace wavecheck {
 
 /// Forks a child that has default signal handlers, dies with this process, runs `body` and exits.

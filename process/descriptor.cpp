@@ -51,6 +51,14 @@ std::string Descriptor::contents() const {
   return read(bytes.data(), bytes.size()) ? bytes : std::string();
 }
 
+std::string Descriptor::take() const {
+  std::string bytes = contents();
+  if (ftruncate(number_, 0) != 0)
+    throw std::system_error(errno, std::generic_category(), "ftruncate");
+  lseek(number_, 0, SEEK_SET);
+  return bytes;
+}
+
 CapturedErrors::CapturedErrors()
     : original_(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0), "dup"), file_(Descriptor::inMemory()) {
   dup2(file_.number(), STDERR_FILENO);

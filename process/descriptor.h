@@ -28,6 +28,8 @@ public:
   bool read(void* bytes, size_t size) const;
   /// All of a file, wherever its position is.
   std::string contents() const;
+  /// The same, leaving the file empty.
+  std::string take() const;
 
 private:
   int number_ = -1;

@@ -87,8 +87,7 @@ private:
     if (!options_.test)
       tester_.learn();
     else if (options_.inputs != 0)
-      tester_.test(std::min(options_.inputs, leastInputs), options_.inputs,
-                   effort.work * (1 + options_.inputs / 1024), deadline);
+      tester_.test(options_.inputs, options_.inputs, effort.work * (1 + options_.inputs / 1024), deadline);
     else
       tester_.test(leastInputs, effort.inputs,
                    effort.work + uint64_t(effort.workPerSecond * std::min(options_.seconds, 60.0)), deadline);

@@ -1,4 +1,5 @@
 // Real campaigns on straight-line functions, with 16,384 inputs for each and no solver or reduction.
+// `short` is the share that passed on fewer, because few inputs are defined or the time ran out.
 
 #include "codegen/linked_backend.h"
 #include "fuzzers/campaign/campaign.h"
@@ -55,10 +56,14 @@ void loopAgainstCompiling(benchmark::State& state) {
   for ([[maybe_unused]] auto iteration : state) {
     const Descriptor batches = Descriptor::inMemory();
     const CampaignStatus status = runInNewFolder(
-        {.functions = 2000, .observe = [&](const FuzzInput& batch) { batches.write(batch.text() + '\f'); }});
+        {.functions = 6000, .observe = [&](const FuzzInput& batch) { batches.write(batch.text() + '\f'); }});
     const double loop = static_cast<double>(status.functions) / status.processorSeconds;
     const double compiling = rateOfCompilingAlone(batches.contents());
-    state.counters = {{"loop/s", loop}, {"compiling/s", compiling}, {"ratio", loop / compiling}};
+    state.counters = {
+        {"loop/s", loop},
+        {"compiling/s", compiling},
+        {"ratio", loop / compiling},
+        {"short", static_cast<double>(status.shortOfInputs) / static_cast<double>(status.functions)}};
   }
 }
 

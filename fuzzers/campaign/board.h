@@ -28,6 +28,7 @@ struct Board {
   Count corpus;
   Count solverRuns;
   Count checkerFailures;
+  Count shortOfInputs;
   Count reductions;
 
   std::atomic<bool> closing; ///< Little time is left.

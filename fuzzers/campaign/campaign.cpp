@@ -150,6 +150,7 @@ private:
                           .functions = board_->functions,
                           .solverRuns = board_->solverRuns,
                           .reductions = board_->reductions,
+                          .shortOfInputs = board_->shortOfInputs,
 
                           .checkerFailures = board_->checkerFailures,
                           .restarts = restarts_,

@@ -42,6 +42,7 @@ struct CampaignStatus {
   uint64_t solverRuns = 0;
   uint64_t reductions = 0;
 
+  uint64_t shortOfInputs = 0; ///< Functions that passed on fewer inputs than were asked for.
   uint64_t checkerFailures = 0;
   uint64_t restarts = 0;
 

@@ -25,12 +25,13 @@ namespace {
 using Shelf = CampaignFolder::Shelf;
 using Clock = std::chrono::steady_clock;
 
-constexpr unsigned batchSize = 48;
-constexpr size_t parentsForBatch = 16;
+constexpr unsigned batchSize = 64;
+constexpr size_t parentsForBatch = 20;
 constexpr unsigned candidatesForParent = 6;
 constexpr size_t largestInput = size_t{1} << 18;
 /// Long code is slow to compile and to test, and its offspring would be too.
 constexpr unsigned longestKeptCode = 100;
+constexpr double slowestKeptOverMean = 4;
 constexpr size_t mostSamples = 200;
 constexpr size_t provedAtOnce = 4;
 constexpr auto refreshInterval = std::chrono::seconds(10);
@@ -43,6 +44,11 @@ constexpr double unfamiliarShare = 0.4;
 constexpr std::string_view pass = ";";
 
 enum class Origin { Seed, Mutation, Solver };
+
+ExamineOptions withLastingChild(ExamineOptions options) {
+  options.modulesPerChild = 24;
+  return options;
+}
 
 /// A module's functions, each with what came of it.
 struct Batch {
@@ -67,7 +73,8 @@ public:
         isMine_(
             [&, index](std::string_view key) { return llvm::xxh3_64bits(key) % options.workers == index; }),
         configurations_(options.flags, options.compiler.release()),
-        examiner_(options.compiler, options.examine),
+        examiner_(options.compiler, withLastingChild(options.examine)),
+        choreExaminer_(options.compiler, options.examine),
         corpus_(folder, board, configurations_, stampOf(options.compiler), isMine_),
         triage_(folder, stampOf(options.compiler)) {
     if (options.compiler.isLinked())
@@ -110,6 +117,7 @@ private:
     try {
       if (!board_.stopping)
         return work();
+      examiner_.child().dismiss();
       countRepeats();
     } catch (const std::exception& error) {
       board_.fail(error.what());
@@ -157,11 +165,11 @@ private:
     return batch.text();
   }
 
-  Batch examine(const FuzzInput& input) {
+  static Batch examine(Examiner& examiner, const FuzzInput& input) {
     Batch batch;
     batch.module = parseIfValid(input.ir, *batch.context);
     if (batch.module)
-      batch.results = examiner_.examine(*batch.module, input.flags);
+      batch.results = examiner.examine(*batch.module, input.flags);
     return batch;
   }
 
@@ -175,7 +183,7 @@ private:
   }
 
   void absorb(const FuzzInput& input, Origin origin) {
-    const Batch batch = examine(input);
+    const Batch batch = examine(origin == Origin::Solver ? choreExaminer_ : examiner_, input);
     for (const Examined& examined : batch.results) {
       llvm::Function& function = batch.functionOf(examined);
       const auto alone = [&] { return FuzzInput{input.flags, printAlone(function)}; };
@@ -188,12 +196,18 @@ private:
         keepDifference(alone(), examined);
       else if (!examined.passed())
         keepSample(alone(), examined);
-      else if (origin != Origin::Solver && examined.machineInstructions <= longestKeptCode &&
-               board_.mark(examined.features))
+      else if (origin != Origin::Solver && isQuick(examined, origin) && board_.mark(examined.features))
         keepNovelty(alone(), examined, origin);
     }
     if (options_.functions && board_.functions >= options_.functions)
       board_.stopping = true;
+  }
+
+  bool isQuick(const Examined& examined, Origin origin) {
+    checkingSeconds_ += examined.seconds;
+    const double mean = checkingSeconds_ / static_cast<double>(++checked_);
+    return examined.machineInstructions <= longestKeptCode &&
+           (origin == Origin::Seed || examined.seconds <= slowestKeptOverMean * mean);
   }
 
   void count(const Examined& examined, Origin origin) {
@@ -203,6 +217,8 @@ private:
     ++(origin == Origin::Solver ? board_.solverRuns : board_.functions);
     ++board_.verdicts[static_cast<size_t>(examined.verdict)];
     board_.checkerFailures += examined.checkerFailed;
+    board_.shortOfInputs +=
+        origin != Origin::Solver && examined.passed() && examined.inputs < options_.examine.check.inputs;
   }
 
   void keepFailure(FuzzInput input, const Symptoms& symptoms) {
@@ -276,19 +292,21 @@ private:
     while (!board_.stopping && isTimeToReduce())
       charge(reducingSeconds_, [&] { reduceNext(); });
     for (size_t count = 0; count < provedAtOnce && !board_.stopping && !unproved_.empty() &&
-                           solverSeconds_ < options_.solverShare * processorSeconds();
+                           solverSeconds_ < options_.solverShare * secondsSoFar();
          ++count)
       charge(solverSeconds_, [&] { proveNext(); });
   }
 
-  bool isTimeToReduce() const {
+  double secondsSoFar() { return processorSeconds() + examiner_.child().seconds(); }
+
+  bool isTimeToReduce() {
     if (!triage_.next() || !options_.reduce)
       return false;
     const bool familiar = triage_.next()->familiarity >= Triage::familiar;
     // Near the end, a failure that may be a new fault matters more than further search.
     if (!familiar && board_.closing)
       return true;
-    return reducingSeconds_ < (familiar ? familiarShare : unfamiliarShare) * processorSeconds();
+    return reducingSeconds_ < (familiar ? familiarShare : unfamiliarShare) * secondsSoFar();
   }
 
   void reduceNext() {
@@ -307,7 +325,7 @@ private:
     triage_.finishNext();
     if (!stored)
       return keepSample(failure.input, {.verdict = Verdict::Inconclusive, .reason = reason});
-    const Batch batch = examine(stored->reduced);
+    const Batch batch = examine(choreExaminer_, stored->reduced);
     // Testing alone may miss what the solver or a stored input found, and the symptoms are the same.
     for (Examined examined : batch.results) {
       examined.verdict = examined.isFault() ? examined.verdict : failure.symptoms.verdict;
@@ -318,7 +336,7 @@ private:
 
   void proveNext() {
     const llvm::SaveAndRestore proving(
-        examiner_.options().check,
+        choreExaminer_.options().check,
         CheckOptions{.seconds = options_.solverSeconds, .inputs = 1024, .seed = dice_.next()});
     absorb(unproved_.back(), Origin::Solver);
     unproved_.pop_back();
@@ -331,6 +349,7 @@ private:
   std::function<bool(std::string_view)> isMine_;
   Configurations configurations_;
   Examiner examiner_;
+  Examiner choreExaminer_; ///< Its children end at once, so that their time can be charged.
   Corpus corpus_;
   Triage triage_;
   Avoidance avoidance_;
@@ -345,6 +364,8 @@ private:
   Clock::time_point refreshed_;
   double reducingSeconds_ = 0;
   double solverSeconds_ = 0;
+  double checkingSeconds_ = 0;
+  uint64_t checked_ = 0;
 };
 
 } // namespace

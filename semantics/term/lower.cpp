@@ -260,13 +260,30 @@ private:
     const bool toInteger = term_.is(Op::ToSigned) || term_.is(Op::ToUnsigned);
     const Kernel kernel = floatKernel(code_.set, term_.op(), detail, toInteger ? width_ : term_[0].width());
     if (!kernel)
-      return scalar();
+      return term_.is(Op::Fma) && detail.mode.rounding == Rounding::NearestEven ? scaledDoubleFma(detail)
+                                                                                : scalar();
     llvm::SmallVector<Plane, 6> inputs;
     for (const Planes& planes : in_)
       inputs.append(
           {planes.empty() ? in_[0][0] : planes.front(), planes.empty() ? in_[0].back() : planes.back()});
     const Planes result = emit(kernel, inputs, term_.detail(), wordsIn(width_), perLane_);
     return detail.mode.underflow == Underflow::Keep ? result : flushed(result, detail.format);
+  }
+
+  /// Scaling after rounding is the same, unless the result is near either end of the range.
+  Planes scaledDoubleFma(const FloatDetail& detail) {
+    const FloatDetail plain{.format = Format::Double};
+    const auto run = [&](Op op, llvm::ArrayRef<Plane> inputs, unsigned outputs) {
+      return emit(floatKernel(code_.set, op, plain, 0), inputs, plain.pack(), outputs, perLane_);
+    };
+    const Planes sum = run(Op::Fma, {in_[0][0], in_[0][1], in_[1][0], in_[1][1], in_[2][0], in_[2][1]}, 2);
+    const Planes scaled =
+        run(Op::FMul, {sum[0], sum[1], constant(0), constant((1023 + detail.scale) << 20)}, 2);
+    const unsigned margin = std::abs(detail.scale) + 2;
+    const Plane offset = apply(K::Sub, {field(sum, 64, 52, 11), constant(margin)}, maskOf(32));
+    const Plane middling = apply(K::Less, {offset, constant(2047 - 2 * margin), constant(0)});
+    const Plane sure = apply(K::Or, {middling, run(Op::IsNaN, sum, 1)[0]});
+    return scalar(apply(K::XorParameter, sure, 1), scaled);
   }
 
   /// Only a result that rounded to the least normal number needs the exact one to tell whether it is tiny.

@@ -1,4 +1,5 @@
 #include "process/pool.h"
+#include "process/servant.h"
 
 #include <llvm/Support/Compiler.h>
 
@@ -6,6 +7,7 @@
 
 #include <csignal>
 #include <set>
+#include <sys/wait.h>
 #include <unistd.h>
 
 namespace wavecheck {
@@ -24,6 +26,32 @@ TEST(Isolate, ReturnsLargeOutputAndErrors) {
   EXPECT_EQ(result.ending, Ending::Returned);
   EXPECT_EQ(result.output, large);
   EXPECT_EQ(result.errors, "a warning");
+}
+
+TEST(Servant, KeepsOneChildUntilItFailsOrIsWornOut) {
+  unsigned answered = 0;
+  Servant servant(
+      [&](const std::string& request) {
+        std::fputs(request.c_str(), stderr);
+        if (request == "spin")
+          spin();
+        return request == "who" ? std::to_string(getpid()) : request + std::to_string(++answered);
+      },
+      3);
+  for (const char* expected : {"a1", "a2", "a3", "a1"}) {
+    const ChildResult result = servant.ask("a", {});
+    EXPECT_EQ(result.output, expected);
+    EXPECT_EQ(result.errors, "a");
+  }
+  const ChildResult hung = servant.ask("spin", {.seconds = 0.05});
+  EXPECT_EQ(hung.ending, Ending::TimedOut);
+  EXPECT_EQ(hung.errors, "spin");
+
+  const pid_t idle = std::stoi(servant.ask("who", {}).output);
+  kill(idle, SIGKILL);
+  siginfo_t ending{};
+  waitid(P_PID, idle, &ending, WEXITED | WNOWAIT);
+  EXPECT_EQ(servant.ask("b", {}).output, "b1");
 }
 
 TEST(Isolate, TellsAnExitFromAReturn) {

@@ -40,16 +40,16 @@ TEST(Encoding, FloatCircuitsAgreeWithScalarForms) {
     if (term.is(Op::Math) || term.is(Op::FRem) || detail.format != Format::Half ||
         variablesOf(term)[0].width() > 32 || random() % 5 != 0)
       continue;
-    const Term wanted = graph.constant(
-        ScalarEvaluator([&](Term leaf, uint64_t) { return samples::edgyValue(random, leaf); })(term));
-    const Answer answer = solve(eq(term, wanted), {.seconds = 0.5});
-    ASSERT_NE(answer.status, Satisfiability::Unsatisfiable) << toString(term);
-    if (answer.status == Satisfiability::Satisfiable) {
-      ++solved;
-      EXPECT_EQ(ScalarEvaluator(answer.model)(term), wanted.value()) << toString(term);
+    // Z3 learns the variables' values only after it has built the circuit.
+    for (unsigned sample = 0; sample < 3; ++sample, ++solved) {
+      ScalarEvaluator evaluate([&](Term leaf, uint64_t) { return samples::edgyValue(random, leaf); });
+      Term differs = ne(term, graph.constant(evaluate(term)));
+      for (const Term variable : variablesOf(term))
+        differs = differs & eq(variable, graph.constant(evaluate(variable)));
+      ASSERT_EQ(solve(differs, {.seconds = 60}).status, Satisfiability::Unsatisfiable) << toString(differs);
     }
   }
-  EXPECT_GT(solved, 5U);
+  EXPECT_GT(solved, 50U);
 }
 
 TEST(Encoding, OtherLanesAreArbitrary) {

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 namespace wavecheck {
@@ -21,9 +22,11 @@ Batch::Batch(const TestProgram& program, size_t waves)
                         : test_layout::stackPointer),
       live_(waves) {}
 
-uint64_t Batch::word64(const Column& column, size_t entry) const {
-  const uint64_t high = column.planes.size() > 1 ? evaluator_.plane(column.planes[1])[entry] : 0;
-  return high << 32 | evaluator_.plane(column.planes[0])[entry];
+bool Batch::isZeroThroughout(const Column& column) const {
+  return std::ranges::all_of(column.planes, [&](uint32_t index) {
+    const uint32_t* plane = evaluator_.plane(index);
+    return std::reduce(plane, plane + evaluator_.entries(column.perLane), 0U, std::bit_or()) == 0;
+  });
 }
 
 llvm::APInt Batch::value(const Column& column, size_t wave, unsigned lane) const {
@@ -249,6 +252,8 @@ bool Batch::perform(Side side, const Step& step, Loop& loop) {
     loop.going.resize(waves());
     chooseAtomicLanes(step, loop);
   }
+  if (step.kind == Kind::Undefined && isZeroThroughout(step.lanes.column))
+    return false;
   const bool atomic = step.kind == Kind::AtomicRead || step.kind == Kind::AtomicWrite;
   for (size_t wave = 0; wave < waves(); ++wave) {
     const uint64_t lanes = atomic ? loop.going[wave] : lanesOf(side, step, wave);
@@ -317,6 +322,11 @@ void Batch::compareElement(uint32_t index, std::vector<Difference>& found) {
   Row spare[5] = {}, wrong;
   const Column none;
   for (size_t word = 0; word < element.expected.planes.size(); ++word) {
+    if (!element.actualPoison && element.expected.perLane == element.actual.perLane &&
+        std::memcmp(evaluator_.plane(element.expected.planes[word]),
+                    evaluator_.plane(element.actual.planes[word]),
+                    evaluator_.entries(element.actual.perLane) * sizeof(uint32_t)) == 0)
+      continue;
     for (uint32_t wave = 0; wave < waves(); ++wave) {
       const uint32_t *expected = row(element.expected, word, wave, spare[0]),
                      *actual = row(element.actual, word, wave, spare[1]);

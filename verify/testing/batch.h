@@ -99,14 +99,18 @@ private:
   bool repeatLoop(Side side, const Step& step, Loop& loop);
   void chooseAtomicLanes(const Step& step, Loop& loop);
   void copy(const Column& from, const Column& to);
-  uint64_t word64(const Column& column, size_t entry) const;
+  uint64_t word64(const Column& column, size_t entry) const {
+    const uint64_t high = column.planes.size() > 1 ? evaluator_.plane(column.planes[1])[entry] : 0;
+    return high << 32 | evaluator_.plane(column.planes[0])[entry];
+  }
+  bool isZeroThroughout(const Column& column) const;
   uint64_t lanesOf(Side side, const Step& step, size_t wave) const;
   void halt(Side side, size_t wave, uint64_t lanes, std::string_view unmodelled = {});
   void compareElement(uint32_t index, std::vector<Difference>& found);
 
   // In batch_memory.cpp.
   void access(Side side, const Step& step, size_t wave, uint64_t lanes);
-  void accessInLane(Side side, const Step& step, size_t wave, unsigned lane);
+  void accessInLane(Side side, const Step& step, size_t wave, unsigned lane, uint64_t address);
   std::optional<uint64_t> segmentWord(size_t wave, uint64_t address) const;
   void initialise(Cell& cell, uint64_t mask, const Step* step, unsigned lane);
   bool isOwn(Side side, uint64_t address) const;

@@ -49,21 +49,24 @@ bool Batch::isOwn(Side side, uint64_t address) const {
   return isPrivate(address) && offset - stackPointer_ < own_memory::frameBytes;
 }
 
-uint64_t Batch::bitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low, unsigned count) const {
+inline uint64_t Batch::bitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low,
+                              unsigned count) const {
   if (!slot)
     return 0;
   const size_t entry = slot.column.perLane ? wave * lanes_ + lane : wave;
+  const auto word = [&](unsigned index) -> uint64_t {
+    return evaluator_.plane(slot.column.planes[index])[entry];
+  };
+  if (low % 32 == 0)
+    return (word(low / 32) | (count > 32 ? word(low / 32 + 1) << 32 : 0)) & lowMask(count);
   uint64_t bits = 0;
   for (unsigned done = 0; done < count; done += 32 - (low + done) % 32)
-    bits |= uint64_t{evaluator_.plane(slot.column.planes[(low + done) / 32])[entry] >> (low + done) % 32}
-            << done;
+    bits |= word((low + done) / 32) >> (low + done) % 32 << done;
   return bits & lowMask(count);
 }
 
-void Batch::setBitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low, unsigned count,
-                      uint64_t bits) {
-  if (!slot)
-    return;
+inline void Batch::setBitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low, unsigned count,
+                             uint64_t bits) {
   const size_t entry = slot.column.perLane ? wave * lanes_ + lane : wave;
   bits &= lowMask(count);
   // Pieces arrive lowest first, so the one that starts a word also clears it.
@@ -111,9 +114,7 @@ void Batch::initialise(Cell& cell, uint64_t mask, const Step* step, unsigned lan
   cell.initialised |= mask;
 }
 
-void Batch::accessInLane(Side side, const Step& step, size_t wave, unsigned lane) {
-  const uint64_t address =
-      word64(step.address.column, step.address.column.perLane ? wave * lanes_ + lane : wave);
+inline void Batch::accessInLane(Side side, const Step& step, size_t wave, unsigned lane, uint64_t address) {
   const bool writes = step.kind == Kind::Store || step.kind == Kind::AtomicWrite;
   for (unsigned done = 0; done < step.access.bytes;) {
     const unsigned skipped = (address + done) % 8, bytes = std::min(8 - skipped, step.access.bytes - done);
@@ -128,7 +129,7 @@ void Batch::accessInLane(Side side, const Step& step, size_t wave, unsigned lane
       const uint64_t before = cell.valueFor(side);
       const auto replace = [&](uint64_t& field, uint64_t bits) { field = (field & ~mask) | bits << shift; };
       replace(mine.value, bitsAt(step.value, wave, lane, 8 * done, 8 * bytes));
-      replace(mine.poison, flagsToBytes(bitsAt(step.poison, wave, lane, done, bytes)));
+      replace(mine.poison, step.poison ? flagsToBytes(bitsAt(step.poison, wave, lane, done, bytes)) : 0);
       if (side == Side::Source)
         replace(cell.loose, bitsAt(step.loose, wave, lane, 8 * done, 8 * bytes));
       // An atomic on part of a word is made on the whole word, and puts the other bytes back.
@@ -139,8 +140,11 @@ void Batch::accessInLane(Side side, const Step& step, size_t wave, unsigned lane
     } else {
       initialise(cell, mask & ~mine.mask, side == Side::Source ? &step : nullptr, lane);
       setBitsAt(step.value, wave, lane, 8 * done, 8 * bytes, cell.valueFor(side) >> shift);
-      setBitsAt(step.poison, wave, lane, done, bytes, bytesToFlags(mine.poison >> shift));
-      setBitsAt(step.loose, wave, lane, 8 * done, 8 * bytes, (cell.loose | (own ? ~mine.mask : 0)) >> shift);
+      if (step.poison)
+        setBitsAt(step.poison, wave, lane, done, bytes, bytesToFlags(mine.poison >> shift));
+      if (step.loose)
+        setBitsAt(step.loose, wave, lane, 8 * done, 8 * bytes,
+                  (cell.loose | (own ? ~mine.mask : 0)) >> shift);
     }
     done += bytes;
     statistics.work += workOfAccess;
@@ -169,7 +173,7 @@ void Batch::access(Side side, const Step& step, size_t wave, uint64_t lanes) {
         halt(side, wave, once ? lanes : uint64_t{1} << lane, "write to constant memory, or read beyond it");
         continue;
       }
-      accessInLane(side, step, wave, lane);
+      accessInLane(side, step, wave, lane, address);
     }
     if (logged && !isOwn(side, address))
       logs_[size_t(side)][wave].accesses.push_back(

@@ -29,6 +29,9 @@ struct Cell {
   int noAliasObject = -1;
   bool otherObject = false;
 
+  bool is(uint32_t inWave, uint8_t ofOwner, uint64_t at) const {
+    return address == at && wave == inWave && owner == ofOwner;
+  }
   const Written& of(Side side) const { return sides[size_t(side)]; }
   uint64_t valueFor(Side side) const { return of(side).value | (initial & ~of(side).mask); }
   /// The source broke a promise that `invariant` or `noalias` made.
@@ -54,6 +57,7 @@ private:
 
   std::vector<Cell> cells_;
   std::vector<uint32_t> table_; ///< A cell's index plus one.
+  size_t latest_ = 0;
 };
 
 inline bool isPrivate(uint64_t address) { return address >> 32 == test_layout::privateAperture; }

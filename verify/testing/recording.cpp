@@ -1,5 +1,6 @@
 #include "verify/testing/recording.h"
 
+#include "semantics/term/walk.h"
 #include "verify/engine/terms.h"
 #include "verify/testing/loose_bits.h"
 
@@ -212,6 +213,20 @@ void dropUnreadStores(std::vector<Step>& steps) {
     std::erase_if(steps, [](const Step& step) { return step.surelyOwn && step.kind == Kind::Store; });
 }
 
+/// Gives values as active lanes hold them. Without the masking of earlier writes, uniform ones are computed
+/// once for a wave.
+void dropMasking(const Launch& launch, Recording& recording) {
+  Substitution inActiveLane(*launch.graph, [&](Term term, llvm::ArrayRef<Term>) {
+    const bool crossesLanes = term.is(Op::Ballot) || term.is(Op::ReadLane);
+    return term == launch.active() ? term.like(1) : crossesLanes ? term : Term();
+  });
+  for (Term& element : recording.outcome.result.elements)
+    element = inActiveLane(element);
+  for (Step& step : recording.steps)
+    if (step.kind == Kind::Store && step.lanes.term == launch.exec)
+      step.value.term = inActiveLane(step.value.term);
+}
+
 void pairSteps(std::vector<Step>& steps) {
   std::vector<size_t> open;
   for (size_t i = 0; i < steps.size(); ++i) {
@@ -242,6 +257,8 @@ Recording record(Comparison& comparison, Side side, bool tracing) {
       recording.options.push_back(variable.term);
   recording.steps = std::move(recorder.steps);
   dropUnreadStores(recording.steps);
+  if (side == Side::Target && !tracing)
+    dropMasking(launch, recording);
   pairSteps(recording.steps);
   recording.assumptions = recorder.assumptions();
   recording.hasObjects = recorder.hasObjects();

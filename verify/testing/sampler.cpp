@@ -4,7 +4,6 @@
 #include "verify/engine/side_effects.h"
 
 #include <cstring>
-#include <span>
 
 namespace wavecheck {
 namespace {
@@ -12,15 +11,19 @@ namespace {
 using Kind = Hint::Kind;
 
 constexpr unsigned recipes = 16;
+constexpr unsigned constantRecipe = 4;
 /// Neighbouring lanes share a recipe, or a stretch of the stock.
 constexpr size_t runLength = 16;
 /// Copying from a stock of values is quick, and enough for a short test. A long one draws them afresh.
 constexpr size_t stockSize = 4096;
-constexpr unsigned stockedBatches = 32;
+constexpr size_t stockedEntries = 32'768;
+/// In a batch of this many waves or more, the waves go in runs too.
+constexpr size_t manyWaves = 128;
+constexpr size_t waveRunLength = 8;
 
 /// Whether a recipe uses the function's constants or the values drawn before.
 bool needsContext(const Hint& hint, unsigned recipe) {
-  return recipe >= 4 && recipe <= (hint.kind == Kind::Float ? 6 : 7);
+  return recipe >= constantRecipe && recipe <= (hint.kind == Kind::Float ? 6 : 7);
 }
 
 uint64_t lowMask(unsigned bits) { return llvm::maskTrailingOnes<uint64_t>(std::min(bits, 64U)); }
@@ -40,14 +43,12 @@ Sampler::Sampler(uint64_t seed, std::vector<llvm::APInt> constants, const Launch
 void Sampler::startBatch(size_t waves, unsigned lanes) {
   lanes_ = lanes;
   tame_.resize(waves);
-  for (char& tame : tame_)
-    tame = char(random_.below(8) < tameEighths);
+  waveRun_ = lanes > 1 && waves >= manyWaves && waves % waveRunLength == 0 ? waveRunLength : 1;
+  for (size_t first = 0; first < waves; first += waveRun_)
+    std::fill_n(tame_.begin() + first, waveRun_, char(random_.below(8) < tameEighths));
   pointersDrawn_.assign(waves, 0);
   lastPointers_.assign(waves, {});
-  for (const bool perLane : {false, true})
-    for (std::vector<uint64_t>& earlier : before_[perLane])
-      earlier.resize(perLane ? waves * lanes : waves);
-  ++batches_;
+  entriesDrawn_ += waveRun_ > 1 ? waves : 1024;
 }
 
 uint64_t Sampler::nearConstant(unsigned width) {
@@ -208,11 +209,15 @@ uint64_t Sampler::pointer(const Hint& hint, size_t wave) {
 }
 
 uint64_t Sampler::laneMask(unsigned width) {
-  const uint64_t one = uint64_t{1} << random_.below(width);
+  const uint64_t r = random_();
+  const auto lane = [&](unsigned part) {
+    return uint64_t{1} << (uint64_t{uint16_t(r >> 16 * part)} * width >> 16);
+  };
+  const uint64_t one = lane(0);
   if (singleLane)
     return random_.oneIn(2) ? 1 : one;
   if (fewLanes)
-    return one | uint64_t{1} << random_.below(width) | uint64_t{1} << random_.below(width);
+    return one | lane(1) | lane(2);
   switch (random_.below(16)) {
   case 0: return one;
   case 1: return one | (one - 1);
@@ -239,6 +244,8 @@ llvm::ArrayRef<uint64_t> Sampler::stock(const Hint& hint, unsigned width, bool t
   static std::map<std::tuple<bool, Format, unsigned, bool>, std::vector<uint64_t>> stocks;
   const bool isFloat = hint.kind == Kind::Float;
   std::vector<uint64_t>& values = stocks[{isFloat, isFloat ? hint.format : Format::Single, width, tame}];
+  if (!values.empty())
+    return values;
   Sampler maker(width, {});
   while (values.size() < (tame ? stockSize / 8 : stockSize))
     if (const unsigned recipe = maker.random_.below(recipes); !needsContext(hint, recipe))
@@ -246,28 +253,58 @@ llvm::ArrayRef<uint64_t> Sampler::stock(const Hint& hint, unsigned width, bool t
   return values;
 }
 
+/// Values near the function's constants, drawn once.
+llvm::ArrayRef<uint64_t> Sampler::stockNearConstants(const Hint& hint, unsigned width) {
+  std::vector<uint64_t>& values = nearConstants_[{hint.kind == Kind::Float ? int(hint.format) : -1, width}];
+  const size_t size = std::min(stockSize, 2 * runLength + 8 * constants_.size());
+  // A long test draws some afresh each time, so that in the end it meets them all.
+  for (size_t count = values.empty() ? 0 : 4; count > 0; --count)
+    values[random_.below(size)] = number(hint, constantRecipe, width, false, {}) & lowMask(width);
+  while (values.size() < size)
+    values.push_back(number(hint, constantRecipe, width, false, {}) & lowMask(width));
+  return values;
+}
+
 void Sampler::fillNumbers(std::vector<uint64_t>& values, const Hint& hint, unsigned width, bool perLane) {
   auto& [last, second] = before_[perLane];
   const unsigned waveShift = perLane ? llvm::Log2_32(lanes_) : 0;
-  const size_t run = perLane && lanes_ > 1 ? runLength : 1;
+  const size_t run = perLane && lanes_ > 1 ? runLength : waveRun_;
+  last.resize(values.size());
+  second.resize(values.size());
   const uint64_t mask = lowMask(width);
-  const llvm::ArrayRef<uint64_t> stocks[2] = {stock(hint, width, false), stock(hint, width, true)};
+  const bool isFloat = hint.kind == Kind::Float, stocked = entriesDrawn_ <= stockedEntries;
+  const llvm::ArrayRef<uint64_t> usual = stock(hint, width, false), tame = stock(hint, width, true),
+                                 nearby = stockNearConstants(hint, width);
   for (size_t first = 0; first < values.size(); first += run) {
     const uint64_t r = random_();
     const unsigned recipe = r % recipes;
-    const bool tame = tame_[first >> waveShift] != 0;
-    if (!tame && recipe >= recipes - 2) {
-      std::generate_n(values.begin() + first, run, [&] { return random_() & mask; });
-    } else if (!tame && (needsContext(hint, recipe) || batches_ > stockedBatches)) {
-      for (size_t i = first; i < first + run; ++i)
-        values[i] = number(hint, recipe, width, false, {last[i], second[i]}) & mask;
-    } else {
-      const uint64_t* stretch = stocks[tame].begin() + ((r >> 32) * (stocks[tame].size() - run) >> 32);
+    const auto copy = [&](llvm::ArrayRef<uint64_t> from) {
+      const uint64_t* stretch = from.begin() + ((r >> 32) * (from.size() - run) >> 32);
       if (run == runLength)
         std::memcpy(&values[first], stretch, runLength * sizeof(uint64_t));
+      else if (run == waveRunLength)
+        std::memcpy(&values[first], stretch, waveRunLength * sizeof(uint64_t));
       else
         values[first] = *stretch;
-    }
+    };
+    const auto draw = [&](auto value) {
+      for (size_t i = first; i < first + run; ++i)
+        values[i] = value(Before{last[i], second[i]}) & mask;
+    };
+    if (tame_[first >> waveShift] != 0)
+      copy(tame);
+    else if (recipe >= recipes - 2)
+      draw([&](Before) { return random_(); });
+    else if (stocked && !needsContext(hint, recipe))
+      copy(usual);
+    else if (stocked && (recipe == constantRecipe || (recipe == constantRecipe + 1 && !isFloat)))
+      copy(nearby);
+    else if (!isFloat)
+      draw([&](Before before) { return integer(recipe, width, before); });
+    else if (width == widthOf(hint.format))
+      draw([&](Before before) { return real(recipe, hint.format, before); });
+    else
+      draw([&](Before before) { return number(hint, recipe, width, false, before); });
   }
   second.swap(last);
   last = values;
@@ -278,8 +315,14 @@ void Sampler::fillNumbers(std::vector<uint64_t>& values, const Hint& hint, unsig
 }
 
 void Sampler::fillPlaces(std::vector<uint64_t>& values, const Hint& hint, unsigned width, bool perLane) {
+  if (hint.kind == Kind::Fixed)
+    return std::fill(values.begin(), values.end(), hint.number);
   const size_t lanes = perLane ? lanes_ : 1;
   const uint64_t limit = hint.number != 0 ? hint.number : lowMask(width);
+  // A number limits the lanes that can be active.
+  if (hint.kind == Kind::LaneMask)
+    return std::generate(values.begin(), values.end(),
+                         [&] { return std::max<uint64_t>(laneMask(width) & limit, 1); });
   for (size_t wave = 0; wave < tame_.size(); ++wave) {
     uint64_t first = hint.number, stride = 0;
     if (isPointer(hint.kind)) {
@@ -292,9 +335,7 @@ void Sampler::fillPlaces(std::vector<uint64_t>& values, const Hint& hint, unsign
                               : random_.oneIn(16);
       stride = shared ? 0 : laneStride(first) >> dropped;
       first >>= dropped;
-    } else if (hint.kind == Kind::LaneMask) {
-      // A number limits the lanes that can be active.
-      first = std::max<uint64_t>(laneMask(width) & limit, 1);
+
     } else if (hint.kind == Kind::WorkItem) {
       first = tame_[wave] || random_.oneIn(2) ? 0 : random_.below(1024) / lanes * lanes;
       stride = 1;
@@ -312,14 +353,33 @@ void Sampler::fillPlaces(std::vector<uint64_t>& values, const Hint& hint, unsign
   }
 }
 
+void Sampler::fillJunk(std::span<uint32_t> plane, uint32_t mask) {
+  static const std::vector<uint32_t> noise = [] {
+    std::vector<uint32_t> words(stockSize);
+    std::ranges::generate(words, Random(0));
+    return words;
+  }();
+  for (size_t first = 0; first < plane.size(); first += stockSize / 2) {
+    const uint64_t r = random_();
+    const uint32_t* stretch = noise.data() + (r >> 32) % (stockSize / 2);
+    for (size_t i = first; i < std::min(plane.size(), first + stockSize / 2); ++i)
+      plane[i] = (stretch[i - first] ^ uint32_t(r)) & mask;
+  }
+}
+
 void Sampler::fill(Evaluator& evaluator, const Column& column, const Hint& hint) {
-  values_.resize(evaluator.entries(column.perLane));
+  const size_t entries = evaluator.entries(column.perLane);
+  if (hint.kind == Kind::Junk) {
+    for (size_t word = 0; word < column.planes.size(); ++word)
+      fillJunk({evaluator.plane(column.planes[word]), entries}, uint32_t(lowMask(column.width - 32 * word)));
+    return;
+  }
+  values_.resize(entries);
   for (unsigned low = 0; low < column.width; low += 64) {
     const unsigned width = std::min(64U, column.width - low);
-    if (isNumber(hint.kind) || (low > 0 && hint.kind != Kind::Junk))
+    if (isNumber(hint.kind) || low > 0)
       fillNumbers(values_, hint, width, column.perLane);
-    else if (hint.kind == Kind::Junk)
-      std::ranges::generate(values_, [&] { return random_(); });
+
     else
       fillPlaces(values_, hint, width, column.perLane);
     for (unsigned word = 0; 32 * word < width; ++word) {

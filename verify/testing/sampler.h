@@ -3,6 +3,9 @@
 #include "semantics/state/launch.h"
 #include "semantics/term/simd.h"
 
+#include <map>
+#include <span>
+
 namespace wavecheck {
 
 /// A small, fast generator (wyrand's recipe). Tests draw millions of numbers a second.
@@ -55,7 +58,9 @@ private:
   uint64_t real(unsigned recipe, Format format, Before before);
   uint64_t number(const Hint& hint, unsigned recipe, unsigned width, bool tame, Before before);
   static llvm::ArrayRef<uint64_t> stock(const Hint& hint, unsigned width, bool tame);
+  llvm::ArrayRef<uint64_t> stockNearConstants(const Hint& hint, unsigned width);
   uint64_t nearConstant(unsigned width);
+  void fillJunk(std::span<uint32_t> plane, uint32_t mask);
   uint64_t pointer(const Hint& hint, size_t wave);
   uint64_t laneMask(unsigned width);
   void fillNumbers(std::vector<uint64_t>& values, const Hint& hint, unsigned width, bool perLane);
@@ -68,9 +73,11 @@ private:
   std::vector<char> tame_;
   std::vector<unsigned> pointersDrawn_;
   std::vector<std::array<uint64_t, 3>> lastPointers_; ///< For each wave: global, LDS and private.
+  std::map<std::pair<int, unsigned>, std::vector<uint64_t>> nearConstants_; ///< By format and width.
   std::vector<uint64_t> values_;
   std::array<std::vector<uint64_t>, 2> before_[2]; ///< The last two columns filled, per wave and per lane.
-  unsigned batches_ = 0;
+  size_t waveRun_ = 1;
+  size_t entriesDrawn_ = 0;
   Before beforeInMemory_;
 };
 

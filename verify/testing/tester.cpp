@@ -9,9 +9,12 @@ namespace {
 /// How many suspects of each class get the slow, exact examination.
 constexpr unsigned mostExamined[3] = {12, 4, 2};
 constexpr unsigned loggedBatches = 2;
+constexpr uint64_t workBetweenReadings = 500'000;
 
 size_t wavesFor(const TestProgram& program) {
-  return program.variesByLane ? 1024 / program.launch.graph->waveSize() : 128;
+  if (program.variesByLane)
+    return 1024 / program.launch.graph->waveSize();
+  return program.part(Side::Target).steps.size() < 4 && program.tape.position() < 200 ? 512 : 128;
 }
 
 /// 0, 1, -1, 2, -2 and so on: the small errors first.
@@ -204,7 +207,8 @@ void Tester::runBatch(const Deadline& deadline) {
   const bool queues = std::ranges::any_of(source_.steps, [](const Step& step) {
     return step.kind == Step::Kind::AtomicRead && !step.address.term.perLane();
   });
-  const bool fullWaves = batches_ % 16 == 2 && (!queues || program_.targetCombinesLanes);
+  const bool fullWaves =
+      batches_ % (program_.variesByLane ? 16 : 64) == 2 && (!queues || program_.targetCombinesLanes);
   sampler_.fewLanes = !fullWaves && (queues || !program_.variesByLane);
   batch_.fill(sampler_);
   applyStrategy(batch_);
@@ -226,7 +230,8 @@ void Tester::runBatch(const Deadline& deadline) {
   suspects.reserve(differences.size());
   for (const Difference& difference : differences)
     suspects.push_back({difference, batch_.read(difference)});
-  explain(suspects);
+  if (!suspects.empty())
+    explain(suspects);
   count(suspects);
   markDoubtful(suspects);
 
@@ -255,13 +260,20 @@ void Tester::runBatch(const Deadline& deadline) {
 
 void Tester::test(uint64_t least, uint64_t most, uint64_t work, const Deadline& deadline) {
   // Where almost no input is defined, more batches will not help.
-  const auto hopeless = [&] { return tried_ > 8 * least && inputs_ * 40 < tried_; };
+  const auto hopeless = [&] { return tried_ > 8 * std::min<uint64_t>(least, 1024) && inputs_ * 40 < tried_; };
   constexpr uint64_t workForLeast = 2'000'000'000;
   const auto wanted = [&] {
     const uint64_t done = batch_.statistics.work;
     return inputs_ < least ? done < std::max(work, workForLeast) : inputs_ < most && done < work;
   };
-  while (!foundMiscompile() && wanted() && !hopeless() && (batches_ == 0 || !deadline.passed())) {
+  // Reading the clock takes as long as a small batch.
+  auto late = [&, nextReading = uint64_t{0}]() mutable {
+    if (batches_ == 0 || batch_.statistics.work < nextReading)
+      return false;
+    nextReading = batch_.statistics.work + workBetweenReadings;
+    return deadline.passed();
+  };
+  while (!foundMiscompile() && wanted() && !hopeless() && !late()) {
     // Short limits give the most inputs, and now and then a long one reaches late iterations.
     const bool longRun =
         batch_.statistics.sourceTooSlow && (batches_ % 16 == 7 || (inputs_ == 0 && batches_ == 2));
