@@ -3,6 +3,7 @@
 #include "process/child.h"
 
 #include <csignal>
+#include <ctime>
 #include <sys/socket.h>
 #include <unistd.h>
 
