@@ -194,6 +194,8 @@ void MachineCall::listPreserved(const MachineCode& code, const Wave& before, con
       continue;
     Term old = before.get(reg);
     Term now = saved ? after.get(reg) : given(inactive, after.get(reg));
+    if (!saved && reg.file == RegisterFile::Agpr)
+      now = launch_.graph->doubt("agpr-inactive-lanes", now, old);
     if (now != old)
       preserved.push_back({registerName(reg) + (saved ? "" : " of an inactive lane"), old, now,
                            saved ? everywhere : inactive});

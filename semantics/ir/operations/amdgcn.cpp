@@ -123,7 +123,7 @@ template <Term (*Field)(Term, Term, Term)>
 Term bitField(Site& s) {
   if (s.type.width != 32)
     throw Unsupported("bit field intrinsic of other than 32 bits");
-  return Field(s[0], s[1], s[2] & 31);
+  return Field(s[0], s[1], s.context.graph.doubt("bfe-width-wraps", s[2] & 31, s[2] & 127));
 }
 
 template <Term (*Extend)(Term, unsigned)>
