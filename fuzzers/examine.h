@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codegen/compiler.h"
+#include "fuzzers/edges.h"
 #include "fuzzers/features.h"
 #include "fuzzers/input.h"
 #include "process/servant.h"
@@ -64,6 +65,7 @@ public:
   Servant& child() { return servant_; }
 
 private:
+  void addEdges(const llvm::Function& function, const LlcFlags& flags, std::vector<Feature>& features);
   std::string examineInChild(const std::string& request);
   void examineSome(const FuzzInput& input, std::vector<std::string> names, std::vector<Examined>& results);
   Compilation compile(const Compiler& compiler, const llvm::Module& module, LlcFlags flags);
@@ -74,6 +76,7 @@ private:
   std::unique_ptr<LinkedBackend> backend_;
   /// Told when compiling has ended and when each check starts.
   std::function<void(std::string_view function)> starting_;
+  Edges edges_;
   Descriptor log_ = Descriptor::inMemory(); ///< What the child has got done.
   Servant servant_;
 };

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdio>
 #include <malloc.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -91,6 +92,13 @@ ChildResult awaitChild(pid_t child) {
   int signal = WTERMSIG(status);
   return {.ending = signal == SIGPROF || signal == SIGALRM ? Ending::TimedOut : Ending::Signalled,
           .code = signal};
+}
+
+std::shared_ptr<void> sharedWithChildren(size_t bytes) {
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED)
+    throw std::system_error(errno, std::generic_category(), "mmap");
+  return {memory, [bytes](void* start) { munmap(start, bytes); }};
 }
 
 void limitTime(double seconds) {

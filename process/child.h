@@ -2,6 +2,7 @@
 
 #include "process/isolate.h"
 
+#include <memory>
 #include <sys/types.h>
 
 // What runIsolated, servants and the worker pool share.
@@ -12,6 +13,9 @@ pid_t startChild(const std::function<void()>& body);
 
 /// Waits for a child and says how it ended. Never Returned: only the caller knows what a return looks like.
 ChildResult awaitChild(pid_t child);
+
+/// Zeroed memory in which this process and the children that it forks later see each other's writes.
+std::shared_ptr<void> sharedWithChildren(size_t bytes);
 
 /// From now on, this process ends once it has used `seconds` of processor time or slept much longer.
 /// 0 lifts the limit.

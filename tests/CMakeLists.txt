@@ -19,4 +19,11 @@ foreach(library support process codegen term solver state ir mir isa verify repo
   gtest_discover_tests(test_${library} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endforeach()
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_library(instrumented MODULE fuzzers/instrumented/library.cpp)
+  target_compile_options(instrumented PRIVATE -O0 -fsanitize-coverage=inline-8bit-counters)
+  target_compile_definitions(test_fuzzers PRIVATE WAVECHECK_INSTRUMENTED="$<TARGET_FILE:instrumented>")
+  add_dependencies(test_fuzzers instrumented)
+endif()
+
 add_subdirectory(readers)

@@ -1,15 +1,12 @@
 #include "fuzzers/campaign/board.h"
 
-#include <sys/mman.h>
-#include <system_error>
+#include "process/child.h"
 
 namespace wavecheck {
 
 std::shared_ptr<Board> Board::make() {
-  void* memory = mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED)
-    throw std::system_error(errno, std::generic_category(), "mmap");
-  return {new (memory) Board(), [](Board* board) { munmap(board, sizeof(Board)); }};
+  const std::shared_ptr<void> memory = sharedWithChildren(sizeof(Board));
+  return {memory, new (memory.get()) Board()};
 }
 
 bool Board::mark(const std::vector<Feature>& seen) {

@@ -23,7 +23,7 @@ void Corpus::refresh() {
     if (std::optional<std::vector<Feature>> features =
             allowed ? recordedFeatures(*entry, stamp_) : std::nullopt) {
       board_.mark(*features);
-      offers.push_back({entry->text(), std::move(*features)});
+      offers.push_back({name, std::move(*features)});
     } else if (isMine_(name)) {
       unexamined_[allowed ? entry->flags.words() : std::vector<std::string>()].push_back(entry->ir);
     }
@@ -37,7 +37,7 @@ void Corpus::addSeed(const std::string& ir) {
 
 void Corpus::admit(FuzzInput entry, const std::vector<Feature>& features) {
   recordFeatures(entry, stamp_, features);
-  offers.push_back({entry.text(), features});
+  offers.push_back({entry.name(), features});
   folder_.write(Shelf::Corpus, entry.name(), entry);
   imported_.insert(llvm::xxh3_64bits(entry.name()));
   ++board_.corpus;

@@ -13,9 +13,10 @@ namespace wavecheck {
 /// compiled.
 class Corpus {
 public:
-  /// An entry for libFuzzer, and the features that running it would give.
+  /// An entry for libFuzzer, and the features that running it would give. libFuzzer keeps all that it is
+  /// given in memory, so it gets only the name.
   struct Offer {
-    std::string text;
+    std::string name;
     std::vector<Feature> features;
   };
 

@@ -61,8 +61,8 @@ struct Batch {
   }
 };
 
-/// libFuzzer holds the corpus, one function to an entry, and chooses the parents. But compiling many
-/// functions at once is several times as fast, so `mutate` gathers parents and returns a batch, which
+/// libFuzzer holds the names of the corpus, one function to an entry, and chooses the parents. But compiling
+/// many functions at once is several times as fast, so `mutate` gathers parents and returns a batch, which
 /// libFuzzer is told not to keep. The functions in it with new features are then offered one by one, with the
 /// features already found.
 class Worker : public FuzzTarget {
@@ -87,7 +87,7 @@ public:
   }
 
   std::optional<std::vector<Feature>> run(std::string_view text) override {
-    if (!corpus_.offers.empty() && text == corpus_.offers.front().text) {
+    if (!corpus_.offers.empty() && text == corpus_.offers.front().name) {
       std::vector<Feature> features = std::move(corpus_.offers.front().features);
       corpus_.offers.pop_front();
       return features;
@@ -102,12 +102,9 @@ public:
 
   std::string mutate(std::string_view parent, std::string_view /*mate*/, size_t sizeLimit,
                      unsigned /*seed*/) override {
-    while (!corpus_.offers.empty() && corpus_.offers.front().text.size() > sizeLimit)
-      corpus_.offers.pop_front();
+
     std::string next;
-    guarded([&] {
-      next = corpus_.offers.empty() ? considerParent(FuzzInput::read(parent)) : corpus_.offers.front().text;
-    });
+    guarded([&] { next = corpus_.offers.empty() ? considerParent(parent) : corpus_.offers.front().name; });
     return next.empty() || next.size() > sizeLimit ? std::string(pass) : next;
   }
 
@@ -134,7 +131,9 @@ private:
 
   /// Most entries have only a common kind of novelty, so a parent is the best of several that libFuzzer
   /// picks.
-  std::string considerParent(FuzzInput candidate) {
+  std::string considerParent(std::string_view name) {
+    // libFuzzer starts from an input of its own, and a minimised corpus has lost entries.
+    FuzzInput candidate = folder_.read(Shelf::Corpus, name).value_or(FuzzInput());
     const double promise = options_.feedback ? corpus_.promiseOf(candidate) : 0;
     if (candidates_++ == 0 || promise > bestPromise_) {
       best_ = std::move(candidate);

@@ -182,7 +182,8 @@ TEST_F(Campaign, WithoutFeedbackKeepsOnlySeeds) {
 TEST_F(Campaign, GivesTheSolverItsShare) {
   CampaignOptions proving = options(150);
   proving.reduce = false;
-  proving.solverShare = 0.2;
+  proving.solverShare = 1;
+  proving.solverSeconds = 0.2;
   CampaignStatus status = run(proving);
   EXPECT_GT(status.solverRuns, 0);
   EXPECT_GT(status.verdicts[Verdict::Proved], 0);

@@ -8,6 +8,8 @@
 #include <gmock/gmock.h>
 #include <llvm/IR/Module.h>
 
+#include <dlfcn.h>
+
 namespace wavecheck {
 namespace {
 
@@ -68,6 +70,25 @@ TEST(Features, FollowTheInstructionsAndNotTheRegistersOrLiterals) {
   EXPECT_NE(results["first"].features, results["other"].features);
   EXPECT_NE(results["first"].features, examine(ir, {"-mcpu=gfx900", "-global-isel"})["first"].features);
 }
+
+#ifdef WAVECHECK_INSTRUMENTED
+TEST(Edges, OfAnInstrumentedLibraryAreEachNewOnceEvenInAChild) {
+  void* library = dlopen(WAVECHECK_INSTRUMENTED, RTLD_NOW);
+  ASSERT_NE(library, nullptr) << dlerror();
+  const auto classify = reinterpret_cast<int (*)(int)>(dlsym(library, "classify"));
+  const Edges edges;
+  const auto countNew = [&](int value) {
+    edges.clear();
+    classify(value);
+    const std::vector<uint32_t> passed = edges.unmarked();
+    edges.mark(passed);
+    return passed.size();
+  };
+  EXPECT_NE(runIsolated([&] { return std::to_string(countNew(200)); }, {}).output, "0");
+  EXPECT_EQ(countNew(300), 0U);
+  EXPECT_GT(countNew(-1), 0U);
+}
+#endif
 
 TEST(Corpus, HoldsNoMiscompile) {
   llvm::LLVMContext context;
