@@ -11,23 +11,39 @@ namespace wavecheck {
 
 using Shelf = CampaignFolder::Shelf;
 
+void Corpus::seat(const std::string& name, const std::vector<Feature>& features) {
+  if (seated_.size() < mostSeats_) {
+    offers.push_back({std::to_string(seated_.size()), features});
+    seated_.push_back(name);
+    return;
+  }
+  const auto promise = [&](size_t seat) { return promiseOf(entryIn(std::to_string(seat))); };
+  const size_t first = dice_.below(mostSeats_), second = dice_.below(mostSeats_);
+  seated_[promise(first) < promise(second) ? first : second] = name;
+}
+
+FuzzInput Corpus::entryIn(std::string_view seat) const {
+  size_t index = 0;
+  if (llvm::StringRef(seat).getAsInteger(10, index) || index >= seated_.size())
+    return {};
+  return folder_.read(Shelf::Corpus, seated_[index]).value_or(FuzzInput());
+}
+
 void Corpus::refresh() {
-  const std::vector<std::string> names = folder_.list(Shelf::Corpus);
-  board_.corpus = names.size();
-  for (const std::string& name : names) {
+  board_.corpus = folder_.forEach(Shelf::Corpus, [&](const std::string& name) {
     const bool isNew = imported_.insert(llvm::xxh3_64bits(name)).second;
     const std::optional<FuzzInput> entry = isNew ? folder_.read(Shelf::Corpus, name) : std::nullopt;
     if (!entry)
-      continue;
+      return;
     const bool allowed = configurations_.allows(entry->flags);
     if (std::optional<std::vector<Feature>> features =
             allowed ? recordedFeatures(*entry, stamp_) : std::nullopt) {
       board_.mark(*features);
-      offers.push_back({name, std::move(*features)});
+      seat(name, *features);
     } else if (isMine_(name)) {
       unexamined_[allowed ? entry->flags.words() : std::vector<std::string>()].push_back(entry->ir);
     }
-  }
+  });
 }
 
 void Corpus::addSeed(const std::string& ir) {
@@ -37,7 +53,7 @@ void Corpus::addSeed(const std::string& ir) {
 
 void Corpus::admit(FuzzInput entry, const std::vector<Feature>& features) {
   recordFeatures(entry, stamp_, features);
-  offers.push_back({entry.name(), features});
+  seat(entry.name(), features);
   folder_.write(Shelf::Corpus, entry.name(), entry);
   imported_.insert(llvm::xxh3_64bits(entry.name()));
   ++board_.corpus;

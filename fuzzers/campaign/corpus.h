@@ -13,18 +13,19 @@ namespace wavecheck {
 /// compiled.
 class Corpus {
 public:
-  /// An entry for libFuzzer, and the features that running it would give. libFuzzer keeps all that it is
-  /// given in memory, so it gets only the name.
+  /// libFuzzer never forgets an input. So its inputs are the numbers of a fixed count of seats, and once all
+  /// are taken a new entry unseats an old one. An offer is a new seat, with the features that running it
+  /// would give.
   struct Offer {
-    std::string name;
+    std::string seat;
     std::vector<Feature> features;
   };
 
   /// `isMine` divides the work on entries that need compiling between the workers.
   Corpus(const CampaignFolder& folder, Board& board, const Configurations& configurations, std::string stamp,
-         std::function<bool(std::string_view)> isMine)
+         std::function<bool(std::string_view)> isMine, size_t seats = 8192)
       : folder_(folder), board_(board), configurations_(configurations), stamp_(std::move(stamp)),
-        isMine_(std::move(isMine)) {}
+        isMine_(std::move(isMine)), mostSeats_(seats) {}
 
   /// Takes in the entries of earlier runs and of other workers.
   void refresh();
@@ -32,6 +33,9 @@ public:
   void addSeed(const std::string& ir);
   /// Stores and offers a function that has new features.
   void admit(FuzzInput entry, const std::vector<Feature>& features);
+
+  /// Empty if libFuzzer has made the input up, or the corpus has been minimised.
+  FuzzInput entryIn(std::string_view seat) const;
 
   /// How much that is rare an entry does, for what it costs to check. Its mutants tend to do likewise.
   double promiseOf(const FuzzInput& entry) const;
@@ -42,11 +46,16 @@ public:
   std::deque<Offer> offers;
 
 private:
+  void seat(const std::string& name, const std::vector<Feature>& features);
+
   const CampaignFolder& folder_;
   Board& board_;
   const Configurations& configurations_;
   std::string stamp_;
   std::function<bool(std::string_view)> isMine_;
+  size_t mostSeats_;
+  std::vector<std::string> seated_;
+  Dice dice_{1};
   llvm::DenseSet<uint64_t> imported_;
   /// By their flags' words; with none, they may be compiled in any way.
   std::map<std::vector<std::string>, std::vector<std::string>> unexamined_;

@@ -15,14 +15,12 @@ constexpr const char* shelfNames[] = {"corpus", "pending", "known", "differences
 constexpr const char* markerName = "/campaign.txt";
 constexpr llvm::StringLiteral formatName = "wavecheck-campaign ";
 
-std::vector<std::string> filesIn(const std::string& folder, llvm::StringRef suffix) {
-  std::vector<std::string> paths;
+void forEachFile(const std::string& folder, llvm::StringRef suffix,
+                 llvm::function_ref<void(const std::string&)> visit) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
     if (llvm::StringRef(entry->path()).ends_with(suffix))
-      paths.push_back(entry->path());
-  llvm::sort(paths);
-  return paths;
+      visit(entry->path());
 }
 
 } // namespace
@@ -45,10 +43,19 @@ std::string CampaignFolder::pathOf(Shelf shelf, std::string_view name) const {
   return path_ + "/" + shelfNames[static_cast<int>(shelf)] + "/" + std::string(name) + ".ll";
 }
 
+size_t CampaignFolder::forEach(Shelf shelf, llvm::function_ref<void(const std::string&)> visit) const {
+  size_t count = 0;
+  forEachFile(path_ + "/" + shelfNames[static_cast<int>(shelf)], ".ll", [&](const std::string& path) {
+    ++count;
+    visit(llvm::sys::path::stem(path).str());
+  });
+  return count;
+}
+
 std::vector<std::string> CampaignFolder::list(Shelf shelf) const {
-  std::vector<std::string> names = filesIn(path_ + "/" + shelfNames[static_cast<int>(shelf)], ".ll");
-  for (std::string& name : names)
-    name = llvm::sys::path::stem(name).str();
+  std::vector<std::string> names;
+  forEach(shelf, [&](const std::string& name) { names.push_back(name); });
+  llvm::sort(names);
   return names;
 }
 
@@ -74,9 +81,10 @@ void CampaignFolder::remove(Shelf shelf, std::string_view name) const {
 void CampaignFolder::sweep() const {
   const auto longAgo = std::chrono::system_clock::now() - std::chrono::hours(1);
   for (const char* shelf : shelfNames)
-    for (const std::string& path : filesIn(path_ + "/" + shelf, ".tmp"))
+    forEachFile(path_ + "/" + shelf, ".tmp", [&](const std::string& path) {
       if (fs::file_status status; !fs::status(path, status) && status.getLastModificationTime() < longAgo)
         std::ignore = fs::remove(path);
+    });
 }
 
 size_t CampaignFolder::minimizeCorpus() const {

@@ -3,6 +3,8 @@
 #include "fuzzers/features.h"
 #include "fuzzers/input.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace wavecheck {
 
 /// A campaign's plain files; docs/fuzzing.md has the layout. Each file is named after its contents or its key
@@ -24,6 +26,8 @@ public:
 
   /// The names on a shelf, in order.
   std::vector<std::string> list(Shelf shelf) const;
+  /// The same names in any order, without holding them all. Returns their number.
+  size_t forEach(Shelf shelf, llvm::function_ref<void(const std::string&)> visit) const;
   bool has(Shelf shelf, std::string_view name) const;
   /// Nothing if another process has removed it, or if it is damaged.
   std::optional<FuzzInput> read(Shelf shelf, std::string_view name) const;

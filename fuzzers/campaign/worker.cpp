@@ -61,7 +61,7 @@ struct Batch {
   }
 };
 
-/// libFuzzer holds the names of the corpus, one function to an entry, and chooses the parents. But compiling
+/// libFuzzer holds the seats of the corpus, one function to each, and chooses the parents. But compiling
 /// many functions at once is several times as fast, so `mutate` gathers parents and returns a batch, which
 /// libFuzzer is told not to keep. The functions in it with new features are then offered one by one, with the
 /// features already found.
@@ -87,7 +87,7 @@ public:
   }
 
   std::optional<std::vector<Feature>> run(std::string_view text) override {
-    if (!corpus_.offers.empty() && text == corpus_.offers.front().name) {
+    if (!corpus_.offers.empty() && text == corpus_.offers.front().seat) {
       std::vector<Feature> features = std::move(corpus_.offers.front().features);
       corpus_.offers.pop_front();
       return features;
@@ -104,7 +104,9 @@ public:
                      unsigned /*seed*/) override {
 
     std::string next;
-    guarded([&] { next = corpus_.offers.empty() ? considerParent(parent) : corpus_.offers.front().name; });
+    guarded([&] {
+      next = corpus_.offers.empty() ? considerParent(corpus_.entryIn(parent)) : corpus_.offers.front().seat;
+    });
     return next.empty() || next.size() > sizeLimit ? std::string(pass) : next;
   }
 
@@ -131,9 +133,7 @@ private:
 
   /// Most entries have only a common kind of novelty, so a parent is the best of several that libFuzzer
   /// picks.
-  std::string considerParent(std::string_view name) {
-    // libFuzzer starts from an input of its own, and a minimised corpus has lost entries.
-    FuzzInput candidate = folder_.read(Shelf::Corpus, name).value_or(FuzzInput());
+  std::string considerParent(FuzzInput candidate) {
     const double promise = options_.feedback ? corpus_.promiseOf(candidate) : 0;
     if (candidates_++ == 0 || promise > bestPromise_) {
       best_ = std::move(candidate);

@@ -1,5 +1,6 @@
 #include "fuzzers/campaign/avoidance.h"
 #include "fuzzers/campaign/board.h"
+#include "fuzzers/campaign/corpus.h"
 #include "fuzzers/campaign/findings.h"
 #include "fuzzers/campaign/slurm.h"
 #include "fuzzers/campaign/triage.h"
@@ -46,6 +47,19 @@ TEST_F(Folder, MinimizingKeepsEveryFeatureInSmallEntries) {
   add("other-compiler", "two", {1});
   EXPECT_EQ(folder.minimizeCorpus(), 4);
   EXPECT_THAT(folder.list(Shelf::Corpus), ElementsAre("a", "bb", "large-but-needed", "other-compiler"));
+}
+
+TEST_F(Folder, NewEntriesUnseatOldOnesAndAllStayOnDisk) {
+  const CampaignFolder folder(scratch);
+  const std::shared_ptr<Board> board = Board::make();
+  const Configurations configurations({}, linkedRelease);
+  Corpus corpus(folder, *board, configurations, "stamp", [](std::string_view) { return true; }, 2);
+  for (Feature feature = 0; feature < 5; ++feature)
+    corpus.admit({LlcFlags({"-mcpu=gfx900"}), "entry " + std::to_string(feature)}, {feature});
+  EXPECT_EQ(corpus.offers.size(), 2U);
+  EXPECT_THAT((std::vector{corpus.entryIn("0").ir, corpus.entryIn("1").ir}), testing::Contains("entry 4"));
+  EXPECT_EQ(corpus.entryIn("2").ir, "");
+  EXPECT_EQ(folder.list(Shelf::Corpus).size(), 5U);
 }
 
 TEST(RecordedFeatures, HoldOnlyForTheirCompilerAndIfIntact) {
