@@ -1,6 +1,7 @@
 #include "verify/mir_blame.h"
 
 #include "codegen/mir.h"
+#include "process/isolate.h"
 #include "semantics/mir/generic.h"
 #include "verify/call/machine_call.h"
 
@@ -79,6 +80,14 @@ Verdict replayAfter(const Compilation& stage, const MirTarget& target, const Sub
   }
 }
 
+/// A faulty pass may leave MIR that is invalid, and LLVM's reader aborts on that.
+Verdict replayInChild(const Compilation& stage, const MirTarget& target, const Subject& subject,
+                      const Witness& witness) {
+  const ChildResult child =
+      runIsolated([&] { return std::string(nameOf(replayAfter(stage, target, subject, witness))); }, {});
+  return verdictNamed(child.output).value_or(Verdict::Unsupported);
+}
+
 std::vector<std::string> genericPasses(const LlcFlags& flags) {
   std::vector<std::string> passes{"irtranslator", "amdgpu-prelegalizer-combiner", "legalizer",
                                   "amdgpu-postlegalizer-combiner"};
@@ -103,7 +112,7 @@ std::optional<std::string> firstWrongGlobalISelPass(const Compiler& compiler, co
     stopping.set("stop-after", pass);
     const Compilation stage = compiler.runLlc(input, stopping);
     const Verdict verdict =
-        stage.succeeded() ? replayAfter(stage, target, subject, witness) : Verdict::Unsupported;
+        stage.succeeded() ? replayInChild(stage, target, subject, witness) : Verdict::Unsupported;
     if (verdict == Verdict::Miscompile && !rightSoFar)
       return std::nullopt;
     if (verdict == Verdict::Miscompile)

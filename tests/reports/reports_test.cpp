@@ -92,6 +92,22 @@ Blame blameOf(const Fault& fault) {
   return blame;
 }
 
+TEST(Blame, SurvivesAPassThatLeavesInvalidMir) {
+  const Fault fault = faultIn(R"(
+    define <3 x i64> @f(<2 x i32> inreg %a, <2 x i32> inreg %b, <2 x i32> inreg %c) {
+      %less = icmp ule <2 x i32> %a, %b
+      %wide = zext <2 x i32> %c to <2 x i96>
+      %chosen = select <2 x i1> %less, <2 x i96> splat (i96 -2147483648), <2 x i96> %wide
+      %sum = add <2 x i96> %chosen, %wide
+      %words = bitcast <2 x i96> %sum to <3 x i64>
+      %r = and <3 x i64> %words, splat (i64 -4611686018427387892)
+      ret <3 x i64> %r
+    })",
+                              {"-mcpu=gfx906", "-global-isel"});
+  ASSERT_EQ(fault.result.verdict, Verdict::Miscompile);
+  EXPECT_THAT(blameOf(fault).pass, Not(HasSubstr("irtranslator")));
+}
+
 TEST(Blame, NamesThePassOnlyWhereItCanShowIt) {
   EXPECT_THAT(blameOf(faultIn(caseText("miscompiles/sdiv-narrow-min-by-minus-one"))).pass,
               HasSubstr("amdgpu-codegenprepare"));
