@@ -25,7 +25,14 @@ Term finish(Site& s, Float result, llvm::ArrayRef<Float> operands) {
 Float tolerant(Site& s, MathFunction function, Float result, Term exact) {
   const unsigned ulps =
       std::max(toleranceUlps(function, result.format), unsigned(std::min(s.flags.ulps, 1e6F)));
-  return asOutput(s.context, within(s.context, result, ulps, exact));
+  const Float tolerated = asOutput(s.context, within(s.context, result, ulps, exact));
+  // The LangRef promises no accuracy, so a result that is merely less accurate is disputed, and not wrong.
+  const Term other = s.context.graph.arbitrary(result.bits.width());
+  const auto slack = int64_t(leastNormalBits(result.format) / 8);
+  const Term isRough = ~exact & ~isNaN(result) & ~isNaN(result.withBits(other)) &
+                       eq(signBit(other), signBit(result.bits)) & ule(other - result.bits + slack, 2 * slack);
+  return result.withBits(
+      s.context.graph.doubt("math-tolerances", tolerated.bits, ite(isRough, other, tolerated.bits)));
 }
 
 Term exponential(Site& s) {
