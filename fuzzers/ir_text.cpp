@@ -139,6 +139,11 @@ std::vector<std::string> operationsOf(const Function& function) {
 
 std::vector<std::string> emulatedTypesOf(const Function& function, const Target& target) {
   std::set<std::string> names;
+  // The scalar unit has no packed instructions.
+  for (const Argument& argument : function.args())
+    if (argument.hasInRegAttr() && argument.getType()->isVectorTy() &&
+        argument.getType()->getScalarSizeInBits() <= 16)
+      names.insert("uniform-packed");
   for (const Instruction& instruction : instructions(function))
     for (const Value* operand : instruction.operand_values()) {
       const Type* type = operand->getType()->getScalarType();

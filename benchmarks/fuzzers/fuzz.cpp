@@ -67,16 +67,17 @@ void loopAgainstCompiling(benchmark::State& state) {
   }
 }
 
-/// By the clock, so it needs two idle cores.
+/// By the clock, so it needs two idle cores. The runs take turns, since a machine's speed drifts.
 void twoWorkersAgainstOne(benchmark::State& state) {
-  const auto rate = [](unsigned workers) {
-    const CampaignStatus status = runInNewFolder({.seconds = 12, .workers = workers});
-    return static_cast<double>(status.functions) / status.seconds;
-  };
+  constexpr unsigned rounds = 3;
   for ([[maybe_unused]] auto iteration : state) {
-    const double one = rate(1);
-    const double two = rate(2);
-    state.counters = {{"one/s", one}, {"two/s", two}, {"ratio", two / one}};
+    double rates[2] = {};
+    for (unsigned run = 0; run < 2 * rounds; ++run) {
+      const CampaignStatus status =
+          runInNewFolder({.seconds = 12, .workers = 1 + run % 2, .seed = 1 + run / 2});
+      rates[run % 2] += static_cast<double>(status.functions) / status.seconds / rounds;
+    }
+    state.counters = {{"one/s", rates[0]}, {"two/s", rates[1]}, {"ratio", rates[1] / rates[0]}};
   }
 }
 

@@ -145,6 +145,16 @@ TEST(Operations, AreNamedByKindsOfType) {
   EXPECT_THAT(operationsOf(*module->getFunction("f")), ElementsAre("fabs.v2bf16", "sext.i64.i<64"));
 }
 
+TEST(Operations, OnUniformPackedValuesAreEmulated) {
+  llvm::LLVMContext context;
+  const auto module = parseIfValid("define void @u(<2 x half> inreg %a) { ret void }\n"
+                                   "define void @d(<2 x half> %a, <2 x i32> inreg %b) { ret void }",
+                                   context);
+  const Target target = Configurations({}, linkedRelease).targetOf(LlcFlags({"-mcpu=gfx1100"}));
+  EXPECT_EQ(emulatedTypesOf(*module->getFunction("u"), target), std::vector<std::string>{"uniform-packed"});
+  EXPECT_TRUE(emulatedTypesOf(*module->getFunction("d"), target).empty());
+}
+
 TEST(Input, SurvivesBeingWrittenDown) {
   const FuzzInput input{
       LlcFlags({"-mcpu=gfx900", "-trap-func=a b'c"}), "define void @f()\n", {{"reason", "a: b"}}};
