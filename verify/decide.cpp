@@ -18,7 +18,7 @@ struct Effort {
   double workPerSecond = 0; ///< Of the time limit.
 };
 constexpr Effort beforeProof{4096, 2'000'000};
-constexpr Effort withoutProof{65'536, 4'000'000, 8e5};
+constexpr Effort withoutProof{65'536, 4'000'000, 5e5};
 constexpr Effort beforeSolver{1 << 19, 2'000'000, 1e7};
 constexpr Effort afterFailedProof{1 << 22, 2'000'000, 3e7};
 

@@ -4,7 +4,7 @@
 #include "codegen/linked_backend.h"
 #include "fuzzers/campaign/campaign.h"
 #include "fuzzers/ir_text.h"
-#include "process/descriptor.h"
+#include "process/servant.h"
 
 #include <benchmark/benchmark.h>
 #include <llvm/ADT/StringExtras.h>
@@ -29,26 +29,34 @@ CampaignStatus runInNewFolder(CampaignOptions options) {
   return status;
 }
 
-/// Functions for each second of processor time. Batches that would end the process are left out.
+/// The number of functions and the processor seconds, or nothing if the batch would end the process.
+std::string timeCompiling(LinkedBackend& backend, const std::string& text) {
+  FuzzInput batch = FuzzInput::read(text);
+  batch.flags.set("asm-verbose", "0");
+  if (batch.flags.globalISel())
+    batch.flags.set("global-isel-abort", "2");
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> module = parseModule({"batch", batch.ir}, batch.flags, context);
+  applyFlags(*module, batch.flags);
+  if (!backend.compileIsolated(*module, batch.flags, {}).succeeded())
+    return "";
+  const std::string functions = std::to_string(llvm::range_size(module->getFunctionDefs()));
+  const double before = processorSeconds();
+  benchmark::DoNotOptimize(backend.compile(*module, batch.flags));
+  return functions + " " + std::to_string(processorSeconds() - before);
+}
+
+/// All batches go through one process. That is a child, since some of LLVM's crashes depend on its heap.
 double rateOfCompilingAlone(llvm::StringRef batches) {
   LinkedBackend backend;
+  Servant compiler([&](const std::string& text) { return timeCompiling(backend, text); }, UINT_MAX);
   double seconds = 0;
   double functions = 0;
-  for (const llvm::StringRef text : llvm::split(batches.drop_back(), '\f')) {
-    FuzzInput batch = FuzzInput::read(text);
-    batch.flags.set("asm-verbose", "0");
-    if (batch.flags.globalISel())
-      batch.flags.set("global-isel-abort", "2");
-    llvm::LLVMContext context;
-    const std::unique_ptr<llvm::Module> module = parseModule({"batch", batch.ir}, batch.flags, context);
-    applyFlags(*module, batch.flags);
-    if (!backend.compileIsolated(*module, batch.flags, {}).succeeded())
-      continue;
-    functions += static_cast<double>(llvm::range_size(module->getFunctionDefs()));
-    const double before = processorSeconds();
-    benchmark::DoNotOptimize(backend.compile(*module, batch.flags));
-    seconds += processorSeconds() - before;
-  }
+  for (const llvm::StringRef text : llvm::split(batches.drop_back(), '\f'))
+    if (const std::string answer = compiler.ask(text, {.memoryBytes = 0}).output; !answer.empty()) {
+      functions += std::stod(answer);
+      seconds += std::stod(answer.substr(answer.find(' ')));
+    }
   return functions / seconds;
 }
 

@@ -17,7 +17,7 @@ struct Breeding {
   /// Modules whose functions are mutated and crossed. What is not valid IR is ignored.
   std::vector<std::string_view> parents;
   unsigned functions = 32;
-  unsigned freshPercent = 35; ///< The share of functions that are generated from nothing.
+  unsigned freshPercent = 55; ///< The share of functions that are generated from nothing.
   /// If set, only functions that pass are kept.
   std::function<bool(const llvm::Function&)> wanted;
 };
