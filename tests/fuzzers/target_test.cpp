@@ -178,8 +178,9 @@ TEST_F(StandardBinary, MergesByItsExtraCounters) {
   EXPECT_THAT(run({"-merge=1", scratch + "/to", scratch + "/from"}).errors, HasSubstr(" 2 new files"));
 }
 
+// With some seeds, the first input is already miscompiled.
 TEST_F(StandardBinary, GrowsACorpusFromNothing) {
-  EXPECT_THAT(run({"-runs=8", "-seed=1", "--", "-mcpu=gfx1030", "-global-isel=0"}).errors, HasSubstr("NEW "));
+  EXPECT_THAT(run({"-runs=8", "-seed=2", "--", "-mcpu=gfx1030", "-global-isel=0"}).errors, HasSubstr("NEW "));
 }
 
 } // namespace
