@@ -231,6 +231,18 @@ TEST(Magnitudes, DropOnlyFlushesThatDoNothing) {
   EXPECT_GT(changed, 200U);
 }
 
+TEST(Prover, SplitsOnAPointersPlaceInThisLaneAlone) {
+  Prover prover(64, /*maySolve=*/false);
+  Graph& graph = prover.graph();
+  const Term pointer = graph.input("p", 64, Scope::Lane, {Hint::Kind::GlobalPointer});
+  const auto shifted = [&](Term by) { return lshr(input(graph, "x", 32), trunc(by, 2)); };
+  const Term ofLaneZero = readLane(pointer, graph.constant(32, 0));
+  EXPECT_NE(
+      prover.findDifference(graph.boolean(true), shifted(pointer), shifted(ofLaneZero), {}, Deadline(10))
+          .status,
+      impossible);
+}
+
 TEST(Prover, TakesMixForAnyFunction) {
   Prover prover(64, /*maySolve=*/true);
   const Term a = input(prover.graph(), "a", 32), b = input(prover.graph(), "b", 32);

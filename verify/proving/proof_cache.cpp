@@ -13,7 +13,7 @@ namespace wavecheck {
 namespace {
 
 /// Raise this when an operator's meaning changes, or a fault in the prover is mended.
-constexpr uint64_t modelVersion = 2;
+constexpr uint64_t modelVersion = 3;
 
 /// Terms are numbered in the order they are met, so the names of variables do not matter.
 std::string digest(std::initializer_list<llvm::ArrayRef<Term>> groups) {

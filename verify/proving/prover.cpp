@@ -265,7 +265,10 @@ Answer Prover::byPlaceInWord(const Goal& goal, const Deadline& deadline) {
   if (!pointer)
     return {};
   for (int64_t place = 0; place < 4; ++place) {
-    Substitution fix(graph_);
+    // Other lanes' pointers may have other places.
+    Substitution fix(graph_, [](Term term, llvm::ArrayRef<Term>) {
+      return term.is(Op::Ballot) || term.is(Op::ReadLane) ? term : Term();
+    });
     fix.replace(pointer, insert(pointer, 0, graph_.constant(2, place)));
     Goal part{fix(goal.premise), fix(goal.a), fix(goal.b)};
     if (withoutSolver(part, deadline).status == impossible)
