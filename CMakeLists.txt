@@ -22,11 +22,10 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 include(GNUInstallDirs)
 include(cmake/Libraries.cmake)
 
-foreach(folder support process codegen semantics/term semantics/solver semantics/state semantics/ir
-               semantics/mir semantics/isa verify reports fuzzers superopt cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+foreach(folder support process codegen semantics/term semantics/solver semantics/state semantics/prover
+               semantics/ir semantics/mir semantics/isa verify/core verify/comparisons verify/proving
+               verify/testing verify/static verify/driver reports fuzzers superopt cli)
+  add_subdirectory(${folder})
 endforeach()
 
 if(BUILD_TESTING)

@@ -3,7 +3,7 @@
 #include "process/pool.h"
 #include "support/files.h"
 #include "support/shell.h"
-#include "verify/decide.h"
+#include "verify/driver/decide.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "codegen/compiler.h"
+#include "codegen/compile/compiler.h"
 
 #include <map>
 

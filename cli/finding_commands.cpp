@@ -9,7 +9,7 @@
 #include "reports/trial.h"
 #include "support/files.h"
 #include "support/shell.h"
-#include "verify/result_text.h"
+#include "verify/driver/result_text.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Format.h>
@@ -56,7 +56,7 @@ struct Failure {
   Row row;
 };
 
-struct FailureCollector : BatchListener {
+struct FailureCollector : UnitListener {
 
   void checked(const Unit& unit, Row row) override {
     ++counts[row.result.verdict];
@@ -98,13 +98,14 @@ std::string describeRecorded(const Row& row, const Recorded& recorded, bool json
 
 int reduceFailures(const Arguments& arguments) {
   FindingStore store(arguments.required("dir"));
-  BatchOptions batch = batchOptions(arguments);
-  RecordOptions options{.seconds = arguments.seconds("time", RecordOptions().seconds), .check = batch.check};
+  VerifyOptions verifying = verifyOptions(arguments);
+  RecordOptions options{.seconds = arguments.seconds("time", RecordOptions().seconds),
+                        .check = verifying.check};
   for (const std::string& llc : arguments.values("also-llc"))
     options.others.emplace_back(llc);
-  UnitList list = listUnits(arguments, batch.compiler);
+  UnitList list = listUnits(arguments, verifying.compiler);
   FailureCollector found;
-  verifyUnits(list.units, batch, found);
+  verifyUnits(list.units, verifying, found);
   bool badInput = list.missedFiles || found.badInput;
   if (found.failures.empty()) {
     if (!badInput && found.counts.empty())
@@ -121,7 +122,7 @@ int reduceFailures(const Arguments& arguments) {
     if (row.result.counterexample)
       options.witness = row.result.counterexample->witness;
     std::optional<Recorded> recorded =
-        recordFault(store, {unit->read(), row.function, unit->flags}, batch.compiler, options);
+        recordFault(store, {unit->read(), row.function, unit->flags}, verifying.compiler, options);
     options.witness.reset();
     if (!recorded)
       throw InputError(row.file + ": @" + row.function + " did not fail a second time");
@@ -129,7 +130,7 @@ int reduceFailures(const Arguments& arguments) {
   };
   work.received = [](size_t, const std::string& text) { (llvm::outs() << text).flush(); };
   work.failed = [&](size_t, const ChildResult&) { badInput = true; }; // The worker has said why.
-  runPool(work, JobSlots(batch.jobs));
+  runPool(work, JobSlots(verifying.jobs));
   return badInput ? exitBadInput : exitFaultFound;
 }
 

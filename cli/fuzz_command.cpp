@@ -1,5 +1,5 @@
 #include "cli/arguments.h"
-#include "codegen/program.h"
+#include "codegen/compile/program.h"
 #include "fuzzers/campaign/findings.h"
 #include "fuzzers/campaign/slurm.h"
 #include "fuzzers/ir_text.h"
@@ -24,7 +24,7 @@ constexpr double secondsBetweenLogLines = 60;
 constexpr uint64_t mostSlurmTasks = 100'000;
 
 constexpr std::string_view details = R"(
-Mutates small functions, compiles them in batches and checks each. It varies the processor, the
+Mutates small functions, compiles many at once and checks each. It varies the processor, the
 selector and the -O level unless flags fix them. Failures are reduced and stored in DIR, one for each
 root cause. Each PATH is a file or folder of further starting functions.
 

@@ -2,11 +2,11 @@
 #include "cli/terminal.h"
 #include "support/files.h"
 #include "support/shell.h"
-#include "verify/comparison.h"
-#include "verify/compiled_program.h"
-#include "verify/result_json.h"
-#include "verify/result_text.h"
-#include "verify/witness_text.h"
+#include "verify/core/comparison.h"
+#include "verify/driver/compiled_program.h"
+#include "verify/driver/result_json.h"
+#include "verify/driver/result_text.h"
+#include "verify/driver/witness_text.h"
 
 namespace wavecheck {
 namespace {

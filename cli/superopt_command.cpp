@@ -1,10 +1,10 @@
 #include "cli/arguments.h"
 #include "cli/terminal.h"
 #include "cli/units.h"
-#include "superopt/ranking.h"
+#include "superopt/report/ranking.h"
 #include "support/files.h"
 #include "support/shell.h"
-#include "verify/result_text.h"
+#include "verify/driver/result_text.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -42,10 +42,10 @@ std::vector<Register> resultRegisters(const Arguments& arguments) {
   return registers;
 }
 
-superopt::BatchOptions optionsOf(const Arguments& arguments) {
-  superopt::BatchOptions options{.compiler = arguments.compiler(),
-                                 .functions = arguments.values("function"),
-                                 .results = resultRegisters(arguments)};
+superopt::ImproveOptions optionsOf(const Arguments& arguments) {
+  superopt::ImproveOptions options{.compiler = arguments.compiler(),
+                                   .functions = arguments.values("function"),
+                                   .results = resultRegisters(arguments)};
   superopt::Options& search = options.search;
   search.metric = metricOf(arguments);
   uint64_t length = arguments.number("length", search.length);
@@ -92,7 +92,7 @@ std::string describeEntry(const Entry& entry) {
 }
 
 int superoptimize(const Arguments& arguments) {
-  superopt::BatchOptions options = optionsOf(arguments);
+  superopt::ImproveOptions options = optionsOf(arguments);
   UnitList list = listUnits(arguments, options.compiler);
   if (list.units.size() > 1 && options.code)
     throw InputError("--asm goes with one file under one configuration");

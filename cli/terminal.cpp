@@ -1,7 +1,7 @@
 #include "cli/terminal.h"
 
 #include "support/shell.h"
-#include "verify/result_text.h"
+#include "verify/driver/result_text.h"
 
 #include <llvm/Support/Format.h>
 #include <llvm/Support/Process.h>

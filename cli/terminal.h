@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/row.h"
+#include "verify/driver/row.h"
 
 namespace wavecheck {
 

@@ -1,9 +1,9 @@
 #include "cli/units.h"
 
 #include "cli/arguments.h"
-#include "codegen/mir_program.h"
-#include "codegen/program.h"
-#include "codegen/run_lines.h"
+#include "codegen/compile/program.h"
+#include "codegen/compile/run_lines.h"
+#include "codegen/mir/mir_program.h"
 #include "support/files.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -99,7 +99,7 @@ std::optional<Verdict> requiredVerdict(const Arguments& arguments) {
   return verdict;
 }
 
-BatchOptions batchOptions(const Arguments& arguments) {
+VerifyOptions verifyOptions(const Arguments& arguments) {
   return {.compiler = arguments.compiler(),
           .check = arguments.checkOptions(),
           .functions = arguments.values("function"),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/batch.h"
+#include "verify/driver/units.h"
 
 namespace wavecheck {
 
@@ -19,7 +19,7 @@ UnitList listUnits(const Arguments& arguments, const Compiler& compiler);
 std::optional<Verdict> requiredVerdict(const Arguments& arguments);
 
 /// From the compiler's and the check's options, --function and -j.
-BatchOptions batchOptions(const Arguments& arguments);
+VerifyOptions verifyOptions(const Arguments& arguments);
 
 /// Says why a unit was refused. Returns whether that is bad input, which a RUN line that cannot be used is
 /// not.

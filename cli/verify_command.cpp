@@ -4,9 +4,9 @@
 #include "reports/page/pages.h"
 #include "support/files.h"
 #include "support/shell.h"
-#include "verify/baseline.h"
-#include "verify/result_json.h"
-#include "verify/result_text.h"
+#include "verify/driver/baseline.h"
+#include "verify/driver/result_json.h"
+#include "verify/driver/result_text.h"
 
 #include <set>
 
@@ -14,7 +14,7 @@ namespace wavecheck {
 namespace {
 
 /// Prints verdicts as they come, and keeps what the summary and the exit status need.
-class VerifyListener : public BatchListener {
+class VerifyListener : public UnitListener {
 public:
   VerifyListener(const Arguments& arguments, const UnitList& list)
       : arguments_(arguments), units_(list.units), required_(requiredVerdict(arguments)),
@@ -124,7 +124,7 @@ private:
 };
 
 int verify(const Arguments& arguments) {
-  BatchOptions options = batchOptions(arguments);
+  VerifyOptions options = verifyOptions(arguments);
   options.wantCode = arguments.llcFlags().value("o", "/dev/null") != "/dev/null";
   options.wantListings = arguments.has("html");
   if (arguments.has("asm"))

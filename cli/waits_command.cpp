@@ -4,9 +4,9 @@
 #include "process/pool.h"
 #include "support/files.h"
 #include "support/shell.h"
-#include "verify/result_text.h"
-#include "verify/waits/inputs.h"
-#include "verify/waits/render.h"
+#include "verify/driver/result_text.h"
+#include "verify/driver/wait_inputs.h"
+#include "verify/driver/wait_text.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,7 +1,7 @@
 #include "fuzzers/difference.h"
 
 #include "semantics/term/floats.h"
-#include "verify/comparison.h"
+#include "verify/core/comparison.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>

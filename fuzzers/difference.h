@@ -1,7 +1,7 @@
 #pragma once
 
-#include "codegen/llc_flags.h"
-#include "verify/check.h"
+#include "codegen/compile/llc_flags.h"
+#include "verify/driver/check.h"
 
 // The second oracle: where the IR has no meaning here, two compilations of it should still agree.
 namespace wavecheck {

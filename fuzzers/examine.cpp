@@ -1,11 +1,11 @@
 #include "fuzzers/examine.h"
 
-#include "codegen/linked_backend.h"
+#include "codegen/compile/linked_backend.h"
 #include "fuzzers/difference.h"
 #include "fuzzers/ir_text.h"
 #include "process/child.h"
 #include "process/descriptor.h"
-#include "verify/check.h"
+#include "verify/driver/check.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "codegen/compiler.h"
+#include "codegen/compile/compiler.h"
 #include "fuzzers/edges.h"
 #include "fuzzers/features.h"
 #include "fuzzers/input.h"
 #include "process/servant.h"
-#include "verify/decide.h"
+#include "verify/driver/decide.h"
 
 namespace llvm {
 class LLVMContext;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "codegen/assembly.h"
-#include "codegen/target.h"
+#include "codegen/read/assembly.h"
+#include "codegen/target/target.h"
 
 namespace llvm {
 class Function;

@@ -1,6 +1,6 @@
 #include "fuzzers/input.h"
 
-#include "codegen/source_module.h"
+#include "codegen/compile/source_module.h"
 #include "support/shell.h"
 
 #include <llvm/ADT/StringExtras.h>

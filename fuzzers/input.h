@@ -1,7 +1,7 @@
 #pragma once
 
-#include "codegen/llc_flags.h"
-#include "codegen/target.h"
+#include "codegen/compile/llc_flags.h"
+#include "codegen/target/target.h"
 #include "fuzzers/dice.h"
 
 #include <map>

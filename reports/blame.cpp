@@ -1,7 +1,7 @@
 #include "reports/blame.h"
 
 #include "reports/trial.h"
-#include "verify/mir_blame.h"
+#include "verify/driver/mir_blame.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Program.h>

@@ -2,7 +2,7 @@
 
 #include "semantics/state/assumptions.h"
 #include "support/shell.h"
-#include "verify/result_text.h"
+#include "verify/driver/result_text.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "codegen/llc_flags.h"
-#include "verify/decide.h"
+#include "codegen/compile/llc_flags.h"
+#include "verify/driver/decide.h"
 
 namespace wavecheck {
 

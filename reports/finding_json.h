@@ -1,7 +1,7 @@
 #pragma once
 
 #include "reports/store.h"
-#include "verify/result_json.h"
+#include "verify/driver/result_json.h"
 
 // The stored forms of docs/findings.md. A finding's IR and assembly are in files of their own, not in its
 // JSON.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/compiler.h"
+#include "codegen/compile/compiler.h"
 #include "reports/store.h"
 
 namespace wavecheck {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/result.h"
+#include "verify/core/result.h"
 
 #include <span>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "reports/finding.h"
-#include "verify/compiled_program.h"
+#include "verify/driver/compiled_program.h"
 
 namespace wavecheck {
 

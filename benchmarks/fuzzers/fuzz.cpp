@@ -1,7 +1,7 @@
 // Real campaigns on straight-line functions, with 16,384 inputs for each and no solver or reduction.
 // `short` is the share that passed on fewer, because few inputs are defined or the time ran out.
 
-#include "codegen/linked_backend.h"
+#include "codegen/compile/linked_backend.h"
 #include "fuzzers/campaign/campaign.h"
 #include "fuzzers/ir_text.h"
 #include "process/servant.h"

@@ -1,7 +1,7 @@
 // Candidates a second, and how the time for a whole stage grows with length and weight. The slices have no
 // short equivalent, so every stage runs to its end.
 
-#include "superopt/search.h"
+#include "superopt/search/search.h"
 
 #include <benchmark/benchmark.h>
 

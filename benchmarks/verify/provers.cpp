@@ -2,7 +2,7 @@
 // Both get the claims of each function that passes testing, with memory resolved and choices fixed.
 
 #include "support/files.h"
-#include "verify/compiled_program.h"
+#include "verify/driver/compiled_program.h"
 #include "verify/proving/refinement.h"
 #include "verify/testing/tester.h"
 

@@ -1,9 +1,9 @@
 // The wait check on llc's code for LLVM's own tests: its speed beside llc's, its verdicts, and how many
 // removed waits it notices. It reads ../shared/upstream/codegen.
 
-#include "verify/waits/waits.h"
+#include "verify/static/waits/waits.h"
 
-#include "codegen/program.h"
+#include "codegen/compile/program.h"
 #include "support/files.h"
 
 #include <benchmark/benchmark.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fuzzers/features.h"
-#include "verify/result.h"
+#include "verify/core/result.h"
 
 #include <array>
 #include <atomic>

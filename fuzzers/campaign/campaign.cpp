@@ -1,6 +1,6 @@
 #include "fuzzers/campaign/campaign.h"
 
-#include "codegen/program.h"
+#include "codegen/compile/program.h"
 #include "fuzzers/campaign/findings.h"
 #include "fuzzers/campaign/worker.h"
 #include "process/child.h"

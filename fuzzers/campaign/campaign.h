@@ -20,7 +20,7 @@ struct CampaignOptions {
   double solverSeconds = 1; ///< For each function.
 
   /// If set, these run in the workers: only functions that are `wanted` are bred, and `observe` sees each
-  /// batch.
+  /// module.
   std::function<bool(const llvm::Function&)> wanted;
   std::function<void(const FuzzInput&)> observe;
 };

@@ -71,8 +71,8 @@ std::optional<FuzzInput> Corpus::takeUnexamined(size_t count, Dice& dice) {
   if (unexamined_.empty())
     return std::nullopt;
   auto& [words, waiting] = *unexamined_.begin();
-  FuzzInput batch{.flags = words.empty() ? configurations_.draw(dice) : LlcFlags(words)};
-  const Target target = configurations_.targetOf(batch.flags);
+  FuzzInput together{.flags = words.empty() ? configurations_.draw(dice) : LlcFlags(words)};
+  const Target target = configurations_.targetOf(together.flags);
   llvm::LLVMContext context;
   llvm::Module joined("", context);
   for (size_t taken = 0; taken < count && !waiting.empty(); waiting.pop_back())
@@ -82,8 +82,8 @@ std::optional<FuzzInput> Corpus::takeUnexamined(size_t count, Dice& dice) {
           copyFunction(function, joined).setName("f" + llvm::Twine(taken++));
   if (waiting.empty())
     unexamined_.erase(unexamined_.begin());
-  batch.ir = printPortable(joined);
-  return batch;
+  together.ir = printPortable(joined);
+  return together;
 }
 
 } // namespace wavecheck

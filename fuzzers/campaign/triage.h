@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fuzzers/campaign/folder.h"
-#include "verify/result.h"
+#include "verify/core/result.h"
 
 #include <functional>
 #include <set>

@@ -25,8 +25,8 @@ namespace {
 using Shelf = CampaignFolder::Shelf;
 using Clock = std::chrono::steady_clock;
 
-constexpr unsigned batchSize = 64;
-constexpr size_t parentsForBatch = 20;
+constexpr unsigned moduleSize = 64;
+constexpr size_t parentsForModule = 20;
 constexpr unsigned candidatesForParent = 6;
 constexpr size_t largestInput = size_t{1} << 18;
 /// Long code is slow to compile and to test, and its offspring would be too.
@@ -51,7 +51,7 @@ ExamineOptions withLastingChild(ExamineOptions options) {
 }
 
 /// A module's functions, each with what came of it.
-struct Batch {
+struct ExaminedModule {
   std::unique_ptr<llvm::LLVMContext> context = std::make_unique<llvm::LLVMContext>();
   std::unique_ptr<llvm::Module> module;
   std::vector<Examined> results;
@@ -62,7 +62,7 @@ struct Batch {
 };
 
 /// libFuzzer holds the seats of the corpus, one function to each, and chooses the parents. But compiling
-/// many functions at once is several times as fast, so `mutate` gathers parents and returns a batch, which
+/// many functions at once is several times as fast, so `mutate` gathers parents and returns a module, which
 /// libFuzzer is told not to keep. The functions in it with new features are then offered one by one, with the
 /// features already found.
 class Worker : public FuzzTarget {
@@ -140,36 +140,36 @@ private:
       bestPromise_ = promise;
     }
     candidates_ %= candidatesForParent;
-    return candidates_ == 0 ? nextBatch(best_) : "";
+    return candidates_ == 0 ? nextModule(best_) : "";
   }
 
-  /// Nothing until enough parents have come together. The last may lend the batch its configuration.
-  std::string nextBatch(const FuzzInput& parent) {
+  /// Nothing until enough parents have come together. The last may lend the module its configuration.
+  std::string nextModule(const FuzzInput& parent) {
     parents_.push_back(parent.ir);
-    if (parents_.size() < parentsForBatch)
+    if (parents_.size() < parentsForModule)
       return "";
     const bool inherits = options_.feedback && configurations_.allows(parent.flags) && dice_.percent(30);
-    FuzzInput batch{.flags = inherits ? parent.flags : configurations_.draw(dice_)};
-    const Target& target = targetOf(batch.flags);
+    FuzzInput bred{.flags = inherits ? parent.flags : configurations_.draw(dice_)};
+    const Target& target = targetOf(bred.flags);
     const auto wanted = [&](const llvm::Function& function) {
       return (!options_.wanted || options_.wanted(function)) &&
              dice_.percent(avoidance_.percentToKeep(operationsOf(function), target));
     };
-    batch.ir =
-        breed({.parents = {parents_.begin(), parents_.end()}, .functions = batchSize, .wanted = wanted},
+    bred.ir =
+        breed({.parents = {parents_.begin(), parents_.end()}, .functions = moduleSize, .wanted = wanted},
               target, dice_);
     parents_.clear();
     if (options_.observe)
-      options_.observe(batch);
-    return batch.text();
+      options_.observe(bred);
+    return bred.text();
   }
 
-  static Batch examine(Examiner& examiner, const FuzzInput& input) {
-    Batch batch;
-    batch.module = parseIfValid(input.ir, *batch.context);
-    if (batch.module)
-      batch.results = examiner.examine(*batch.module, input.flags);
-    return batch;
+  static ExaminedModule examine(Examiner& examiner, const FuzzInput& input) {
+    ExaminedModule done;
+    done.module = parseIfValid(input.ir, *done.context);
+    if (done.module)
+      done.results = examiner.examine(*done.module, input.flags);
+    return done;
   }
 
   Symptoms symptomsOf(const Examined& examined, const llvm::Function& function, const LlcFlags& flags) {
@@ -182,9 +182,9 @@ private:
   }
 
   void absorb(const FuzzInput& input, Origin origin) {
-    const Batch batch = examine(origin == Origin::Solver ? choreExaminer_ : examiner_, input);
-    for (const Examined& examined : batch.results) {
-      llvm::Function& function = batch.functionOf(examined);
+    const ExaminedModule done = examine(origin == Origin::Solver ? choreExaminer_ : examiner_, input);
+    for (const Examined& examined : done.results) {
+      llvm::Function& function = done.functionOf(examined);
       const auto alone = [&] { return FuzzInput{input.flags, printAlone(function)}; };
       count(examined, origin);
       if (origin != Origin::Solver)
@@ -231,7 +231,7 @@ private:
     if (examined.verdict != Verdict::Tested)
       return;
     unproved_.push_back(input);
-    if (unproved_.size() > batchSize)
+    if (unproved_.size() > moduleSize)
       unproved_.pop_front();
   }
 
@@ -271,7 +271,7 @@ private:
   }
 
   void examineSeeds() {
-    if (const std::optional<FuzzInput> seeds = corpus_.takeUnexamined(batchSize, dice_))
+    if (const std::optional<FuzzInput> seeds = corpus_.takeUnexamined(moduleSize, dice_))
       absorb(*seeds, Origin::Seed);
   }
 
@@ -324,12 +324,12 @@ private:
     triage_.finishNext();
     if (!stored)
       return keepSample(failure.input, {.verdict = Verdict::Inconclusive, .reason = reason});
-    const Batch batch = examine(choreExaminer_, stored->reduced);
+    const ExaminedModule done = examine(choreExaminer_, stored->reduced);
     // Testing alone may miss what the solver or a stored input found, and the symptoms are the same.
-    for (Examined examined : batch.results) {
+    for (Examined examined : done.results) {
       examined.verdict = examined.isFault() ? examined.verdict : failure.symptoms.verdict;
       triage_.learn(stored->id, stored->reduced,
-                    symptomsOf(examined, batch.functionOf(examined), stored->reduced.flags));
+                    symptomsOf(examined, done.functionOf(examined), stored->reduced.flags));
     }
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/target.h"
+#include "codegen/target/target.h"
 #include "fuzzers/mutator/draft.h"
 #include "fuzzers/mutator/values.h"
 

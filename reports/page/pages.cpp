@@ -3,7 +3,7 @@
 #include "reports/draft.h"
 #include "reports/page/html.h"
 #include "semantics/state/assumptions.h"
-#include "verify/result_text.h"
+#include "verify/driver/result_text.h"
 
 #include <llvm/ADT/StringExtras.h>
 

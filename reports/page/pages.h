@@ -1,7 +1,7 @@
 #pragma once
 
 #include "reports/store.h"
-#include "verify/row.h"
+#include "verify/driver/row.h"
 
 namespace wavecheck {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/assembly.h"
+#include "codegen/read/assembly.h"
 
 #include <span>
 

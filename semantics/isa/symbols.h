@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/assembly.h"
+#include "codegen/read/assembly.h"
 #include "semantics/state/launch.h"
 
 /// Addresses that the linker or loader fills in.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "codegen/assembly.h"
-#include "codegen/target.h"
+#include "codegen/read/assembly.h"
+#include "codegen/target/target.h"
 #include "semantics/state/effects.h"
 #include "semantics/state/flow.h"
 

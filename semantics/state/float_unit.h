@@ -1,8 +1,8 @@
 #pragma once
 
-#include "codegen/target.h"
 #include "semantics/state/launch.h"
 #include "semantics/term/floats.h"
+#include "support/generation.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 

@@ -18,6 +18,15 @@ constexpr uint64_t segmentsEnd = 0x7f00'0000'0000;
 constexpr uint64_t symbolsEnd = 0x8000'0000'0000;
 } // namespace test_layout
 
+/// Where the memory that neither side's caller can see lies. The two sides lay it out differently.
+namespace own_memory {
+constexpr uint32_t frameBytes = 1U << 22; ///< From the stack pointer up.
+constexpr uint32_t objectsStart =
+    1U << 20; ///< The source's allocas above the stack pointer, and its LDS variables.
+constexpr uint32_t privateEnd = 1U << 25; ///< No private pointer reaches this.
+constexpr uint32_t ldsEnd = 1U << 18;     ///< Nor an LDS pointer this.
+} // namespace own_memory
+
 /// Read-only global memory whose contents are terms: kernel arguments, the dispatch packet, a GOT entry or a
 /// constant's initialiser. A load reaches it when its address is `base` plus something.
 struct Segment {

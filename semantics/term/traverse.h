@@ -12,6 +12,10 @@ void visitOperandsFirst(Term root, llvm::function_ref<bool(Term)> done, llvm::fu
 
 const char* nameOf(Op op);
 
+inline bool isApproximation(Term term) {
+  return term.is(Op::Math) && FloatDetail::unpack(term.detail()).approximate;
+}
+
 /// A value for each term of one graph, by id.
 template <typename Value>
 class TermMap {

@@ -1,6 +1,6 @@
-#include "codegen/abi.h"
+#include "codegen/abi/abi.h"
 
-#include "codegen/program.h"
+#include "codegen/compile/program.h"
 #include "support/errors.h"
 
 #include <gtest/gtest.h>

@@ -1,6 +1,6 @@
-#include "codegen/assembly.h"
+#include "codegen/read/assembly.h"
 
-#include "codegen/program.h"
+#include "codegen/compile/program.h"
 
 #include <gmock/gmock.h>
 #include <llvm/ADT/StringExtras.h>

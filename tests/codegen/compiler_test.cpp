@@ -1,6 +1,6 @@
-#include "codegen/linked_backend.h"
-#include "codegen/program.h"
-#include "codegen/run_lines.h"
+#include "codegen/compile/linked_backend.h"
+#include "codegen/compile/program.h"
+#include "codegen/compile/run_lines.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LLVMContext.h>

@@ -1,4 +1,4 @@
-#include "codegen/program.h"
+#include "codegen/compile/program.h"
 #include "fuzzers/difference.h"
 #include "fuzzers/examine.h"
 #include "fuzzers/ir_text.h"

@@ -1,8 +1,8 @@
 // Any bytes must give an InputError, or functions that the wait check can judge on every generation.
 
-#include "codegen/assembly.h"
+#include "codegen/read/assembly.h"
 #include "support/errors.h"
-#include "verify/waits/waits.h"
+#include "verify/static/waits/waits.h"
 
 using namespace wavecheck;
 

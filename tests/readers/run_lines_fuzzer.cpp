@@ -1,6 +1,6 @@
 // Any bytes must give RUN lines, each with flags or a problem, and throw nothing.
 
-#include "codegen/run_lines.h"
+#include "codegen/compile/run_lines.h"
 
 #include <cstdint>
 

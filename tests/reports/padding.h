@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/source_module.h"
+#include "codegen/compile/source_module.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,5 +1,5 @@
-#include "superopt/hazards.h"
-#include "superopt/ranking.h"
+#include "superopt/code/hazards.h"
+#include "superopt/report/ranking.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -211,7 +211,7 @@ TEST(Ranking, CountsPatternsAndCutsOutASmallFunction) {
       ret <2 x i32> %r
     })");
   Unit unit{"two.ll", LlcFlags({"-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900"}), 0, source};
-  BatchOptions options{.search = {.length = 1}};
+  ImproveOptions options{.search = {.length = 1}};
   Ranking ranking(options);
   improveUnit(unit, options, [&](const Entry& entry) { ranking.add(unit, entry); });
   std::string report = ranking.report();

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "semantics/term/graph.h"
-#include "verify/comparison.h"
-#include "verify/compiled_program.h"
+#include "verify/core/comparison.h"
+#include "verify/driver/compiled_program.h"
 
 #include <llvm/IR/Function.h>
 

@@ -1,4 +1,4 @@
-#include "verify/compiled_program.h"
+#include "verify/driver/compiled_program.h"
 
 #include <gtest/gtest.h>
 #include <llvm/ADT/StringExtras.h>

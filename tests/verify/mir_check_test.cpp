@@ -1,7 +1,7 @@
-#include "codegen/mir.h"
-#include "verify/compiled_program.h"
-#include "verify/mir_blame.h"
-#include "verify/mir_check.h"
+#include "codegen/mir/mir.h"
+#include "verify/driver/compiled_program.h"
+#include "verify/driver/mir_blame.h"
+#include "verify/driver/mir_check.h"
 
 #include <gtest/gtest.h>
 

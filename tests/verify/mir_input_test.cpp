@@ -1,8 +1,8 @@
-#include "codegen/mir_program.h"
+#include "codegen/mir/mir_program.h"
 #include "support/files.h"
-#include "verify/allocated_mir.h"
-#include "verify/batch.h"
-#include "verify/waits/inputs.h"
+#include "verify/driver/allocated_mir.h"
+#include "verify/driver/units.h"
+#include "verify/driver/wait_inputs.h"
 
 #include <gmock/gmock.h>
 #include <llvm/ADT/StringExtras.h>
@@ -22,7 +22,7 @@ std::string function(const std::string& name, llvm::StringRef body) {
 }
 
 /// Each row as `verdict` or `verdict: reason`, and each refusal.
-struct Collector : BatchListener {
+struct Collector : UnitListener {
   std::vector<std::string> lines;
 
   void compiled(const Unit&, const std::string&) override {}
@@ -34,7 +34,7 @@ struct Collector : BatchListener {
 };
 
 std::vector<std::string> verify(const std::string& text, std::vector<std::string> flags,
-                                const BatchOptions& options = {}) {
+                                const VerifyOptions& options = {}) {
   flags.emplace_back("-mcpu=gfx900");
   Collector collector;
   verifyUnits({{"a.mir", LlcFlags(flags), 0, std::make_shared<std::string>(text)}}, options, collector);

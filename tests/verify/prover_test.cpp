@@ -1,14 +1,14 @@
+#include "semantics/prover/algebra.h"
+#include "semantics/prover/diagram.h"
+#include "semantics/prover/enumerate.h"
+#include "semantics/prover/magnitudes.h"
+#include "semantics/prover/proof_cache.h"
+#include "semantics/prover/prover.h"
+#include "semantics/prover/soft_float.h"
 #include "semantics/term/scalar.h"
 #include "semantics/term/simd.h"
 #include "semantics/term/walk.h"
 #include "tests/support/random_terms.h"
-#include "verify/proving/algebra.h"
-#include "verify/proving/diagram.h"
-#include "verify/proving/enumerate.h"
-#include "verify/proving/magnitudes.h"
-#include "verify/proving/proof_cache.h"
-#include "verify/proving/prover.h"
-#include "verify/proving/soft_float.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "verify/waits/waits.h"
+#include "verify/static/waits/waits.h"
 
 #include "support/files.h"
 

@@ -1,7 +1,5 @@
 #include "verify/proving/claims.h"
 
-#include "verify/testing/access_log.h"
-
 #include <map>
 
 namespace wavecheck {

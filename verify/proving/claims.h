@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/comparison.h"
+#include "verify/core/comparison.h"
 #include "verify/proving/symbolic_effects.h"
 
 namespace wavecheck {

@@ -1,12 +1,12 @@
 #include "verify/proving/exclusion.h"
 
 #include "process/isolate.h"
+#include "semantics/prover/diagram.h"
 #include "semantics/solver/solver.h"
 #include "semantics/term/scalar.h"
 #include "semantics/term/walk.h"
 #include "support/errors.h"
-#include "verify/engine/terms.h"
-#include "verify/proving/diagram.h"
+#include "verify/core/terms.h"
 #include "verify/proving/symbolic_effects.h"
 
 #include <llvm/ADT/DenseSet.h>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "verify/comparison.h"
-#include "verify/engine/deadline.h"
-#include "verify/result.h"
+#include "process/deadline.h"
+#include "verify/core/comparison.h"
+#include "verify/core/result.h"
 
 namespace wavecheck {
 

@@ -1,12 +1,12 @@
 #include "verify/proving/refinement.h"
 
+#include "semantics/prover/proof_cache.h"
+#include "semantics/prover/prover.h"
+#include "semantics/state/sampler.h"
 #include "semantics/term/scalar.h"
 #include "support/errors.h"
-#include "verify/proving/proof_cache.h"
-#include "verify/proving/prover.h"
 #include "verify/proving/strategy.h"
 #include "verify/proving/translation.h"
-#include "verify/testing/sampler.h"
 
 namespace wavecheck {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "verify/comparison.h"
-#include "verify/engine/deadline.h"
-#include "verify/engine/terms.h"
-#include "verify/result.h"
+#include "process/deadline.h"
+#include "verify/core/comparison.h"
+#include "verify/core/result.h"
+#include "verify/core/terms.h"
 
 namespace wavecheck {
 

@@ -1,7 +1,7 @@
 #include "verify/proving/strategy.h"
 
 #include "semantics/term/walk.h"
-#include "verify/engine/terms.h"
+#include "verify/core/terms.h"
 
 #include <llvm/ADT/DenseSet.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/engine/side_effects.h"
+#include "verify/core/side_effects.h"
 
 #include <deque>
 

@@ -1,6 +1,6 @@
 #include "verify/proving/translation.h"
 
-#include "verify/proving/abstraction.h"
+#include "semantics/prover/abstraction.h"
 
 #include <llvm/ADT/DenseSet.h>
 

@@ -105,8 +105,6 @@ std::optional<AccessFault> findRepeatedVolatile(const AccessLog& source, const A
 
 } // namespace
 
-unsigned readableBlock(const Access& access) { return std::clamp(access.alignment, 4U, 4096U); }
-
 bool lanesRace(const AccessLog& source) {
   struct Users {
     uint64_t readers = 0;

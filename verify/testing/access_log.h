@@ -31,7 +31,4 @@ struct AccessFault {
 /// the source gives no right to.
 std::optional<AccessFault> findAccessFault(const AccessLog& source, const AccessLog& target);
 
-/// The bytes around a source access that the target may read: its aligned block.
-unsigned readableBlock(const Access& access);
-
 } // namespace wavecheck

@@ -15,11 +15,10 @@ constexpr size_t source = size_t(Side::Source), target = size_t(Side::Target);
 
 } // namespace
 
-Batch::Batch(const TestProgram& program, size_t waves)
-    : program_(program), lanes_(program.launch.graph->waveSize()), evaluator_(program.tape, waves),
-      stackPointer_(program.launch.stackPointer.isConstant()
-                        ? program.launch.stackPointer.value().getZExtValue()
-                        : test_layout::stackPointer),
+Batch::Batch(const TestPlan& plan, size_t waves)
+    : plan_(plan), lanes_(plan.launch.graph->waveSize()), evaluator_(plan.tape, waves),
+      stackPointer_(plan.launch.stackPointer.isConstant() ? plan.launch.stackPointer.value().getZExtValue()
+                                                          : test_layout::stackPointer),
       live_(waves) {}
 
 bool Batch::isZeroThroughout(const Column& column) const {
@@ -33,7 +32,7 @@ llvm::APInt Batch::value(const Column& column, size_t wave, unsigned lane) const
   return evaluator_.read(column, column.perLane ? wave * lanes_ + lane : wave);
 }
 
-void Batch::set(const TestProgram::Input& input, const llvm::APInt& value) {
+void Batch::set(const TestPlan::Input& input, const llvm::APInt& value) {
   for (size_t word = 0; word < input.column.planes.size(); ++word)
     std::fill_n(evaluator_.plane(input.column.planes[word]), evaluator_.entries(input.column.perLane),
                 uint32_t(value.getRawData()[word / 2] >> 32 * (word % 2)));
@@ -43,7 +42,7 @@ void Batch::fill(Sampler& sampler) {
   sampler_ = &sampler;
   privateSeed_ = sampler.bits();
   sampler.startBatch(waves(), lanes_);
-  for (const TestProgram::Input& input : program_.inputs) {
+  for (const TestPlan::Input& input : plan_.inputs) {
     if (input.variable.role == Role::Input)
       sampler.fill(evaluator_, input.column, input.variable.hint);
     else
@@ -57,7 +56,7 @@ void Batch::fill(Sampler& sampler) {
 void Batch::fill(const Witness& witness) {
   sampler_ = nullptr;
   givenMemory_ = witness.memory;
-  for (const TestProgram::Input& input : program_.inputs) {
+  for (const TestPlan::Input& input : plan_.inputs) {
     const auto& [name, role, scope, hint, term] = input.variable;
     const auto found = witness.inputs.find(name);
     const bool given = role == Role::Input && found != witness.inputs.end() && !found->second.empty();
@@ -74,7 +73,7 @@ void Batch::fill(const Witness& witness) {
 
 Witness Batch::witness(size_t wave) const {
   Witness witness;
-  for (const TestProgram::Input& input : program_.inputs) {
+  for (const TestPlan::Input& input : plan_.inputs) {
     if (input.variable.role != Role::Input)
       continue;
     std::vector<llvm::APInt>& values = witness.inputs[input.variable.name];
@@ -91,7 +90,7 @@ Witness Batch::witness(size_t wave) const {
 void Batch::settle() {
   constexpr unsigned rounds = 3;
   for (size_t wave = 0; wave < waves(); ++wave)
-    live_[wave] = word64(program_.exec, wave);
+    live_[wave] = word64(plan_.exec, wave);
   for (unsigned round = 1;; ++round) {
     runSource();
     bool again = false;
@@ -102,7 +101,7 @@ void Batch::settle() {
       // A given input is run as it is, or not at all.
       live_[wave] = round < rounds && sampler_ && rest != live_[wave] ? rest : 0;
       if (live_[wave] != 0) {
-        evaluator_.write(program_.exec, wave, llvm::APInt(lanes_, rest));
+        evaluator_.write(plan_.exec, wave, llvm::APInt(lanes_, rest));
         again = true;
       }
     }
@@ -118,7 +117,7 @@ void Batch::runBoth() {
   for (size_t wave = 0; sampler_ && wave < waves(); ++wave) {
     rest[wave] = halted_[target][wave] == 0 ? 0 : live_[wave] & ~halted_[target][wave];
     if (rest[wave] != 0)
-      evaluator_.write(program_.exec, wave, llvm::APInt(lanes_, rest[wave]));
+      evaluator_.write(plan_.exec, wave, llvm::APInt(lanes_, rest[wave]));
   }
   if (std::ranges::any_of(rest, [](uint64_t lanes) { return lanes != 0; })) {
     settle();
@@ -139,7 +138,7 @@ void Batch::run(Side side) {
   iterations_[index] = 0;
   memory_.undo(side);
 
-  const TestProgram::Part& part = program_.part(side);
+  const TestPlan::Part& part = plan_.part(side);
   std::vector<Loop> loops;
   Loop none;
   size_t position = part.start;
@@ -289,8 +288,8 @@ Reading Batch::read(const Difference& at) {
   if (at.kind == Difference::Kind::Undefined)
     return {0, 0, undefined_[target][at.wave]};
   if (at.kind == Difference::Kind::Preserved)
-    return {0, 0, word64(program_.preserved[at.index].lanesChanged, at.wave) >> at.lane & 1};
-  const TestProgram::Element& element = program_.elements[at.index];
+    return {0, 0, word64(plan_.preserved[at.index].lanesChanged, at.wave) >> at.lane & 1};
+  const TestPlan::Element& element = plan_.elements[at.index];
   const auto word = [&](const Column& column, unsigned index) -> uint64_t {
     return evaluator_.plane(column.planes[index])[column.perLane ? at.wave * lanes_ + at.lane : at.wave];
   };
@@ -306,7 +305,7 @@ Reading Batch::read(const Difference& at) {
 }
 
 void Batch::compareElement(uint32_t index, std::vector<Difference>& found) {
-  const TestProgram::Element& element = program_.elements[index];
+  const TestPlan::Element& element = plan_.elements[index];
   const bool perLane = element.expected.perLane || element.actual.perLane || element.poison.column.perLane ||
                        element.loose.column.perLane || element.actualPoison.column.perLane;
   const size_t lanes = perLane ? lanes_ : 1;
@@ -354,11 +353,11 @@ std::vector<Difference> Batch::differences() {
     if (undefined_[target][wave] != 0)
       found.push_back(
           {Difference::Kind::Undefined, uint8_t(std::countr_zero(undefined_[target][wave])), 0, wave});
-    for (uint32_t index = 0; index < program_.preserved.size(); ++index)
-      if (const uint64_t changed = word64(program_.preserved[index].lanesChanged, wave))
+    for (uint32_t index = 0; index < plan_.preserved.size(); ++index)
+      if (const uint64_t changed = word64(plan_.preserved[index].lanesChanged, wave))
         found.push_back({Difference::Kind::Preserved, uint8_t(std::countr_zero(changed)), 0, wave, index});
   }
-  for (uint32_t index = 0; index < program_.elements.size(); ++index)
+  for (uint32_t index = 0; index < plan_.elements.size(); ++index)
     compareElement(index, found);
   for (uint32_t index = 0; index < memory_.cells().size(); ++index) {
     const Cell& cell = memory_.cells()[index];

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "verify/decide.h"
+#include "semantics/state/sampler.h"
+#include "verify/core/result.h"
 #include "verify/testing/access_log.h"
 #include "verify/testing/memory.h"
-#include "verify/testing/program.h"
-#include "verify/testing/sampler.h"
+#include "verify/testing/plan.h"
 
 namespace wavecheck {
 
@@ -29,7 +29,7 @@ struct Reading {
 /// Many waves, run on both sides.
 class Batch {
 public:
-  Batch(const TestProgram& program, size_t waves);
+  Batch(const TestPlan& plan, size_t waves);
 
   /// Compare every bit that is not poison, loose or not.
   bool exact = false;
@@ -40,8 +40,8 @@ public:
   /// These two start a new batch, with every choice at 0.
   void fill(Sampler& sampler);
   void fill(const Witness& witness);
-  void set(const TestProgram::Input& input, const llvm::APInt& value);
-  void set(const TestProgram::Input& input, size_t wave, const llvm::APInt& value) {
+  void set(const TestPlan::Input& input, const llvm::APInt& value);
+  void set(const TestPlan::Input& input, size_t wave, const llvm::APInt& value) {
     evaluator_.write(input.column, wave, value);
   }
 
@@ -71,7 +71,7 @@ public:
   };
   const Log& log(Side side, size_t wave) const { return logs_[size_t(side)][wave]; }
 
-  const TestProgram& program() const { return program_; }
+  const TestPlan& plan() const { return plan_; }
   size_t waves() const { return live_.size(); }
   TestMemory& memory() { return memory_; }
 
@@ -117,7 +117,7 @@ private:
   uint64_t bitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low, unsigned count) const;
   void setBitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low, unsigned count, uint64_t bits);
 
-  const TestProgram& program_;
+  const TestPlan& plan_;
   unsigned lanes_;
   Evaluator evaluator_;
   TestMemory memory_;

@@ -44,8 +44,7 @@ void notePromises(Cell& cell, const Access& access, uint64_t mask) {
 bool Batch::isOwn(Side side, uint64_t address) const {
   const auto offset = uint32_t(address);
   if (isShared(address))
-    return side == Side::Source ? offset >= own_memory::objectsStart
-                                : offset < program_.launch.staticLdsBytes;
+    return side == Side::Source ? offset >= own_memory::objectsStart : offset < plan_.launch.staticLdsBytes;
   return isPrivate(address) && offset - stackPointer_ < own_memory::frameBytes;
 }
 
@@ -78,7 +77,7 @@ inline void Batch::setBitsAt(const Slot& slot, size_t wave, unsigned lane, unsig
 }
 
 std::optional<uint64_t> Batch::segmentWord(size_t wave, uint64_t address) const {
-  for (const TestProgram::SegmentCopy& segment : program_.segments)
+  for (const TestPlan::SegmentCopy& segment : plan_.segments)
     if (const uint64_t index = (address - word64(segment.base, wave)) / 4; index < segment.words.size()) {
       const Slot& word = segment.words[index];
       return word.term.isConstant() ? word.term.value().getZExtValue() : bitsAt(word, wave, 0, 0, 32);

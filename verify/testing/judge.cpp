@@ -1,6 +1,6 @@
 #include "verify/testing/judge.h"
 
-#include "verify/engine/terms.h"
+#include "verify/core/terms.h"
 #include "verify/proving/exclusion.h"
 #include "verify/testing/show.h"
 
@@ -33,7 +33,7 @@ Witness inLaneZero(Witness witness, unsigned lane, const Launch& launch) {
 /// What the target did in one lane, for the source to match.
 Observed observe(Batch& batch, unsigned lane, llvm::ArrayRef<Difference> differences) {
   Observed observed;
-  for (const TestProgram::Element& element : batch.program().elements) {
+  for (const TestPlan::Element& element : batch.plan().elements) {
     observed.result.push_back(batch.value(element.actual, 0, lane));
     observed.resultIsPoison.push_back(element.actualPoison &&
                                       batch.value(element.actualPoison.column, 0, lane).isOne());
@@ -70,7 +70,7 @@ std::string reasonFor(Batch& batch, const Difference& difference) {
   switch (difference.kind) {
   case Difference::Kind::Result: return "wrong result";
   case Difference::Kind::Preserved:
-    return batch.program().preserved[difference.index].name + " is not preserved";
+    return batch.plan().preserved[difference.index].name + " is not preserved";
   case Difference::Kind::Undefined: return "undefined behaviour that the source does not have";
   case Difference::Kind::Memory: break;
   }
@@ -96,7 +96,7 @@ Judgement restsOn(Result result, const std::string& id) {
 
 Judge::Judge(Comparison& comparison, const Recording& source, const Recording& target, InstructionSet set)
     : comparison_(comparison), source_(source),
-      program_(comparison, source, target, set, /*keepArguments=*/true), batch_(program_, 1) {
+      plan_(comparison, source, target, set, /*keepArguments=*/true), batch_(plan_, 1) {
   batch_.exact = true;
   batch_.loggedWaves = 1;
   batch_.mostIterations = mostIterations;
@@ -111,7 +111,7 @@ bool Judge::run(const Witness& witness) {
 Result Judge::report(const Witness& witness, unsigned lane) {
   Result result{.verdict = Verdict::Miscompile,
                 .method = "test",
-                .assumes = {program_.assumptions.begin(), program_.assumptions.end()}};
+                .assumes = {plan_.assumptions.begin(), plan_.assumptions.end()}};
   result.counterexample = {.lane = lane,
                            .exec = batch_.liveLanes(0),
                            .arguments = showInputs(batch_, comparison_, lane),
@@ -132,19 +132,19 @@ Result Judge::report(const Witness& witness, const Difference& difference) {
 /// The disputed fact, if any, under whose other reading the target gives something else here.
 std::string Judge::targetDoubt(const Difference& difference) {
   const Reading before = batch_.read(difference);
-  std::map<std::string, std::vector<const TestProgram::Input*>> facts;
-  for (const TestProgram::Input& input : program_.inputs)
+  std::map<std::string, std::vector<const TestPlan::Input*>> facts;
+  for (const TestPlan::Input& input : plan_.inputs)
     if (input.variable.role == Role::Doubt && input.side == Side::Target)
       facts[doubtId(input.variable)].push_back(&input);
   for (const auto& [id, sites] : facts) {
-    for (const TestProgram::Input* site : sites)
+    for (const TestPlan::Input* site : sites)
       batch_.set(*site, llvm::APInt(1, 1));
     batch_.runSource();
     batch_.runTarget();
     const Reading after = batch_.read(difference);
     if (after.wrong == 0 || ((after.actual ^ before.actual) & before.wrong) != 0)
       return id;
-    for (const TestProgram::Input* site : sites)
+    for (const TestPlan::Input* site : sites)
       batch_.set(*site, llvm::APInt(1, 0));
   }
   return {};
@@ -163,7 +163,7 @@ Judgement Judge::examineLane(const Witness& witness, llvm::ArrayRef<Difference> 
   batch_.exact = true;
   Result result = report(witness, shown);
 
-  if (program_.sourceChooses && (batch_.liveLanes(0) >> lane & 1) != 0) {
+  if (plan_.sourceChooses && (batch_.liveLanes(0) >> lane & 1) != 0) {
     const Exclusion exclusion =
         excludeChoices(comparison_, batch_.witness(0), lane, observe(batch_, lane, differences), deadline);
     if (exclusion.kind == Exclusion::Kind::Allowed)
@@ -269,9 +269,8 @@ Replay Judge::replay(const Witness& witness, const Deadline& deadline) {
       replay.result = {.verdict = Verdict::Inconclusive, .reason = "a loop passed the step limit"};
   }
   const std::optional<Counterexample>& counterexample = replay.result.counterexample;
-  const unsigned lane = counterexample
-                            ? counterexample->lane
-                            : batch_.value(program_.exec, 0, 0).countr_zero() % program_.exec.width;
+  const unsigned lane =
+      counterexample ? counterexample->lane : batch_.value(plan_.exec, 0, 0).countr_zero() % plan_.exec.width;
   replay.arguments = showInputs(batch_, comparison_, lane);
   replay.sourceTrace = showTrace(batch_, Side::Source, lane);
   replay.targetTrace = showTrace(batch_, Side::Target, lane);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/engine/deadline.h"
+#include "process/deadline.h"
 #include "verify/testing/batch.h"
 
 namespace wavecheck {
@@ -40,7 +40,7 @@ private:
 
   Comparison& comparison_;
   const Recording& source_;
-  TestProgram program_;
+  TestPlan plan_;
   Batch batch_;
 };
 

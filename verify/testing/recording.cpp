@@ -1,7 +1,7 @@
 #include "verify/testing/recording.h"
 
 #include "semantics/term/walk.h"
-#include "verify/engine/terms.h"
+#include "verify/core/terms.h"
 #include "verify/testing/loose_bits.h"
 
 #include <map>

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "semantics/term/simd.h"
-#include "verify/comparison.h"
-#include "verify/engine/side_effects.h"
+#include "verify/core/comparison.h"
+#include "verify/core/side_effects.h"
 
 namespace wavecheck {
 
-/// A term, and once the program is compiled, where its values lie.
+/// A term, and once the plan is compiled, where its values lie.
 struct Slot {
   Term term;
   Column column;

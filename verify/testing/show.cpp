@@ -97,7 +97,7 @@ ShownValue showFinal(Batch& batch, Side side, const LoggedAccess& store) {
 
 ShownValue showResult(const Batch& batch, const Described& result, Side side, unsigned lane) {
   std::vector<Scalar> scalars;
-  for (const TestProgram::Element& element : batch.program().elements) {
+  for (const TestPlan::Element& element : batch.plan().elements) {
     const Slot& poison = side == Side::Source ? element.poison : element.actualPoison;
     scalars.push_back({batch.value(side == Side::Source ? element.expected : element.actual, 0, lane),
                        formatOf(result, scalars.size()),
@@ -122,11 +122,11 @@ std::vector<ShownValue> showInputs(Batch& batch, const Comparison& comparison, u
   std::vector<ShownValue> shown;
   for (const Described& argument : comparison.arguments()) {
     std::vector<Scalar> scalars;
-    for (const Column& column : batch.program().arguments[shown.size()])
+    for (const Column& column : batch.plan().arguments[shown.size()])
       scalars.push_back({batch.value(column, 0, lane), formatOf(argument, scalars.size())});
     shown.push_back(show(argument.name, argument.type, scalars));
   }
-  for (const TestProgram::Input& input : batch.program().inputs) {
+  for (const TestPlan::Input& input : batch.plan().inputs) {
     const Hint::Kind kind = input.variable.hint.kind;
     if (input.side == Side::Source && (kind == Hint::Kind::WorkItem || kind == Hint::Kind::Below) &&
         !input.variable.name.starts_with('%'))
@@ -142,7 +142,7 @@ std::vector<ShownValue> showInputs(Batch& batch, const Comparison& comparison, u
 
 std::vector<ShownValue> showOutputs(Batch& batch, const Described& result, Side side, unsigned lane) {
   std::vector<ShownValue> shown;
-  if (!batch.program().elements.empty())
+  if (!batch.plan().elements.empty())
     shown.push_back(showResult(batch, result, side, lane));
   // Both sides are shown at the same places: the source's stores, then the target's other ones.
   std::vector<const LoggedAccess*> stores;
@@ -165,7 +165,7 @@ ShownValue showDifference(Batch& batch, const Described& result, Side side, cons
     return {"behaviour", "", behaviour, behaviour};
   }
   case Difference::Kind::Preserved: {
-    const TestProgram::Preserved& preserved = batch.program().preserved[difference.index];
+    const TestPlan::Preserved& preserved = batch.plan().preserved[difference.index];
     const llvm::APInt bits =
         batch.value(side == Side::Source ? preserved.before : preserved.after, 0, difference.lane);
     return show(preserved.name, "i" + std::to_string(bits.getBitWidth()), Scalar{bits});

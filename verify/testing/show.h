@@ -4,7 +4,7 @@
 
 namespace wavecheck {
 
-// What people see of a batch that holds one logged wave, and whose program keeps its arguments.
+// What people see of a batch that holds one logged wave, and whose plan keeps its arguments.
 
 /// The lane's arguments, then the ids and the memory that it read.
 std::vector<ShownValue> showInputs(Batch& batch, const Comparison& comparison, unsigned lane);

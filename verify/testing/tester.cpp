@@ -11,10 +11,10 @@ constexpr unsigned mostExamined[3] = {12, 4, 2};
 constexpr unsigned loggedBatches = 2;
 constexpr uint64_t workBetweenReadings = 500'000;
 
-size_t wavesFor(const TestProgram& program) {
-  if (program.variesByLane)
-    return 1024 / program.launch.graph->waveSize();
-  return program.part(Side::Target).steps.size() < 4 && program.tape.position() < 200 ? 512 : 128;
+size_t wavesFor(const TestPlan& plan) {
+  if (plan.variesByLane)
+    return 1024 / plan.launch.graph->waveSize();
+  return plan.part(Side::Target).steps.size() < 4 && plan.tape.position() < 200 ? 512 : 128;
 }
 
 /// 0, 1, -1, 2, -2 and so on: the small errors first.
@@ -28,13 +28,13 @@ llvm::APInt truncated(int64_t value, unsigned width) {
 
 Tester::Tester(Comparison& comparison, uint64_t seed)
     : comparison_(comparison), source_(record(comparison, Side::Source)),
-      target_(record(comparison, Side::Target)), program_(comparison, source_, target_, bestInstructionSet()),
-      sampler_(seed, program_.constants, &comparison.launch()), batch_(program_, wavesFor(program_)),
+      target_(record(comparison, Side::Target)), plan_(comparison, source_, target_, bestInstructionSet()),
+      sampler_(seed, plan_.constants, &comparison.launch()), batch_(plan_, wavesFor(plan_)),
       options_(inputsWith(Role::Option)), choices_(options_.size()) {}
 
-std::vector<const TestProgram::Input*> Tester::inputsWith(Role role) const {
-  std::vector<const TestProgram::Input*> inputs;
-  for (const TestProgram::Input& input : program_.inputs)
+std::vector<const TestPlan::Input*> Tester::inputsWith(Role role) const {
+  std::vector<const TestPlan::Input*> inputs;
+  for (const TestPlan::Input& input : plan_.inputs)
     if (input.variable.role == role)
       inputs.push_back(&input);
   return inputs;
@@ -56,8 +56,8 @@ bool Tester::isPlainlyUndefined() const {
 Strategy Tester::strategy() const {
   Strategy strategy;
   for (const Term option : source_.options) {
-    const auto found = std::ranges::find(
-        options_, option, [](const TestProgram::Input* input) { return input->variable.term; });
+    const auto found = std::ranges::find(options_, option,
+                                         [](const TestPlan::Input* input) { return input->variable.term; });
     strategy.push_back(found == options_.end() ? 0 : choices_[found - options_.begin()]);
   }
   return strategy;
@@ -122,14 +122,14 @@ void Tester::rerunWith(std::vector<Suspect>& suspects, bool onlyArbitrary) {
 /// Drops the suspects that another of the source's choices matches.
 void Tester::explain(std::vector<Suspect>& suspects) {
   constexpr unsigned arbitraryRuns = 6, sweepRuns = 40, patience = 6;
-  const std::vector<const TestProgram::Input*> arbitrary = inputsWith(Role::Arbitrary);
+  const std::vector<const TestPlan::Input*> arbitrary = inputsWith(Role::Arbitrary);
   for (unsigned run = 0; run < arbitraryRuns && !arbitrary.empty() && !suspects.empty(); ++run) {
-    for (const TestProgram::Input* input : arbitrary)
+    for (const TestPlan::Input* input : arbitrary)
       batch_.set(*input,
                  run == 0 ? llvm::APInt::getAllOnes(input->column.width) : randomBits(input->column.width));
     rerunWith(suspects, true);
   }
-  for (const TestProgram::Input* input : arbitrary)
+  for (const TestPlan::Input* input : arbitrary)
     batch_.set(*input, llvm::APInt(input->column.width, 0));
 
   for (unsigned run = 1, idle = 0;
@@ -151,10 +151,10 @@ void Tester::explain(std::vector<Suspect>& suspects) {
 
 /// Marks the suspects that would read otherwise if every disputed rule and fact went the other way.
 void Tester::markDoubtful(std::vector<Suspect>& suspects) {
-  const std::vector<const TestProgram::Input*> doubts = inputsWith(Role::Doubt);
+  const std::vector<const TestPlan::Input*> doubts = inputsWith(Role::Doubt);
   if (doubts.empty() || suspects.empty())
     return;
-  for (const TestProgram::Input* input : doubts)
+  for (const TestPlan::Input* input : doubts)
     batch_.set(*input, llvm::APInt(1, 1));
   batch_.runSource();
   batch_.runTarget();
@@ -185,14 +185,14 @@ void Tester::count(llvm::ArrayRef<Suspect> unexplained) {
   for (size_t wave = 0; wave < agreed.size(); ++wave)
     agreed[wave] = batch_.liveLanes(wave);
   for (const Suspect& suspect : unexplained) {
-    const bool oneLane = program_.variesByLane && suspect.at.kind == Difference::Kind::Result;
+    const bool oneLane = plan_.variesByLane && suspect.at.kind == Difference::Kind::Result;
     agreed[suspect.at.wave] &= oneLane ? ~(uint64_t{1} << suspect.at.lane) : 0;
   }
   const uint64_t before = inputs_;
   for (const uint64_t lanes : agreed)
-    inputs_ += program_.variesByLane ? std::popcount(lanes) : int(lanes != 0);
+    inputs_ += plan_.variesByLane ? std::popcount(lanes) : int(lanes != 0);
   const uint64_t offered =
-      batch_.waves() * (program_.variesByLane && !sampler_.singleLane ? program_.exec.width : 1);
+      batch_.waves() * (plan_.variesByLane && !sampler_.singleLane ? plan_.exec.width : 1);
   tried_ += offered;
   // An aligned access at an odd offset needs an odd pointer.
   sampler_.oddPointers = batches_ % 2 == 1 && 8 * inputs_ < tried_;
@@ -203,13 +203,13 @@ void Tester::count(llvm::ArrayRef<Suspect> unexplained) {
 }
 
 void Tester::runBatch(const Deadline& deadline) {
-  batch_.loggedWaves = batches_++ < loggedBatches ? (program_.variesByLane ? 2 : 4) : 0;
+  batch_.loggedWaves = batches_++ < loggedBatches ? (plan_.variesByLane ? 2 : 4) : 0;
   const bool queues = std::ranges::any_of(source_.steps, [](const Step& step) {
     return step.kind == Step::Kind::AtomicRead && !step.address.term.perLane();
   });
   const bool fullWaves =
-      batches_ % (program_.variesByLane ? 16 : 64) == 2 && (!queues || program_.targetCombinesLanes);
-  sampler_.fewLanes = !fullWaves && (queues || !program_.variesByLane);
+      batches_ % (plan_.variesByLane ? 16 : 64) == 2 && (!queues || plan_.targetCombinesLanes);
+  sampler_.fewLanes = !fullWaves && (queues || !plan_.variesByLane);
   batch_.fill(sampler_);
   applyStrategy(batch_);
   batch_.runBoth();
@@ -293,7 +293,7 @@ void Tester::test(const Witness& witness, std::optional<unsigned> suspect, const
   examine(witness, suspect, deadline);
   if (foundMiscompile() || options_.empty())
     return;
-  Batch single(program_, 1);
+  Batch single(plan_, 1);
   single.fill(witness);
   applyStrategy(single);
   single.runBoth();
@@ -320,7 +320,7 @@ Result Tester::result() const {
   result.method = "test";
   result.inputs = inputs_;
   if (finding_.kind == Judgement::Kind::Agrees)
-    result.assumes.assign(program_.assumptions.begin(), program_.assumptions.end());
+    result.assumes.assign(plan_.assumptions.begin(), plan_.assumptions.end());
   return result;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/engine/terms.h"
+#include "verify/core/terms.h"
 #include "verify/testing/judge.h"
 
 namespace wavecheck {
@@ -44,17 +44,17 @@ private:
   void markDoubtful(std::vector<Suspect>& suspects);
   void examine(const Witness& witness, std::optional<unsigned> suspect, const Deadline& deadline);
   void count(llvm::ArrayRef<Suspect> unexplained);
-  std::vector<const TestProgram::Input*> inputsWith(Role role) const;
+  std::vector<const TestPlan::Input*> inputsWith(Role role) const;
   llvm::APInt randomBits(unsigned width);
 
   Comparison& comparison_;
   Recording source_;
   Recording target_;
-  TestProgram program_;
+  TestPlan plan_;
   Sampler sampler_;
   Batch batch_;
   std::optional<Judge> judge_;
-  std::vector<const TestProgram::Input*> options_;
+  std::vector<const TestPlan::Input*> options_;
   std::vector<uint32_t> choices_; ///< For each of options_.
   Judgement finding_;
   uint64_t inputs_ = 0;

@@ -1,0 +1,131 @@
+#include "codegen/compile/compiler.h"
+
+#include "codegen/compile/linked_backend.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/Regex.h>
+
+namespace wavecheck {
+namespace {
+
+static_assert(LLVM_VERSION_MAJOR == linkedRelease);
+
+std::string findProgram(const std::string& name) {
+  llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(name);
+  if (!path || !llvm::sys::fs::can_execute(*path))
+    throw InputError(name + ": no such program");
+  return *path;
+}
+
+/// What a pattern's first group matches, or nothing.
+std::string capture(llvm::StringRef text, llvm::StringRef pattern) {
+  llvm::SmallVector<llvm::StringRef> groups;
+  return llvm::Regex(pattern, llvm::Regex::Newline).match(text, &groups) ? groups[1].str() : "";
+}
+
+/// Tells a fault of the command or of the file from a verdict on the compiler.
+void checkUsage(const Compilation& result, const std::string& llc, const InputFile& input,
+                const LlcFlags& flags) {
+  llvm::StringRef text = result.diagnostics;
+  auto refusesName = [&](llvm::StringRef name, const char* kind) {
+    if (!name.empty() && text.contains(("'" + name + "' is not a recognized " + kind).str()))
+      throw FlagError((llc + ": unknown " + kind + " '" + name + "'").str());
+  };
+  refusesName(flags.value("mcpu"), "processor");
+  std::string features = flags.features();
+  for (llvm::StringRef feature : llvm::split(features, ','))
+    refusesName(feature, "feature");
+  if (result.succeeded())
+    return;
+  if (std::string flag = capture(text, "Unknown command line argument '([^']*)'"); !flag.empty())
+    throw FlagError(llc + ": unknown flag " + flag);
+  if (std::string cause = capture(text, "(for the -.* option: .*|run-pass .*)"); !cause.empty())
+    throw FlagError(llc + ": " + cause);
+  if (std::string line = capture(text, "<stdin>:([0-9]+):[0-9]+: error: "); !line.empty())
+    throw InputError(input.path + ":" + line + ": " + llc +
+                     " cannot read this: " + capture(text, "[0-9]: error: (.*)"));
+  if (text.contains("Reader: 'LLVM"))
+    throw InputError(input.path + ": " + llc + " cannot read bitcode from a later release");
+}
+
+} // namespace
+
+Compiler::Compiler() : version_(LLVM_VERSION_STRING), linked_(std::make_shared<LinkedBackend>()) {
+  // Symbolising a crash's stack takes seconds, and only the name of the running pass is used.
+  setenv("LLVM_DISABLE_SYMBOLIZATION", "1", /*replace=*/0);
+}
+
+Compiler::Compiler(const std::string& llc) : Compiler() {
+  if (llc.empty())
+    return;
+  name_ = llc;
+  path_ = findProgram(llc);
+  ChildResult banner = runProgram({path_, "--version"}, "", limits_);
+  version_ = capture(banner.output, "LLVM version ([0-9]+[^ ]*)");
+  if (llvm::StringRef(version_).split('.').first.getAsInteger(10, release_))
+    throw InputError(llc + ": not an llc: --version names no LLVM version");
+  if (release_ < oldestRelease)
+    throw InputError(llc + ": release " + version_ + " is older than " + std::to_string(oldestRelease));
+  if (!llvm::StringRef(banner.output).contains("amdgcn"))
+    throw InputError(llc + ": not an llc with the AMDGPU backend");
+}
+
+std::string Compiler::command() const { return isLinked() ? "llc-" + std::to_string(linkedRelease) : name_; }
+
+void Compiler::checkFlags(const LlcFlags& flags) const {
+  if (!isLinked())
+    return;
+  for (const LlcFlags::Flag& flag : flags.all())
+    if (!isKnownToLinkedLlc(flag.name))
+      throw FlagError("unknown flag " + flag.word());
+  try {
+    describeTarget(tripleOf(flags, ""), flags.value("mcpu"), flags.features());
+  } catch (const InputError& error) {
+    throw FlagError(error.what());
+  } catch (const Unsupported&) {
+    return; // That is each function's verdict.
+  }
+}
+
+Compilation Compiler::compile(const llvm::Module& module, const InputFile& input, LlcFlags flags) const {
+  // The same code, but with a warning that says which functions fell back.
+  if (flags.value("global-isel-abort") == "0")
+    flags.set("global-isel-abort", "2");
+  if (isLinked() && LinkedBackend::takes(flags))
+    return linked_->compileIsolated(module, flags, limits_);
+  if (!flags.has("march"))
+    flags.set("mtriple", module.getTargetTriple().str());
+  return runLlc(input, flags);
+}
+
+Compilation Compiler::runLlc(const InputFile& input, const LlcFlags& flags) const {
+  std::vector<std::string> words = flags.words();
+  words.insert(words.begin(), isLinked() ? findProgram(WAVECHECK_LINKED_LLC) : path_);
+  words.emplace_back("-o=-");
+  Compilation result = compilationFrom(runProgram(words, input.bytes, limits_));
+  checkUsage(result, command(), input, flags);
+  return result;
+}
+
+void Compiler::warmUp(const LlcFlags& flags) const {
+  LlcFlags plain;
+  for (const LlcFlags::Flag& flag : flags.all())
+    if (llvm::is_contained({"mtriple", "march", "mcpu", "mattr", "O", "global-isel"}, flag.name))
+      plain.add(flag);
+  // Any other flag might leave state behind, or make even this function fail.
+  if (!isLinked() || plain != flags)
+    return;
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module =
+      parseModule({"warm-up", "define void @f() { ret void }"}, flags, context);
+  applyFlags(*module, flags);
+  if (linked_->compileIsolated(*module, flags, limits_).succeeded())
+    linked_->compile(*module, flags);
+}
+
+} // namespace wavecheck

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "codegen/compile/compilation.h"
+#include "codegen/compile/source_module.h"
+
+namespace wavecheck {
+
+class LinkedBackend;
+
+/// The compiler under test: the linked LLVM, or an llc program. It always runs in a child process.
+class Compiler {
+public:
+  static constexpr unsigned oldestRelease = 13;
+  static constexpr double defaultSeconds = 60;
+
+  /// The linked LLVM.
+  Compiler();
+  /// An llc by its path, or by its name in PATH; the linked LLVM if `llc` is empty. Throws InputError.
+  explicit Compiler(const std::string& llc);
+
+  bool isLinked() const { return path_.empty(); }
+  /// The llc's path as it was given, or nothing for the linked LLVM.
+  const std::string& name() const { return name_; }
+  /// A command that does the same: the name, or `llc-22`.
+  std::string command() const;
+  const std::string& version() const { return version_; } ///< Such as `22.1.8`.
+  unsigned release() const { return release_; }
+  void setTimeLimit(double seconds) { limits_.seconds = seconds; }
+
+  /// Refuses a flag, processor or feature that the linked LLVM lacks, unless an external llc may have it.
+  /// Throws FlagError.
+  void checkFlags(const LlcFlags& flags) const;
+
+  /// Compiles `module`, which is `input` after applyFlags; an llc program is given `input` itself.
+  /// Throws InputError if the compiler does not take the flags or cannot read the input.
+  Compilation compile(const llvm::Module& module, const InputFile& input, LlcFlags flags) const;
+
+  /// Runs the llc program, or the linked LLVM's own llc, on any input that it reads, such as MIR.
+  Compilation runLlc(const InputFile& input, const LlcFlags& flags) const;
+
+  /// Sets the linked LLVM up for these flags in this process, so that each later child need not.
+  void warmUp(const LlcFlags& flags) const;
+
+private:
+  std::string name_;
+  std::string path_;
+  std::string version_;
+  unsigned release_ = linkedRelease;
+  Limits limits_{.seconds = defaultSeconds, .memoryBytes = uint64_t{4} << 30};
+  std::shared_ptr<LinkedBackend> linked_;
+};
+
+} // namespace wavecheck

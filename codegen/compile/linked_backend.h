@@ -1,0 +1,44 @@
+#pragma once
+
+#include "codegen/compile/compilation.h"
+#include "codegen/compile/source_module.h"
+
+#include <map>
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace wavecheck {
+
+/// llc-22 inside this process. One object serves any number of modules and flags, and keeps a target machine
+/// for each configuration, which takes longer to set up than a small function takes to compile.
+///
+///     applyFlags(*module, flags);
+///     Compilation compiled = backend.compile(*llvm::CloneModule(*module), flags);
+///     Assembly assembly = readCode(compiled.output, "fuzzed");
+///     checkFunction({function, assembly, targetOf(function, flags)}, options);
+class LinkedBackend {
+public:
+  LinkedBackend();
+  ~LinkedBackend();
+
+  /// Whether it does all that these flags ask for. For the others there is llc itself.
+  static bool takes(const LlcFlags& flags);
+
+  /// Compiles a module that applyFlags has prepared, and leaves it changed by the backend's passes.
+  /// Diagnostics give Rejected; a crash or a fatal error ends the process, as it does llc. With
+  /// -global-isel-abort=2, Compilation::fellBack names what GlobalISel could not handle instead.
+  /// Throws FlagError.
+  Compilation compile(llvm::Module& module, const LlcFlags& flags);
+
+  /// The same in a child process, which leaves the module and this process as they were.
+  Compilation compileIsolated(const llvm::Module& module, const LlcFlags& flags, const Limits& limits);
+
+private:
+  llvm::TargetMachine& machineFor(const llvm::Module& module, const LlcFlags& flags);
+
+  std::map<std::string, std::unique_ptr<llvm::TargetMachine>> machines_;
+};
+
+} // namespace wavecheck

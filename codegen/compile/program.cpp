@@ -1,0 +1,94 @@
+#include "codegen/compile/program.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+namespace wavecheck {
+namespace {
+
+std::vector<std::string> filesUnder(const std::string& folder) {
+  std::vector<std::string> files;
+  std::error_code error;
+  llvm::sys::fs::recursive_directory_iterator entry(folder, error, /*follow_symlinks=*/false);
+  for (; !error && entry != llvm::sys::fs::recursive_directory_iterator(); entry.increment(error))
+    if (llvm::is_contained({".ll", ".bc", ".mir"}, llvm::sys::path::extension(entry->path())))
+      files.push_back(entry->path());
+  if (error)
+    throw InputError(folder + ": " + error.message());
+  if (files.empty())
+    throw InputError(folder + ": the folder holds no .ll, .bc or .mir file");
+  llvm::sort(files);
+  return files;
+}
+
+/// An external llc may have a feature that LLVM 22 lacks, and whose effect is then unknown.
+void refuseUnknownFeatures(const LlcFlags& flags) {
+  try {
+    describeTarget("amdgcn", "gfx1100", flags.features());
+  } catch (const InputError& error) {
+    throw Unsupported(error.what());
+  }
+}
+
+} // namespace
+
+Program::Program(InputFile input, LlcFlags flags, Compiler compiler)
+    : input_(std::move(input)), flags_(std::move(flags)), compiler_(std::move(compiler)),
+      context_(std::make_shared<llvm::LLVMContext>()), module_(parseModule(input_, flags_, *context_)) {
+  if (llvm::Triple triple(tripleOf(flags_, module_->getTargetTriple().str())); !triple.isAMDGPU())
+    throw InputError(input_.path + ": '" + triple.str() + "' is not an AMDGPU triple");
+  applyFlags(*module_, flags_);
+}
+
+Program::Program(const Program& whole, std::unique_ptr<llvm::Module> part, std::string text)
+    : input_{whole.input_.path, std::move(text)}, flags_(whole.flags_), compiler_(whole.compiler_),
+      context_(whole.context_), module_(std::move(part)) {}
+
+Program::Program(Program&&) noexcept = default;
+Program::~Program() = default;
+
+std::vector<const llvm::Function*> Program::functions() const {
+  std::vector<const llvm::Function*> defined;
+  for (const llvm::Function& function : module_->getFunctionDefs())
+    defined.push_back(&function);
+  return defined;
+}
+
+const llvm::Function* Program::find(std::string_view name) const {
+  for (const llvm::Function* function : functions())
+    if (displayName(*function) == name)
+      return function;
+  return nullptr;
+}
+
+Compilation Program::compile() const { return compiler_.compile(*module_, input_, flags_); }
+
+Target Program::targetOf(const llvm::Function& function, const Compilation& compilation) const {
+  Target target = wavecheck::targetOf(function, flags_, compiler_.release());
+  if (!compiler_.isLinked() && flags_.has("mattr"))
+    refuseUnknownFeatures(flags_);
+  target.globalISel = target.globalISel && !compilation.fellBack(function.getName());
+  return target;
+}
+
+Program Program::only(const llvm::Function& function, const llvm::Function*& copy) const {
+  llvm::Function* extracted = nullptr;
+  std::unique_ptr<llvm::Module> part = extractFunction(function, &extracted);
+  copy = extracted;
+  std::optional<std::string> text =
+      compiler_.isLinked() ? std::nullopt : extractFunctionText(function, input_.bytes);
+  std::string bytes = text ? std::move(*text) : printModule(*part);
+  return {*this, std::move(part), std::move(bytes)};
+}
+
+std::vector<std::string> findInputs(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  for (const std::string& path : paths)
+    llvm::append_range(files, llvm::sys::fs::is_directory(path) ? filesUnder(path) : std::vector{path});
+  return files;
+}
+
+} // namespace wavecheck

@@ -1,0 +1,193 @@
+#include "codegen/mir/mir_interface.h"
+
+#include "support/errors.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/CodeGen/MachineFrameInfo.h>
+#include <llvm/CodeGen/MachineFunction.h>
+#include <llvm/CodeGen/MachineRegisterInfo.h>
+#include <llvm/CodeGen/TargetInstrInfo.h>
+#include <llvm/IR/Function.h>
+#include <llvm/Support/AMDGPUAddrSpace.h>
+
+#include <set>
+
+namespace wavecheck {
+namespace {
+
+using llvm::MachineInstr;
+using llvm::StringRef;
+
+/// The single registers of a name such as `VGPR0_VGPR1`, `VGPR2_HI16` or `VCC`. SCC and MODE have none.
+std::vector<Register> registersNamed(StringRef name) {
+  RegisterHalf half = name.consume_back("_LO16")   ? RegisterHalf::Low
+                      : name.consume_back("_HI16") ? RegisterHalf::High
+                                                   : RegisterHalf::Whole;
+  for (auto [prefix, file] : {std::pair("VCC", RegisterFile::Vcc), std::pair("EXEC", RegisterFile::Exec)})
+    if (name.starts_with(prefix))
+      return name == prefix ? std::vector<Register>{{file, 0}, {file, 1}}
+                            : std::vector<Register>{{file, name.ends_with("_HI")}};
+  if (name == "M0")
+    return {{RegisterFile::M0}};
+  std::vector<Register> registers;
+  for (StringRef part : llvm::split(name, '_'))
+    for (auto [prefix, file] : {std::pair("SGPR", RegisterFile::Sgpr), std::pair("VGPR", RegisterFile::Vgpr),
+                                std::pair("AGPR", RegisterFile::Agpr), std::pair("TTMP", RegisterFile::Ttmp)})
+      if (unsigned index = 0; part.consume_front(prefix) && llvm::to_integer(part, index))
+        registers.push_back({file, index, 1, half});
+  return registers;
+}
+
+void addUnique(std::vector<Register>& list, const std::vector<Register>& registers) {
+  for (const Register& reg : registers)
+    if (!llvm::is_contained(list, reg))
+      list.push_back(reg);
+}
+
+class InterfaceReader {
+public:
+  explicit InterfaceReader(const llvm::MachineFunction& function)
+      : function_(function), instructions_(*function.getSubtarget().getInstrInfo()),
+        registers_(*function.getSubtarget().getRegisterInfo()) {}
+
+  MirInterface read(StringRef yaml) {
+    if (function_.empty())
+      throw Unsupported("a function with no block");
+    for (const auto& liveIn : function_.front().liveins_dbg())
+      addUnique(result_.liveIns, registersNamed(registers_.getName(liveIn.PhysReg)));
+    readResults();
+    readMode(yaml);
+    for (const llvm::MachineBasicBlock& block : function_)
+      for (const MachineInstr& instruction : block.instrs())
+        noteFreedom(instruction);
+    for (const llvm::Attribute& attribute : function_.getFunction().getAttributes().getFnAttrs())
+      if (attribute.isStringAttribute() && attribute.getKindAsString().ends_with("-fp-math") &&
+          attribute.getValueAsString() == "true")
+        result_.freedom = attribute.getKindAsString().str();
+    return std::move(result_);
+  }
+
+private:
+  /// Tests keep values alive by naming them on an instruction that does nothing with them.
+  bool marksResults(const MachineInstr& instruction) const {
+    return instruction.isReturn() || instructions_.getName(instruction.getOpcode()) == "S_NOP";
+  }
+
+  /// Registers that are used from here to the end of the block, where no instruction changes any.
+  std::set<unsigned> resultsOf(const llvm::MachineBasicBlock& block) const {
+    std::set<unsigned> used;
+    bool atEnd = block.succ_empty();
+    for (const MachineInstr& instruction : llvm::reverse(block.instrs())) {
+      if (!marksResults(instruction)) {
+        atEnd = atEnd && instruction.isMetaInstruction();
+        continue;
+      }
+      for (const llvm::MachineOperand& operand : instruction.operands()) {
+        if (!operand.isReg() || !operand.getReg() || operand.isUndef())
+          continue;
+        if (operand.isDef() || !atEnd)
+          throw Unsupported("a register that S_NOP uses or defines in mid-function");
+        used.insert(operand.getReg().id());
+      }
+    }
+    return used;
+  }
+
+  void readResults() {
+    std::optional<std::set<unsigned>> common;
+    for (const llvm::MachineBasicBlock& block : function_) {
+      std::set<unsigned> used = resultsOf(block);
+      if (!block.succ_empty())
+        continue;
+      if (common && *common != used)
+        throw Unsupported("exits with different results");
+      common = std::move(used);
+    }
+    for (unsigned reg : common.value_or(std::set<unsigned>())) {
+      StringRef name = registers_.getName(reg);
+      std::vector<Register> named = registersNamed(name);
+      if (named.empty() && name != "SCC")
+        throw Unsupported("a result in $" + name.lower());
+      result_.sccIsResult |= name == "SCC";
+      addUnique(result_.results, named);
+    }
+  }
+
+  /// The class that holds the mode is private to the backend, but its YAML form is not.
+  void readMode(StringRef yaml) {
+    auto isOn = [&](StringRef key) {
+      return !yaml.split((" " + key + ":").str()).second.ltrim().starts_with("false");
+    };
+    result_.ieeeMode = isOn("ieee");
+    result_.dx10Clamp = isOn("dx10-clamp");
+    result_.floatMode = isOn("fp32-input-denormals") << 4 | isOn("fp32-output-denormals") << 5 |
+                        isOn("fp64-fp16-input-denormals") << 6 | isOn("fp64-fp16-output-denormals") << 7;
+  }
+
+  void noteFreedom(const MachineInstr& instruction) {
+    constexpr uint32_t promises = MachineInstr::FmNoNans | MachineInstr::FmNoInfs | MachineInstr::FmNsz |
+                                  MachineInstr::FmArcp | MachineInstr::FmContract | MachineInstr::FmAfn |
+                                  MachineInstr::FmReassoc | MachineInstr::NoUWrap | MachineInstr::NoSWrap |
+                                  MachineInstr::IsExact | MachineInstr::Disjoint;
+    if (instruction.getFlags() & promises)
+      result_.freedom = "an instruction's flags";
+    if (instruction.isImplicitDef() || instruction.isKill())
+      result_.freedom = instructions_.getName(instruction.getOpcode()).str();
+    // Passes take a memory operand's word for what may alias.
+    if (instruction.mayStore() && !instruction.memoperands_empty())
+      result_.freedom = "what memory operands promise";
+    for (const llvm::MachineOperand& operand : instruction.operands()) {
+      if (operand.isFI())
+        throw Unsupported("a frame index");
+      if (operand.isReg() && operand.isUse() && operand.isUndef() && !marksResults(instruction))
+        result_.freedom = "an undef operand";
+    }
+  }
+
+  const llvm::MachineFunction& function_;
+  const llvm::TargetInstrInfo& instructions_;
+  const llvm::TargetRegisterInfo& registers_;
+  MirInterface result_;
+};
+
+} // namespace
+
+MirStage stageOf(const llvm::MachineFunction& function) {
+  const llvm::MachineRegisterInfo& info = function.getRegInfo();
+  MirStage stage = MirStage::Allocated;
+  for (const llvm::MachineBasicBlock& block : function)
+    for (const MachineInstr& instruction : block.instrs()) {
+      if (instruction.isPreISelOpcode())
+        return MirStage::Generic;
+      for (const llvm::MachineOperand& operand : instruction.operands()) {
+        if (!operand.isReg() || !operand.getReg().isVirtual())
+          continue;
+        if (!info.getRegClassOrNull(operand.getReg()))
+          return MirStage::Generic;
+        stage = MirStage::Virtual;
+      }
+    }
+  return stage;
+}
+
+std::vector<bool> flatAccessesOf(const llvm::MachineFunction& function) {
+  auto isGlobal = [](const llvm::MachineMemOperand* operand) {
+    return operand->getAddrSpace() != llvm::AMDGPUAS::FLAT_ADDRESS &&
+           operand->getAddrSpace() != llvm::AMDGPUAS::LOCAL_ADDRESS;
+  };
+  std::vector<bool> reachesLds;
+  for (const llvm::MachineBasicBlock& block : function)
+    for (const MachineInstr& instruction : block.instrs())
+      if (function.getSubtarget().getInstrInfo()->getName(instruction.getOpcode()).starts_with("FLAT_"))
+        reachesLds.push_back(instruction.memoperands_empty() ||
+                             !llvm::all_of(instruction.memoperands(), isGlobal));
+  return reachesLds;
+}
+
+const llvm::Function& irFunctionOf(const llvm::MachineFunction& function) { return function.getFunction(); }
+
+MirInterface describeInterface(const MirFile& file, const llvm::MachineFunction& function) {
+  return InterfaceReader(function).read(file.print(function));
+}
+
+} // namespace wavecheck

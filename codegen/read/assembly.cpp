@@ -1,0 +1,488 @@
+#include "codegen/read/assembly.h"
+
+#include "codegen/read/assembly_scanner.h"
+#include "support/errors.h"
+
+#include <llvm/ADT/StringSwitch.h>
+
+#include <set>
+
+namespace wavecheck {
+namespace {
+
+using llvm::StringRef;
+using NameSet = std::set<std::string, std::less<>>;
+
+/// The symbols of `.set`. A compiler defines them after the descriptors that use them, so an expression
+/// that has no value yet is kept as text.
+class Symbols {
+public:
+  explicit Symbols(std::map<std::string, int64_t, std::less<>>& values) : values_(values) {}
+
+  std::string processor;
+
+  std::optional<int64_t> operator()(StringRef name) {
+    if (auto known = values_.find(std::string_view(name)); known != values_.end())
+      return known->second;
+    auto waiting = complete_ && depth_ < maxChain ? waiting_.find(std::string_view(name)) : waiting_.end();
+    if (waiting == waiting_.end())
+      return std::nullopt;
+    // Taking it out first ends cycles, and tries each symbol only once.
+    auto node = waiting_.extract(waiting);
+    ++depth_;
+    std::optional<int64_t> value = evaluate(node.mapped());
+    --depth_;
+    if (value)
+      values_[node.key()] = *value;
+    return value;
+  }
+
+  ExpressionScope scope() { return {*this, processor}; }
+
+  std::optional<int64_t> evaluate(StringRef text) {
+    AssemblyScanner scanner(text);
+    std::optional<int64_t> value = readExpression(scanner, scope());
+    scanner.expectEnd();
+    return value;
+  }
+
+  void define(const std::string& name, StringRef text) {
+    if (std::optional<int64_t> value = evaluate(text)) {
+      values_[name] = *value;
+      return;
+    }
+    values_.erase(name);
+    waiting_[name] = text.str();
+    order_.push_back(name);
+  }
+
+  void resolveAll() {
+    complete_ = true;
+    for (const std::string& name : order_)
+      (*this)(name);
+  }
+
+private:
+  static constexpr unsigned maxChain = 50;
+
+  std::map<std::string, int64_t, std::less<>>& values_;
+  std::map<std::string, std::string, std::less<>> waiting_;
+  std::vector<std::string> order_;
+  bool complete_ = false;
+  unsigned depth_ = 0;
+};
+
+enum class Section { Code, Data, Config, Ignored };
+enum class Block { None, Descriptor, KernelCode, Metadata };
+
+Section sectionNamed(StringRef name, StringRef flags) {
+  if (name.starts_with(".text") || flags.contains('x'))
+    return Section::Code;
+  if (name == ".AMDGPU.config")
+    return Section::Config;
+  bool ignored = name.starts_with(".debug") || name.starts_with(".note") || name.starts_with(".AMDGPU.");
+  return ignored ? Section::Ignored : Section::Data;
+}
+
+unsigned bytesOfNumber(StringRef directive) {
+  return llvm::StringSwitch<unsigned>(directive)
+      .Case(".byte", 1)
+      .Cases({".short", ".hword", ".2byte"}, 2)
+      .Cases({".long", ".int", ".4byte"}, 4)
+      .Cases({".quad", ".8byte"}, 8)
+      .Default(0);
+}
+
+bool isAlignment(StringRef directive) { return directive.contains("align"); }
+
+bool needsPreprocessing(StringRef directive) {
+  return directive == ".macro" || directive == ".rept" || directive.starts_with(".irp") ||
+         directive.starts_with(".if") || directive.starts_with(".inc");
+}
+
+bool fallsThrough(const Instruction& instruction) {
+  StringRef mnemonic = instruction.mnemonic;
+  return !(mnemonic.starts_with("s_endpgm") || mnemonic.starts_with("s_setpc") ||
+           mnemonic.starts_with("s_set_pc") || mnemonic == "s_branch" || mnemonic == "s_code_end");
+}
+
+/// Every name that follows a branch's mnemonic.
+NameSet branchTargetsIn(StringRef text) {
+  NameSet targets;
+  for (size_t at = text.find("branch"); at != StringRef::npos; at = text.find("branch")) {
+    AssemblyScanner scanner(text.drop_front(at));
+    scanner.word();
+    text = scanner.rest();
+    targets.insert(scanner.word().str());
+  }
+  return targets;
+}
+
+class FileReader {
+public:
+  FileReader(StringRef text, StringRef path) : text_(text), path_(path), symbols_(result_.constants) {}
+
+  Assembly read() {
+    if (text_.contains('\0'))
+      throw InputError(path_.str() + ": not assembly in UTF-8 or ASCII: it holds zero bytes");
+    text_.consume_front("\xef\xbb\xbf");
+    try {
+      char newline = text_.contains('\n') ? '\n' : '\r';
+      for (StringRef rest = text_; !rest.empty();) {
+        auto [line, after] = rest.split(newline);
+        ++line_;
+        readLine(line.trim());
+        rest = after;
+      }
+      finish();
+    } catch (const InputError& error) {
+      throw InputError(path_.str() + ":" + std::to_string(line_) + ": " + error.what());
+    }
+    return std::move(result_);
+  }
+
+private:
+  struct Setting {
+    std::string function;
+    std::string name;
+    std::string expression;
+  };
+
+  /// Larger data is left out of the result, and so is unknown to the model.
+  static constexpr uint64_t maxDataBytes = 64 << 20;
+
+  void readLine(StringRef line) {
+    if (block_ == Block::Metadata) {
+      if (line.starts_with(".end_amd"))
+        block_ = Block::None;
+    } else if (line == ";;#ASMSTART" || line == "; Start of file scope inline assembly") {
+      inlineAsm_ = true;
+    } else if (line.ends_with(";;#ASMEND") || line == "; End of file scope inline assembly") {
+      inlineAsm_ = false;
+      stripper_ = {};
+    } else if (function_ && line.starts_with("; return to shader part epilog")) {
+      function_->returnsToEpilog = true;
+    } else if (StringRef statement = stripper_.strip(line); inlineAsm_) {
+      readInlineAsm(statement);
+    } else {
+      readStatement(statement);
+    }
+  }
+
+  /// A compiler copies inline assembly without reading it, so a fault in it concerns one function alone.
+  void readInlineAsm(StringRef statement) {
+    try {
+      readStatement(statement);
+    } catch (const InputError& error) {
+      markUnreadable(std::string("inline assembly: ") + error.what());
+    }
+  }
+
+  void readStatement(StringRef statement) {
+    AssemblyScanner scanner(statement);
+    if (scanner.atEnd())
+      return;
+    if (block_ != Block::None)
+      return readSetting(scanner);
+    while (scanner.atName()) {
+      AssemblyScanner ahead = scanner;
+      std::string name = ahead.name();
+      if (ahead.take(":"))
+        defineLabel(name);
+      else if (ahead.take("="))
+        return symbols_.define(name, ahead.rest());
+      else if (name.starts_with('.'))
+        return readDirective(name, ahead);
+      else
+        break;
+      scanner = ahead;
+    }
+    if (!scanner.atEnd())
+      addInstruction(scanner.rest());
+  }
+
+  void addInstruction(StringRef text) {
+    Instruction instruction = readInstruction(text, symbols_.scope());
+    if (section_ != Section::Code)
+      throw InputError("an instruction outside a code section");
+    // Padding and file-scope inline assembly belong to no function.
+    if (!function_ && (inlineAsm_ || instruction.mnemonic == "s_code_end"))
+      return;
+    if (!function_)
+      beginFunction("");
+    instruction.line = line_;
+    for (Instruction& half : instruction.dual)
+      half.line = line_;
+    function_->text.append("  ").append(text).append("\n");
+    function_->instructions.push_back(std::move(instruction));
+  }
+
+  void markUnreadable(const std::string& reason) {
+    if (function_ && !function_->unreadable)
+      function_->unreadable = reason;
+  }
+
+  void beginFunction(const std::string& name) {
+    if (!indexOf_.emplace(name, result_.functions.size()).second && !name.empty())
+      throw InputError("'" + name + "' is defined twice");
+    function_ = &result_.functions.emplace_back();
+    function_->name = name;
+    declared_ = declaredFunctions_.contains(name);
+    for (Setting& setting : config_) {
+      setting.function = name;
+      settings_.push_back(std::move(setting));
+    }
+    config_.clear();
+  }
+
+  /// Without `.type`, a label begins a function if neither a branch nor the code above leads to it.
+  bool beginsFunction(const std::string& label) {
+    if (function_ && (inlineAsm_ || label == function_->name + "$local"))
+      return false;
+    if (declaredFunctions_.contains(label))
+      return true;
+    if (label.starts_with(".L"))
+      return !function_ && result_.functions.empty() && declaredFunctions_.empty();
+    if (!function_)
+      return true;
+    if (declared_ || function_->instructions.empty() || fallsThrough(function_->instructions.back()))
+      return false;
+    if (!branchTargets_)
+      branchTargets_ = branchTargetsIn(text_);
+    return !branchTargets_->contains(label);
+  }
+
+  void defineLabel(const std::string& name) {
+    if (section_ == Section::Data || declaredObjects_.contains(name)) {
+      if (!name.ends_with("$local"))
+        object_ = result_.data.try_emplace(name).first;
+      return;
+    }
+    if (section_ != Section::Code)
+      return;
+    object_.reset();
+    if (beginsFunction(name))
+      beginFunction(name.starts_with(".L") && !declaredFunctions_.contains(name) ? "" : name);
+    if (!function_ || name.starts_with(".Lfunc_") || name.ends_with("$local"))
+      return;
+    if (!function_->labels.emplace(name, function_->instructions.size()).second)
+      throw InputError("'" + name + "' is defined twice");
+    function_->text += name + ":\n";
+  }
+
+  void readDirective(StringRef directive, AssemblyScanner& scanner) {
+    if (isAlignment(directive))
+      return object_.reset();
+    if (directive == ".set" || directive == ".equ") {
+      std::string name = scanner.name();
+      scanner.expect(",");
+      return symbols_.define(name, scanner.rest());
+    }
+    if (needsPreprocessing(directive) || (inlineAsm_ && function_))
+      throw InputError("the directive " + directive.str() + " is not supported");
+    if (!readSection(directive, scanner) && !readData(directive, scanner))
+      readDeclaration(directive, scanner);
+  }
+
+  bool readSection(StringRef directive, AssemblyScanner& scanner) {
+    if (directive == ".section" || directive == ".pushsection") {
+      if (directive == ".pushsection")
+        outerSections_.push_back(section_);
+      std::string name = scanner.peek() == '"' ? scanner.quoted() : scanner.balanced().str();
+      section_ = sectionNamed(name, scanner.take(",") && scanner.peek() == '"' ? scanner.quoted() : "");
+    } else if (directive == ".popsection" && !outerSections_.empty()) {
+      section_ = outerSections_.back();
+      outerSections_.pop_back();
+    } else if (directive == ".text" || directive == ".hsatext") {
+      section_ = Section::Code;
+    } else if (directive == ".data" || directive == ".rodata" || directive == ".bss") {
+      section_ = Section::Data;
+    } else {
+      return false;
+    }
+    object_.reset();
+    return true;
+  }
+
+  void readDeclaration(StringRef directive, AssemblyScanner& scanner) {
+    if (directive == ".type") {
+      std::string name = scanner.name();
+      (scanner.rest().contains_insensitive("func") ? declaredFunctions_ : declaredObjects_).insert(name);
+    } else if (directive == ".size") {
+      if (function_ && function_->name == scanner.name())
+        function_ = nullptr;
+      object_.reset();
+    } else if (directive == ".amdgcn_target" || directive == ".amd_amdgpu_isa") {
+      result_.targetId = scanner.quoted();
+      StringRef id = result_.targetId;
+      symbols_.processor = id.substr(id.find("gfx")).split(':').first.str();
+    } else if (directive == ".amdhsa_kernel") {
+      block_ = Block::Descriptor;
+      described_ = scanner.name();
+    } else if (directive == ".amd_kernel_code_t") {
+      block_ = Block::KernelCode;
+      described_ = function_ ? function_->name : "";
+    } else if (directive.starts_with(".amd") && directive.ends_with("_metadata") && scanner.atEnd()) {
+      block_ = Block::Metadata;
+    }
+  }
+
+  void readSetting(AssemblyScanner& scanner) {
+    std::string name = scanner.name();
+    if (name == (block_ == Block::Descriptor ? ".end_amdhsa_kernel" : ".end_amd_kernel_code_t")) {
+      block_ = Block::None;
+      return;
+    }
+    if (block_ == Block::KernelCode)
+      scanner.expect("=");
+    std::optional<int64_t> value = symbols_.evaluate(scanner.rest());
+    if (value && name == "amd_machine_version_major" && symbols_.processor.empty())
+      symbols_.processor = "gfx" + std::to_string(*value);
+    settings_.push_back({described_, name, value ? std::to_string(*value) : scanner.rest().str()});
+  }
+
+  /// `.AMDGPU.config` holds pairs of a register's address and its value, for the function that follows.
+  void readConfig(StringRef expression) {
+    std::optional<int64_t> value = symbols_.evaluate(expression);
+    if (!config_.empty() && config_.back().expression.empty())
+      config_.back().expression = expression.str();
+    else
+      config_.push_back({"", "config.0x" + llvm::utohexstr(value.value_or(0), true), ""});
+  }
+
+  bool readData(StringRef directive, AssemblyScanner& scanner) {
+    unsigned size = bytesOfNumber(directive);
+    bool isString = directive == ".ascii" || directive == ".asciz" || directive == ".string";
+    bool isFill =
+        directive == ".fill" || directive == ".zero" || directive == ".space" || directive == ".skip";
+    if (!size && !isString && !isFill)
+      return false;
+    if (section_ == Section::Config)
+      readConfig(scanner.rest());
+    else if (isFill && section_ != Section::Ignored)
+      readFill(directive == ".fill", scanner);
+    else if (object_)
+      readItems(size, directive != ".ascii", scanner);
+    else if (section_ == Section::Code)
+      markUnreadable("data among instructions");
+    return true;
+  }
+
+  /// Numbers of `size` bytes, or strings if that is 0.
+  void readItems(unsigned size, bool terminated, AssemblyScanner& scanner) {
+    do {
+      if (size) {
+        appendNumber(readExpression(scanner, symbols_.scope()), size);
+        continue;
+      }
+      for (char c : scanner.quoted())
+        appendNumber(c, 1);
+      if (terminated)
+        appendNumber(0, 1);
+    } while (scanner.take(","));
+    scanner.expectEnd();
+  }
+
+  void readFill(bool hasSize, AssemblyScanner& scanner) {
+    auto next = [&](int64_t fallback) {
+      return scanner.take(",") ? readExpression(scanner, symbols_.scope()) : fallback;
+    };
+    std::optional<int64_t> count = readExpression(scanner, symbols_.scope());
+    std::optional<int64_t> size = hasSize ? next(1) : 1;
+    std::optional<int64_t> value = next(0);
+    constexpr int64_t nop = 0xbf800000;
+    constexpr int64_t codeEnd = 0xbf9f0000;
+    if (!object_) {
+      if (section_ == Section::Code && (size != 4 || (value != nop && value != codeEnd)))
+        markUnreadable("data among instructions");
+    } else if (!count || !size || *size < 1 || *size > 8 || uint64_t(*count) > dataBudget_ / *size) {
+      result_.data.erase(*object_);
+      object_.reset();
+    } else {
+      dataBudget_ -= *count * *size;
+      for (int64_t i = 0; i < *count; ++i)
+        appendNumber(value, *size);
+    }
+  }
+
+  void appendNumber(std::optional<int64_t> value, unsigned size) {
+    DataObject& object = (*object_)->second;
+    object.hasRelocations |= !value;
+    for (unsigned i = 0; i < size; ++i)
+      object.bytes.push_back(uint64_t(value.value_or(0)) >> (8 * i));
+  }
+
+  void finish() {
+    if (block_ != Block::None || stripper_.insideComment())
+      throw InputError(block_ == Block::None ? "the file ends inside a comment"
+                                             : "the file ends inside a block of settings or metadata");
+    symbols_.resolveAll();
+    for (const Setting& setting : settings_) {
+      auto index = indexOf_.find(setting.function);
+      if (index == indexOf_.end() || setting.expression.empty())
+        continue;
+      if (std::optional<int64_t> value = symbols_.evaluate(setting.expression))
+        result_.functions[index->second].settings[setting.name] = *value;
+    }
+    for (MachineFunction& function : result_.functions)
+      for (Instruction& instruction : function.instructions)
+        resolveLateConstants(instruction);
+  }
+
+  /// An operand may name a constant that is set further down.
+  void resolveLateConstants(Instruction& instruction) {
+    for (Operand& operand : instruction.operands) {
+      if (operand.kind != Operand::Kind::Symbol || !operand.relocation.empty() || !operand.base.empty())
+        continue;
+      if (std::optional<int64_t> value = symbols_(operand.name)) {
+        operand.kind = Operand::Kind::Integer;
+        operand.integer = uint64_t(operand.integer) + *value;
+        operand.name.clear();
+      }
+    }
+  }
+
+  StringRef text_;
+  StringRef path_;
+  unsigned line_ = 0;
+  Assembly result_;
+  Symbols symbols_;
+  CommentStripper stripper_;
+
+  Section section_ = Section::Code;
+  std::vector<Section> outerSections_;
+  Block block_ = Block::None;
+  bool inlineAsm_ = false;
+
+  MachineFunction* function_ = nullptr;
+  bool declared_ = false; ///< Whether `.type` named the current function.
+  std::map<std::string, size_t> indexOf_;
+  NameSet declaredFunctions_;
+  NameSet declaredObjects_;
+  std::optional<NameSet> branchTargets_;
+
+  std::string described_; ///< The kernel that the open block of settings describes.
+  std::vector<Setting> settings_;
+  std::vector<Setting> config_;
+
+  std::optional<decltype(Assembly::data)::iterator> object_;
+  uint64_t dataBudget_ = maxDataBytes;
+};
+
+} // namespace
+
+const MachineFunction* Assembly::find(std::string_view name) const {
+  // A private function's symbol is its name after `.L`.
+  const MachineFunction* asPrivate = nullptr;
+  for (const MachineFunction& function : functions) {
+    if (function.name == name)
+      return &function;
+    if (function.name.starts_with(".L") && std::string_view(function.name).substr(2) == name)
+      asPrivate = &function;
+  }
+  return asPrivate;
+}
+
+Assembly readAssembly(std::string_view text, std::string_view path) { return FileReader(text, path).read(); }
+
+} // namespace wavecheck

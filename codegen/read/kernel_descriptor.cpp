@@ -1,0 +1,132 @@
+#include "codegen/read/kernel_descriptor.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Endian.h>
+
+#include <span>
+
+namespace wavecheck {
+namespace {
+
+/// Bits of the 32-bit word at a byte offset. The layouts are in LLVM's AMDGPUUsage.
+struct Field {
+  const char* name;
+  unsigned offset;
+  unsigned low = 0;
+  unsigned width = 32;
+};
+
+constexpr unsigned rsrc1 = 48;
+constexpr unsigned rsrc2 = 52;
+constexpr unsigned properties = 56;
+
+constexpr Field descriptorFields[] = {
+    {".amdhsa_group_segment_fixed_size", 0},
+    {".amdhsa_private_segment_fixed_size", 4},
+    {".amdhsa_kernarg_size", 8},
+    {".amdhsa_float_round_mode_32", rsrc1, 12, 2},
+    {".amdhsa_float_round_mode_16_64", rsrc1, 14, 2},
+    {".amdhsa_float_denorm_mode_32", rsrc1, 16, 2},
+    {".amdhsa_float_denorm_mode_16_64", rsrc1, 18, 2},
+    {".amdhsa_user_sgpr_count", rsrc2, 1, 5},
+    {".amdhsa_system_sgpr_workgroup_id_x", rsrc2, 7, 1},
+    {".amdhsa_system_sgpr_workgroup_id_y", rsrc2, 8, 1},
+    {".amdhsa_system_sgpr_workgroup_id_z", rsrc2, 9, 1},
+    {".amdhsa_system_sgpr_workgroup_info", rsrc2, 10, 1},
+    {".amdhsa_system_vgpr_workitem_id", rsrc2, 11, 2},
+    {".amdhsa_user_sgpr_dispatch_ptr", properties, 1, 1},
+    {".amdhsa_user_sgpr_queue_ptr", properties, 2, 1},
+    {".amdhsa_user_sgpr_kernarg_segment_ptr", properties, 3, 1},
+    {".amdhsa_user_sgpr_dispatch_id", properties, 4, 1},
+    {".amdhsa_user_sgpr_private_segment_size", properties, 6, 1},
+    {".amdhsa_uses_dynamic_stack", properties, 11, 1},
+};
+constexpr Field bufferScratchFields[] = {
+    {".amdhsa_system_sgpr_private_segment_wavefront_offset", rsrc2, 0, 1},
+    {".amdhsa_user_sgpr_private_segment_buffer", properties, 0, 1},
+    {".amdhsa_user_sgpr_flat_scratch_init", properties, 5, 1},
+};
+constexpr Field flatScratchFields[] = {{".amdhsa_enable_private_segment", rsrc2, 0, 1}};
+constexpr Field preloadFields[] = {{".amdhsa_user_sgpr_kernarg_preload_length", properties, 16, 7},
+                                   {".amdhsa_user_sgpr_kernarg_preload_offset", properties, 23, 9}};
+constexpr Field beforeGfx12Fields[] = {{".amdhsa_dx10_clamp", rsrc1, 21, 1},
+                                       {".amdhsa_ieee_mode", rsrc1, 23, 1}};
+constexpr Field fromGfx9Fields[] = {{".amdhsa_fp16_overflow", rsrc1, 26, 1}};
+constexpr Field fromGfx10Fields[] = {{".amdhsa_wavefront_size32", properties, 10, 1}};
+
+constexpr Field headerFields[] = {
+    {"amd_code_version_major", 0},
+    {"amd_code_version_minor", 4},
+    {"float_mode", rsrc1, 12, 8},
+    {"enable_dx10_clamp", rsrc1, 21, 1},
+    {"enable_ieee_mode", rsrc1, 23, 1},
+    {"enable_sgpr_private_segment_wave_byte_offset", rsrc2, 0, 1},
+    {"user_sgpr_count", rsrc2, 1, 5},
+    {"enable_sgpr_workgroup_id_x", rsrc2, 7, 1},
+    {"enable_sgpr_workgroup_id_y", rsrc2, 8, 1},
+    {"enable_sgpr_workgroup_id_z", rsrc2, 9, 1},
+    {"enable_sgpr_workgroup_info", rsrc2, 10, 1},
+    {"enable_vgpr_workitem_id", rsrc2, 11, 2},
+    {"enable_sgpr_private_segment_buffer", properties, 0, 1},
+    {"enable_sgpr_dispatch_ptr", properties, 1, 1},
+    {"enable_sgpr_queue_ptr", properties, 2, 1},
+    {"enable_sgpr_kernarg_segment_ptr", properties, 3, 1},
+    {"enable_sgpr_dispatch_id", properties, 4, 1},
+    {"enable_sgpr_flat_scratch_init", properties, 5, 1},
+    {"enable_sgpr_private_segment_size", properties, 6, 1},
+    {"enable_wavefront_size32", properties, 10, 1},
+    {"private_element_size", properties, 17, 2},
+    {"is_dynamic_callstack", properties, 20, 1},
+    {"workitem_private_segment_byte_size", 60},
+    {"workgroup_group_segment_byte_size", 64},
+    {"kernarg_segment_byte_size", 72},
+};
+
+uint32_t wordAt(std::string_view bytes, size_t offset) {
+  return offset + 4 <= bytes.size() ? llvm::support::endian::read32le(&bytes[offset]) : 0;
+}
+
+void addFields(Settings& settings, std::string_view bytes, std::span<const Field> fields) {
+  for (const Field& field : fields)
+    settings[field.name] = wordAt(bytes, field.offset) >> field.low & ((uint64_t{1} << field.width) - 1);
+}
+
+} // namespace
+
+Settings readKernelDescriptor(std::string_view bytes, const Target& target) {
+  Settings settings;
+  auto addIf = [&](bool applies, std::span<const Field> fields) {
+    if (applies)
+      addFields(settings, bytes, fields);
+  };
+  addFields(settings, bytes, descriptorFields);
+  addIf(target.has("architected-flat-scratch"), flatScratchFields);
+  addIf(!target.has("architected-flat-scratch"), bufferScratchFields);
+  addIf(target.has("kernarg-preload"), preloadFields);
+  addIf(target.generation < Generation::Gfx12, beforeGfx12Fields);
+  addIf(target.generation >= Generation::Gfx9, fromGfx9Fields);
+  addIf(target.generation >= Generation::Gfx10, fromGfx10Fields);
+  return settings;
+}
+
+Settings readKernelHeader(std::string_view bytes) {
+  Settings settings;
+  addFields(settings, bytes, headerFields);
+  return settings;
+}
+
+std::vector<Settings> readConfigSection(std::string_view bytes) {
+  // The number of spilled VGPRs, under this address, closes each function's list.
+  constexpr uint32_t lastAddress = 8;
+  std::vector<Settings> functions;
+  Settings settings;
+  for (size_t offset = 0; offset < bytes.size(); offset += 8) {
+    uint32_t address = wordAt(bytes, offset);
+    settings["config.0x" + llvm::utohexstr(address, true)] = wordAt(bytes, offset + 4);
+    if (address == lastAddress)
+      functions.push_back(std::exchange(settings, {}));
+  }
+  return functions;
+}
+
+} // namespace wavecheck

@@ -1,0 +1,241 @@
+#include "semantics/prover/diagram.h"
+
+#include "semantics/prover/circuit.h"
+
+#include <utility>
+
+namespace wavecheck {
+namespace {
+
+using Kind = Circuit::Gate::Kind;
+
+/// Reduced ordered diagrams with negated edges, written as a circuit's literals are. A higher level is nearer
+/// the root.
+class Diagrams {
+public:
+  struct Branch {
+    uint32_t level = 0;
+    Literal low = 0; ///< Never negated.
+    Literal high = 0;
+  };
+
+  explicit Diagrams(size_t mostSteps) : stepsLeft_(mostSteps), nodes_(1), table_(1024), cache_(1024) {}
+
+  bool gaveUp() const { return stepsLeft_ == 0; }
+  Literal variable(uint32_t level) { return node(level, 0, 1); }
+
+  Branch branchOf(Literal edge) const {
+    const Branch& node = nodes_[edge / 2];
+    return {node.level, node.low ^ (edge & 1), node.high ^ (edge & 1)};
+  }
+
+  Literal apply(Kind kind, Literal a, Literal b) {
+    Literal flip = 0;
+    if (kind == Kind::Xor) {
+      flip = (a ^ b) & 1;
+      a &= ~1U;
+      b &= ~1U;
+    }
+    if (a > b)
+      std::swap(a, b);
+    if (kind == Kind::Xor && (a == 0 || a == b))
+      return (a == b ? 0 : b) ^ flip;
+    if (kind == Kind::And && (a <= 1 || a / 2 == b / 2))
+      return a == 1 || a == b ? b : 0;
+    const uint64_t key = uint64_t(kind) << 60 | uint64_t{a} << 30 | b;
+    if (const Cached& cached = cache_[slotOf(key, cache_.size())]; cached.key == key)
+      return cached.result ^ flip;
+    if (gaveUp())
+      return 0;
+    --stepsLeft_;
+    Branch x = branchOf(a), y = branchOf(b);
+    const uint32_t level = std::max(x.level, y.level);
+    x = x.level == level ? x : Branch{level, a, a};
+    y = y.level == level ? y : Branch{level, b, b};
+    const Literal low = apply(kind, x.low, y.low);
+    const Literal result = node(level, low, apply(kind, x.high, y.high));
+    cache_[slotOf(key, cache_.size())] = {key, result};
+    return result ^ flip;
+  }
+
+private:
+  struct Cached {
+    uint64_t key = 0;
+    Literal result = 0;
+  };
+
+  static size_t slotOf(uint64_t key, size_t size) { return (key * 0x9e3779b97f4a7c15 >> 36) & (size - 1); }
+
+  uint32_t& find(const Branch& wanted) {
+    const uint64_t key = (uint64_t{wanted.low} << 32 | wanted.high) + wanted.level * 0xbf58476d1ce4e5b9;
+    for (size_t slot = slotOf(key, table_.size());; slot = (slot + 1) & (table_.size() - 1)) {
+      const Branch& held = nodes_[table_[slot]];
+      if (table_[slot] == 0 ||
+          (held.level == wanted.level && held.low == wanted.low && held.high == wanted.high))
+        return table_[slot];
+    }
+  }
+
+  Literal node(uint32_t level, Literal low, Literal high) {
+    if (low == high)
+      return low;
+    if (2 * nodes_.size() > table_.size()) {
+      table_.assign(4 * table_.size(), 0);
+      cache_.assign(table_.size() / 2, {});
+      for (uint32_t i = 1; i < nodes_.size(); ++i)
+        find(nodes_[i]) = i;
+    }
+    const Literal flip = low & 1;
+    const Branch wanted{level, low ^ flip, high ^ flip};
+    uint32_t& index = find(wanted);
+    if (index == 0) {
+      index = nodes_.size();
+      nodes_.push_back(wanted);
+    }
+    return 2 * index ^ flip;
+  }
+
+  size_t stepsLeft_;
+  std::vector<Branch> nodes_;
+  std::vector<uint32_t> table_;
+  std::vector<Cached> cache_;
+};
+
+/// The gates that the output needs, operands first and the deeper operand before the other. Inputs met in
+/// that order run from the low bits of all words to their high bits, which keeps a carry chain linear.
+std::vector<uint32_t> deepestFirst(const Circuit& circuit) {
+  const std::vector<Circuit::Gate>& gates = circuit.gates();
+  std::vector<uint32_t> depth(gates.size()), order, stack{circuit.output() / 2};
+  for (size_t i = 1; i < gates.size(); ++i)
+    if (gates[i].kind != Kind::Input)
+      depth[i] = 1 + std::max(depth[gates[i].a / 2], depth[gates[i].b / 2]);
+  std::vector<char> done(gates.size());
+  done[0] = 1;
+  while (!stack.empty()) {
+    const uint32_t index = stack.back();
+    uint32_t deep = gates[index].a / 2, shallow = gates[index].b / 2;
+    if (depth[deep] < depth[shallow])
+      std::swap(deep, shallow);
+    if (!done[deep] || !done[shallow]) {
+      stack.push_back(done[deep] ? shallow : deep);
+      continue;
+    }
+    stack.pop_back();
+    if (!std::exchange(done[index], 1))
+      order.push_back(index);
+  }
+  return order;
+}
+
+/// The same gates, but the inputs first, in the order of their places. Those with none go on top.
+std::vector<uint32_t> inputsByPlace(const Circuit& circuit, llvm::ArrayRef<int> place,
+                                    llvm::ArrayRef<uint32_t> order) {
+  std::vector<std::pair<unsigned, size_t>> ranks;
+  for (size_t i = 0; i < order.size(); ++i) {
+    const bool isInput = circuit.gates()[order[i]].kind == Kind::Input;
+    ranks.emplace_back(!isInput ? UINT_MAX : place[order[i]] < 0 ? UINT_MAX - 1 : place[order[i]], i);
+  }
+  std::ranges::sort(ranks);
+  std::vector<uint32_t> sorted(order.size());
+  std::ranges::transform(ranks, sorted.begin(), [&](const auto& rank) { return order[rank.second]; });
+  return sorted;
+}
+
+/// Each input's place in its own word: right for shifts, and for words that are not split.
+std::vector<int> placesInLeaves(const Circuit& circuit, const Cone& cone) {
+  std::vector<int> place(circuit.gates().size(), -1);
+  for (const Term leaf : cone.leaves)
+    for (unsigned i = 0; leaf.width() > 1 && i < leaf.width(); ++i)
+      place[circuit.bitsOf(leaf)[i] / 2] = int(i);
+  return place;
+}
+
+/// Each input's place in the sums and comparisons that it enters.
+std::vector<int> placesInOperands(const Circuit& circuit, const Cone& cone) {
+  std::vector<int> place(circuit.gates().size(), -1);
+  // A place is handed down from each word's bits to the gates that make them, from the output backwards.
+  for (const Term term : llvm::reverse(cone.inner)) {
+    const bool aligns = term.is(Op::Add) || term.is(Op::Sub) || term.is(Op::Carry) || term.is(Op::Eq) ||
+                        term.is(Op::Ult) || term.is(Op::Slt) || term.is(Op::Ite) || term.op() >= Op::FMin ||
+                        (term.op() >= Op::And && term.op() <= Op::Xor);
+    for (const Term operand : term.operands()) {
+      if (!aligns || operand.width() == 1)
+        continue;
+      const Circuit::Word& bits = circuit.bitsOf(operand);
+      const Circuit::Word& result = circuit.bitsOf(term);
+      const int start =
+          result.size() == bits.size() ? std::max(0, place[result.back() / 2] - int(bits.size()) + 1) : 0;
+      for (size_t i = 0; i < bits.size(); ++i)
+        if (int& held = place[bits[i] / 2]; held < 0 && bits[i] > 1)
+          held = start + int(i);
+    }
+  }
+  return place;
+}
+
+Answer decideInOrder(const Circuit& circuit, const Cone& cone, llvm::ArrayRef<uint32_t> order,
+                     size_t mostSteps) {
+  Diagrams diagrams(mostSteps);
+  std::vector<Literal> values(circuit.gates().size());
+  std::vector<uint32_t> inputs{0};
+  const auto valueOf = [&](Literal literal) { return values[literal / 2] ^ (literal & 1); };
+  for (const uint32_t index : order) {
+    const Circuit::Gate& gate = circuit.gates()[index];
+    if (gate.kind == Kind::Input) {
+      values[index] = diagrams.variable(inputs.size());
+      inputs.push_back(index);
+    } else {
+      values[index] = diagrams.apply(gate.kind, valueOf(gate.a), valueOf(gate.b));
+    }
+    if (diagrams.gaveUp())
+      return {};
+  }
+  Literal edge = valueOf(circuit.output());
+  if (edge == 0)
+    return {Satisfiability::Unsatisfiable};
+
+  std::vector<char> isSet(circuit.gates().size());
+  while (edge != 1) {
+    const Diagrams::Branch branch = diagrams.branchOf(edge);
+    isSet[inputs[branch.level]] = char(branch.low == 0);
+    edge = branch.low == 0 ? branch.high : branch.low;
+  }
+  return {Satisfiability::Satisfiable, modelOf(cone, [&](size_t index) {
+            const Circuit::Word& bits = circuit.bitsOf(cone.leaves[index]);
+            llvm::APInt value(bits.size(), 0);
+            for (size_t i = 0; i < bits.size(); ++i)
+              value.setBitVal(i, bits[i] == 1 || isSet[bits[i] / 2]);
+            return value;
+          })};
+}
+
+} // namespace
+
+Answer decideByDiagram(Term condition, llvm::function_ref<bool(Term)> isLeaf, size_t mostSteps) {
+  constexpr size_t mostInputs = 4096; // The diagram's recursion is as deep as that.
+  const Cone cone = coneOf(condition, [&](Term term) { return !Circuit::hasCircuit(term) || isLeaf(term); });
+  size_t inputs = 0, bits = 0;
+  for (const Term leaf : cone.leaves)
+    inputs += leaf.width();
+  for (const Term term : cone.inner)
+    bits += term.width();
+  if (inputs > mostInputs || bits > mostSteps)
+    return {};
+  const Circuit circuit(condition, cone);
+  const std::vector<uint32_t> order = deepestFirst(circuit);
+  std::vector<std::vector<uint32_t>> orders{inputsByPlace(circuit, placesInLeaves(circuit, cone), order)};
+  if (cone.leaves.size() > 1)
+    for (const std::vector<uint32_t>& other :
+         {inputsByPlace(circuit, placesInOperands(circuit, cone), order), order})
+      if (!llvm::is_contained(orders, other))
+        orders.push_back(other);
+  // A good order needs a few steps for each gate, and a bad one far more than any limit.
+  const size_t few = std::min(mostSteps, 2000 + 12 * order.size());
+  for (const size_t steps : {few, mostSteps / orders.size()})
+    for (const std::vector<uint32_t>& each : orders)
+      if (Answer answer = decideInOrder(circuit, cone, each, steps); answer.status != Satisfiability::Unknown)
+        return answer;
+  return {};
+}
+
+} // namespace wavecheck

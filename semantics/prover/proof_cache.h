@@ -1,0 +1,30 @@
+#pragma once
+
+#include "semantics/prover/prover.h"
+
+#include <optional>
+
+namespace wavecheck {
+
+struct CachedProof {
+  Method method = Method::Normalise;
+  bool usedApproximationBounds = false;
+};
+
+/// One obligation's entry in a folder of proofs. The key is the normalised terms themselves, so a change to
+/// the compiler or to an instruction's meaning finds no entry. Only successes are kept.
+class ProofCache {
+public:
+  /// An empty `folder` turns the cache off.
+  ProofCache(const std::string& folder, llvm::ArrayRef<Term> failures, llvm::ArrayRef<Term> activeFacts,
+             llvm::ArrayRef<Term> inactiveFacts);
+
+  std::optional<CachedProof> find() const;
+  /// A cache that cannot be written costs time, never a verdict.
+  void store(const CachedProof& proof) const;
+
+private:
+  std::string path_;
+};
+
+} // namespace wavecheck

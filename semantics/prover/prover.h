@@ -1,0 +1,69 @@
+#pragma once
+
+#include "process/deadline.h"
+#include "semantics/solver/solver.h"
+#include "semantics/term/graph.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+
+namespace wavecheck {
+
+/// From cheapest to dearest.
+enum class Method : uint8_t { Normalise, Diagram, Enumerate, Solve };
+
+/// Decides questions about the terms of its own graph, the cheap ways first: normal forms, decision diagrams,
+/// algebra, enumeration, Z3 with costly operators unknown, merging inner values that agree in tests, and Z3
+/// in full.
+class Prover {
+public:
+  /// Each solver query is written to `smtFolder`, if that is not empty.
+  Prover(unsigned waveSize, bool maySolve, std::string smtFolder = {});
+
+  Graph& graph() { return graph_; }
+
+  /// Whether `a` and `b` can differ while `premise` and all `facts` hold. Satisfiable comes with a model on
+  /// which the scalar evaluator agrees.
+  Answer findDifference(Term premise, Term a, Term b, llvm::ArrayRef<Term> facts, const Deadline& deadline);
+  /// Tries briefly to show that two terms are always equal.
+  bool areEqual(Term a, Term b, const Deadline& deadline) { return areEqual(a, b, true, deadline); }
+
+  /// The dearest method that a success has needed.
+  Method method() const { return method_; }
+  /// Whether it has given up on something that a solver might decide.
+  bool wantsSolver() const { return wantsSolver_; }
+  bool usedApproximationBounds() const { return usedApproximationBounds_; }
+
+private:
+  struct Goal {
+    Term premise, a, b;
+    Term failure() const { return premise & ne(a, b); }
+  };
+
+  bool areEqual(Term a, Term b, bool bySolver, const Deadline& deadline);
+  Term shapeOf(const Goal& goal, bool cut);
+  Answer decide(Goal goal, const Deadline& deadline);
+  Answer withoutSolver(const Goal& goal, const Deadline& deadline);
+  Answer withCostlyUnknown(const Goal& goal, const Deadline& deadline);
+  Answer byLargeDiagram(const Goal& goal, const Deadline& deadline);
+  Answer byPlaceInWord(const Goal& goal, const Deadline& deadline);
+  Answer byEnumerationAlone(Goal goal, const Deadline& deadline);
+  Answer exhaustively(const Goal& goal, const Deadline& deadline);
+  Answer enumerate(const Goal& goal, double seconds, const Deadline& deadline);
+  Answer ask(Term failure, bool abstractCostly, const Deadline& deadline);
+  Goal mergeEqualParts(const Goal& goal, bool bySolver, const Deadline& deadline);
+
+  Graph graph_;
+  Graph general_; ///< Questions with their leaves renamed.
+  /// How far each shape has got. All methods before that one failed on it.
+  enum class Progress : uint8_t { New, NeedsSolver, NeedsMore, Impossible };
+  llvm::DenseMap<unsigned, Progress> progress_;
+  llvm::DenseSet<unsigned> softened_; ///< The shapes that byLargeDiagram has tried.
+  bool maySolve_;
+  bool wantsSolver_ = false;
+  std::string smtFolder_;
+  Method method_ = Method::Normalise;
+  bool usedApproximationBounds_ = false;
+};
+
+} // namespace wavecheck

@@ -1,0 +1,56 @@
+#include "semantics/prover/simulate.h"
+
+#include "semantics/state/sampler.h"
+
+#include <llvm/Support/xxhash.h>
+
+namespace wavecheck {
+
+std::vector<uint64_t> signaturesOf(llvm::ArrayRef<Term> terms) {
+  constexpr size_t samples = 512;
+  constexpr unsigned rounds = 4;
+  Graph& graph = terms.front().graph();
+  Tape tape(graph, bestInstructionSet(), /*independentLanes=*/true);
+  std::vector<Column> columns;
+  std::vector<llvm::APInt> constants;
+  for (const Term term : terms) {
+    columns.push_back(tape.keep(term));
+    if (term.isConstant() && term.width() > 4 && term.width() <= 64)
+      constants.push_back(term.value());
+  }
+  std::vector<std::pair<Column, Hint>> inputs;
+  for (const Term variable : tape.variables()) {
+    Hint hint = variable.is(Op::Var) ? graph.variable(variable).hint
+                                     : Hint{.kind = Hint::Kind::Below, .number = graph.waveSize()};
+    // What tests hold fixed or tidy must vary here, as it does in a proof.
+    if (variable.is(Op::Var) && hint.kind != Hint::Kind::Float && hint.kind != Hint::Kind::LaneMask)
+      hint = {.kind = Hint::Kind::Integer};
+    inputs.emplace_back(tape.keep(variable), hint);
+  }
+  tape.finish();
+
+  Evaluator evaluator(tape, samples);
+  Sampler sampler(1, constants);
+  std::vector<uint64_t> signatures(terms.size());
+  std::vector<char> varies(terms.size());
+  for (unsigned round = 0; round < rounds; ++round) {
+    sampler.startBatch(samples, 1);
+    for (const auto& [column, hint] : inputs)
+      sampler.fill(evaluator, column, hint);
+    evaluator.memorySeed = sampler.bits();
+    evaluator.run();
+    for (size_t i = 0; i < terms.size(); ++i)
+      for (const uint32_t index : columns[i].planes) {
+        const uint32_t* plane = evaluator.plane(index);
+        signatures[i] = signatures[i] * 31 +
+                        llvm::xxh3_64bits({reinterpret_cast<const uint8_t*>(plane), 4 * samples}) +
+                        terms[i].width();
+        varies[i] |= char(!std::equal(plane + 1, plane + samples, plane));
+      }
+  }
+  for (size_t i = 0; i < terms.size(); ++i)
+    signatures[i] = varies[i] ? signatures[i] : 0;
+  return signatures;
+}
+
+} // namespace wavecheck

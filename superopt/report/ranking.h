@@ -1,0 +1,49 @@
+#pragma once
+
+#include "superopt/report/example.h"
+
+#include <set>
+
+namespace wavecheck::superopt {
+
+/// What two changes share if they are one missed optimization: their mnemonics and modifiers, in no order,
+/// and without moves of constants. Registers and numbers are left out.
+std::string patternOf(const Rewrite& rewrite);
+
+/// Gathers the changes to many functions into missed optimizations.
+class Ranking {
+public:
+  /// It must not outlive `options`, or the units that it is told of.
+  explicit Ranking(const ImproveOptions& options) : options_(options) {}
+
+  void add(const Unit& unit, const Entry& entry);
+  /// Totals, and the leading patterns if there are several functions.
+  std::string summary() const;
+  /// Markdown, with a small IR function and a draft report for each pattern. It compiles and searches again.
+  std::string report() const;
+
+private:
+  struct Occurrence {
+    const Unit* unit;
+    std::string function;
+    std::string mcpu;
+    int size; ///< Of the function, in instructions.
+    Rewrite rewrite;
+  };
+  struct Pattern {
+    std::vector<Occurrence> occurrences; ///< In the smallest function first.
+    Cost saving;                         ///< Over all of them.
+  };
+
+  std::vector<const Pattern*> ranked() const;
+  std::string totals() const;
+  static std::string draft(const Pattern& pattern, size_t place, const std::optional<Example>& example);
+
+  const ImproveOptions& options_;
+  std::map<std::string, Pattern> patterns_;
+  size_t functions_ = 0;
+  size_t improved_ = 0;
+  Cost saving_;
+};
+
+} // namespace wavecheck::superopt

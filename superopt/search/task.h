@@ -1,0 +1,26 @@
+#pragma once
+
+#include "superopt/code/line.h"
+#include "verify/driver/check.h"
+
+namespace wavecheck::superopt {
+
+/// One function to improve, and the means to prove a changed copy of it.
+struct Task {
+  const MachineFunction* code = nullptr;
+  Target target;
+  uint32_t mode = 0; ///< MODE on entry, with a guess for any field that is unknown.
+  LiveBits liveOut{};
+  bool isEntryPoint = false;
+  std::function<Result(const MachineFunction& code, const CheckOptions& options)> check;
+};
+
+/// Changed code is checked against the IR, just as `verify` would. Throws Unsupported.
+Task taskFromSource(const Subject& subject);
+
+/// Changed code is checked against the code as it was, in every denormal mode. It must agree in memory, in
+/// the `results` and in the registers that a callee keeps. Throws Unsupported.
+Task taskFromAssembly(const Assembly& assembly, const MachineFunction& code, const Target& target,
+                      llvm::ArrayRef<Register> results);
+
+} // namespace wavecheck::superopt

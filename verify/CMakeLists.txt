@@ -1,1 +1,0 @@
-wavecheck_library(verify ir mir isa solver)

@@ -1,0 +1,1 @@
+wavecheck_library(comparisons core ir mir isa)

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "codegen/abi/abi.h"
+#include "semantics/isa/walker.h"
+#include "semantics/term/floats.h"
+#include "verify/core/comparison.h"
+
+namespace wavecheck {
+
+/// The bits of one argument's elements.
+using ArgumentBits = std::vector<Term>;
+
+/// A half or bfloat as it can travel in an f32, which has no signalling NaN of the narrow format.
+Float quietIfNaN(Float value);
+
+/// The words in memory of one kind that arguments fill, with junk between them.
+std::vector<Term> wordsInMemory(Graph& graph, const Abi& abi, llvm::ArrayRef<ArgumentBits> arguments,
+                                AbiWord::Kind kind, size_t count);
+
+/// The machine's side of one call: its registers on entry, and what is read from them at the end. It knows no
+/// IR, so it also serves to compare machine code with machine code.
+class MachineCall {
+public:
+  /// `abi`, `target` and `launch` must outlive this. `resultPointer` is needed if the ABI has one.
+  MachineCall(const Abi& abi, const Target& target, const Launch& launch,
+              llvm::ArrayRef<ArgumentBits> arguments, Term resultPointer = {});
+
+  struct Returned {
+    /// The result's elements. One that the ABI extends is as wide as its registers.
+    std::vector<Term> elements;
+    std::vector<Outcome::Preserved> preserved;
+  };
+
+  /// What a function may leave changed, because its source asks for that.
+  struct Leeway {
+    bool mode; ///< MODE is then the last element of the result.
+    bool inactiveLanes;
+  };
+
+  Returned run(const MachineCode& code, Effects& effects, Leeway leeway = {}) const;
+
+  const std::vector<std::pair<Register, Term>>& registersOnEntry() const { return registers_; }
+  /// The result's elements, given what each register holds at the end.
+  std::vector<Term> resultIn(const std::function<Term(const Register&)>& valueOf) const;
+
+private:
+  Term specialValue(Special special, const Register& reg) const;
+  Wave enter(Effects& effects) const;
+  void listPreserved(const MachineCode& code, const Wave& before, const Wave& after, Leeway leeway,
+                     std::vector<Outcome::Preserved>& preserved) const;
+
+  const Abi& abi_;
+  const Target& target_;
+  const Launch& launch_;
+  Finish finish_;
+  std::vector<std::pair<Register, Term>> registers_;
+};
+
+} // namespace wavecheck

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "verify/comparisons/machine_call.h"
+#include "verify/comparisons/machine_comparison.h"
+#include "verify/comparisons/survey.h"
+
+namespace wavecheck {
+
+/// Builds the Launch of one call: ids, float mode, what the runtime provides, and the module's symbols.
+class Surroundings {
+public:
+  /// Builds all that does not depend on the arguments.
+  Surroundings(Graph& graph, const Subject& subject, const Abi& abi, const Survey& survey,
+               const MachineCode& code);
+
+  /// Lays out those arguments that travel in memory.
+  void addArguments(llvm::ArrayRef<ArgumentBits> arguments);
+
+  const Launch& launch() const { return launch_; }
+
+private:
+  Term newAddress(const std::string& name, uint64_t alignment, bool isSegment);
+  Term addSegment(const std::string& name, uint64_t alignment, std::vector<Term> words);
+  std::vector<Term> unknownWords(const std::string& name, size_t count) const;
+  void setFloatMode();
+  void addIds();
+  void addRuntimeData();
+  std::vector<Term> implicitArguments() const;
+  void addSymbol(const llvm::GlobalValue& global);
+  void addSymbols(const MachineCode& code);
+  void layOutLds(const MachineCode& code);
+
+  Graph& graph_;
+  const Subject& subject_;
+  const Abi& abi_;
+  const Survey& survey_;
+  Launch launch_;
+  std::array<Term, 3> groupSize_; ///< 16 bits each. Missing unless the runtime's data is needed.
+  uint64_t nextSegment_ = test_layout::segmentsStart;
+  uint64_t nextSymbol_ = test_layout::segmentsEnd;
+};
+
+} // namespace wavecheck

@@ -1,0 +1,78 @@
+#include "verify/comparisons/survey.h"
+
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Function.h>
+#include <llvm/IR/GlobalVariable.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Operator.h>
+
+namespace wavecheck {
+namespace {
+
+constexpr llvm::StringLiteral runtimeReaders[] = {"llvm.amdgcn.dispatch.ptr", "llvm.amdgcn.queue.ptr",
+                                                  "llvm.amdgcn.implicitarg.ptr",
+                                                  "llvm.amdgcn.kernarg.segment.ptr", "llvm.r600.read."};
+constexpr llvm::StringLiteral modeWriters[] = {"llvm.set.", "llvm.reset.", "llvm.amdgcn.s.setreg"};
+
+bool startsWithAny(llvm::StringRef name, llvm::ArrayRef<llvm::StringLiteral> prefixes) {
+  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
+}
+
+class Surveyor {
+public:
+  Survey run(const llvm::Function& root) {
+    seen_.insert(&root);
+    visitBody(root);
+    while (!pending_.empty())
+      visitConstant(*pending_.pop_back_val());
+    return std::move(survey_);
+  }
+
+private:
+  void visitBody(const llvm::Function& function) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      survey_.hasAllocas |= llvm::isa<llvm::AllocaInst>(instruction);
+      visitOperands(instruction);
+    }
+  }
+
+  void visitOperands(const llvm::User& user) {
+    survey_.castsAddressSpaces |= llvm::isa<llvm::AddrSpaceCastOperator>(user);
+    for (const llvm::Value* operand : user.operands()) {
+      const llvm::Type* type = operand->getType()->getScalarType();
+      survey_.usesFlatPointers |=
+          type->isPointerTy() && type->getPointerAddressSpace() == 0 && !llvm::isa<llvm::Function>(operand);
+      const auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
+      if (constant && !llvm::isa<llvm::ConstantData>(constant) && seen_.insert(constant).second)
+        pending_.push_back(constant);
+    }
+  }
+
+  void visitConstant(const llvm::Constant& constant) {
+    const auto* function = llvm::dyn_cast<llvm::Function>(&constant);
+    if (function && function->isIntrinsic()) {
+      survey_.readsRuntimeData |= startsWithAny(function->getName(), runtimeReaders);
+      survey_.changesMode |= startsWithAny(function->getName(), modeWriters);
+      survey_.writesInactiveLanes |= function->getName().starts_with("llvm.amdgcn.writelane");
+      return;
+    }
+    if (const auto* global = llvm::dyn_cast<llvm::GlobalValue>(&constant))
+      survey_.globals.push_back(global);
+    if (function)
+      visitBody(*function);
+    else
+      visitOperands(constant);
+  }
+
+  Survey survey_;
+  llvm::SmallPtrSet<const llvm::Constant*, 16> seen_;
+  llvm::SmallVector<const llvm::Constant*> pending_;
+};
+
+} // namespace
+
+Survey surveyFunction(const llvm::Function& function) { return Surveyor().run(function); }
+
+} // namespace wavecheck

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "verify/core/result.h"
+
+namespace wavecheck {
+
+struct CheckOptions {
+  bool prove = true;
+  double seconds = 10; ///< Processor time for one function.
+  /// Test this many inputs where the time allows. 0 picks a number that suits the function's size.
+  uint64_t inputs = 0;
+  uint64_t seed = 1;
+  /// With this off, only the prover can refute: for measuring the prover on its own.
+  bool test = true;
+  /// Tried before any other input.
+  std::vector<Witness> firstInputs;
+  std::string smtFolder;   ///< Write each solver query here, if set.
+  std::string cacheFolder; ///< Keep proofs here, if set.
+};
+
+} // namespace wavecheck

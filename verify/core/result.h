@@ -1,0 +1,81 @@
+#pragma once
+
+#include <llvm/ADT/APInt.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace wavecheck {
+
+/// From best to worst.
+enum class Verdict {
+  Proved,
+  Bounded,
+  Tested,
+  Inconclusive,
+  Undefined,
+  Unsupported,
+  Rejected,
+  Miscompile,
+  Crash
+};
+
+std::string_view nameOf(Verdict verdict);
+std::optional<Verdict> verdictNamed(std::string_view name);
+
+/// One wave's input, complete enough to run again.
+struct Witness {
+  /// By input name, `%a` or `%a[1]` for arguments: one value, or one for each lane. What is missing is 0, or
+  /// the fixed value of a part of the surroundings.
+  std::map<std::string, std::vector<llvm::APInt>> inputs;
+  /// Initial memory by flat address. What is missing is 0.
+  std::map<uint64_t, uint8_t> memory;
+};
+
+struct ShownValue {
+  std::string name;   ///< `%a`, `result`, `v40` or `memory at 0x1000`.
+  std::string type;   ///< In IR's spelling.
+  std::string hex;    ///< `0x3c00`, `<0x0001, 0x0002>` or `poison`.
+  std::string number; ///< `1.0`, `<1, 2>`.
+};
+
+struct Counterexample {
+  unsigned lane = 0;
+  uint64_t exec = 1;
+  std::vector<ShownValue> arguments; ///< In that lane, and then the memory and ids that it read.
+  ShownValue expected;
+  ShownValue actual;
+  Witness witness;
+};
+
+struct Result {
+  Verdict verdict = Verdict::Unsupported;
+  std::string method; ///< `normalise`, `enumerate`, `solve`, `test` or `waits`.
+  std::string reason;
+  uint64_t inputs = 0;     ///< Runs tested that were free of undefined behaviour.
+  unsigned iterations = 0; ///< For Bounded.
+  std::vector<std::string> assumes;
+  std::optional<Counterexample> counterexample;
+};
+
+struct TraceLine {
+  std::string instruction;
+  unsigned line = 0;
+  std::string name;
+  llvm::APInt value;
+};
+
+/// What happened on one input, in one lane.
+struct Replay {
+  Result result; ///< Tested if the sides agree; else Miscompile, Inconclusive, Undefined or Unsupported.
+  std::vector<ShownValue> arguments;
+  std::vector<ShownValue> expected; ///< The result, then the memory written.
+  std::vector<ShownValue> actual;
+  std::vector<TraceLine> sourceTrace;
+  std::vector<TraceLine> targetTrace;
+};
+
+} // namespace wavecheck

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "semantics/state/effects.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <optional>
+#include <set>
+
+namespace wavecheck {
+
+enum class Side : uint8_t { Source, Target };
+
+/// The bytes around a source access that the target may read: its aligned block.
+inline unsigned readableBlock(const Access& access) { return std::clamp(access.alignment, 4U, 4096U); }
+
+/// An address as a term and a constant. The base is zero for a constant address.
+struct Location {
+  Term base;
+  int64_t offset = 0;
+};
+
+Location locate(Term address);
+/// The operands of a tree of additions.
+std::vector<Term> summandsOf(Term sum);
+
+/// The rules of memory that testing and proof share: segments, the source's objects, and what makes an
+/// access undefined. Subclasses keep the ordinary memory.
+class SideEffects : public Effects {
+public:
+  SideEffects(const Launch& launch, Side side);
+
+  /// Puts the stack arguments in place. Call it before the side runs.
+  void start();
+
+  Bytes load(const Access& access) final;
+  void store(const Access& access, Bytes value) final;
+  Term atomic(const Access& access, const std::function<Term(Term old)>& update) final;
+  Term allocate(Space space, uint64_t bytes, uint64_t alignment) final;
+  void assume(std::string_view id) final;
+
+  const std::set<std::string>& assumptions() const { return assumptions_; }
+  bool hasObjects() const { return !objects_.empty(); }
+
+protected:
+  virtual Bytes read(const Access& access) = 0;
+  virtual void write(const Access& access, Bytes value) = 0;
+  virtual Term update(const Access& access, const std::function<Term(Term old)>& change) = 0;
+
+  Term flatAddress(const Access& access) const;
+  /// The condition that the access is to this side's own memory.
+  Term isOwn(const Access& access) const;
+  /// Whether the form of its address shows that it is.
+  bool isSurelyOwn(const Access& access) const;
+  /// Whether that form leaves it possible.
+  bool mayBeOwn(const Access& access);
+  /// Whether the address is a known distance from the stack pointer or from one of the source's objects.
+  bool isFixedSlot(const Access& access) const;
+
+  const Launch& launch_;
+  Graph& graph_;
+  Side side_;
+
+private:
+  struct Object {
+    Space space;
+    Term address;
+    uint64_t bytes;
+  };
+
+  /// The access in the narrowest address space that the form of its address shows.
+  Access resolved(const Access& access) const;
+  const Object* objectOf(const Access& access) const;
+  std::optional<Bytes> readSegment(const Access& access);
+  Term isInvalidIn(Space space, Term address, const Access& access);
+  void checkSource(const Access& access);
+  bool dependsOnStack(Term term);
+
+  std::vector<Object> objects_;
+  uint64_t allocated_ = 0;
+  llvm::DenseMap<unsigned, const Segment*> segments_;
+  llvm::DenseMap<unsigned, bool> onStack_;
+  std::set<std::string> assumptions_;
+};
+
+} // namespace wavecheck

@@ -1,0 +1,1 @@
+wavecheck_library(verify comparisons testing static)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "codegen/mir/mir_interface.h"
+#include "codegen/target/target.h"
+#include "verify/driver/decide.h"
+#include "verify/static/waits/waits.h"
+
+namespace wavecheck {
+
+/// One function of MIR with physical registers, as assembly before and after some passes.
+struct AllocatedMir {
+  std::string name;
+  MirInterface interface; ///< Of the function before.
+  const Assembly& before;
+  const Assembly& after;
+  Target target;
+  std::optional<WaitContext> waits; ///< Set if the code after must have its waits.
+};
+
+/// Whether the code after leaves the same results and memory as the code before, from the same registers.
+/// Never throws Unsupported.
+Result checkAllocatedMir(const AllocatedMir& mir, const CheckOptions& options);
+
+} // namespace wavecheck

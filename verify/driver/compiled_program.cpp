@@ -1,0 +1,114 @@
+#include "verify/driver/compiled_program.h"
+
+#include "verify/driver/witness_text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Function.h>
+
+namespace wavecheck {
+
+namespace {
+
+WaveSizeOf waveSizesIn(const Program& program) {
+  return [&program](std::string_view name) {
+    const llvm::Function* function = program.find(name);
+    return function ? program.targetOf(*function).waveSize : 0;
+  };
+}
+
+} // namespace
+
+Result failureOf(const Compilation& compilation) {
+  bool crashed = compilation.status == Compilation::Status::Crashed;
+  return {.verdict = crashed ? Verdict::Crash : Verdict::Rejected, .reason = compilation.message};
+}
+
+Row rowFor(const llvm::Function& function, const std::string& path, const LlcFlags& flags,
+           const Compiler& compiler) {
+  llvm::StringRef processor = function.getFnAttribute("target-cpu").getValueAsString();
+  return {.file = path,
+          .function = displayName(function),
+          .mcpu = processor.empty() ? "generic" : processor.str(),
+          .flags = flags.text(),
+          .llc = compiler.name()};
+}
+
+CompiledProgram::CompiledProgram(const Program& program)
+    : program_(program), compilation_(program.compile()) {
+  try {
+    if (compilation_.succeeded())
+      assembly_ = readCode(compilation_.output, "the compiler's output", waveSizesIn(program));
+  } catch (const std::runtime_error& error) {
+    // The user is not to blame for what the compiler wrote.
+    unreadable_ = error.what();
+  }
+}
+
+CompiledProgram::CompiledProgram(const Program& program, const InputFile& code)
+    : program_(program), compilation_{.output = code.bytes} {
+  try {
+    assembly_ = readCode(code.bytes, code.path, waveSizesIn(program));
+  } catch (const Unsupported& error) {
+    unreadable_ = error.what();
+  }
+}
+
+Subject CompiledProgram::subject(const llvm::Function& function) const {
+  Target target = program_.targetOf(function, compilation_);
+  if (!unreadable_.empty())
+    throw Unsupported(unreadable_);
+  return {function, assembly_, std::move(target)};
+}
+
+Result CompiledProgram::check(const llvm::Function& function, const CheckOptions& options) const {
+  if (!compilation_.succeeded())
+    return failureOf(compilation_);
+  try {
+    return checkFunction(subject(function), options);
+  } catch (const Unsupported& error) {
+    return {.verdict = Verdict::Unsupported, .reason = error.what()};
+  }
+}
+
+Replay CompiledProgram::replay(const llvm::Function& function, const Witness& witness) const {
+  if (!compilation_.succeeded())
+    return {failureOf(compilation_)};
+  try {
+    return replayFunction(subject(function), witness);
+  } catch (const Unsupported& error) {
+    return {{.verdict = Verdict::Unsupported, .reason = error.what()}};
+  }
+}
+
+void CompiledProgram::simplifyWitness(const llvm::Function& function, Result& result) const {
+  if (!result.counterexample)
+    return;
+  constexpr double mostSeconds = 0.5;
+  double deadline = processorSeconds() + mostSeconds;
+  Counterexample original = *result.counterexample;
+  wavecheck::simplifyWitness(original, [&](const Witness& witness) {
+    if (processorSeconds() > deadline)
+      return false;
+    Result again = replay(function, witness).result;
+    if (again.verdict != result.verdict || !again.counterexample ||
+        again.counterexample->expected.name != original.expected.name)
+      return false;
+    result.counterexample = std::move(again.counterexample);
+    result.counterexample->witness = witness;
+    return true;
+  });
+}
+
+bool CompiledProgram::wasRemoved(const llvm::Function& function) const {
+  // The text is searched too, so that a name which the reader fails to find still gets its verdict.
+  llvm::StringRef name = function.getName();
+  return unreadable_.empty() && function.hasName() && llvm::all_of(name, llvm::isPrint) &&
+         !assembly_.find(name) && !llvm::StringRef(compilation_.output).contains(("\n" + name + ":").str());
+}
+
+std::string CompiledProgram::listing(const llvm::Function& function) const {
+  const MachineFunction* code = assembly_.find(function.getName());
+  return code ? code->text : "";
+}
+
+} // namespace wavecheck

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "verify/core/options.h"
+
+namespace wavecheck {
+
+class Comparison;
+
+/// Decides whether the target refines the source. Solvers run in a child process. Never throws Unsupported.
+Result decide(Comparison& comparison, const CheckOptions& options);
+
+/// Runs one input on the scalar evaluator. Shows the first lane that differs, or else the first active one.
+Replay replay(Comparison& comparison, const Witness& witness);
+
+} // namespace wavecheck

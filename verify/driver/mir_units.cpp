@@ -1,0 +1,96 @@
+#include "verify/driver/mir_units.h"
+
+#include "codegen/mir/mir_program.h"
+#include "verify/driver/allocated_mir.h"
+#include "verify/driver/compiled_program.h"
+#include "verify/driver/mir_check.h"
+#include "verify/driver/row_pool.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/IR/Function.h>
+
+namespace wavecheck {
+namespace {
+
+std::string bodyOf(llvm::StringRef yaml) {
+  return yaml.split("\nbody:").second.split('\n').second.split("\n...").first.rtrim().str() + "\n";
+}
+
+class MirChecker {
+public:
+  MirChecker(MirProgram& program, const VerifyOptions& options)
+      : program_(program), options_(options),
+        whole_(options.code ? program.take(*options.code) : program.run()) {}
+
+  const Compilation& compilation() const { return whole_.compilation; }
+
+  Row emptyRow(const llvm::MachineFunction& function) const {
+    return rowFor(irFunctionOf(function), program_.input().path, program_.flags(), program_.compiler());
+  }
+
+  Row check(const llvm::MachineFunction& function, const CheckOptions& check) {
+    Row row = emptyRow(function);
+    std::optional<MirOutput> alone;
+    if (!whole_.isReadable() && !options_.code && program_.file().functions().size() > 1)
+      alone = program_.runAlone(function);
+    double start = processorSeconds();
+    try {
+      row.result = judge(function, alone ? *alone : whole_, check, row);
+    } catch (const Unsupported& error) {
+      row.result = {.verdict = Verdict::Unsupported, .reason = error.what()};
+    }
+    row.seconds = processorSeconds() - start;
+    if (!options_.wantListings && !isFault(row.result.verdict) && !row.result.counterexample)
+      row.source = row.assembly = "";
+    return row;
+  }
+
+private:
+  Result judge(const llvm::MachineFunction& function, MirOutput& output, const CheckOptions& check,
+               Row& row) {
+    if (!output.compilation.succeeded())
+      return failureOf(output.compilation);
+    std::string name = irFunctionOf(function).getName().str();
+    Target target = program_.targetOf(function);
+    if (stageOf(function) == MirStage::Generic) {
+      const llvm::MachineFunction& after = output.functionNamed(name);
+      row.source = bodyOf(program_.file().print(function));
+      row.assembly = bodyOf(output.mir->print(after));
+      return checkMirFunction({function, after, target}, check);
+    }
+
+    std::shared_ptr<const Assembly> before = program_.codeOf(function);
+    std::shared_ptr<const Assembly> after = output.codeOf(name);
+    row.source = before->find(name)->text;
+    row.assembly = after->find(name)->text;
+    AllocatedMir mir{name, describeInterface(program_.file(), function), *before, *after, target};
+    if (program_.needsWaits(output))
+      mir.waits = WaitContext{.eachFlatReachesLds = output.flatAccessesAfter(function)};
+    return checkAllocatedMir(mir, check);
+  }
+
+  MirProgram& program_;
+  const VerifyOptions& options_;
+  MirOutput whole_;
+};
+
+} // namespace
+
+void verifyMir(InputFile input, const LlcFlags& flags, const VerifyOptions& options, const JobSlots& slots,
+               const Send& sendCode, const Send& sendRow) {
+  MirProgram program(std::move(input), flags, options.compiler);
+  std::vector<const llvm::MachineFunction*> functions = program.file().functions();
+  std::erase_if(functions, [&](const llvm::MachineFunction* function) {
+    return !options.functions.empty() &&
+           !llvm::is_contained(options.functions, displayName(irFunctionOf(*function)));
+  });
+  MirChecker checker(program, options);
+  if (options.wantCode && checker.compilation().succeeded())
+    sendCode(checker.compilation().output);
+  RowWork work{
+      [&](size_t item) { return checker.emptyRow(*functions[item]); },
+      [&](size_t item, const CheckOptions& check) { return checker.check(*functions[item], check); }};
+  checkInWorkers(work, 0, functions.size(), options.check, slots, sendRow);
+}
+
+} // namespace wavecheck

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "verify/core/result.h"
+
+namespace wavecheck {
+
+/// The verdict on one function under one configuration: a line of `wavecheck verify`.
+struct Row {
+  std::string file;
+  std::string function;
+  std::string mcpu; ///< As the flags or the function name it, or `generic`.
+  std::string flags;
+  std::string llc; ///< The external llc, if any.
+  Result result;
+  double seconds = 0; ///< Processor time for the check, without compiling.
+  std::string source; ///< These two are kept for differences, or on request.
+  std::string assembly;
+  std::string replay; ///< The command that runs the counterexample again.
+};
+
+/// Whether the compiler is shown to be at fault.
+constexpr bool isFault(Verdict verdict) {
+  return verdict == Verdict::Miscompile || verdict == Verdict::Crash;
+}
+
+/// Whether the verdict is a fault, or lower than the one that the user requires.
+constexpr bool failsRequirement(Verdict verdict, std::optional<Verdict> required) {
+  return isFault(verdict) || (required && verdict > *required);
+}
+
+} // namespace wavecheck

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "process/pool.h"
+#include "verify/driver/decide.h"
+#include "verify/driver/row.h"
+
+namespace wavecheck {
+
+/// Functions to check, by their number.
+struct RowWork {
+  std::function<Row(size_t function)> emptyRow;
+  std::function<Row(size_t function, const CheckOptions& options)> check;
+};
+
+/// Checks `count` functions from `first` in workers, and sends each row as JSON, in order. A function that
+/// costs its worker is tried again without proving.
+void checkInWorkers(const RowWork& work, size_t first, size_t count, const CheckOptions& options,
+                    const JobSlots& slots, const Send& send);
+
+} // namespace wavecheck

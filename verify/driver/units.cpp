@@ -1,0 +1,212 @@
+#include "verify/driver/units.h"
+
+#include "codegen/mir/mir_program.h"
+#include "process/pool.h"
+#include "support/files.h"
+#include "support/shell.h"
+#include "verify/core/comparison.h"
+#include "verify/driver/compiled_program.h"
+#include "verify/driver/mir_units.h"
+#include "verify/driver/result_json.h"
+#include "verify/driver/row_pool.h"
+#include "verify/driver/witness_text.h"
+
+#include <llvm/IR/Function.h>
+
+namespace wavecheck {
+namespace {
+
+/// The first byte of what a unit's process sends.
+enum class Message : char { Code = 'c', Row = 'r', Removed = 'x', FlagError = 'f', InputError = 'i' };
+
+std::string message(Message kind, std::string_view body) {
+  return static_cast<char>(kind) + std::string(body);
+}
+
+/// What the backend writes to standard error is noise, unless a flag asked for it.
+bool asksForPrinting(const LlcFlags& flags) {
+  return llvm::any_of(flags.all(), [](const LlcFlags::Flag& flag) {
+    return flag.name.starts_with("print-") || flag.name.starts_with("debug") ||
+           flag.name == "opt-bisect-limit";
+  });
+}
+
+/// Checks the functions of one unit. It lives in a process of its own, since LLVM's options are global, and
+/// forks workers that inherit the parsed module and assembly.
+class UnitChecker {
+public:
+  UnitChecker(const Program& program, const VerifyOptions& options, const JobSlots& slots)
+      : program_(program), options_(options), slots_(slots), functions_(program.functions()) {
+    std::erase_if(functions_, [&](const llvm::Function* function) {
+      return !options.functions.empty() && !llvm::is_contained(options.functions, displayName(*function));
+    });
+  }
+
+  void run(const Send& send) {
+    if (functions_.empty() && !options_.functions.empty())
+      return;
+    whole_ = options_.code ? std::make_unique<CompiledProgram>(program_, *options_.code)
+                           : std::make_unique<CompiledProgram>(program_);
+    if (asksForPrinting(program_.flags()))
+      llvm::errs() << whole_->compilation().diagnostics;
+    auto sendRow = [&](std::string_view row) { send(message(Message::Row, row)); };
+    if (whole_->compilation().succeeded()) {
+      if (options_.wantCode)
+        send(message(Message::Code, whole_->compilation().output));
+      if (!options_.code && options_.functions.empty())
+        leaveOutRemoved(send);
+      checkAll(functions_, options_.check, sendRow);
+    } else {
+      for (const Row& row : checkSeparately())
+        sendRow(printJson(row));
+    }
+  }
+
+private:
+  /// The backend deletes functions that it has inlined everywhere, or that are for another processor.
+  void leaveOutRemoved(const Send& send) {
+    std::erase_if(functions_, [&](const llvm::Function* function) {
+      bool removed = whole_->wasRemoved(*function);
+      if (removed)
+        send(message(Message::Removed, displayName(*function)));
+      return removed;
+    });
+  }
+
+  /// For a module that failed. If no function is to blame alone, the first carries the failure.
+  std::vector<Row> checkSeparately() const {
+    if (functions_.empty())
+      throw InputError(program_.input().path + ": " + whole_->compilation().message);
+    std::vector<Row> rows;
+    checkAll(functions_, options_.check,
+             [&](std::string_view row) { rows.push_back(parseJson<Row>(row, "a worker")); });
+    Result failure = whole_->check(*functions_[0], options_.check);
+    auto failedAlone = [](const Row& row) {
+      return row.result.verdict == Verdict::Crash || row.result.verdict == Verdict::Rejected;
+    };
+    if (functions_.size() == program_.functions().size() && llvm::none_of(rows, failedAlone)) {
+      auto row = llvm::find_if(rows, [](const Row& row) { return !isFault(row.result.verdict); });
+      failure.reason = "only with the whole module: " + failure.reason;
+      if (row != rows.end())
+        row->result = failure;
+    }
+    return rows;
+  }
+
+  void checkAll(llvm::ArrayRef<const llvm::Function*> functions, const CheckOptions& check,
+                const Send& send) const {
+    RowWork work{
+        [&](size_t item) { return emptyRow(*functions[item]); },
+        [&](size_t item, const CheckOptions& options) { return checkOne(*functions[item], options); }};
+    checkInWorkers(work, 0, functions.size(), check, slots_, send);
+  }
+
+  Row checkOne(const llvm::Function& function, const CheckOptions& check) const {
+    Row row = emptyRow(function);
+    if (whole_->compilation().succeeded() || program_.functions().size() == 1) {
+      fillIn(row, *whole_, function, check);
+      return row;
+    }
+    const llvm::Function* copy = nullptr;
+    Program alone = program_.only(function, copy);
+    try {
+      fillIn(row, CompiledProgram(alone), *copy, check);
+    } catch (const InputError&) {
+      // An older llc cannot read a reprinted module, so the whole module's failure stands.
+      fillIn(row, *whole_, function, check);
+    }
+    return row;
+  }
+
+  Row emptyRow(const llvm::Function& function) const {
+    return rowFor(function, program_.input().path, program_.flags(), program_.compiler());
+  }
+
+  void fillIn(Row& row, const CompiledProgram& compiled, const llvm::Function& function,
+              const CheckOptions& check) const {
+    double start = processorSeconds();
+    row.result = compiled.check(function, check);
+    if (row.result.counterexample) {
+      compiled.simplifyWitness(function, row.result);
+      row.replay = replayCommand(row, compiled.subject(function));
+    }
+    row.seconds = processorSeconds() - start;
+    if (options_.wantListings || isFault(row.result.verdict) || row.result.counterexample) {
+      llvm::raw_string_ostream(row.source) << function;
+      row.assembly = compiled.listing(function);
+    }
+  }
+
+  std::string replayCommand(const Row& row, const Subject& subject) const {
+    std::vector<std::string> words = {"wavecheck", "run"};
+    llvm::append_range(words, program_.flags().words());
+    if (!row.llc.empty())
+      words.push_back("--llc=" + row.llc);
+    if (options_.code)
+      words.push_back("--asm=" + options_.code->path);
+    words.push_back(row.file);
+    words.push_back("--function=" + row.function);
+
+    Graph graph(subject.target.waveSize);
+    WitnessWords input =
+        writeWitness(row.result.counterexample->witness, *compareWithMachine(graph, subject));
+    llvm::append_range(words, input.arguments);
+    for (const std::string& setting : input.settings)
+      words.push_back("--set=" + setting);
+    for (const std::string& run : input.memory)
+      words.push_back("--memory=" + run);
+    return shellCommand(words);
+  }
+
+  const Program& program_;
+  const VerifyOptions& options_;
+  const JobSlots& slots_;
+  std::vector<const llvm::Function*> functions_;
+  std::unique_ptr<CompiledProgram> whole_;
+};
+
+void runUnit(const Unit& unit, const VerifyOptions& options, const JobSlots& slots, const Send& send) {
+  try {
+    InputFile input{unit.path, unit.read()};
+    if (isMir(unit.path, unit.flags))
+      return verifyMir(
+          std::move(input), unit.flags, options, slots,
+          [&](std::string_view code) { send(message(Message::Code, code)); },
+          [&](std::string_view row) { send(message(Message::Row, row)); });
+    Program program(std::move(input), unit.flags, options.compiler);
+    UnitChecker(program, options, slots).run(send);
+  } catch (const FlagError& error) {
+    send(message(Message::FlagError, error.what()));
+  } catch (const InputError& error) {
+    send(message(Message::InputError, error.what()));
+  }
+}
+
+} // namespace
+
+std::string Unit::read() const { return bytes ? *bytes : readFile(path); }
+
+void verifyUnits(const std::vector<Unit>& units, const VerifyOptions& options, UnitListener& listener) {
+  JobSlots slots(options.jobs);
+  PoolWork work{.count = units.size(), .limits = {.seconds = 0, .memoryBytes = 0}, .freshWorkers = true};
+  work.run = [&](size_t item, const Send& send) { runUnit(units[item], options, slots, send); };
+  work.received = [&](size_t item, const std::string& text) {
+    auto kind = static_cast<Message>(text[0]);
+    std::string body = text.substr(1);
+    if (kind == Message::Code)
+      listener.compiled(units[item], body);
+    else if (kind == Message::Removed)
+      listener.removed(units[item], body);
+    else if (kind == Message::Row)
+      listener.checked(units[item], parseJson<Row>(body, "a worker"));
+    else
+      listener.refused(units[item], body, kind == Message::FlagError);
+  };
+  work.failed = [&](size_t item, const ChildResult& ending) {
+    listener.refused(units[item], units[item].path + ": reading it ended in " + describeEnding(ending),
+                     false);
+  };
+  runPool(work, slots);
+}
+
+} // namespace wavecheck

@@ -1,0 +1,179 @@
+#include "verify/driver/wait_inputs.h"
+
+#include "codegen/mir/mir_program.h"
+#include "verify/driver/compiled_program.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/IR/Function.h>
+
+namespace wavecheck {
+namespace {
+
+using llvm::StringRef;
+
+enum class InputKind { Ir, Mir, Code };
+
+/// A file's name or -x decides, and for a pipe its contents do.
+InputKind kindOf(const InputFile& input, const LlcFlags& flags) {
+  StringRef path = input.path;
+  StringRef bytes = input.bytes;
+  if (isCodeObject(bytes) || path.ends_with_insensitive(".s"))
+    return InputKind::Code;
+  if (isMir(path, flags))
+    return InputKind::Mir;
+  if (flags.has("x") || path.ends_with(".ll") || path.ends_with(".bc") || bytes.starts_with("BC\xc0\xde"))
+    return InputKind::Ir;
+  if (looksLikeMir(bytes))
+    return InputKind::Mir;
+  return bytes.starts_with("define ") || bytes.contains("\ndefine ") ? InputKind::Ir : InputKind::Code;
+}
+
+class FileChecker {
+public:
+  FileChecker(const InputFile& input, const LlcFlags& flags, const Compiler& compiler,
+              const std::vector<std::string>& functions, const WaitListener& listener)
+      : input_(input), flags_(flags), compiler_(compiler), functions_(functions), listener_(listener) {}
+
+  void checkIr() const {
+    LlcFlags flags = flags_;
+    carryOnToCode(flags);
+    Program program(input_, flags, compiler_);
+    CompiledProgram whole(program);
+    for (const llvm::Function* function : program.functions()) {
+      if (!wanted(displayName(*function)))
+        continue;
+      Row row = rowFor(*function, input_.path, flags_, compiler_);
+      if (whole.compilation().succeeded() || program.functions().size() == 1) {
+        checkCompiled(row, whole, *function);
+        continue;
+      }
+      const llvm::Function* copy = nullptr;
+      Program alone = program.only(*function, copy);
+      checkCompiled(row, CompiledProgram(alone), *copy);
+    }
+  }
+
+  /// With no pass named, the MIR is taken as it stands.
+  void checkMir() const {
+    MirProgram program(input_, flags_, compiler_);
+    std::optional<MirOutput> whole;
+    if (program.choosesPasses())
+      whole = program.run();
+    for (const llvm::MachineFunction* function : program.file().functions()) {
+      const llvm::Function& source = irFunctionOf(*function);
+      if (!wanted(displayName(source)))
+        continue;
+      std::optional<MirOutput> alone;
+      if (whole && !whole->isReadable())
+        alone = program.runAlone(*function);
+      std::optional<MirOutput>& output = alone ? alone : whole;
+      Row row = rowFor(source, input_.path, flags_, compiler_);
+      if (output && !output->compilation.succeeded()) {
+        refuse(row, failureOf(output->compilation));
+        continue;
+      }
+      attempt(row, [&] {
+        auto code = output ? output->codeOf(source.getName()) : program.codeOf(*function);
+        check(row, *code->find(source.getName()), program.targetOf(*function),
+              {.eachFlatReachesLds =
+                   output ? output->flatAccessesAfter(*function) : flatAccessesOf(*function)});
+      });
+    }
+  }
+
+  void checkCode() const {
+    Row row{.file = input_.path, .flags = flags_.text()};
+    attempt(row, [&] {
+      bool asks64 = StringRef(flags_.features()).contains("+wavefrontsize64");
+      Assembly assembly =
+          readCode(input_.bytes, input_.path, [&](std::string_view) { return asks64 ? 64 : 0; });
+      if (assembly.functions.empty() && assembly.targetId.empty())
+        throw InputError(input_.path + ": it holds no instruction");
+      row.mcpu = processorOf(assembly);
+      std::optional<Target> target;
+      for (const MachineFunction& function : assembly.functions) {
+        row.function = function.name;
+        if (wanted(function.name))
+          attempt(row, [&] {
+            if (!target)
+              target = describeTarget("amdgcn", row.mcpu, flags_.features());
+            check(row, function, withWaveSizeOf(function, *target), {});
+          });
+      }
+    });
+  }
+
+private:
+  bool wanted(const std::string& name) const {
+    return functions_.empty() || llvm::is_contained(functions_, name);
+  }
+
+  std::string processorOf(const Assembly& assembly) const {
+    StringRef id = assembly.targetId;
+    // Features follow after `:`, or before code object 4 after `+`.
+    StringRef stated = id.substr(id.find("gfx")).take_until([](char c) { return c == ':' || c == '+'; });
+    std::string processor = flags_.value("mcpu", stated);
+    if (processor.empty())
+      throw InputError(input_.path + ": it names no processor, so -mcpu must");
+    return processor;
+  }
+
+  static Target withWaveSizeOf(const MachineFunction& function, Target target) {
+    if (auto narrow = function.settings.find(".amdhsa_wavefront_size32"); narrow != function.settings.end())
+      target.waveSize = narrow->second ? 32 : 64;
+    return target;
+  }
+
+  void checkCompiled(const Row& row, const CompiledProgram& compiled, const llvm::Function& function) const {
+    if (!compiled.compilation().succeeded())
+      return refuse(row, failureOf(compiled.compilation()));
+    attempt(row, [&] {
+      Subject subject = compiled.subject(function);
+      const MachineFunction* code = subject.assembly.find(function.getName());
+      if (!code)
+        throw Unsupported("function that is missing from the assembly");
+      check(row, *code, subject.target, waitContextOf(function));
+    });
+  }
+
+  void check(Row row, const MachineFunction& code, const Target& target, const WaitContext& context) const {
+    double start = processorSeconds();
+    WaitReport report = reportWaits(code, target, context);
+    row.result = report.result;
+    row.seconds = processorSeconds() - start;
+    listener_(row, report, &code);
+  }
+
+  void refuse(Row row, const Result& result) const {
+    row.result = result;
+    listener_(row, {result}, nullptr);
+  }
+
+  void attempt(const Row& row, llvm::function_ref<void()> job) const {
+    try {
+      job();
+    } catch (const Unsupported& error) {
+      refuse(row, {.verdict = Verdict::Unsupported, .reason = error.what()});
+    }
+  }
+
+  const InputFile& input_;
+  const LlcFlags& flags_;
+  const Compiler& compiler_;
+  const std::vector<std::string>& functions_;
+  const WaitListener& listener_;
+};
+
+} // namespace
+
+void checkWaitsIn(const InputFile& input, const LlcFlags& flags, const Compiler& compiler,
+                  const std::vector<std::string>& functions, const WaitListener& listener) {
+  FileChecker checker(input, flags, compiler, functions, listener);
+  switch (kindOf(input, flags)) {
+  case InputKind::Ir: return checker.checkIr();
+  case InputKind::Mir: return checker.checkMir();
+  case InputKind::Code: return checker.checkCode();
+  }
+}
+
+} // namespace wavecheck

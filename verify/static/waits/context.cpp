@@ -1,0 +1,54 @@
+#include "verify/static/waits/waits.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Function.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Support/AMDGPUAddrSpace.h>
+
+namespace wavecheck {
+namespace {
+
+/// What the pointers that a function's instructions use can point to.
+struct PointerKinds {
+  bool flat = false;
+  bool global = false;
+
+  void add(const llvm::Value& value) {
+    if (!value.getType()->isPtrOrPtrVectorTy() || llvm::isa<llvm::Function>(value))
+      return;
+    unsigned space = value.getType()->getPointerAddressSpace();
+    flat |= space == llvm::AMDGPUAS::FLAT_ADDRESS;
+    // A flat pointer that is made from a global one, by a constant cast too, may be compiled as global.
+    global |= llvm::AMDGPU::isExtendedGlobalAddrSpace(space) || llvm::isa<llvm::ConstantExpr>(value);
+  }
+};
+
+} // namespace
+
+WaitContext waitContextOf(const llvm::Function& source) {
+  PointerKinds pointers;
+  bool endsAnyhow = false;
+  bool callsOut = false;
+  for (const llvm::Instruction& instruction : llvm::instructions(source)) {
+    endsAnyhow |= llvm::isa<llvm::UnreachableInst>(instruction);
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    callsOut |= call && !call->doesNotAccessMemory();
+    for (const llvm::Value* operand : instruction.operand_values())
+      pointers.add(*operand);
+  }
+
+  llvm::CallingConv::ID convention = source.getCallingConv();
+  WaitContext context;
+  context.isCalled = llvm::isCallableCC(convention);
+  if (!endsAnyhow)
+    context.returnsAtEnd = !*context.isCalled && !source.getReturnType()->isVoidTy();
+  // A kernel's flat arguments are compiled as global, and a callee may have been inlined.
+  if (!pointers.flat && !callsOut)
+    context.flatReachesLds = false;
+  else if (!pointers.global && !callsOut && *context.isCalled)
+    context.flatReachesLds = true;
+  return context;
+}
+
+} // namespace wavecheck
