@@ -13,7 +13,7 @@ function(reader_fuzzer name)
   target_link_libraries(fuzz_${name} PRIVATE wavecheck_codegen)
 endfunction()
 
-reader_fuzzer(assembly codegen/assembly.cpp codegen/assembly_instruction.cpp codegen/assembly_scanner.cpp
-              verify/waits/advice.cpp verify/waits/analysis.cpp verify/waits/counters.cpp verify/waits/decode.cpp
-              verify/waits/spans.cpp verify/waits/waits.cpp)
-reader_fuzzer(run_lines codegen/run_lines.cpp codegen/llc_flags.cpp)
+reader_fuzzer(assembly codegen/read/assembly.cpp codegen/read/assembly_instruction.cpp codegen/read/assembly_scanner.cpp
+              verify/static/waits/advice.cpp verify/static/waits/analysis.cpp verify/static/waits/counters.cpp verify/static/waits/decode.cpp
+              verify/static/waits/spans.cpp verify/static/waits/waits.cpp)
+reader_fuzzer(run_lines codegen/compile/run_lines.cpp codegen/compile/llc_flags.cpp)
