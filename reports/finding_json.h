@@ -3,8 +3,8 @@
 #include "reports/store.h"
 #include "verify/driver/result_json.h"
 
-// The stored forms of docs/findings.md. A finding's IR and assembly are in files of their own, not in its
-// JSON.
+// The stored forms of docs/using/findings.md. A finding's IR and assembly are in files of their own, not in
+// its JSON.
 namespace wavecheck {
 
 llvm::json::Value toJSON(const Observation& observation);

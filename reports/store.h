@@ -12,8 +12,9 @@ struct Progress {
   uint64_t features = 0;  ///< Covered so far.
 };
 
-/// The findings under DIR/findings, as docs/findings.md lays them out. A finding's folder appears in one step
-/// and its files are replaced in one step, so processes and machines can share DIR. Throws InputError.
+/// The findings under DIR/findings, as docs/using/findings.md lays them out. A finding's folder appears in
+/// one step and its files are replaced in one step, so processes and machines can share DIR. Throws
+/// InputError.
 class FindingStore {
 public:
   static constexpr unsigned formatVersion = 1;

@@ -7,9 +7,9 @@
 
 namespace wavecheck {
 
-/// A campaign's plain files; docs/fuzzing.md has the layout. Each file is named after its contents or its key
-/// and replaced in one step, so any number of processes and machines can share the folder without locks.
-/// Whatever writes throws InputError if it cannot.
+/// A campaign's plain files; docs/using/fuzzing.md has the layout. Each file is named after its contents or
+/// its key and replaced in one step, so any number of processes and machines can share the folder without
+/// locks. Whatever writes throws InputError if it cannot.
 class CampaignFolder {
 public:
   static constexpr unsigned formatVersion = 1;

@@ -61,7 +61,7 @@ TEST(Undef, IsChosenAgainAtEachUseUntilItIsSettled) {
 }
 
 TEST(SupportedIr, IsCurrentInTheDocs) {
-  const std::string path = WAVECHECK_SOURCE_DIR "/docs/supported-ir.md";
+  const std::string path = WAVECHECK_SOURCE_DIR "/docs/reference/supported-ir.md";
   const std::string page = readFile(path);
   const std::string current = page.substr(0, page.find("\n## ")) + describeSupportedIr();
   if (std::getenv("WAVECHECK_UPDATE_DOCS"))

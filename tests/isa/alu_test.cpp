@@ -367,7 +367,7 @@ TEST(Catalogue, NoMnemonicHasTwoMeanings) {
 }
 
 TEST(Catalogue, PageIsCurrent) {
-  std::string path = sourceFolder + "/docs/instructions.md";
+  std::string path = sourceFolder + "/docs/reference/instructions.md";
   if (std::getenv("WAVECHECK_UPDATE_DOCS"))
     writeFile(path, renderInstructionCatalogue());
   EXPECT_TRUE(readFile(path) == renderInstructionCatalogue())

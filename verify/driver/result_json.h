@@ -4,7 +4,8 @@
 #include "verify/driver/decide.h"
 #include "verify/driver/row.h"
 
-// The JSON forms of docs/formats.md, under the names that llvm::json looks for. Read with parseJson<T>.
+// The JSON forms of docs/reference/formats.md, under the names that llvm::json looks for. Read with
+// parseJson<T>.
 namespace wavecheck {
 
 llvm::json::Value toJSON(const Witness& witness);

@@ -3,7 +3,7 @@
 
 #include <numbers>
 
-// Library-like functions, which the LangRef gives no accuracy. docs/ir.md lists the tolerances.
+// Library-like functions, which the LangRef gives no accuracy. docs/reference/ir.md lists the tolerances.
 
 namespace wavecheck::ir {
 namespace {
