@@ -22,6 +22,21 @@ struct Expectation {
   std::string header(const std::string& wanted) const {
     return llvm::StringRef(text).split("; " + wanted + ": ").second.split('\n').first.str();
   }
+
+  /// The case's own assembly, which the keys that end in `-asm` speak of.
+  std::string assemblyPath() const { return llvm::StringRef(path).rsplit('.').first.str() + ".s"; }
+
+  std::vector<std::string> acceptedVerdicts() const {
+    if (key == "right")
+      return {"proved", "bounded", "tested"};
+    if (key == "allowed" || key == "accept-asm")
+      return {"proved", "bounded", "tested", "inconclusive"};
+    if (key == "unproved-asm")
+      return {"miscompile", "inconclusive", "tested", "unsupported"};
+    if (key == "prove" || key == "prove-asm")
+      return {"proved"};
+    return {key == "crash" ? "crash" : "miscompile"};
+  }
 };
 
 inline std::vector<Expectation> expectationsIn(const std::string& folder) {
@@ -29,7 +44,8 @@ inline std::vector<Expectation> expectationsIn(const std::string& folder) {
   std::error_code error;
   llvm::sys::fs::directory_iterator entry(WAVECHECK_SOURCE_DIR "/tests/cases/" + folder, error);
   for (; !error && entry != llvm::sys::fs::directory_iterator(); entry.increment(error))
-    files[entry->path()] = readFile(entry->path());
+    if (llvm::sys::path::extension(entry->path()) != ".s")
+      files[entry->path()] = readFile(entry->path());
 
   std::vector<Expectation> expectations;
   for (const auto& [path, text] : files) {

@@ -37,26 +37,22 @@ TEST_P(Cases, GetTheVerdictInTheirHeader) {
   const Expectation& expectation = GetParam();
   if (findTool(expectation.llc).empty())
     GTEST_SKIP() << expectation.llc << " is not installed";
-  const std::map<std::string, Words> accepted = {{"right", {"proved", "bounded", "tested"}},
-                                                 {"allowed", {"proved", "bounded", "tested", "inconclusive"}},
-                                                 {"prove", {"proved"}},
-                                                 {"crash", {"crash"}}};
   Words words =
       Words{"verify", "--json", "--function=f", "--timeout=60", expectation.path} + expectation.flags;
   if (expectation.llc != "llc-22")
     words.push_back("--llc=" + expectation.llc);
-  if (expectation.key.starts_with("refute"))
+  if (expectation.key.ends_with("-asm"))
+    words.push_back("--asm=" + expectation.assemblyPath());
+  else if (expectation.key.starts_with("refute"))
     words.push_back("--asm=" + write("planted.s", plantedCode(expectation)));
   // A proof could only confirm these, and some would take the whole time.
-  if (expectation.key == "right" || expectation.key == "allowed")
+  if (expectation.key == "right" || expectation.key == "allowed" || expectation.key == "accept-asm")
     words.emplace_back("--timeout=1");
 
   Finished run = wavecheck(words);
-  auto wanted = accepted.find(expectation.key);
-  ASSERT_THAT(run.column("verdict"), ElementsAre(testing::AnyOfArray(
-                                         wanted == accepted.end() ? Words{"miscompile"} : wanted->second)))
-      << run.output << run.errors;
-  if (std::string replay = run.column("replay")[0]; !replay.empty() && wanted == accepted.end())
+  const Words accepted = expectation.acceptedVerdicts();
+  ASSERT_THAT(run.column("verdict"), ElementsAre(testing::AnyOfArray(accepted))) << run.output << run.errors;
+  if (std::string replay = run.column("replay")[0]; !replay.empty() && accepted == Words{"miscompile"})
     EXPECT_THAT(paste(replay + " --json").column("verdict"), ElementsAre("miscompile")) << replay;
 }
 
