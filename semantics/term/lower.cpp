@@ -68,11 +68,11 @@ private:
 
   Planes emit(Kernel kernel, llvm::ArrayRef<Plane> inputs, uint32_t parameter, unsigned outputs,
               bool overLanes) {
-    KernelCall operation{.kernel = kernel,
-                         .parameter = parameter,
-                         .inputs = uint8_t(inputs.size()),
-                         .outputs = uint8_t(outputs),
-                         .perLane = overLanes};
+    TapeEntry operation{.kernel = kernel,
+                        .parameter = parameter,
+                        .inputs = uint8_t(inputs.size()),
+                        .outputs = uint8_t(outputs),
+                        .perLane = overLanes};
     for (size_t i = 0; i < inputs.size(); ++i)
       code_.touch(operation.in[i] = inputs[i]);
     for (unsigned i = 0; i < outputs; ++i)

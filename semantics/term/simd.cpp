@@ -174,7 +174,7 @@ void Evaluator::write(const Column& column, size_t entry, const llvm::APInt& val
 }
 
 void Evaluator::run(size_t from, size_t to) {
-  for (const KernelCall& operation : llvm::ArrayRef(code_.operations).slice(from, to - from)) {
+  for (const TapeEntry& operation : llvm::ArrayRef(code_.operations).slice(from, to - from)) {
     if (!operation.kernel) {
       runScalarStep(*this, code_.scalarSteps[operation.parameter]);
       continue;

@@ -23,7 +23,7 @@ struct ScalarStep {
   Planes otherwise;
 };
 
-struct KernelCall {
+struct TapeEntry {
   Kernel kernel = nullptr; ///< If null, `parameter` is the index of a ScalarStep.
   Plane in[6] = {};
   Plane out[2] = {};
@@ -49,7 +49,7 @@ struct TapeCode {
   InstructionSet set = InstructionSet::Portable;
   unsigned lanes = 1;
   bool independentLanes = false;
-  std::vector<KernelCall> operations;
+  std::vector<TapeEntry> operations;
   std::vector<ScalarStep> scalarSteps;
   std::vector<PlaneInfo> planes;
   uint32_t slots[2] = {}; ///< Per-wave and per-lane.
