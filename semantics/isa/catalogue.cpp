@@ -1,6 +1,6 @@
 #include "semantics/isa/catalogue.h"
 
-#include "semantics/isa/operation.h"
+#include "semantics/isa/alu_operation.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,6 +1,6 @@
+#include "semantics/isa/alu_operation.h"
 #include "semantics/isa/families.h"
 #include "semantics/isa/integer_rules.h"
-#include "semantics/isa/operation.h"
 
 namespace wavecheck {
 namespace {
@@ -32,7 +32,7 @@ Formula floatTest(unsigned predicate) {
           }};
 }
 
-void addVectorIntegerTests(const OperationAdder& valu, const std::string& prefix, Trait traits) {
+void addVectorIntegerTests(const OperationAdder& valu, const std::string& prefix, AluTrait traits) {
   for (const IntegerTest& test : integerTests) {
     bool trivial = test.whenSigned == never || test.whenSigned == always;
     for (OperandType type : {B16, B32, B64}) {
@@ -44,7 +44,7 @@ void addVectorIntegerTests(const OperationAdder& valu, const std::string& prefix
   }
 }
 
-void addVectorFloatTests(const OperationAdder& valu, const std::string& prefix, Trait traits) {
+void addVectorFloatTests(const OperationAdder& valu, const std::string& prefix, AluTrait traits) {
   for (OperandType type : {F16, F32, F64}) {
     for (auto [predicate, name] : llvm::enumerate(floatTests)) {
       Definition& test =

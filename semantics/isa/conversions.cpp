@@ -1,6 +1,6 @@
+#include "semantics/isa/alu_operation.h"
 #include "semantics/isa/families.h"
 #include "semantics/isa/integer_rules.h"
-#include "semantics/isa/operation.h"
 
 namespace wavecheck {
 namespace {

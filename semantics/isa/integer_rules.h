@@ -1,6 +1,6 @@
 #pragma once
 
-#include "semantics/isa/operation.h"
+#include "semantics/isa/alu_operation.h"
 #include "semantics/state/integer_formulas.h"
 
 // Integer meanings that several instructions share. Each works at its operands' width.

@@ -1,6 +1,6 @@
+#include "semantics/isa/alu_operation.h"
 #include "semantics/isa/families.h"
 #include "semantics/isa/integer_rules.h"
-#include "semantics/isa/operation.h"
 #include "support/errors.h"
 
 namespace wavecheck {
@@ -9,7 +9,7 @@ namespace {
 using enum OperandType;
 
 void addPackedIntegers(const OperationAdder& valu) {
-  constexpr Trait symmetric = Packed | Commutes;
+  constexpr AluTrait symmetric = Packed | Commutes;
   valu("v_pk_add_u16", B16, unsignedSum, symmetric | Saturates).since(gfx9);
   valu("v_pk_add_i16", B16, signedSum, symmetric | Saturates).since(gfx9);
   valu("v_pk_sub_u16", B16, unsignedDifference, Packed | Saturates).since(gfx9);
@@ -31,7 +31,7 @@ void addPackedIntegers(const OperationAdder& valu) {
 }
 
 void addPackedFloats(const OperationAdder& valu) {
-  constexpr Trait symmetric = Packed | Commutes;
+  constexpr AluTrait symmetric = Packed | Commutes;
   valu("v_pk_add_f16", F16, floatSum, symmetric).since(gfx9);
   valu("v_pk_mul_f16", F16, floatProduct, symmetric).since(gfx9);
   valu("v_pk_fma_f16", F16, fusedMultiplyAdd, symmetric).since(gfx9);
@@ -75,8 +75,8 @@ Float fusedToHalf(Alu& alu, Float a, Float b, Float c) {
 }
 
 void addMixed(const OperationAdder& valu) {
-  constexpr Trait mad = Mixed | Commutes | AlwaysFlushes | Disputed;
-  constexpr Trait toHalf = Mixed | Commutes | Disputed;
+  constexpr AluTrait mad = Mixed | Commutes | AlwaysFlushes | Disputed;
+  constexpr AluTrait toHalf = Mixed | Commutes | Disputed;
   valu("v_mad_mix_f32", F32, multiplyThenAdd, mad).needs("mad-mix-insts");
   valu("v_mad_mixlo_f16", {F16, F32}, unfusedToHalf, mad | KeepsHalf).needs("mad-mix-insts");
   valu("v_mad_mixhi_f16", {F16, F32}, unfusedToHalf, mad | WritesHigh).needs("mad-mix-insts");
@@ -107,8 +107,8 @@ Float floatDot(Alu& alu, Term a, Term b, Float addend) {
 }
 
 void addDotProducts(const OperationAdder& valu) {
-  constexpr Trait dot = Dot | Commutes | Saturates;
-  constexpr Trait accumulating = Dot | Commutes | Accumulates;
+  constexpr AluTrait dot = Dot | Commutes | Saturates;
+  constexpr AluTrait accumulating = Dot | Commutes | Accumulates;
   Signature ofWords{B32, PackedB16, PackedB16, B32};
   valu("v_dot2_u32_u16", ofWords, integerDot(16, Signs::Unsigned), dot).needs("dot2-insts");
   valu("v_dot2_i32_i16", ofWords, integerDot(16, Signs::Signed), dot).needs("dot2-insts");

@@ -1,6 +1,6 @@
+#include "semantics/isa/alu_operation.h"
 #include "semantics/isa/families.h"
 #include "semantics/isa/integer_rules.h"
-#include "semantics/isa/operation.h"
 
 namespace wavecheck {
 namespace {
@@ -21,7 +21,7 @@ Term greater(Alu& alu, Term (*above)(Term, TermOrNumber), Term a, Term b, Term r
 }
 
 void addArithmetic(const OperationAdder& salu) {
-  constexpr Trait chained = ReadsFlag | WritesFlag;
+  constexpr AluTrait chained = ReadsFlag | WritesFlag;
   salu("s_add_u32", B32, unsignedSum, Commutes | WritesFlag).renamed(gfx12, "s_add_co_u32");
   salu("s_sub_u32", B32, unsignedDifference, WritesFlag).renamed(gfx12, "s_sub_co_u32");
   salu("s_add_i32", B32, signedSum, Commutes | WritesFlag).renamed(gfx12, "s_add_co_i32");

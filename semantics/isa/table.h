@@ -30,7 +30,7 @@ struct Definition {
   std::string family; ///< Its heading in the table of supported instructions.
   std::vector<Spelling> spellings;
   Meaning meaning;
-  std::shared_ptr<AluOperation> operation; ///< For ALU instructions: see operation.h.
+  std::shared_ptr<AluOperation> operation; ///< For ALU instructions: see alu_operation.h.
 
   /// These four limit the latest name.
   Definition& only(Generation first, Generation last);

@@ -1,5 +1,5 @@
+#include "semantics/isa/alu_operation.h"
 #include "semantics/isa/families.h"
-#include "semantics/isa/operation.h"
 
 namespace wavecheck {
 namespace {
@@ -33,7 +33,7 @@ void addTranscendentals(InstructionTable& table) {
   table.beginFamily("Transcendentals");
   OperationAdder valu(table, AluUnit::Vector);
   OperationAdder pseudoScalar(table, AluUnit::PseudoScalar);
-  constexpr Trait flushing = Approximate | AlwaysFlushes;
+  constexpr AluTrait flushing = Approximate | AlwaysFlushes;
   const std::pair<std::string, MathFunction> functions[] = {
       {"rcp", Rcp}, {"rsq", Rsq}, {"sqrt", Sqrt}, {"exp", Exp2}, {"log", Log2}};
   for (const auto& [name, function] : functions) {

@@ -1,5 +1,5 @@
+#include "semantics/isa/alu_operation.h"
 #include "semantics/isa/families.h"
-#include "semantics/isa/operation.h"
 
 namespace wavecheck {
 namespace {
@@ -37,7 +37,7 @@ void addArithmetic(const OperationAdder& valu) {
 }
 
 void addFused(const OperationAdder& valu) {
-  constexpr Trait fmac = Commutes | Accumulates;
+  constexpr AluTrait fmac = Commutes | Accumulates;
   valu("v_fma_f16", F16, fusedMultiplyAdd, Commutes | KeepsHalf).since(gfx8);
   valu("v_fma_legacy_f16", F16, fusedMultiplyAdd, Commutes).only(gfx9, gfx9);
   valu("v_fma_f32", F32, fusedMultiplyAdd, Commutes);
@@ -68,7 +68,7 @@ void addFused(const OperationAdder& valu) {
 }
 
 void addUnfused(const OperationAdder& valu) {
-  constexpr Trait mad = AlwaysFlushes | Disputed;
+  constexpr AluTrait mad = AlwaysFlushes | Disputed;
   valu("v_mad_f16", F16, multiplyThenAdd, mad | Commutes | KeepsHalf).only(gfx8, gfx9);
   valu("v_mad_legacy_f16", F16, multiplyThenAdd, mad | Commutes).only(gfx9, gfx9);
   valu("v_mac_f16", F16, multiplyThenAdd, mad | Commutes | Accumulates | MayKeepHalf).only(gfx8, gfx9);
@@ -104,7 +104,8 @@ Formula ordering(const Formula& formula) {
 
 void addOrdering(const OperationAdder& valu, OperandType type) {
   std::string f = "_" + suffixOf(type);
-  auto addNumberForm = [&](const std::string& name, const Formula& formula, Trait traits, Generation first) {
+  auto addNumberForm = [&](const std::string& name, const Formula& formula, AluTrait traits,
+                           Generation first) {
     return &valu("v_" + name + f, type, ordering(formula), traits)
                 .since(first)
                 .renamed(gfx12, "v_" + name + "_num" + f);

@@ -33,7 +33,7 @@ void addMoves(InstructionTable& table, const OperationAdder& valu) {
 /// Carries and their names have changed with almost every generation.
 void addSums(const OperationAdder& valu) {
   auto addFamily = [&](const std::string& name, const std::string& chained, const Formula& plain,
-                       const Formula& withCarry, Trait traits) {
+                       const Formula& withCarry, AluTrait traits) {
     valu("v_" + name + "_i32", B32, plain, traits | WritesFlag)
         .renamed(gfx8, "v_" + name + "_u32")
         .renamed(gfx9, "v_" + name + "_co_u32");
@@ -91,7 +91,7 @@ Term signedMad64(Alu& alu, Term a, Term b, Term c) {
 }
 
 void addProducts(const OperationAdder& valu) {
-  constexpr Trait mad = Commutes | Saturates;
+  constexpr AluTrait mad = Commutes | Saturates;
   valu("v_mul_lo_u32", B32, product, Commutes).also("v_mul_lo_i32").until(gfx10);
   valu("v_mul_lo_u16", B16, product, Commutes).since(gfx8);
   valu("v_mul_hi_u32", B32, unsignedHighProduct, Commutes);
@@ -206,7 +206,7 @@ void addFields(const OperationAdder& valu) {
 }
 
 void addPixelArithmetic(const OperationAdder& valu) {
-  constexpr Trait sad = Commutes | Saturates;
+  constexpr AluTrait sad = Commutes | Saturates;
   valu("v_lerp_u8", B32, averageBytes, Commutes);
   valu(
       "v_sad_u8", B32,

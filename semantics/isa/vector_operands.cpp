@@ -1,8 +1,8 @@
 // Everything that vector ALU instructions share: selectors, input and output modifiers, and lane masks.
 
+#include "semantics/isa/alu_operation.h"
 #include "semantics/isa/constants.h"
 #include "semantics/isa/dpp.h"
-#include "semantics/isa/operation.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/StringSwitch.h>

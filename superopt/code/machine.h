@@ -1,7 +1,7 @@
 #pragma once
 
+#include "semantics/isa/alu_operation.h"
 #include "semantics/isa/no_effects.h"
-#include "semantics/isa/operation.h"
 #include "superopt/code/assembler.h"
 
 namespace wavecheck::superopt {

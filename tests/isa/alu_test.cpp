@@ -1,6 +1,6 @@
+#include "semantics/isa/alu_operation.h"
 #include "semantics/isa/catalogue.h"
 #include "semantics/isa/no_effects.h"
-#include "semantics/isa/operation.h"
 #include "semantics/term/simd.h"
 #include "support/files.h"
 

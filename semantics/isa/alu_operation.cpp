@@ -1,4 +1,4 @@
-#include "semantics/isa/operation.h"
+#include "semantics/isa/alu_operation.h"
 
 namespace wavecheck {
 namespace {
@@ -65,7 +65,7 @@ Formula Formula::reversed() const {
 }
 
 Definition& OperationAdder::operator()(std::string mnemonic, const Signature& signature, Formula formula,
-                                       Trait traits, std::string ownModifier) const {
+                                       AluTrait traits, std::string ownModifier) const {
   auto operation = std::make_shared<AluOperation>(AluOperation{
       unit_, signature.types[0], {}, traits, std::move(formula.compute), std::move(ownModifier)});
   for (size_t i = 1; i <= formula.arity; ++i)

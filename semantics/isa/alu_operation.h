@@ -15,7 +15,7 @@ enum class AluUnit : uint8_t {
 
 /// What shared code must know of an operation beyond its types. A flag is SCC on the scalar unit, and this
 /// lane's bit of a mask operand on the vector unit.
-enum Trait : uint32_t {
+enum AluTrait : uint32_t {
   Plain = 0,
   Commutes = 1 << 0,    ///< The first two sources may be swapped, NaN payloads aside.
   Symmetric = 1 << 1,   ///< So may all three.
@@ -38,7 +38,7 @@ enum Trait : uint32_t {
   Disputed = 1 << 18, ///< Some results rest on a fact in assumptions.def.
   SeesLane = 1 << 19, ///< The result depends on the lane's index.
 };
-constexpr Trait operator|(Trait a, Trait b) { return Trait(uint32_t(a) | uint32_t(b)); }
+constexpr AluTrait operator|(AluTrait a, AluTrait b) { return AluTrait(uint32_t(a) | uint32_t(b)); }
 
 class Alu;
 using Compute = std::function<Term(Alu&, llvm::ArrayRef<Term>)>;
@@ -48,11 +48,11 @@ struct AluOperation {
   AluUnit unit = AluUnit::Vector;
   OperandType result = OperandType::B32; ///< Mask for a comparison, whose result is the flag.
   std::vector<OperandType> sources;
-  Trait traits = Plain;
+  AluTrait traits = Plain;
   Compute compute;
   std::string ownModifier; ///< One that the meaning reads itself, through Alu::ownModifier.
 
-  bool has(Trait any) const { return (traits & any) != 0; }
+  bool has(AluTrait any) const { return (traits & any) != 0; }
 };
 
 /// The format of a type that is one float.
@@ -140,7 +140,7 @@ class OperationAdder {
 public:
   OperationAdder(InstructionTable& table, AluUnit unit) : table_(table), unit_(unit) {}
   Definition& operator()(std::string mnemonic, const Signature& signature, Formula formula,
-                         Trait traits = Plain, std::string ownModifier = {}) const;
+                         AluTrait traits = Plain, std::string ownModifier = {}) const;
 
 private:
   InstructionTable& table_;
