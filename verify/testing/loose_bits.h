@@ -1,5 +1,6 @@
 #pragma once
 
+#include "semantics/term/float_format.h"
 #include "semantics/term/traverse.h"
 
 namespace wavecheck {
