@@ -33,8 +33,12 @@ std::string defaultFeatures(OperatingSystem os, llvm::StringRef features) {
   std::string defaults = "+promote-alloca,+load-store-opt,+enable-ds128,+enable-prt-strict-null,";
   if (os == OperatingSystem::Hsa)
     defaults += "+flat-for-global,+unaligned-access-mode,+trap-handler,";
+  // Turning a feature off also turns off those that imply it, such as a generation, so only the other size
+  // goes.
   if (features.contains("+wavefrontsize"))
-    defaults += "-wavefrontsize32,-wavefrontsize64,";
+    for (const std::string size : {"wavefrontsize32", "wavefrontsize64"})
+      if (!features.contains("+" + size))
+        defaults += "-" + size + ",";
   return defaults;
 }
 

@@ -71,13 +71,18 @@ void apply(Context& context, const Promises& promises, Elements& value, llvm::Ar
   }
 }
 
-/// The function attribute which promises that an intrinsic is never called.
-std::string attributeForbidding(llvm::StringRef intrinsic) {
+/// Whether an attribute promises that an intrinsic is never called. A kernel always gets the ids along X, so
+/// LLVM leaves their attributes on kernels that read them.
+bool promisesNotToCall(const llvm::Function& function, llvm::StringRef intrinsic) {
   if (!intrinsic.consume_front("llvm.amdgcn."))
-    return {};
+    return false;
+  if ((function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL ||
+       function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL) &&
+      (intrinsic == "workitem.id.x" || intrinsic == "workgroup.id.x"))
+    return false;
   std::string attribute = "amdgpu-no-" + intrinsic.str();
   std::ranges::replace(attribute, '.', '-');
-  return attribute;
+  return function.hasFnAttribute(attribute);
 }
 
 /// The plain operation that a constrained one equals in the default rounding mode.
@@ -228,7 +233,7 @@ Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> a
       if (llvm::any_of(argument.elements, [](const Element& element) { return element.bits.perLane(); }))
         throw Unsupported("memory access in whole-wave mode");
   for (const Frame* frame = this; frame; frame = frame->caller_)
-    context_.undefinedIf(context_.graph.boolean(frame->function_.hasFnAttribute(attributeForbidding(name))));
+    context_.undefinedIf(context_.graph.boolean(promisesNotToCall(frame->function_, name)));
   const Meaning& meaning = OperationTable::instance()[name];
   Operation operation{context_, std::move(arguments), flatten(*call.getType(), layout_),
                       flagsOf(llvm::cast<llvm::Operator>(call), context_.rules)};

@@ -59,9 +59,11 @@ Float within(Context& context, Float result, unsigned ulps, Term exact) {
 
 Term isSpecial(Float a) { return isZero(a) | eq(exponentField(a), exponentField(a.like(INFINITY))); }
 
-Float unlessRewritten(Float result, bool rewritable) {
+Float unlessRewritten(Context& context, Float result, bool rewritable) {
   if (!rewritable)
     return result;
+  if (context.effects.estimatesRewrites())
+    return within(context, result, 3, isSpecial(result));
   Graph& graph = result.bits.graph();
   return result.withBits(
       graph.doubt("no-fast-math-rewrites", result.bits, graph.arbitrary(result.bits.width())));

@@ -25,7 +25,7 @@ Float within(Context& context, Float result, unsigned ulps, Term exact);
 /// Whether `a` is zero, infinite or a NaN.
 Term isSpecial(Float a);
 /// `result`, or, if `rewritable`, whatever a rewrite under fast-math flags may have made of it.
-Float unlessRewritten(Float result, bool rewritable);
+Float unlessRewritten(Context& context, Float result, bool rewritable);
 /// `a`, or under `nsz` either zero if it is one.
 Float withLooseZero(Float a, const Flags& flags);
 

@@ -71,7 +71,6 @@ Elements Frame::evaluate(const llvm::Operator& user) {
   case Instruction::Store: storeValue(cast<llvm::StoreInst>(user)); return {};
   case Instruction::AtomicRMW:
   case Instruction::AtomicCmpXchg: return atomicValue(cast<Instruction>(user));
-  case Instruction::Fence: return {};
   case Instruction::Call: return call(cast<llvm::CallBase>(user));
   default: return tabulated(user);
   }

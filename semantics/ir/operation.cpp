@@ -80,6 +80,7 @@ const OperationTable& OperationTable::instance() {
     addVectorOperations(all);
     addMemoryOperations(all);
     addHints(all);
+    addBarriers(all);
     addModeOperations(all);
     addAmdgcnArithmetic(all);
     addWaveOperations(all);

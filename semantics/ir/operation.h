@@ -113,6 +113,7 @@ void addMathFunctions(OperationTable& table);
 void addVectorOperations(OperationTable& table);
 void addMemoryOperations(OperationTable& table);
 void addHints(OperationTable& table);
+void addBarriers(OperationTable& table);
 void addModeOperations(OperationTable& table);
 void addAmdgcnArithmetic(OperationTable& table);
 void addWaveOperations(OperationTable& table);

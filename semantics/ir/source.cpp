@@ -31,6 +31,18 @@ llvm::Intrinsic::ID intrinsicOf(const llvm::Value& value) {
   return call ? call->getIntrinsicID() : llvm::Intrinsic::not_intrinsic;
 }
 
+/// Whether it is an atomic access that acquires or releases.
+bool ordersOtherAccesses(const llvm::Instruction& instruction) {
+  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
+    return llvm::isStrongerThanMonotonic(load->getOrdering());
+  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
+    return llvm::isStrongerThanMonotonic(store->getOrdering());
+  if (const auto* change = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction))
+    return llvm::isStrongerThanMonotonic(change->getOrdering());
+  const auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction);
+  return exchange && llvm::isStrongerThanMonotonic(exchange->getMergedOrdering());
+}
+
 /// The instructions whose results reach one of `markers` other than through llvm.amdgcn.set.inactive.
 llvm::DenseSet<const llvm::Value*> feeding(const llvm::Function& function,
                                            llvm::ArrayRef<llvm::Intrinsic::ID> markers) {
@@ -175,9 +187,15 @@ std::vector<Edge> Frame::runBlock(const Plan& plan, const llvm::BasicBlock& bloc
   inLoop_ = plan.irreducible || plan.loops.getLoopFor(&block) != nullptr;
   for (const llvm::Instruction& instruction : llvm::drop_end(block)) {
     const auto& user = llvm::cast<llvm::Operator>(instruction);
+    context_.effects.atInstruction(instruction);
     if (!llvm::isa<llvm::PHINode>(instruction)) {
       const llvm::SaveAndRestore mode(context_.wholeWave, wholeWave_.contains(&instruction));
+      const bool orders = ordersOtherAccesses(instruction);
+      if (orders && instruction.hasAtomicStore())
+        context_.effects.synchronise({Synchronisation::Kind::Fence, context_.guard});
       define(instruction, evaluate(user));
+      if (orders && instruction.hasAtomicLoad())
+        context_.effects.synchronise({Synchronisation::Kind::Fence, context_.guard});
       continue;
     }
     const size_t first = plan.phiSlots.lookup(&instruction);
@@ -188,6 +206,7 @@ std::vector<Edge> Frame::runBlock(const Plan& plan, const llvm::BasicBlock& bloc
       value[index] = withValueFlags(value[index], types[index], flagsOf(user, context_.rules));
     define(instruction, std::move(value));
   }
+  context_.effects.atInstruction(*block.getTerminator());
   return leave(plan, *block.getTerminator());
 }
 

@@ -49,7 +49,7 @@ constexpr Alias aliases[] = {
     {"G_VECREDUCE_FMAX", "llvm.vector.reduce.fmax", 1, true},
     {"G_PTRTOINT", "ptrtoint"}, {"G_INTTOPTR", "inttoptr"}, {"G_PTRMASK", "llvm.ptrmask"},
     {"G_ADDRSPACE_CAST", "addrspacecast"},
-    {"G_FENCE", "llvm.donothing"}, {"G_PREFETCH", "llvm.donothing"}, {"G_TRAP", "llvm.trap"},
+    {"G_FENCE", "fence"}, {"G_PREFETCH", "llvm.donothing"}, {"G_TRAP", "llvm.trap"},
     {"G_FADD", "fadd", 2, true}, {"G_FSUB", "fsub", 2, true}, {"G_FMUL", "fmul", 2, true},
     {"G_FDIV", "fdiv", 2, true}, {"G_FREM", "frem", 2, true}, {"G_FMA", "llvm.fma", 3, true},
     {"G_STRICT_FADD", "fadd", 2, true}, {"G_STRICT_FSUB", "fsub", 2, true}, {"G_STRICT_FMUL", "fmul", 2, true},

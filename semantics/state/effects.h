@@ -4,6 +4,10 @@
 
 #include <functional>
 
+namespace llvm {
+class Instruction;
+} // namespace llvm
+
 namespace wavecheck {
 
 enum class Space : uint8_t { Global, Local, Private, Flat };
@@ -27,6 +31,24 @@ struct Access {
 struct Bytes {
   Term bits;
   Term poison; ///< A bit for each byte. Missing means none on a store; a load always gives it.
+};
+
+/// A point at which work-items put their accesses in order, or wait for each other.
+struct Synchronisation {
+  enum class Kind : uint8_t {
+    Fence,  ///< Orders the accesses of one wave's lanes. Only the source has these.
+    Signal, ///< The wave arrives at a barrier.
+    Wait,   ///< It waits until all the barrier's members have arrived.
+    Init,   ///< The last three are for named barriers.
+    Join,
+    Leave,
+  };
+
+  Kind kind = Kind::Fence;
+  Term guard;           ///< One bit.
+  bool isNamed = false; ///< If not, it is the work-group's barrier.
+  Term name;            ///< 32 bits. Each side has its own names. Wait and Leave use the one that was joined.
+  Term members;         ///< 32 bits, for Init and a named Signal. Zero keeps the count.
 };
 
 /// One value for `run --trace` to show.
@@ -60,12 +82,22 @@ public:
   /// variable in Local. The machine places it elsewhere, so neither its address nor its bytes are compared.
   virtual Term allocate(Space space, uint64_t bytes, uint64_t alignment) = 0;
 
+  /// Returns one bit, which for a Signal says whether this wave is the first to arrive.
+  virtual Term synchronise(const Synchronisation& event) { return event.guard.graph().boolean(true); }
+
   /// Undefined behaviour.
   virtual void undefinedIf(Term condition) = 0;
   /// The model does not cover these runs. Tests skip them, and a proof must exclude them.
   virtual void unmodelledIf(Term condition, std::string_view reason) = 0;
   /// Lists an id of assumptions.h in the verdict. For a disputed fact, use Graph::doubt.
   virtual void assume(std::string_view id) = 0;
+
+  /// Says which instruction of the source makes the effects and choices that follow.
+  virtual void atInstruction(const llvm::Instruction& /*instruction*/) {}
+  /// The same for a line of machine code. `lanes` is a mask, and empty where the line does nothing.
+  virtual void atLine(unsigned /*line*/, Term /*lanes*/) {}
+  /// Whether what fast-math flags permit should be a small error to choose, and not a disputed rule.
+  virtual bool estimatesRewrites() const { return false; }
 
   virtual bool tracing() const { return false; }
   virtual void trace(const TraceNote& /*note*/) {}

@@ -34,6 +34,9 @@ struct Segment {
   std::vector<Term> words; ///< 32 bits each.
 };
 
+struct GivenInputs;
+struct GroupLaunch;
+
 /// What both sides know of one call's surroundings. Terms are 32 bits wide unless said otherwise, and
 /// missing where the calling convention does not have them.
 struct Launch {
@@ -65,6 +68,10 @@ struct Launch {
   std::vector<Segment> segments;
   /// Stack arguments: the 32-bit words from stackPointer up, as the machine finds them.
   std::vector<Term> stackWords;
+  /// The work-group has no other wave, so the compiler may drop its barrier.
+  bool isOnlyWave = false;
+  std::shared_ptr<const GroupLaunch> group; ///< Set for a kernel.
+  std::shared_ptr<const GivenInputs> given; ///< Set if the user has said what the inputs are like.
 
   Term active() const { return laneBit(exec); }
 };

@@ -13,12 +13,14 @@ namespace wavecheck {
 
 class Comparison;
 class Graph;
+struct Knowledge;
 
 /// A function, as it is once llc's flags have become attributes and before any pass, and its machine code.
 struct Subject {
   const llvm::Function& source;
   const Assembly& assembly;
   Target target;
+  const Knowledge* knowledge = nullptr;
 };
 
 /// Sets both sides up by the calling convention. Throws Unsupported.

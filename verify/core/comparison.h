@@ -29,6 +29,14 @@ struct Outcome {
   std::vector<Preserved> preserved;
 };
 
+/// A line of the target's machine code, for counting what ran.
+struct CodeLine {
+  unsigned line = 0;
+  std::string_view text;
+  bool startsBlock = false;
+  bool stores = false;
+};
+
 /// Two programs on the same inputs, of which the target should refine the source. Each run may be asked for
 /// several times, and throws Unsupported for what it cannot model.
 class Comparison {
@@ -39,6 +47,8 @@ public:
   virtual const std::vector<Described>& arguments() const = 0;
   virtual Outcome runSource(Effects& effects) = 0;
   virtual Outcome runTarget(Effects& effects) = 0;
+  /// Every line that the target can reach, if it is machine code.
+  virtual std::vector<CodeLine> targetLines() const { return {}; }
 };
 
 } // namespace wavecheck

@@ -2,7 +2,11 @@
 
 #include "verify/core/result.h"
 
+#include <memory>
+
 namespace wavecheck {
+
+struct Knowledge;
 
 struct CheckOptions {
   bool prove = true;
@@ -14,8 +18,9 @@ struct CheckOptions {
   bool test = true;
   /// Tried before any other input.
   std::vector<Witness> firstInputs;
-  std::string smtFolder;   ///< Write each solver query here, if set.
-  std::string cacheFolder; ///< Keep proofs here, if set.
+  std::shared_ptr<const Knowledge> knowledge; ///< What the user says of the inputs, if anything.
+  std::string smtFolder;                      ///< Write each solver query here, if set.
+  std::string cacheFolder;                    ///< Keep proofs here, if set.
 };
 
 } // namespace wavecheck

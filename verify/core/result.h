@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/APInt.h>
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -42,6 +43,22 @@ struct ShownValue {
   std::string number; ///< `1.0`, `<1, 2>`.
 };
 
+/// Where in a work-group a difference was found.
+struct GroupPlace {
+  std::array<uint32_t, 3> size{};
+  std::array<uint32_t, 3> group{}; ///< The work-group's id.
+  std::array<uint32_t, 3> item{};  ///< The id of the work-item that is shown.
+  unsigned wave = 0;
+  uint64_t wrongLanes = 0; ///< Those of that wave that show a difference.
+};
+
+/// An instruction, with what it wrote in the lane that is shown.
+struct ExcerptLine {
+  unsigned line = 0;
+  std::string instruction;
+  std::string written;
+};
+
 struct Counterexample {
   unsigned lane = 0;
   uint64_t exec = 1;
@@ -49,6 +66,20 @@ struct Counterexample {
   ShownValue expected;
   ShownValue actual;
   Witness witness;
+  std::optional<GroupPlace> place; ///< Set if a whole work-group ran.
+  unsigned line = 0;               ///< Of the machine instruction that shows the difference, if known.
+  std::string sourceLine;          ///< `FILE:LINE`, from debug information.
+  /// The instructions that lead from the first wrong value to the difference.
+  std::vector<ExcerptLine> excerpt;
+};
+
+/// How much of the machine code ran on inputs for which the two sides were compared.
+struct Coverage {
+  unsigned blocks = 0;
+  unsigned blocksRun = 0;
+  unsigned stores = 0; ///< Atomics count as stores.
+  unsigned storesRun = 0;
+  std::vector<ExcerptLine> neverRan;
 };
 
 struct Result {
@@ -59,6 +90,8 @@ struct Result {
   unsigned iterations = 0; ///< For Bounded.
   std::vector<std::string> assumes;
   std::optional<Counterexample> counterexample;
+  std::optional<Coverage> coverage; ///< For Tested and Bounded.
+  uint64_t groups = 0; ///< Whole work-groups that were compared. Their work-items count as inputs.
 };
 
 struct TraceLine {

@@ -59,7 +59,7 @@ Term approximation(Site& s) {
     result = either(result, approximated(s, MathFunction::Rsq, root->a));
   if (function == MathFunction::Sqrt && s.flags.contract)
     s.origin = s.context.remember({Origin::Kind::Root, s.raw(0)});
-  return unlessRewritten(s.raw(0).withBits(finish(s, result, 1)), s.flags.approximate).bits;
+  return unlessRewritten(s.context, s.raw(0).withBits(finish(s, result, 1)), s.flags.approximate).bits;
 }
 
 /// An infinite result becomes the largest finite one, or zero.

@@ -23,7 +23,7 @@ Term finish(Site& s, Float result, llvm::ArrayRef<Float> operands, bool rewritab
     const auto steps = unsigned(std::min(s.flags.ulps + 0.5F, 1e6F));
     result = asOutput(s.context, within(s.context, result, steps, exact));
   }
-  return unlessRewritten(withAnyNaN(result, operands), rewritable).bits;
+  return unlessRewritten(s.context, withAnyNaN(result, operands), rewritable).bits;
 }
 
 Float product(Context& context, Float a, Float b) {

@@ -41,7 +41,7 @@ Elements dead(const Operation& op) {
 } // namespace
 
 void addHints(OperationTable& table) {
-  table.family("Hints and barriers");
+  table.family("Hints");
   table.whole("llvm.assume", assume);
   table.whole("llvm.amdgcn.unreachable", unreachable);
   table.whole("llvm.amdgcn.dead", dead);
@@ -57,10 +57,9 @@ void addHints(OperationTable& table) {
         "experimental.noalias.scope.decl", "experimental.convergence.entry",
         "experimental.convergence.anchor", "experimental.convergence.loop"})
     table.whole(std::string("llvm.") + name, nothing);
-  // One wave is all that runs, and its memory operations take effect in order.
+  // The model has no caches or timing, and a wave's memory operations take effect in order.
   for (const char* name :
-       {"s.barrier",       "s.barrier.signal",    "s.barrier.wait",    "wave.barrier",
-        "sched.barrier",   "sched.group.barrier", "iglp.opt",          "s.nop",
+       {"sched.barrier",   "sched.group.barrier", "iglp.opt",          "s.nop",
         "s.sleep",         "s.sleep.var",         "s.setprio",         "s.waitcnt",
         "s.wait.loadcnt",  "s.wait.storecnt",     "s.wait.dscnt",      "s.wait.kmcnt",
         "s.wait.expcnt",   "s.wait.samplecnt",    "s.wait.bvhcnt",     "s.incperflevel",

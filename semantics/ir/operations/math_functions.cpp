@@ -19,7 +19,8 @@ unsigned toleranceUlps(MathFunction function, Format format) {
 }
 
 Term finish(Site& s, Float result, llvm::ArrayRef<Float> operands) {
-  return unlessRewritten(withAnyNaN(result, operands), s.flags.approximate || s.flags.reassociate).bits;
+  return unlessRewritten(s.context, withAnyNaN(result, operands), s.flags.approximate || s.flags.reassociate)
+      .bits;
 }
 
 Float tolerant(Site& s, MathFunction function, Float result, Term exact) {
@@ -62,7 +63,7 @@ Term integerPower(Site& s) {
   const Element one = s.context.defined(s.raw(0).like(1).bits);
   if (!s[1].isConstant()) {
     const Float result = exactMath(MathFunction::Pow, s.input(0), fromSigned(s[1], s.format()));
-    return unlessRewritten(withAnyNaN(result, s.raw(0)), true).bits;
+    return unlessRewritten(s.context, withAnyNaN(result, s.raw(0)), true).bits;
   }
   std::optional<Element> result;
   Element square = s.element(0);
@@ -73,7 +74,7 @@ Term integerPower(Site& s) {
   }
   if (s[1].value().isNegative())
     result = performOn("fdiv", s.context, type, {one, *result});
-  return unlessRewritten(s.raw(0).withBits(result.value_or(one).bits), true).bits;
+  return unlessRewritten(s.context, s.raw(0).withBits(result.value_or(one).bits), true).bits;
 }
 
 /// The hardware's function of the argument, once that has been rounded to turns.
