@@ -62,6 +62,7 @@ struct Instruction {
   std::vector<Instruction> dual; ///< The half after `::`, if any.
   std::string text;              ///< As written, without comment and indentation.
   unsigned line = 0;
+  bool isInline = false; ///< It came from inline assembly.
 
   const Modifier* modifier(std::string_view name) const;
 };
@@ -81,7 +82,17 @@ struct MachineFunction {
 /// The bytes that a data symbol is given.
 struct DataObject {
   std::vector<uint8_t> bytes;
-  bool hasRelocations = false;
+  bool hasRelocations = false; ///< Some bytes are not known, and are given as zero.
+
+  /// `symbol + addend`, in `bytes` bytes. The symbol is empty where the value was not understood.
+  struct Address {
+    std::string symbol;
+    int64_t addend = 0;
+    unsigned bytes = 8;
+  };
+  std::map<uint64_t, Address> addresses; ///< By offset.
+  uint64_t alignment = 1;
+  bool isWritable = true;
 };
 
 struct Assembly {

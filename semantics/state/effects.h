@@ -12,6 +12,14 @@ namespace wavecheck {
 
 enum class Space : uint8_t { Global, Local, Private, Flat };
 
+/// How strictly the machine must follow an access that the source marks as volatile or atomic.
+enum class Rigour : uint8_t {
+  Volatile, ///< It is made once, in its turn.
+  Ordered,  ///< The same, but it may be merged with a neighbour at its address.
+  Relaxed,  ///< Other accesses may pass it too.
+  Counted,  ///< It is made once, at any time.
+};
+
 struct Access {
   Space space = Space::Global;
   Term address; ///< 64 bits for Global and Flat; 32 for Local and Private, which is a lane's own offset.
@@ -26,6 +34,12 @@ struct Access {
   bool noAlias = false;    ///< That argument is noalias.
   Hint element;            ///< What the loaded elements are, and their size, for choosing test values.
   unsigned elementBytes = 4;
+  Rigour rigour = Rigour::Volatile; ///< Of a volatile access.
+  unsigned baseAlignment = 1;       ///< Of a pointer that is a constant away from the address.
+
+  // What only machine code knows.
+  unsigned neededAlignment = 1;
+  bool ignoresApertures = false; ///< It goes to global memory wherever it points.
 };
 
 struct Bytes {
@@ -87,6 +101,11 @@ public:
 
   /// Undefined behaviour.
   virtual void undefinedIf(Term condition) = 0;
+  /// Undefined behaviour of machine code, with the rule that it breaks.
+  virtual void faultIf(Term condition, std::string_view /*reason*/) { undefinedIf(condition); }
+  /// The source writes an element beyond its vector, or the machine a register that the model does not
+  /// follow.
+  virtual void indexEscapesIf(Term /*condition*/) {}
   /// The model does not cover these runs. Tests skip them, and a proof must exclude them.
   virtual void unmodelledIf(Term condition, std::string_view reason) = 0;
   /// Lists an id of assumptions.h in the verdict. For a disputed fact, use Graph::doubt.

@@ -2,6 +2,19 @@
 
 namespace wavecheck {
 
+Term Launch::isInAperture(Term address) const {
+  const Term high = extract(address, 32, 32);
+  return eq(high, sharedAperture) | eq(high, privateAperture);
+}
+
+Term Launch::isNearAperture(Term address) const {
+  const Term high = extract(address, 32, 32);
+  Term near = isInAperture(address);
+  for (const Term aperture : {sharedAperture, privateAperture})
+    near = near | eq(high + 1, aperture) | eq(high, aperture + 1);
+  return near;
+}
+
 Launch plainLaunch(Graph& graph) {
   const auto fixed = [&](std::string_view name, unsigned width, uint64_t value) {
     return graph.input(name, width, Scope::Wave, {.kind = Hint::Kind::Fixed, .number = value});

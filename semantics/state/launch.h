@@ -73,7 +73,15 @@ struct Launch {
   std::shared_ptr<const GroupLaunch> group; ///< Set for a kernel.
   std::shared_ptr<const GivenInputs> given; ///< Set if the user has said what the inputs are like.
 
+  /// Whether a caller has set up the scratch descriptor and FLAT_SCRATCH, so that they must be used as they
+  /// are.
+  bool inheritsScratch = false;
+
   Term active() const { return laneBit(exec); }
+  /// Whether a flat address is one of LDS or of private memory.
+  Term isInAperture(Term address) const;
+  /// Whether it lies in an aperture or within 4 GiB of one, where no global memory is.
+  Term isNearAperture(Term address) const;
 };
 
 /// Surroundings with an arbitrary EXEC, apertures and stack pointer, LLVM's default float mode, and no more.
