@@ -1,6 +1,8 @@
 #include "codegen/read/assembly.h"
 
 #include "codegen/read/assembly_scanner.h"
+#include "codegen/read/kernel_descriptor.h"
+#include "codegen/read/kernel_metadata.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -131,7 +133,10 @@ public:
       for (StringRef rest = text_; !rest.empty();) {
         auto [line, after] = rest.split(newline);
         ++line_;
-        readLine(line.trim());
+        if (block_ == Block::Metadata)
+          readMetadata(line);
+        else
+          readLine(line.trim());
         rest = after;
       }
       finish();
@@ -151,11 +156,15 @@ private:
   /// Larger data is left out of the result, and so is unknown to the model.
   static constexpr uint64_t maxDataBytes = 64 << 20;
 
+  void readMetadata(StringRef line) {
+    if (line.ltrim().starts_with(".end_amd"))
+      block_ = Block::None;
+    else
+      metadata_.back().append(line).push_back('\n');
+  }
+
   void readLine(StringRef line) {
-    if (block_ == Block::Metadata) {
-      if (line.starts_with(".end_amd"))
-        block_ = Block::None;
-    } else if (line == ";;#ASMSTART" || line == "; Start of file scope inline assembly") {
+    if (line == ";;#ASMSTART" || line == "; Start of file scope inline assembly") {
       inlineAsm_ = true;
     } else if (line.ends_with(";;#ASMEND") || line == "; End of file scope inline assembly") {
       inlineAsm_ = false;
@@ -272,7 +281,7 @@ private:
 
   void readDirective(StringRef directive, AssemblyScanner& scanner) {
     if (isAlignment(directive))
-      return object_.reset();
+      return readAlignment(directive, scanner);
     if (directive == ".set" || directive == ".equ") {
       std::string name = scanner.name();
       scanner.expect(",");
@@ -282,6 +291,14 @@ private:
       throw InputError("the directive " + directive.str() + " is not supported");
     if (!readSection(directive, scanner) && !readData(directive, scanner))
       readDeclaration(directive, scanner);
+  }
+
+  void readAlignment(StringRef directive, AssemblyScanner& scanner) {
+    object_.reset();
+    if (!function_ || section_ != Section::Code || scanner.atEnd())
+      return;
+    const int64_t amount = readExpression(scanner, symbols_.scope()).value_or(0);
+    notePadding(*function_, directive.starts_with(".p2") ? int64_t{1} << (amount & 31) : amount, 0);
   }
 
   bool readSection(StringRef directive, AssemblyScanner& scanner) {
@@ -324,6 +341,7 @@ private:
       described_ = function_ ? function_->name : "";
     } else if (directive.starts_with(".amd") && directive.ends_with("_metadata") && scanner.atEnd()) {
       block_ = Block::Metadata;
+      metadata_.emplace_back();
     }
   }
 
@@ -395,6 +413,8 @@ private:
     if (!object_) {
       if (section_ == Section::Code && (size != 4 || (value != nop && value != codeEnd)))
         markUnreadable("data among instructions");
+      else if (section_ == Section::Code && function_)
+        notePadding(*function_, 1, 4 * int64_t(uint32_t(count.value_or(0))));
     } else if (!count || !size || *size < 1 || *size > 8 || uint64_t(*count) > dataBudget_ / *size) {
       result_.data.erase(*object_);
       object_.reset();
@@ -424,6 +444,8 @@ private:
       if (std::optional<int64_t> value = symbols_.evaluate(setting.expression))
         result_.functions[index->second].settings[setting.name] = *value;
     }
+    for (const std::string& text : metadata_)
+      addYamlMetadata(text, result_.functions);
     for (MachineFunction& function : result_.functions)
       for (Instruction& instruction : function.instructions)
         resolveLateConstants(instruction);
@@ -464,6 +486,7 @@ private:
   std::string described_; ///< The kernel that the open block of settings describes.
   std::vector<Setting> settings_;
   std::vector<Setting> config_;
+  std::vector<std::string> metadata_; ///< The text of each block.
 
   std::optional<decltype(Assembly::data)::iterator> object_;
   uint64_t dataBudget_ = maxDataBytes;

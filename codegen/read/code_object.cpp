@@ -2,6 +2,7 @@
 
 #include "codegen/read/elf_image.h"
 #include "codegen/read/kernel_descriptor.h"
+#include "codegen/read/kernel_metadata.h"
 #include "codegen/target/llvm_setup.h"
 #include "support/errors.h"
 
@@ -323,6 +324,8 @@ public:
     if (configs.size() == result_.functions.size())
       for (auto [function, config] : llvm::zip(result_.functions, configs))
         function.settings.merge(config);
+    if (!image_.metadata.empty())
+      addPackedMetadata(image_.metadata, result_.functions);
     return std::move(result_);
   }
 

@@ -48,6 +48,8 @@ public:
       llvm::StringRef name = checked(file_.getSectionName(header));
       if (name == ".AMDGPU.config")
         image.config = contents(header);
+      else if (header.sh_type == elf::SHT_NOTE)
+        readNotes(header, image);
       else if (header.sh_type == elf::SHT_PROGBITS && (header.sh_flags & elf::SHF_ALLOC))
         image.sections.push_back(
             {name, addressOf(header), contents(header), bool(header.sh_flags & elf::SHF_EXECINSTR)});
@@ -69,6 +71,16 @@ private:
   }
   uint64_t addressOf(const ObjectFile::Elf_Sym& symbol) const {
     return symbol.st_value + (relocatable_ ? addressOf(section(symbol.st_shndx)) : 0);
+  }
+
+  void readNotes(const Header& header, ElfImage& image) const {
+    contents(header); // It checks the section's bounds, which the walk over notes does not do in full.
+    llvm::Error error = llvm::Error::success();
+    for (const ObjectFile::Elf_Note& note : file_.notes(header, error))
+      if (note.getType() == elf::NT_AMDGPU_METADATA && note.getName() == "AMDGPU")
+        image.metadata = note.getDescAsStringRef(std::max<size_t>(header.sh_addralign, 4));
+    if (error)
+      throw InputError("a damaged code object: " + llvm::toString(std::move(error)));
   }
 
   void readSymbols(const Header& table, ElfImage& image) const {

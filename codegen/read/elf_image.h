@@ -35,6 +35,7 @@ struct ElfImage {
   std::string processor;
   std::vector<Section> sections; ///< Those that are loaded.
   llvm::StringRef config;        ///< The bytes of .AMDGPU.config.
+  llvm::StringRef metadata;      ///< What the note for the runtime holds.
   std::multimap<uint64_t, Symbol> symbols;
   std::map<uint64_t, Relocation> relocations; ///< By the address that they change.
 

@@ -16,6 +16,7 @@ struct Field {
   unsigned width = 32;
 };
 
+constexpr unsigned rsrc3 = 44;
 constexpr unsigned rsrc1 = 48;
 constexpr unsigned rsrc2 = 52;
 constexpr unsigned properties = 56;
@@ -24,6 +25,8 @@ constexpr Field descriptorFields[] = {
     {".amdhsa_group_segment_fixed_size", 0},
     {".amdhsa_private_segment_fixed_size", 4},
     {".amdhsa_kernarg_size", 8},
+    {"granulated_workitem_vgpr_count", rsrc1, 0, 6},
+    {"granulated_wavefront_sgpr_count", rsrc1, 6, 4},
     {".amdhsa_float_round_mode_32", rsrc1, 12, 2},
     {".amdhsa_float_round_mode_16_64", rsrc1, 14, 2},
     {".amdhsa_float_denorm_mode_32", rsrc1, 16, 2},
@@ -52,11 +55,17 @@ constexpr Field preloadFields[] = {{".amdhsa_user_sgpr_kernarg_preload_length", 
 constexpr Field beforeGfx12Fields[] = {{".amdhsa_dx10_clamp", rsrc1, 21, 1},
                                        {".amdhsa_ieee_mode", rsrc1, 23, 1}};
 constexpr Field fromGfx9Fields[] = {{".amdhsa_fp16_overflow", rsrc1, 26, 1}};
-constexpr Field fromGfx10Fields[] = {{".amdhsa_wavefront_size32", properties, 10, 1}};
+constexpr Field fromGfx10Fields[] = {{".amdhsa_wavefront_size32", properties, 10, 1},
+                                     {".amdhsa_workgroup_processor_mode", rsrc1, 29, 1}};
+constexpr Field gfx90aFields[] = {{"granulated_accum_offset", rsrc3, 0, 6},
+                                  {".amdhsa_tg_split", rsrc3, 16, 1}};
 
 constexpr Field headerFields[] = {
     {"amd_code_version_major", 0},
     {"amd_code_version_minor", 4},
+    {"granulated_workitem_vgpr_count", rsrc1, 0, 6},
+    {"granulated_wavefront_sgpr_count", rsrc1, 6, 4},
+    {"enable_wgp_mode", rsrc1, 29, 1},
     {"float_mode", rsrc1, 12, 8},
     {"enable_dx10_clamp", rsrc1, 21, 1},
     {"enable_ieee_mode", rsrc1, 23, 1},
@@ -93,6 +102,22 @@ void addFields(Settings& settings, std::string_view bytes, std::span<const Field
 
 } // namespace
 
+void notePadding(MachineFunction& function, int64_t alignment, int64_t fill) {
+  const size_t index = function.instructions.size();
+  if (index == 0 || index > preloadPrologueBytes / 4)
+    return;
+  const Padding earlier = paddingBefore(function, index);
+  function.settings["alignment." + std::to_string(index)] = std::max(alignment, earlier.alignment);
+  function.settings["fill." + std::to_string(index)] = fill + earlier.fill;
+}
+
+Padding paddingBefore(const MachineFunction& function, size_t index) {
+  const auto alignment = function.settings.find("alignment." + std::to_string(index));
+  if (alignment == function.settings.end())
+    return {};
+  return {alignment->second, function.settings.at("fill." + std::to_string(index))};
+}
+
 Settings readKernelDescriptor(std::string_view bytes, const Target& target) {
   Settings settings;
   auto addIf = [&](bool applies, std::span<const Field> fields) {
@@ -106,6 +131,7 @@ Settings readKernelDescriptor(std::string_view bytes, const Target& target) {
   addIf(target.generation < Generation::Gfx12, beforeGfx12Fields);
   addIf(target.generation >= Generation::Gfx9, fromGfx9Fields);
   addIf(target.generation >= Generation::Gfx10, fromGfx10Fields);
+  addIf(target.has("gfx90a-insts"), gfx90aFields);
   return settings;
 }
 

@@ -11,6 +11,18 @@ using Settings = decltype(MachineFunction::settings);
 constexpr size_t kernelDescriptorBytes = 64;
 constexpr size_t kernelHeaderBytes = 256;
 
+/// Firmware that preloads a kernel's arguments enters its code this many bytes in.
+constexpr size_t preloadPrologueBytes = 256;
+
+/// Bytes that assembly puts in front of an instruction: first `fill` of them, then as many as align it.
+struct Padding {
+  int64_t alignment = 1;
+  int64_t fill = 0;
+};
+/// Keeps the padding before the function's next instruction, if that may lie in a preload prologue.
+void notePadding(MachineFunction& function, int64_t alignment, int64_t fill);
+Padding paddingBefore(const MachineFunction& function, size_t index);
+
 /// An HSA kernel descriptor, as `.amdhsa_*` directives.
 Settings readKernelDescriptor(std::string_view bytes, const Target& target);
 

@@ -104,6 +104,31 @@ TEST(Assembly, ReadsFilesAsUsersSaveThem) {
     EXPECT_EQ(readAssembly(text, "").functions.at(0).text, "f:\n  s_nop 0\n  s_endpgm\n");
 }
 
+TEST(Assembly, GivesMetadataToItsKernel) {
+  Assembly assembly = readAssembly(R"(k: s_endpgm
+s: s_endpgm
+  .amdgpu_metadata
+---
+amdhsa.kernels:
+  - .args:
+      - { .offset: 8, .size: 4, .value_kind: by_value }
+      - { .offset: 16, .size: 8, .value_kind: hidden_queue_ptr }
+    .symbol: k.kd
+    .uses_dynamic_stack: true
+amdpal.pipelines:
+  - .hardware_stages: { .es: { .entry_point_symbol: s, .vgpr_count: 0x10 } }
+    .registers: { '0x2cca (SPI_SHADER_PGM_RSRC1_ES)': 3 }
+...
+  .end_amdgpu_metadata)",
+                                   "");
+  EXPECT_THAT(assembly.functions.at(0).settings,
+              ElementsAre(Pair("metadata.args.0.offset", 8), Pair("metadata.args.0.size", 4),
+                          Pair("metadata.hidden_queue_ptr.offset", 16),
+                          Pair("metadata.hidden_queue_ptr.size", 8), Pair("metadata.uses_dynamic_stack", 1)));
+  EXPECT_THAT(assembly.functions.at(1).settings,
+              ElementsAre(Pair("pal.rsrc1", 3), Pair("pal.rsrc2", 0), Pair("pal.vgpr_count", 16)));
+}
+
 TEST(Assembly, ResolvesSettingsThatAreDefinedLater) {
   Assembly assembly = readAssembly(R"(
     .amdgcn_target "amdgcn-amd-amdhsa--gfx90a"
@@ -124,7 +149,8 @@ TEST(Assembly, ResolvesSettingsThatAreDefinedLater) {
     .end_amdgpu_metadata)",
                                    "");
   EXPECT_THAT(assembly.functions.at(0).settings,
-              ElementsAre(Pair(".amdhsa_next_free_vgpr", 11), Pair("config.0xb848", 0xf0006)));
+              ElementsAre(Pair(".amdhsa_next_free_vgpr", 11), Pair("config.0xb848", 0xf0006),
+                          Pair("metadata.unreadable", 1)));
   EXPECT_EQ(assembly.functions[0].instructions[0].operands[1].integer, 5);
 }
 
@@ -214,7 +240,12 @@ TEST(CodeObject, ReadsAsItsAssembly) {
     ASSERT_THAT(namesIn(decoded), ElementsAre("a callee", "kernel"));
     for (auto [expected, actual] : llvm::zip(printed.functions, decoded.functions)) {
       EXPECT_EQ(meaningOf(actual), meaningOf(expected));
-      EXPECT_THAT(actual.settings, testing::IsSubsetOf(expected.settings));
+      // Directives count registers, and a descriptor counts blocks of them.
+      auto settings = actual.settings;
+      std::erase_if(settings, [](const auto& setting) { return setting.first.starts_with("granulated_"); });
+      EXPECT_THAT(settings, testing::IsSubsetOf(expected.settings));
+      EXPECT_EQ(settings.contains("metadata.args.0.size"),
+                expected.settings.contains("metadata.args.0.size"));
     }
     EXPECT_FALSE(decoded.find("kernel")->settings.empty());
     EXPECT_THAT(decoded.data.at("table").bytes, ElementsAre(1, 0, 0xfe, 0xff));
