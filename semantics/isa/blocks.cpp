@@ -3,57 +3,73 @@
 #include "semantics/isa/symbols.h"
 #include "support/errors.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 namespace wavecheck {
 namespace {
 
-constexpr ControlTransfer transfers[] = {
-    {"s_branch", BlockEnd::Jump},
-    {"s_cbranch_scc1", BlockEnd::IfScc},
-    {"s_cbranch_scc0", BlockEnd::IfScc, true},
-    {"s_cbranch_vccnz", BlockEnd::IfVcc},
-    {"s_cbranch_vccz", BlockEnd::IfVcc, true},
-    {"s_cbranch_execnz", BlockEnd::IfExec},
-    {"s_cbranch_execz", BlockEnd::IfExec, true},
-    {"s_setpc_b64", BlockEnd::SetPc},
-    {"s_swappc_b64", BlockEnd::Call},
-    {"s_endpgm", BlockEnd::EndProgram},
-    {"s_trap", BlockEnd::Trap},
-};
+constexpr Register returnAddress{RegisterFile::Sgpr, 30, 2};
 
-const ControlTransfer* transferOf(const Instruction& instruction) {
-  const auto* found = std::ranges::find(transfers, instruction.mnemonic, &ControlTransfer::mnemonic);
-  return found == std::end(transfers) ? nullptr : found;
+bool namesItsTarget(Branching branching) {
+  using enum Branching;
+  return llvm::is_contained({Jump, IfScc, IfVcc, IfExec, IfOther}, branching);
 }
 
-bool isBranch(BlockEnd ending) { return ending >= BlockEnd::Jump && ending <= BlockEnd::IfExec; }
-
-bool fallsThrough(BlockEnd ending) {
-  return ending != BlockEnd::Jump && ending != BlockEnd::SetPc && ending != BlockEnd::EndProgram &&
-         ending != BlockEnd::Trap;
+bool fallsThrough(Branching branching) {
+  return branching != Branching::Jump && branching != Branching::SetPc && branching != Branching::EndProgram;
 }
 
 /// Any number will do for a label's address, so long as each has its own.
 int64_t addressOfInstruction(size_t index) { return int64_t(4 * index); }
 
 /// What may stand between s_getpc and the additions that use it, each of which is one word long.
-bool isFiller(const Instruction& instruction) {
-  const std::string& name = instruction.mnemonic;
-  return name == "s_sext_i32_i16" || name == "s_nop" || name == "s_delay_alu" || name.starts_with("s_wait");
-}
+constexpr Traits fillers{Trait::SignExtendsHalf, Trait::Nop, Trait::DelayHint, Trait::CounterWait,
+                         Trait::DependencyWait};
 
 } // namespace
 
-std::span<const ControlTransfer> controlTransfers() { return transfers; }
+bool isReturn(const Instruction& instruction) {
+  return branchingOf(instruction) == Branching::SetPc && !instruction.operands.empty() &&
+         instruction.operands[0].reg == returnAddress;
+}
 
 FunctionBlocks::FunctionBlocks(const MachineFunction& function) : function_(&function) {
   if (function.unreadable)
     throw Unsupported(*function.unreadable);
-  for (size_t index = 0; index < function.instructions.size(); ++index)
-    if (function.instructions[index].mnemonic == "s_getpc_b64")
+  for (const Instruction& instruction : function.instructions)
+    opcodes_.push_back(&opcodeOf(instruction.mnemonic));
+  for (size_t index = 0; index < function.instructions.size(); ++index) {
+    if (opcode(index).has(Trait::GetPc))
       resolveProgramCounter(index);
+    findTarget(index);
+  }
   cutBlocks();
+}
+
+FunctionBlocks::Indices FunctionBlocks::after(size_t index) const {
+  Indices next;
+  if (index == opcodes_.size())
+    return next;
+  if (fallsThrough(opcode(index).branching))
+    next.push_back(index + 1);
+  if (opcode(index).branching != Branching::None)
+    if (const auto target = targets_.find(index); target != targets_.end())
+      next.push_back(target->second);
+  return next;
+}
+
+FunctionBlocks::Indices FunctionBlocks::before(size_t index) const {
+  Indices previous;
+  if (index > 0 && fallsThrough(opcode(index - 1).branching))
+    previous.push_back(index - 1);
+  llvm::append_range(previous, llvm::make_second_range(llvm::make_range(sources_.equal_range(index))));
+  return previous;
+}
+
+bool FunctionBlocks::returnsAt(size_t index) const {
+  return index < opcodes_.size() && isReturn(function_->instructions[index]) && !targets_.contains(index);
 }
 
 const Instruction& FunctionBlocks::instruction(size_t index) const {
@@ -76,7 +92,7 @@ void FunctionBlocks::resolveProgramCounter(size_t getPc) {
   size_t index = getPc + 1;
   bool relocated = false;
   for (; index < code.size(); ++index, distance += 4) {
-    if (isFiller(code[index]))
+    if (opcode(index).hasAny(fillers))
       continue;
     if (code[index].operands.size() != 3 || code[index].operands[2].kind != Operand::Kind::Symbol)
       break;
@@ -95,27 +111,37 @@ void FunctionBlocks::resolveProgramCounter(size_t getPc) {
     move.mnemonic = "s_mov_b64";
     move.operands.emplace_back();
   }
-  if (branchTarget)
-    longBranches_[index] = *branchTarget;
+  if (!branchTarget)
+    return;
+  while (index < code.size() && opcode(index).branching == Branching::None)
+    ++index;
+  if (index == code.size() || opcode(index).branching != Branching::SetPc)
+    throw Unsupported("a long branch away from its s_setpc");
+  targets_[index] = *branchTarget;
+}
+
+void FunctionBlocks::findTarget(size_t index) {
+  const Instruction& user = instruction(index);
+  if (opcode(index).branching == Branching::Unfollowed)
+    throw Unsupported("instruction " + user.mnemonic);
+  if (!user.operands.empty() && function_->labels.contains(user.operands.back().base))
+    throw Unsupported("a long branch away from its s_getpc");
+  if (!namesItsTarget(opcode(index).branching))
+    return;
+  if (user.operands.empty() || user.operands.back().name.empty())
+    throw Unsupported("branch by a number");
+  targets_[index] = indexOfLabel(user, user.operands.back().name);
 }
 
 void FunctionBlocks::cutBlocks() {
-  const std::vector<Instruction>& code = function_->instructions;
-  std::vector<size_t> starts = {0, code.size()};
-  std::map<size_t, size_t> targets = longBranches_;
-  for (size_t index = 0; index < code.size(); ++index) {
-    const ControlTransfer* transfer = transferOf(code[index]);
-    if (!transfer)
-      continue;
-    starts.push_back(index + 1);
-    if (!isBranch(transfer->ending))
-      continue;
-    if (code[index].operands.size() != 1 || code[index].operands[0].name.empty())
-      throw Unsupported("branch by a number");
-    targets[index] = indexOfLabel(code[index], code[index].operands[0].name);
-  }
-  for (const auto& [branch, target] : targets)
+  std::vector<size_t> starts = {0, opcodes_.size()};
+  for (size_t index = 0; index < opcodes_.size(); ++index)
+    if (opcode(index).branching != Branching::None)
+      starts.push_back(index + 1);
+  for (const auto& [branch, target] : targets_) {
     starts.push_back(target);
+    sources_.emplace(target, branch);
+  }
   std::ranges::sort(starts);
   starts.erase(std::ranges::unique(starts).begin(), starts.end());
 
@@ -126,10 +152,10 @@ void FunctionBlocks::cutBlocks() {
     std::vector<size_t>& next = successors_.emplace_back();
     if (isLast)
       break;
-    if (const ControlTransfer* transfer = transferOf(code[block.end - 1])) {
-      block.ending = transfer->ending;
-      block.negated = transfer->negated;
-      if (const auto target = targets.find(--block.end); target != targets.end()) {
+    if (const Opcode& last = opcode(block.end - 1); last.branching != Branching::None) {
+      block.ending = last.branching;
+      block.negated = last.has(Trait::Negated);
+      if (const auto target = targets_.find(--block.end); target != targets_.end()) {
         block.target = std::ranges::lower_bound(starts, target->second) - starts.begin();
         block.longBranchAddress = addressOfInstruction(target->second);
         next.push_back(*block.target);

@@ -1,61 +1,60 @@
 #pragma once
 
 #include "codegen/read/assembly.h"
+#include "semantics/isa/opcode.h"
 
-#include <span>
+#include <llvm/ADT/SmallVector.h>
 
 namespace wavecheck {
 
-/// How a basic block ends.
-enum class BlockEnd {
-  FallThrough,
-  Jump,
-  IfScc,
-  IfVcc,  ///< If VCC is not zero.
-  IfExec, ///< If EXEC is not zero.
-  SetPc,  ///< A return, a tail call or a long branch.
-  Call,
-  EndProgram,
-  Trap,
-};
-
-struct ControlTransfer {
-  std::string_view mnemonic;
-  BlockEnd ending;
-  bool negated = false;
-};
-std::span<const ControlTransfer> controlTransfers();
+/// Whether it jumps to the address in s[30:31]. A long branch may too: see FunctionBlocks::returnsAt.
+bool isReturn(const Instruction& instruction);
 
 struct BasicBlock {
   size_t first = 0; ///< Its instructions are those from `first` to before `end`, the transfer aside.
   size_t end = 0;
-  BlockEnd ending = BlockEnd::FallThrough;
+  Branching ending = Branching::None;
   bool negated = false;
   std::optional<size_t> target;   ///< The block that a branch leads to, a long one too.
   uint64_t longBranchAddress = 0; ///< What a long branch's registers should hold.
 };
 
-/// A function's code, cut into basic blocks. The last block is empty: it is where code that runs off the end
-/// goes.
+/// A function's control-flow graph, by blocks and by instructions. Code that runs off the end goes to a last,
+/// empty block, and to the index one past the last instruction. Control comes back from a call or a trap.
 class FunctionBlocks {
 public:
-  /// Throws Unsupported, or InputError for a branch to nowhere.
+  using Indices = llvm::SmallVector<size_t, 2>;
+
+  /// `function` must outlive this. Throws Unsupported, or InputError for a branch to nowhere.
   explicit FunctionBlocks(const MachineFunction& function);
 
   const std::string& name() const { return function_->name; }
   const std::vector<BasicBlock>& blocks() const { return blocks_; }
   const std::vector<std::vector<size_t>>& successors() const { return successors_; }
+
+  /// The instructions that may run straight after one: the next in the text, then a branch's target.
+  Indices after(size_t index) const;
+  /// The instructions that may run straight before one.
+  Indices before(size_t index) const;
+  /// Whether an instruction goes back to the caller. Any other s_setpc with nothing after it is a tail call.
+  bool returnsAt(size_t index) const;
+
   /// An instruction, with any use of the program counter resolved as symbols.h describes.
   const Instruction& instruction(size_t index) const;
+  /// Of an instruction as it was written.
+  const Opcode& opcode(size_t index) const { return *opcodes_[index]; }
 
 private:
   size_t indexOfLabel(const Instruction& user, const std::string& label) const;
   void resolveProgramCounter(size_t getPc);
+  void findTarget(size_t index);
   void cutBlocks();
 
   const MachineFunction* function_;
+  std::vector<const Opcode*> opcodes_;
   std::map<size_t, Instruction> resolved_;
-  std::map<size_t, size_t> longBranches_; ///< From an s_setpc to the instruction that it leads to.
+  std::map<size_t, size_t> targets_;      ///< From a branch, a long one too, to the instruction it leads to.
+  std::multimap<size_t, size_t> sources_; ///< The reverse.
   std::vector<BasicBlock> blocks_;
   std::vector<std::vector<size_t>> successors_;
 };

@@ -1,6 +1,5 @@
 // Instructions that change no register or memory, and the names of those that change the program counter.
 
-#include "semantics/isa/blocks.h"
 #include "semantics/isa/families.h"
 #include "semantics/isa/symbols.h"
 #include "semantics/isa/table.h"
@@ -40,8 +39,10 @@ void transferControl(Wave& /*wave*/, const Instruction& instruction) {
 
 void addControlInstructions(InstructionTable& table) {
   table.beginFamily("Control flow");
-  for (const ControlTransfer& transfer : controlTransfers())
-    table.add(std::string(transfer.mnemonic), transferControl);
+  for (const char* mnemonic :
+       {"s_branch", "s_cbranch_scc1", "s_cbranch_scc0", "s_cbranch_vccnz", "s_cbranch_vccz",
+        "s_cbranch_execnz", "s_cbranch_execz", "s_setpc_b64", "s_swappc_b64", "s_endpgm", "s_trap"})
+    table.add(mnemonic, transferControl);
   table.add("s_getpc_b64", getProgramCounter);
 
   // Wait counters are checked on their own. Timing, caches and other waves are outside the model.

@@ -1,6 +1,7 @@
 #include "semantics/isa/table.h"
 
 #include "semantics/isa/families.h"
+#include "semantics/isa/opcode.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -17,7 +18,7 @@ void apply(Wave& wave, const Instruction& instruction) {
 
 /// Both halves read their sources before either writes, and each writes only its first operand.
 void applyDual(Wave& wave, const Instruction& first, const Instruction& second) {
-  if (!first.mnemonic.starts_with("v_dual_") || !second.mnemonic.starts_with("v_dual_") ||
+  if (!hasTrait(first, {Trait::DualHalf}) || !hasTrait(second, {Trait::DualHalf}) ||
       second.operands.empty() || wave.graph().waveSize() != 32)
     wave.malformed("only two v_dual instructions can be paired, and only in wave32");
   Wave other = wave;

@@ -52,6 +52,8 @@ public:
 
   /// Null if the processor has no such instruction, or it is not modelled.
   const Definition* find(std::string_view mnemonic, const Target& target) const;
+  /// On any processor.
+  bool hasMnemonic(std::string_view mnemonic) const { return byMnemonic_.contains(mnemonic); }
   const std::deque<Definition>& definitions() const { return definitions_; }
 
 private:

@@ -22,9 +22,9 @@ void requireTarget(Wave& wave, Term actual, Term expected) {
 }
 
 Term branchCondition(const Wave& wave, const BasicBlock& block) {
-  Term holds = block.ending == BlockEnd::IfScc
+  Term holds = block.ending == Branching::IfScc
                    ? wave.scc()
-                   : ne(block.ending == BlockEnd::IfVcc ? wave.vcc() : wave.exec(), 0);
+                   : ne(block.ending == Branching::IfVcc ? wave.vcc() : wave.exec(), 0);
   return block.negated ? ~holds : holds;
 }
 
@@ -46,7 +46,12 @@ public:
       return runBlock(number,
                       Wave(entry_.target(), entry_.launch(), entry_.effects(), guard, std::move(state)));
     };
-    return walkBlocks(function_.successors(), {entry_.guard(), entry_.state()}, meaning, entry_.effects());
+    // A wave that traps has not finished, so nothing follows a trap here.
+    std::vector<std::vector<size_t>> successors = function_.successors();
+    for (auto [block, next] : llvm::zip(function_.blocks(), successors))
+      if (block.ending == Branching::Trap)
+        next.clear();
+    return walkBlocks(successors, {entry_.guard(), entry_.state()}, meaning, entry_.effects());
   }
 
 private:
@@ -60,30 +65,36 @@ private:
 
   std::vector<Edge> runBlock(size_t number, Wave wave) const {
     const BasicBlock& block = function_.blocks()[number];
-    const bool skipped = number == 0 && finish_.skipsPrologue && block.ending == BlockEnd::Jump;
+    const bool skipped = number == 0 && finish_.skipsPrologue && block.ending == Branching::Jump;
     for (size_t index = block.first; index < block.end && !skipped; ++index) {
       const Instruction& instruction = function_.instruction(index);
-      if (isIndexingVgprs(wave) && instruction.mnemonic.starts_with("v_"))
+      if (isIndexingVgprs(wave) && function_.opcode(index).isVectorAlu())
         executeIndexed(wave, instruction);
       else
         execute(wave, instruction);
     }
     if (isIndexingVgprs(wave))
       throw Unsupported("VGPR indexing across a branch");
+    if (block.ending != Branching::None)
+      if (const std::string& name = function_.instruction(block.end).mnemonic;
+          !instructionTable().find(name, wave.target()))
+        throw Unsupported("instruction " + name);
     switch (block.ending) {
-    case BlockEnd::FallThrough:
+    case Branching::None:
       return number + 1 < exit() || finish_.mayRunOffEnd ? goTo(number + 1, wave) : std::vector<Edge>();
-    case BlockEnd::Jump: return goTo(*block.target, wave);
-    case BlockEnd::IfScc:
-    case BlockEnd::IfVcc:
-    case BlockEnd::IfExec: {
+    case Branching::Jump: return goTo(*block.target, wave);
+    case Branching::IfScc:
+    case Branching::IfVcc:
+    case Branching::IfExec: {
       Term taken = branchCondition(wave, block);
       return {{*block.target, taken, wave.state()}, {number + 1, ~taken, wave.state()}};
     }
-    case BlockEnd::SetPc: return setProgramCounter(block, wave);
-    case BlockEnd::Call: return call(block, number + 1, wave);
-    case BlockEnd::EndProgram: return finish_.returnAddress ? std::vector<Edge>() : goTo(exit(), wave);
-    case BlockEnd::Trap: break;
+    case Branching::SetPc: return setProgramCounter(block, wave);
+    case Branching::Call: return call(block, number + 1, wave);
+    case Branching::EndProgram: return finish_.returnAddress ? std::vector<Edge>() : goTo(exit(), wave);
+    case Branching::IfOther:
+    case Branching::Unfollowed:
+    case Branching::Trap: break;
     }
     return {};
   }

@@ -103,8 +103,9 @@ private:
     Cost cost;
     for (size_t line : cut)
       cost += lines_[line].cost;
-    Cost move =
-        machine.assembler.costOf(lines_[cut[0]].is("s_") ? "s_mov_b32 s0, 0" : "v_mov_b32 v0, 0").value();
+    Cost move = machine.assembler
+                    .costOf(lines_[cut[0]].description.isVectorAlu() ? "v_mov_b32 v0, 0" : "s_mov_b32 s0, 0")
+                    .value();
     return leadingFigure(cost, machine.metric) > leadingFigure(move + move, machine.metric);
   }
 

@@ -5,15 +5,16 @@ namespace {
 
 /// Relocations count bytes from s_getpc, so nothing may be put between it and them.
 bool isPinned(const Line& line) {
-  return line.is("s_getpc") || llvm::any_of(line.instruction.operands, [](const Operand& operand) {
-           return operand.kind == Operand::Kind::Symbol;
-         });
+  return line.description.has(Trait::GetPc) ||
+         llvm::any_of(line.instruction.operands,
+                      [](const Operand& operand) { return operand.kind == Operand::Kind::Symbol; });
 }
 
 bool endsRegion(const Line& line) {
-  return line.writesExec || isPinned(line) || line.mentions("branch") || line.mentions("pc_b64") ||
-         line.is("s_endpgm") || line.is("s_setreg") || line.mentions("_mode") || line.mentions("gpr_idx") ||
-         line.mentions("movrel");
+  const Description& description = line.description;
+  return line.writesExec || isPinned(line) || description.branching != Branching::None ||
+         description.writesMode ||
+         description.hasAny({Trait::SetRegister, Trait::SetsIndexing, Trait::Indexed});
 }
 
 void stepBack(const Line& line, LiveBits& live) {

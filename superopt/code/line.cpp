@@ -1,6 +1,5 @@
 #include "superopt/code/line.h"
 
-#include "semantics/isa/dpp.h"
 #include "semantics/term/walk.h"
 
 #include <map>
@@ -24,11 +23,6 @@ bool isPlain(const Operand& operand) {
   return operand.kind == Operand::Kind::Integer || operand.kind == Operand::Kind::Float;
 }
 
-bool usesDpp(const Instruction& instruction) {
-  return llvm::any_of(instruction.modifiers,
-                      [](const Modifier& modifier) { return isDppModifier(modifier.name); });
-}
-
 /// Runs the instruction on unknown halves, and sees which it changes and which those depend on.
 void observe(const Machine& machine, Line& line) {
   Sandbox sandbox(machine);
@@ -47,9 +41,7 @@ void observe(const Machine& machine, Line& line) {
     setContents(wave, location, join(parts));
     word = contentsOf(wave, location);
   }
-  Term exec = wave.exec();
   execute(wave, line.instruction);
-  line.writesExec = wave.exec() != exec;
 
   std::vector<Term> results{wave.exec()};
   for (auto [location, word] : before) {
@@ -72,33 +64,30 @@ void observe(const Machine& machine, Line& line) {
     line.reads.push_back({location, bits});
 }
 
-/// For memory, control and cross-lane instructions.
-void estimate(Line& line) {
-  bool writesNothing = line.mentions("store") || line.is("ds_write") || line.is("exp") ||
-                       line.is("s_setpc") || line.is("s_wait");
-  bool replacesFirst =
-      (line.mentions("_load_") || line.is("ds_read") || line.is("v_readfirstlane") || line.is("v_readlane") ||
-       line.mentions("saveexec") || line.is("s_getpc") || line.is("s_getreg")) &&
-      !line.mentions("d16") && !line.mentions("lds") && !line.instruction.modifier("lds");
-  for (auto [index, operand] : llvm::enumerate(line.instruction.operands)) {
-    for (Location location : locationsOf(operand)) {
-      if (index > 0 || !replacesFirst)
-        line.reads.push_back({location});
-      bool maybeCarry = index == 1 && line.is("v_") && location >= firstScalar;
-      if (!writesNothing && (index == 0 || maybeCarry || line.mentions("_swap_b")))
-        line.writes.push_back({location});
-    }
+void addTouches(std::vector<Touch>& touches, const Register& reg) {
+  const uint32_t bits = reg.half == RegisterHalf::Whole ? allBits : halfBits[reg.half == RegisterHalf::High];
+  for (Location location : locationsOf({.kind = Operand::Kind::Register, .reg = reg}))
+    touches.push_back({location, bits});
+}
+
+/// For what cannot be observed: memory, control and cross-lane instructions, and those with no meaning.
+void takeFromDescription(Line& line) {
+  const Description& description = line.description;
+  for (const RegisterUse& use : description.reads)
+    addTouches(line.reads, use.reg);
+  const bool mayKeepBits = description.isVectorAlu() || description.hasAny({Trait::LowHalf, Trait::HighHalf});
+  for (const RegisterUse& use : description.writes) {
+    addTouches(line.writes, use.reg);
+    if (mayKeepBits && use.reg.file == RegisterFile::Vgpr)
+      addTouches(line.reads, use.reg);
   }
-  if (line.is("s_cbranch_vcc"))
-    line.reads.insert(line.reads.end(), {{vccLocation}, {vccLocation + 1}});
-  if (line.is("s_cbranch_scc") || line.is("s_addc") || line.is("s_add_co_ci"))
+  if (description.readsScc)
     line.reads.push_back({sccLocation});
-  if (line.mentions("exec_b") || line.is("s_add"))
+  if (description.writesScc)
     line.writes.push_back({sccLocation});
-  if (line.is("s_swappc") || line.is("s_call") || line.mentions("movrel") || line.mentions("gpr_idx"))
+  if (description.branching == Branching::Call || description.hasAny({Trait::Indexed, Trait::SetsIndexing}))
     for (Location location = 0; location < vccLocation; ++location)
       line.reads.push_back({location});
-  line.writesExec = line.mentions("exec_b") || line.is("v_cmpx");
 }
 
 } // namespace
@@ -142,20 +131,20 @@ Line describeLine(Machine& machine, Instruction instruction) {
   if (!cost)
     throw Unsupported("LLVM's assembler refuses `" + instruction.text + "`");
   Line line{.instruction = std::move(instruction), .cost = *cost};
+  line.description = describeInstruction(line.instruction, machine.target);
+  line.writesExec = line.description.writesFile(RegisterFile::Exec);
   const std::vector<Operand>& operands = line.instruction.operands;
   const Definition* definition = instructionTable().find(line.instruction.mnemonic, machine.target);
   const AluOperation* operation = definition ? definition->operation.get() : nullptr;
   bool symbolic =
       llvm::any_of(operands, [](const Operand& operand) { return operand.kind == Operand::Kind::Symbol; });
-  if (operation && !symbolic && !usesDpp(line.instruction)) {
+  if (operation && !symbolic && !line.description.isDpp) {
     observe(machine, line);
     if (llvm::all_of(operands, isPlain) && !operation->has(Approximate | Disputed | SeesLane | WritesExec))
       line.pure = operation;
   } else {
-    estimate(line);
+    takeFromDescription(line);
   }
-  line.writesExec |= !operands.empty() && operands[0].kind == Operand::Kind::Register &&
-                     operands[0].reg.file == RegisterFile::Exec;
   return line;
 }
 

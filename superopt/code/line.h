@@ -1,5 +1,6 @@
 #pragma once
 
+#include "semantics/isa/description.h"
 #include "superopt/code/machine.h"
 
 #include <array>
@@ -34,6 +35,7 @@ struct Touch {
 /// One instruction, or one half of a dual-issue pair, with what dataflow needs to know of it.
 struct Line {
   Instruction instruction;
+  Description description;
   std::vector<std::string> labels;   ///< Those just before it.
   std::shared_ptr<Instruction> pair; ///< The dual-issue instruction that it came from, if any.
   unsigned id = 0;                   ///< It stays the same while the code is edited.

@@ -6,10 +6,10 @@ namespace wavecheck::superopt {
 namespace {
 
 /// The ordinary instruction that does what one half of a pair does.
-Instruction unpaired(llvm::StringRef half) {
+Instruction alone(llvm::StringRef half) {
   half = half.trim();
-  half.consume_front("v_dual_");
-  return readInstruction("v_" + half.str() + (half.starts_with("cndmask") ? ", vcc_lo" : ""));
+  return readInstruction(unpaired(half) +
+                         (hasTrait(readInstruction(half), {Trait::Select}) ? ", vcc_lo" : ""));
 }
 
 bool feeds(const Line& writer, const Line& reader) {
@@ -18,7 +18,7 @@ bool feeds(const Line& writer, const Line& reader) {
 }
 
 bool leaves(const Instruction& instruction) {
-  return instruction.mnemonic == "s_setpc_b64" || instruction.mnemonic == "s_endpgm";
+  return llvm::is_contained({Branching::SetPc, Branching::EndProgram}, branchingOf(instruction));
 }
 
 void countRegisters(const Instruction& instruction, Measured& measured) {
@@ -49,10 +49,11 @@ Listing::Listing(Machine& machine, const MachineFunction& function, const LiveBi
     llvm::append_range(endLabels_, labels[index]);
     if (!instruction.dual.empty())
       appendPair(instruction);
-    else if (instruction.mnemonic != "s_delay_alu")
+    else if (!hasTrait(instruction, {Trait::DelayHint}))
       append(instruction);
   }
   llvm::append_range(endLabels_, labels.back());
+  findSuccessors();
 }
 
 void Listing::append(const Instruction& instruction) {
@@ -63,7 +64,7 @@ void Listing::append(const Instruction& instruction) {
 
 void Listing::appendPair(const Instruction& pair) {
   auto [left, right] = llvm::StringRef(pair.text).split("::");
-  Instruction halves[2] = {unpaired(left), unpaired(right)};
+  Instruction halves[2] = {alone(left), alone(right)};
   Line first = describeLine(*machine_, halves[0]);
   Line second = describeLine(*machine_, halves[1]);
   if (feeds(first, second) && feeds(second, first)) {
@@ -85,20 +86,24 @@ void Listing::appendPair(const Instruction& pair) {
   }
 }
 
-std::vector<size_t> Listing::successors(size_t line) const {
-  const Line& from = lines_[line];
-  if (leaves(from.instruction))
-    return {lines_.size()};
-  std::vector<size_t> next;
-  if (!from.is("s_branch"))
-    next.push_back(line + 1);
-  if ((from.is("s_branch") || from.is("s_cbranch")) && !from.instruction.operands.empty()) {
-    auto hasLabel = [&](const Line& other) {
-      return llvm::is_contained(other.labels, from.instruction.operands[0].name);
-    };
-    next.push_back(llvm::find_if(lines_, hasLabel) - lines_.begin());
+void Listing::findSuccessors() const {
+  MachineFunction function;
+  for (size_t line = 0; line <= lines_.size(); ++line) {
+    for (const std::string& label : line < lines_.size() ? lines_[line].labels : endLabels_)
+      function.labels[label] = line;
+    if (line < lines_.size())
+      function.instructions.push_back(lines_[line].instruction);
   }
-  return next;
+  const FunctionBlocks blocks(function);
+  for (size_t line = 0; line < lines_.size(); ++line)
+    if (successors_.emplace_back(blocks.after(line)).empty())
+      successors_.back().push_back(lines_.size());
+}
+
+const FunctionBlocks::Indices& Listing::successors(size_t line) const {
+  if (successors_.empty())
+    findSuccessors();
+  return successors_[line];
 }
 
 void Listing::insert(size_t position, const std::string& instruction) {
@@ -106,12 +111,14 @@ void Listing::insert(size_t position, const std::string& instruction) {
   line.id = nextId_++;
   line.labels = std::exchange(position < lines_.size() ? lines_[position].labels : endLabels_, {});
   lines_.insert(lines_.begin() + position, std::move(line));
+  successors_.clear();
 }
 
 void Listing::erase(size_t position) {
   llvm::append_range(position + 1 < lines_.size() ? lines_[position + 1].labels : endLabels_,
                      lines_[position].labels);
   lines_.erase(lines_.begin() + position);
+  successors_.clear();
 }
 
 bool Listing::startsIntactPair(size_t line) const {
@@ -140,7 +147,7 @@ Measured Listing::measure() const {
   Measured measured{.assembly = function.text};
   bool entering = !isEntryPoint_;
   for (const Instruction& instruction : function.instructions) {
-    entering = entering && instruction.mnemonic.starts_with("s_wait");
+    entering = entering && hasTrait(instruction, {Trait::CounterWait, Trait::DependencyWait});
     if (entering || leaves(instruction))
       continue;
     measured.cost += machine_->assembler.costOf(instruction.text).value_or(Cost());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "semantics/isa/blocks.h"
 #include "superopt/code/line.h"
 
 namespace wavecheck::superopt {
@@ -26,7 +27,7 @@ public:
   bool isEntryPoint() const { return isEntryPoint_; }
 
   /// The lines that may run after one. The number of lines stands for leaving the function.
-  std::vector<size_t> successors(size_t line) const;
+  const FunctionBlocks::Indices& successors(size_t line) const;
 
   /// Labels stay in their place, before whatever is inserted. Throws Unsupported.
   void insert(size_t position, const std::string& instruction);
@@ -38,6 +39,7 @@ public:
 private:
   void append(const Instruction& instruction);
   void appendPair(const Instruction& pair);
+  void findSuccessors() const;
   bool startsIntactPair(size_t line) const;
 
   Machine* machine_;
@@ -45,6 +47,7 @@ private:
   std::map<std::string, int64_t, std::less<>> settings_;
   std::vector<Line> lines_;
   std::vector<std::string> endLabels_;
+  mutable std::vector<FunctionBlocks::Indices> successors_; ///< Empty after an edit.
   LiveBits liveOut_;
   bool isEntryPoint_;
   unsigned nextId_ = 0;

@@ -1,5 +1,6 @@
 #include "superopt/report/example.h"
 
+#include "semantics/isa/opcode.h"
 #include "superopt/report/ranking.h"
 #include "verify/driver/compiled_program.h"
 
@@ -129,10 +130,10 @@ bool hasMnemonicsOf(const MachineFunction& code, const Rewrite& rewrite) {
   for (const Instruction& instruction : code.instructions)
     for (const Instruction& half :
          llvm::concat<const Instruction>(llvm::ArrayRef(instruction), instruction.dual))
-      present.insert(half.mnemonic.starts_with("v_dual") ? "v" + half.mnemonic.substr(6) : half.mnemonic);
+      present.insert(unpaired(half.mnemonic));
   return llvm::all_of(rewrite.before, [&](const std::string& text) {
-    std::string mnemonic = readInstruction(text).mnemonic;
-    return mnemonic.find("_mov") == 1 || !present.extract(mnemonic).empty();
+    const Instruction instruction = readInstruction(text);
+    return hasTrait(instruction, {Trait::Move}) || !present.extract(instruction.mnemonic).empty();
   });
 }
 

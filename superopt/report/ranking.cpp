@@ -1,6 +1,7 @@
 #include "superopt/report/ranking.h"
 
 #include "process/pool.h"
+#include "semantics/isa/opcode.h"
 #include "verify/driver/result_text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -13,8 +14,7 @@ constexpr size_t patternsInSummary = 10;
 constexpr size_t functionsNamed = 4;
 
 bool movesConstant(const Instruction& instruction) {
-  return instruction.mnemonic.find("_mov") == 1 &&
-         instruction.operands.back().kind != Operand::Kind::Register;
+  return hasTrait(instruction, {Trait::Move}) && instruction.operands.back().kind != Operand::Kind::Register;
 }
 
 std::string shapeOf(const Instruction& instruction) {

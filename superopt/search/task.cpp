@@ -122,8 +122,8 @@ Task taskFromAssembly(const Assembly& assembly, const MachineFunction& code, con
                       llvm::ArrayRef<Register> results) {
   Graph graph(target.waveSize);
   Task task{&code, target, entryMode(plainLaunch(graph), target)};
-  task.isEntryPoint =
-      llvm::any_of(code.instructions, [](const Instruction& each) { return each.mnemonic == "s_endpgm"; });
+  task.isEntryPoint = llvm::any_of(
+      code.instructions, [](const Instruction& each) { return branchingOf(each) == Branching::EndProgram; });
   if (!task.isEntryPoint) {
     task.liveOut = keptByCallee({}, target);
     for (const Register& reg : results)

@@ -10,10 +10,11 @@ function(reader_fuzzer name)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
   target_compile_options(fuzz_${name} PRIVATE -O1 -gline-tables-only ${sanitizers})
   target_link_options(fuzz_${name} PRIVATE ${sanitizers})
-  target_link_libraries(fuzz_${name} PRIVATE wavecheck_codegen)
+  target_link_libraries(fuzz_${name} PRIVATE wavecheck_isa)
 endfunction()
 
 reader_fuzzer(assembly codegen/read/assembly.cpp codegen/read/assembly_instruction.cpp codegen/read/assembly_scanner.cpp
-              verify/static/waits/advice.cpp verify/static/waits/analysis.cpp verify/static/waits/counters.cpp verify/static/waits/decode.cpp
+              semantics/isa/blocks.cpp semantics/isa/counters.cpp semantics/isa/description.cpp semantics/isa/opcode.cpp
+              verify/static/waits/advice.cpp verify/static/waits/analysis.cpp verify/static/waits/decode.cpp
               verify/static/waits/spans.cpp verify/static/waits/waits.cpp)
 reader_fuzzer(run_lines codegen/compile/run_lines.cpp codegen/compile/llc_flags.cpp)

@@ -84,6 +84,13 @@ TEST(Waits, TakeWhatTheSourceKnows) {
   EXPECT_THAT(check(flat, "gfx803", {.flatReachesLds = false}).assumes, testing::IsEmpty());
   EXPECT_EQ(check(flat, "gfx900", {.eachFlatReachesLds = {false}}).verdict, Verdict::Proved);
 
+  std::string toLds = "global_load_lds_dword v[0:1], off\n";
+  EXPECT_THAT(check(toLds + "ds_read_b32 v0, v2", "gfx942", {.ldsIsOneObject = true}).reason,
+              testing::HasSubstr("reads LDS"));
+  EXPECT_EQ(
+      check(toLds + "s_waitcnt vmcnt(0)\nds_read_b32 v0, v2", "gfx942", {.ldsIsOneObject = true}).verdict,
+      Verdict::Proved);
+
   std::string shader = "f: ds_read_b32 v0, v1\n";
   EXPECT_EQ(check(shader, "gfx900").verdict, Verdict::Proved);
   EXPECT_EQ(check(shader, "gfx900", {.returnsAtEnd = true}).verdict, Verdict::Miscompile);

@@ -17,8 +17,8 @@ struct Loop {
 /// The innermost loop around each step, among loops that have a single way in.
 class Loops {
 public:
-  Loops(const Program& program, size_t& budget)
-      : program_(program), predecessors_(program.steps.size()), innermost_(program.steps.size(), none) {
+  Loops(const CountedCode& code, size_t& budget)
+      : code_(code), predecessors_(code.steps.size()), innermost_(code.steps.size(), none) {
     for (const auto& [header, latches] : findBackEdges())
       addLoop(header, latches, budget);
   }
@@ -33,13 +33,13 @@ private:
   /// Searches depth first, and notes predecessors on the way.
   std::map<uint32_t, std::vector<uint32_t>> findBackEdges() {
     enum Mark : uint8_t { New, Open, Closed };
-    std::vector<Mark> marks(program_.steps.size(), New);
+    std::vector<Mark> marks(code_.steps.size(), New);
     std::map<uint32_t, std::vector<uint32_t>> latches;
     std::vector<std::pair<uint32_t, unsigned>> stack{{0, 0}};
     while (!stack.empty()) {
       uint32_t step = stack.back().first;
       unsigned edge = stack.back().second++;
-      llvm::SmallVector<uint32_t, 2> successors = program_.successors(step);
+      llvm::ArrayRef<uint32_t> successors = code_.steps[step].successors;
       marks[step] = edge < successors.size() ? Open : Closed;
       if (marks[step] == Closed) {
         stack.pop_back();
@@ -69,13 +69,13 @@ private:
     }
     Loop& loop = loops_.emplace_back(Loop{body.size()});
     for (uint32_t step : body) {
-      loop.holds.insert_range(program_.steps[step].holds);
+      loop.holds.insert_range(code_.steps[step].holds);
       if (!around(step) || around(step)->size > loop.size)
         innermost_[step] = loops_.size() - 1;
     }
   }
 
-  const Program& program_;
+  const CountedCode& code_;
   std::vector<llvm::SmallVector<uint32_t, 2>> predecessors_;
   std::vector<size_t> innermost_;
   std::vector<Loop> loops_;
@@ -84,15 +84,15 @@ private:
 class Adviser {
 public:
   explicit Adviser(const Analysis& analysis)
-      : analysis_(analysis), program_(analysis.program()), budget_(visitsPerStep * program_.steps.size()),
-        loops_(program_, budget_) {}
+      : analysis_(analysis), code_(analysis.code()), budget_(visitsPerStep * code_.steps.size()),
+        loops_(code_, budget_) {}
 
   std::vector<WaitAdvice> advise() {
     analysis_.forEachWait([&](uint32_t step, llvm::ArrayRef<InFlight> before) {
       if (mayOrderMemory(step, before))
         return;
       for (size_t counter = 0; counter < counterCount; ++counter)
-        if (program_.steps[step].waits[counter] != noWait && isChecked(static_cast<Counter>(counter)))
+        if (code_.steps[step].waits[counter] != noWait && isChecked(static_cast<Counter>(counter)))
           adviseOn(step, static_cast<Counter>(counter), before);
     });
     return std::move(advice_);
@@ -101,7 +101,7 @@ public:
 private:
   bool isChecked(Counter counter) const {
     return counter == Counter::Load || counter == Counter::Data || counter == Counter::Export ||
-           (counter != Counter::Store && program_.generation >= Generation::Gfx12);
+           (counter != Counter::Store && code_.generation >= Generation::Gfx12);
   }
 
   /// Waits on entry, and those that the memory model may have asked for, do more than guard registers.
@@ -109,17 +109,16 @@ private:
     uint32_t first = step;
     uint32_t next = step;
     constexpr uint32_t longestRun = 2 * counterCount;
-    while (first > 0 && program_.steps[first - 1].isWait && step - first < longestRun)
+    while (first > 0 && code_.steps[first - 1].isWait && step - first < longestRun)
       --first;
-    while (program_.steps[next].isWait && next - step < longestRun)
+    while (code_.steps[next].isWait && next - step < longestRun)
       ++next;
-    bool waitsForIdle = llvm::count(program_.steps[step].waits, 0) == counterCount;
-    if (waitsForIdle || first == 0 || program_.steps[first - 1].synchronises ||
-        program_.steps[next].synchronises)
+    bool waitsForIdle = llvm::count(code_.steps[step].waits, 0) == counterCount;
+    if (waitsForIdle || first == 0 || code_.steps[first - 1].synchronises || code_.steps[next].synchronises)
       return true;
     return llvm::any_of(before, [&](const InFlight& operation) {
-      const Hold& hold = program_.holds[operation.hold];
-      return hold.isCallers || hold.hidesCounts || program_.steps[operation.origin].synchronises;
+      const Hold& hold = code_.holds[operation.hold];
+      return hold.isCallers || hold.hidesCounts || code_.steps[operation.origin].synchronises;
     });
   }
 
@@ -127,8 +126,8 @@ private:
   std::vector<InFlight> guardedBy(uint32_t step, Counter counter, llvm::ArrayRef<InFlight> before) {
     std::vector<InFlight> guarded;
     for (const InFlight& operation : before) {
-      const Hold& hold = program_.holds[operation.hold];
-      uint8_t ownCount = program_.steps[step].waits[static_cast<size_t>(hold.counter)];
+      const Hold& hold = code_.holds[operation.hold];
+      uint8_t ownCount = code_.steps[step].waits[static_cast<size_t>(hold.counter)];
       // Another counter's operation that its own counter does not complete is a store whose data is held.
       bool concerned = hold.counter == counter || ownCount > operation.later;
       if (concerned && analysis_.completes(step, operation) &&
@@ -142,16 +141,16 @@ private:
     std::vector<InFlight> guarded = guardedBy(step, counter, before);
     if (budget_ == 0)
       return;
-    unsigned count = program_.steps[step].waits[static_cast<size_t>(counter)];
-    std::string name = nameOf(counter, program_.generation) + "(" + std::to_string(count) + ")";
+    unsigned count = code_.steps[step].waits[static_cast<size_t>(counter)];
+    std::string name = nameOf(counter, code_.generation) + "(" + std::to_string(count) + ")";
     if (guarded.empty()) {
       advice_.push_back({WaitAdvice::Kind::Unneeded, step, name + " guards no register"});
       return;
     }
-    unsigned enough = program_.limits[static_cast<size_t>(counter)] - 1;
+    unsigned enough = code_.limits[static_cast<size_t>(counter)] - 1;
     for (const InFlight& operation : guarded)
       enough =
-          std::min<unsigned>(enough, program_.holds[operation.hold].counter == counter ? operation.later : 0);
+          std::min<unsigned>(enough, code_.holds[operation.hold].counter == counter ? operation.later : 0);
     if (enough > count)
       advice_.push_back({WaitAdvice::Kind::TooStrong, step, name + " could be " + std::to_string(enough)});
     const Loop* loop = loops_.around(step);
@@ -163,7 +162,7 @@ private:
   }
 
   const Analysis& analysis_;
-  const Program& program_;
+  const CountedCode& code_;
   size_t budget_;
   Loops loops_;
   std::vector<WaitAdvice> advice_;

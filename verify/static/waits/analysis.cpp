@@ -33,20 +33,25 @@ bool merge(std::vector<InFlight>& into, const std::vector<InFlight>& from) {
 
 } // namespace
 
-Analysis::Analysis(Program program)
-    : program_(std::move(program)), beginsBlock_(program_.steps.size()),
-      countsHidden_(program_.steps.size()) {
-  for (const Step& step : program_.steps)
-    if (step.flow == Flow::Branch || step.flow == Flow::Jump)
-      beginsBlock_[step.target] = true;
+Analysis::Analysis(CountedCode code)
+    : code_(std::move(code)), beginsBlock_(code_.steps.size()), countsHidden_(code_.steps.size()) {
+  for (uint32_t index = 0; index < code_.steps.size(); ++index)
+    if (!onlyFallsThrough(index))
+      for (uint32_t successor : code_.steps[index].successors)
+        beginsBlock_[successor] = true;
   findFixedPoint();
   findViolations();
+}
+
+bool Analysis::onlyFallsThrough(uint32_t step) const {
+  llvm::ArrayRef<uint32_t> successors = code_.steps[step].successors;
+  return successors.size() == 1 && successors[0] == step + 1;
 }
 
 /// States only grow and counts only fall, so this ends on any graph, reducible or not.
 void Analysis::findFixedPoint() {
   State& entry = blockStates_[0];
-  for (uint32_t hold : program_.entryHolds)
+  for (uint32_t hold : code_.entryHolds)
     entry.push_back({hold});
   llvm::sort(entry, byHold);
   std::set<uint32_t> work{0};
@@ -55,7 +60,7 @@ void Analysis::findFixedPoint() {
     auto next = work.lower_bound(start);
     start = work.extract(next == work.end() ? work.begin() : next).value();
     State state = blockStates_[start];
-    for (uint32_t successor : program_.successors(runBlock(start, state))) {
+    for (uint32_t successor : code_.steps[runBlock(start, state)].successors) {
       auto [known, isNew] = blockStates_.try_emplace(successor);
       if (merge(known->second, state) || isNew)
         work.insert(successor);
@@ -71,8 +76,8 @@ void Analysis::findViolations() {
   auto noteHiding = [&](uint32_t step, State& state) { countsHidden_[step] = hidesCounts(state); };
   auto check = [&](uint32_t step, State& state) {
     for (const InFlight& operation : state)
-      if (std::optional<Conflict> found = conflict(program_.steps[step], operation)) {
-        bool isCallers = program_.holds[operation.hold].isCallers;
+      if (std::optional<Conflict> found = conflict(code_.steps[step], operation)) {
+        bool isCallers = code_.holds[operation.hold].isCallers;
         Violation violation{operation, step, *found};
         Violation& known =
             nearest.try_emplace(isCallers ? caller : operation.origin, violation).first->second;
@@ -91,14 +96,14 @@ void Analysis::findViolations() {
 void Analysis::forEachWait(llvm::function_ref<void(uint32_t, llvm::ArrayRef<InFlight>)> visit) const {
   for (auto [start, state] : blockStates_)
     runBlock(start, state, [&](uint32_t step, State& before) {
-      if (program_.steps[step].isWait)
+      if (code_.steps[step].isWait)
         visit(step, before);
     });
 }
 
 uint32_t Analysis::runBlock(uint32_t start, State& state, Visitor beforeWaits, Visitor afterWaits) const {
   for (uint32_t index = start;; ++index) {
-    const Step& step = program_.steps[index];
+    const CountedStep& step = code_.steps[index];
     if (beforeWaits)
       beforeWaits(index, state);
     if (step.isWait || step.waits[static_cast<size_t>(Counter::Export)] != noWait) {
@@ -108,22 +113,22 @@ uint32_t Analysis::runBlock(uint32_t start, State& state, Visitor beforeWaits, V
     if (afterWaits)
       afterWaits(index, state);
     issue(index, state);
-    if ((step.flow != Flow::Next && step.flow != Flow::Call) || beginsBlock_[index + 1])
+    if (!onlyFallsThrough(index) || beginsBlock_[index + 1])
       return index;
   }
 }
 
 bool Analysis::hidesCounts(const State& state) const {
   return llvm::any_of(state,
-                      [&](const InFlight& operation) { return program_.holds[operation.hold].hidesCounts; });
+                      [&](const InFlight& operation) { return code_.holds[operation.hold].hidesCounts; });
 }
 
 bool Analysis::completes(uint32_t step, const InFlight& operation) const {
-  return completes(program_.steps[step], operation, countsHidden_[step]);
+  return completes(code_.steps[step], operation, countsHidden_[step]);
 }
 
-bool Analysis::completes(const Step& step, const InFlight& operation, bool countsHidden) const {
-  const Hold& hold = program_.holds[operation.hold];
+bool Analysis::completes(const CountedStep& step, const InFlight& operation, bool countsHidden) const {
+  const Hold& hold = code_.holds[operation.hold];
   auto count = [&](Counter counter) { return step.waits[static_cast<size_t>(counter)]; };
   // An operation that is complete has read its data.
   if ((hold.queue == Queue::StoreData && count(Counter::Load) == 0) ||
@@ -133,19 +138,18 @@ bool Analysis::completes(const Step& step, const InFlight& operation, bool count
   return count(hold.counter) <= (countsHidden && hold.counter != Counter::Export ? 0 : operation.later);
 }
 
-bool Analysis::outlasts(const Step& step, InFlight& operation) const {
-  const Hold& hold = program_.holds[operation.hold];
-  uint8_t limit = program_.limits[static_cast<size_t>(hold.counter)];
+bool Analysis::outlasts(const CountedStep& step, InFlight& operation) const {
+  const Hold& hold = code_.holds[operation.hold];
+  uint8_t limit = code_.limits[static_cast<size_t>(hold.counter)];
   for (uint32_t issued : step.holds)
-    if (hold.queue != Queue::Unordered && program_.holds[issued].queue == hold.queue &&
-        operation.later < limit)
+    if (hold.queue != Queue::Unordered && code_.holds[issued].queue == hold.queue && operation.later < limit)
       ++operation.later;
-  return step.flow != Flow::Call && !(operation.later == limit && program_.countersStall);
+  return !step.calls && !(operation.later == limit && code_.countersStall);
 }
 
 void Analysis::issue(uint32_t step, State& state) const {
-  const Step& issuing = program_.steps[step];
-  if (issuing.holds.empty() && issuing.flow != Flow::Call)
+  const CountedStep& issuing = code_.steps[step];
+  if (issuing.holds.empty() && !issuing.calls)
     return;
   size_t kept = 0;
   for (InFlight operation : state)
@@ -163,9 +167,9 @@ void Analysis::issue(uint32_t step, State& state) const {
   }
 }
 
-std::optional<Conflict> Analysis::conflict(const Step& step, const InFlight& operation) const {
-  const Hold& hold = program_.holds[operation.hold];
-  if (step.flow == Flow::Return && hold.dueAtReturn)
+std::optional<Conflict> Analysis::conflict(const CountedStep& step, const InFlight& operation) const {
+  const Hold& hold = code_.holds[operation.hold];
+  if (step.returns && hold.dueAtReturn)
     return Conflict{Conflict::Kind::Return};
   if (std::optional<Span> read = overlap(step.reads, hold.results))
     return Conflict{Conflict::Kind::Read, *read};
@@ -198,15 +202,15 @@ std::optional<std::vector<size_t>> Analysis::pathToConflict(InFlight operation, 
     }
     if (completes(index, operation))
       continue;
-    if (use.value_or(index) == index && conflict(program_.steps[index], operation)) {
+    if (use.value_or(index) == index && conflict(code_.steps[index], operation)) {
       std::vector<size_t> path;
       for (; at != 0; at = visits[at].parent)
         path.push_back(visits[visits[at].parent].step);
       std::reverse(path.begin(), path.end());
       return path;
     }
-    if (outlasts(program_.steps[index], operation))
-      for (uint32_t successor : program_.successors(index))
+    if (outlasts(code_.steps[index], operation))
+      for (uint32_t successor : code_.steps[index].successors)
         visits.push_back({successor, operation.later, at});
   }
   return std::nullopt;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/static/waits/program.h"
+#include "verify/static/waits/counted_code.h"
 
 #include <llvm/ADT/ArrayRef.h>
 
@@ -22,9 +22,9 @@ struct Conflict {
 /// What may be in flight before each step, over all paths.
 class Analysis {
 public:
-  explicit Analysis(Program program);
+  explicit Analysis(CountedCode code);
 
-  const Program& program() const { return program_; }
+  const CountedCode& code() const { return code_; }
 
   struct Violation {
     InFlight operation;
@@ -51,18 +51,19 @@ private:
   using State = std::vector<InFlight>; ///< Ordered by hold.
   using Visitor = llvm::function_ref<void(uint32_t step, State&)>;
 
+  bool onlyFallsThrough(uint32_t step) const;
   void findFixedPoint();
   void findViolations();
   /// Runs from `start` to the end of its block, and returns the last step.
   uint32_t runBlock(uint32_t start, State& state, Visitor beforeWaits = {}, Visitor afterWaits = {}) const;
   bool hidesCounts(const State& state) const;
-  bool completes(const Step& step, const InFlight& operation, bool countsHidden) const;
+  bool completes(const CountedStep& step, const InFlight& operation, bool countsHidden) const;
   /// Counts what `step` issues against `operation`. False once that must be complete.
-  bool outlasts(const Step& step, InFlight& operation) const;
+  bool outlasts(const CountedStep& step, InFlight& operation) const;
   void issue(uint32_t step, State& state) const;
-  std::optional<Conflict> conflict(const Step& step, const InFlight& operation) const;
+  std::optional<Conflict> conflict(const CountedStep& step, const InFlight& operation) const;
 
-  Program program_;
+  CountedCode code_;
   std::vector<bool> beginsBlock_;
   std::vector<bool> countsHidden_;
   std::map<uint32_t, State> blockStates_; ///< Of the reachable blocks.

@@ -4,6 +4,7 @@
 #include <llvm/IR/Function.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
 
 namespace wavecheck {
@@ -24,6 +25,22 @@ struct PointerKinds {
   }
 };
 
+/// The backend tells LDS accesses apart only by alias scopes. It makes them for variables and for noalias
+/// arguments, and inlining may bring more.
+bool ldsIsOneObject(const llvm::Function& source) {
+  auto inLds = [](const llvm::GlobalVariable& variable) {
+    return variable.getAddressSpace() == llvm::AMDGPUAS::LOCAL_ADDRESS;
+  };
+  auto mayHaveScope = [](const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return instruction.hasMetadata(llvm::LLVMContext::MD_alias_scope) || (call && !call->getIntrinsicID());
+  };
+  return llvm::count_if(source.getParent()->globals(), inLds) <= 1 &&
+         llvm::none_of(source.args(),
+                       [](const llvm::Argument& argument) { return argument.hasNoAliasAttr(); }) &&
+         llvm::none_of(llvm::instructions(source), mayHaveScope);
+}
+
 } // namespace
 
 WaitContext waitContextOf(const llvm::Function& source) {
@@ -41,6 +58,7 @@ WaitContext waitContextOf(const llvm::Function& source) {
   llvm::CallingConv::ID convention = source.getCallingConv();
   WaitContext context;
   context.isCalled = llvm::isCallableCC(convention);
+  context.ldsIsOneObject = ldsIsOneObject(source);
   if (!endsAnyhow)
     context.returnsAtEnd = !*context.isCalled && !source.getReturnType()->isVoidTy();
   // A kernel's flat arguments are compiled as global, and a callee may have been inlined.

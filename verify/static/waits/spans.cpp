@@ -1,4 +1,4 @@
-#include "verify/static/waits/program.h"
+#include "verify/static/waits/counted_code.h"
 
 #include <algorithm>
 
@@ -8,8 +8,9 @@ namespace {
 /// Each file has room for 256 registers of two halves.
 constexpr unsigned fileStride = 512;
 /// In the order of RegisterFile. Nothing is held in `null`, so SCC takes its place.
-constexpr std::array<const char*, 12> fileNames{
-    "s", "v", "a", "ttmp", "vcc", "exec", "m0", "flat_scratch", "xnack_mask", "tba", "tma", "scc"};
+/// LDS follows.
+constexpr std::array<const char*, 13> fileNames{
+    "s", "v", "a", "ttmp", "vcc", "exec", "m0", "flat_scratch", "xnack_mask", "tba", "tma", "scc", "LDS"};
 
 uint16_t startOf(RegisterFile file) { return static_cast<unsigned>(file) * fileStride; }
 
@@ -26,6 +27,11 @@ Span spanOf(const Register& reg) {
 Span wholeFile(RegisterFile file) { return {startOf(file), uint16_t(startOf(file) + fileStride)}; }
 
 Span sccSpan() { return {startOf(RegisterFile::Null), uint16_t(startOf(RegisterFile::Null) + 2)}; }
+
+Span ldsSpan() {
+  const uint16_t start = startOf(RegisterFile::Null) + fileStride;
+  return {start, uint16_t(start + 2)};
+}
 
 std::string nameOf(Span span) {
   unsigned file = span.begin / fileStride;

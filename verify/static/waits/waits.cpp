@@ -1,5 +1,6 @@
 #include "verify/static/waits/waits.h"
 
+#include "semantics/isa/opcode.h"
 #include "support/errors.h"
 #include "verify/static/waits/analysis.h"
 
@@ -13,9 +14,9 @@ namespace {
 using namespace waits;
 
 /// In the order of Liberty.
-constexpr std::array<const char*, libertyCount> libertyIds{"flat-reaches-global", "loads-write-in-order",
-                                                           "samples-count-in-order", "counters-stall",
-                                                           "indexed-registers"};
+constexpr std::array<const char*, libertyCount> libertyIds{
+    "flat-reaches-global", "loads-write-in-order", "samples-count-in-order", "counters-stall",
+    "indexed-registers",   "flat-counts-in-order", "lds-loads-apart"};
 constexpr Liberties allLiberties = (1U << libertyCount) - 1;
 constexpr size_t maxHazards = 20;
 
@@ -26,14 +27,14 @@ std::string causeOf(const Conflict& conflict) {
 }
 
 WaitHazard explain(const Analysis& analysis, const Analysis::Violation& violation) {
-  const Program& program = analysis.program();
-  const Hold& hold = program.holds[violation.operation.hold];
+  const CountedCode& code = analysis.code();
+  const Hold& hold = code.holds[violation.operation.hold];
   WaitHazard hazard{.use = violation.use, .cause = causeOf(violation.conflict)};
   if (!hold.isCallers)
     hazard.operation = violation.operation.origin;
   bool mustBeZero =
       violation.conflict.kind == Conflict::Kind::Return || analysis.hidesCountsAt(violation.use);
-  hazard.wait = spellWait(hold.counter, mustBeZero ? 0 : violation.operation.later, program.generation);
+  hazard.wait = spellWait(hold.counter, mustBeZero ? 0 : violation.operation.later, code.generation);
   size_t budget = SIZE_MAX;
   uint32_t start = hazard.operation ? *hazard.operation + 1 : 0;
   hazard.path = analysis.pathToConflict({violation.operation.hold}, start, violation.use, budget)
@@ -77,7 +78,7 @@ WaitReport analyse(const MachineFunction& function, const Target& target, const 
       return report;
     }
     report.result.verdict = Verdict::Proved;
-    report.result.assumes = neededLiberties(function, target, context, analysis.program().relevant);
+    report.result.assumes = neededLiberties(function, target, context, analysis.code().relevant);
     if (withAdvice)
       report.advice = advise(analysis);
   } catch (const Unsupported& unsupported) {
@@ -138,7 +139,7 @@ std::string describe(const WaitHazard& hazard, const MachineFunction& function) 
   for (size_t i = 0; i < hazard.path.size() && passed.size() <= maxCited; ++i) {
     size_t index = hazard.path[i];
     bool jumps = (i + 1 < hazard.path.size() ? hazard.path[i + 1] : hazard.use) != index + 1;
-    if (jumps || function.instructions[index].mnemonic.starts_with("s_wait"))
+    if (jumps || hasTrait(function.instructions[index], {Trait::CounterWait}))
       passed.push_back(passed.size() == maxCited ? "..." : cite(function, index));
   }
   if (!passed.empty())

@@ -20,6 +20,8 @@ struct WaitContext {
   std::optional<bool> flatReachesLds;
   /// The same for each flat instruction in the order of the text, as MIR's memory operands state it.
   std::vector<bool> eachFlatReachesLds;
+  /// Whether the compiler had no way to tell two accesses to LDS apart.
+  bool ldsIsOneObject = false;
 };
 
 WaitContext waitContextOf(const llvm::Function& source);

@@ -1,10 +1,12 @@
+#include "semantics/isa/counters.h"
+
+#include "semantics/isa/opcode.h"
 #include "support/errors.h"
-#include "verify/static/waits/program.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-namespace wavecheck::waits {
+namespace wavecheck {
 namespace {
 
 using llvm::StringRef;
@@ -16,17 +18,14 @@ constexpr std::array<llvm::StringLiteral, counterCount> sharedNames{"vmcnt",   "
 
 class WaitDecoder {
 public:
-  WaitDecoder(const Instruction& instruction, Generation generation, Step& step)
-      : instruction_(instruction), generation_(generation), step_(step) {}
+  WaitDecoder(const Instruction& instruction, Generation generation)
+      : instruction_(instruction), generation_(generation) {}
 
-  /// False for what only looks like a wait on these counters, such as s_wait_alu.
-  bool decode() {
+  Counts decode() {
     StringRef name = instruction_.mnemonic;
-    if (name == "s_wait_alu" || name == "s_waitcnt_depctr" || name == "s_wait_event")
-      return false;
     // GFX12 keeps s_waitcnt as another name for s_wait_idle, and ignores its operand.
     if (name == "s_wait_idle" || (name == "s_waitcnt" && generation_ >= Generation::Gfx12))
-      step_.waits.fill(0);
+      waits_.fill(0);
     else if (name == "s_waitcnt")
       decodeFields();
     else if (name.consume_front("s_waitcnt_"))
@@ -35,7 +34,7 @@ public:
       decodeSplit(name);
     else
       fail();
-    return true;
+    return waits_;
   }
 
 private:
@@ -44,7 +43,7 @@ private:
   void waitFor(Counter counter, uint64_t count) {
     auto index = static_cast<size_t>(counter);
     if (count < counterLimits(generation_)[index])
-      step_.waits[index] = count;
+      waits_[index] = count;
   }
 
   Counter counterNamed(StringRef name, llvm::ArrayRef<llvm::StringLiteral> names) const {
@@ -106,7 +105,7 @@ private:
 
   const Instruction& instruction_;
   Generation generation_;
-  Step& step_;
+  Counts waits_ = noWaits;
 };
 
 } // namespace
@@ -117,17 +116,27 @@ Counts counterLimits(Generation generation) {
   return {vector, 63, 7, 63, data, 31, 7};
 }
 
-void decodeWait(const Instruction& instruction, Generation generation, Step& step) {
-  StringRef mnemonic = instruction.mnemonic;
-  if (mnemonic.starts_with("s_wait")) {
-    step.isWait = WaitDecoder(instruction, generation, step).decode();
-  } else if (generation >= Generation::Gfx11 && mnemonic.starts_with("v_interp_")) {
+Counter counterOn(Generation generation, Counter counter) {
+  if (generation >= Generation::Gfx12)
+    return counter;
+  if (counter == Counter::Sample || counter == Counter::Bvh)
+    return Counter::Load;
+  return counter == Counter::Scalar ? Counter::Data : counter;
+}
+
+Counts waitsOf(const Instruction& instruction, Generation generation) {
+  const Opcode& opcode = opcodeOf(instruction.mnemonic);
+  if (opcode.has(Trait::CounterWait))
+    return WaitDecoder(instruction, generation).decode();
+  Counts waits = noWaits;
+  if (generation >= Generation::Gfx11 && opcode.unit == ExecutionUnit::Interpolation) {
     const Modifier* built = instruction.modifier("wait_exp");
     uint64_t count = built && !built->values.empty() ? built->values[0] : 0;
     constexpr auto index = static_cast<size_t>(Counter::Export);
     if (count < counterLimits(generation)[index])
-      step.waits[index] = count;
+      waits[index] = count;
   }
+  return waits;
 }
 
 std::string nameOf(Counter counter, Generation generation) {
@@ -141,4 +150,4 @@ std::string spellWait(Counter counter, unsigned count, Generation generation) {
                                          : "s_waitcnt " + name + "(" + number + ")";
 }
 
-} // namespace wavecheck::waits
+} // namespace wavecheck

@@ -1,19 +1,14 @@
 #pragma once
 
+#include "semantics/isa/counters.h"
 #include "verify/static/waits/waits.h"
 
 #include <llvm/ADT/SmallVector.h>
 
-#include <array>
 #include <compare>
 
 // A function reduced to what wait counters see: registers, operations in flight, waits and branches.
 namespace wavecheck::waits {
-
-/// GFX12's counters. Before GFX12, Load is vmcnt, Data is lgkmcnt and Store is vscnt, and the rest but
-/// Export are folded into those.
-enum class Counter : uint8_t { Load, Sample, Bvh, Store, Data, Scalar, Export };
-constexpr size_t counterCount = 7;
 
 /// The operations of one queue complete in the order of their issue.
 enum class Queue : uint8_t {
@@ -47,6 +42,8 @@ using Spans = llvm::SmallVector<Span, 4>;
 Span spanOf(const Register& reg);
 Span wholeFile(RegisterFile file);
 Span sccSpan();
+/// All of LDS, as if it were one register.
+Span ldsSpan();
 /// As assembly writes it.
 std::string nameOf(Span span);
 /// The first registers that both have, if any.
@@ -66,30 +63,19 @@ struct Hold {
   bool isCallers = false;
 };
 
-enum class Flow : uint8_t {
-  Next,
-  Branch,
-  Jump,
-  Call, ///< Callees and trap handlers begin by waiting for everything.
-  Return,
-  Stop, ///< The wave ends, or goes on in another function.
-};
-
-constexpr uint8_t noWait = 0xff;
-using Counts = std::array<uint8_t, counterCount>;
-
-struct Step {
-  /// Waited for before the registers are used.
-  Counts waits{noWait, noWait, noWait, noWait, noWait, noWait, noWait};
-  bool isWait = false; ///< It does nothing else.
+/// One instruction.
+struct CountedStep {
+  Counts waits = noWaits; ///< Waited for before the registers are used.
+  bool isWait = false;    ///< It does nothing else.
   Spans reads;
   Spans writes;
   Queue writeOrder = Queue::Unordered;
-  llvm::SmallVector<uint32_t, 2> holds; ///< Those it begins, as indices in Program::holds.
+  llvm::SmallVector<uint32_t, 2> holds; ///< Those it begins, as indices in CountedCode::holds.
   /// It is of a kind around which the memory model puts waits: atomic, coherent, a barrier or the like.
   bool synchronises = false;
-  Flow flow = Flow::Next;
-  uint32_t target = 0;
+  bool calls = false; ///< Callees and trap handlers begin by waiting for everything.
+  bool returns = false;
+  llvm::SmallVector<uint32_t, 2> successors;
 };
 
 /// Freedoms that compilers take and that no guide, or nothing in the assembly, confirms.
@@ -98,35 +84,27 @@ enum class Liberty : uint8_t {
   LoadsWriteInOrder,
   SamplesCountInOrder,
   CountersStall,
-  Indexing
+  Indexing,
+  FlatCountsInOrder,
+  LdsLoadsApart
 };
-constexpr unsigned libertyCount = 5;
+constexpr unsigned libertyCount = 7;
 using Liberties = unsigned;
 constexpr Liberties bitOf(Liberty liberty) { return 1U << static_cast<unsigned>(liberty); }
 
-struct Program {
+struct CountedCode {
   Generation generation = Generation::Gfx9;
   /// One for each instruction, and a last one for running off the end.
-  std::vector<Step> steps;
+  std::vector<CountedStep> steps;
   std::vector<Hold> holds;
   std::vector<uint32_t> entryHolds;
   Counts limits{}; ///< The largest value of each counter.
   bool countersStall = true;
   Liberties relevant = 0; ///< Those that could change the verdict.
-
-  llvm::SmallVector<uint32_t, 2> successors(uint32_t step) const;
 };
 
 /// Throws Unsupported.
-Program decode(const MachineFunction& function, const Target& target, const WaitContext& context,
-               Liberties liberties);
-
-Counts counterLimits(Generation generation);
-/// Reads `instruction` into `step` if it is a wait, or has one built in.
-void decodeWait(const Instruction& instruction, Generation generation, Step& step);
-/// As in `vmcnt` or `loadcnt`.
-std::string nameOf(Counter counter, Generation generation);
-/// As in `s_waitcnt vmcnt(1)` or `s_wait_loadcnt 1`.
-std::string spellWait(Counter counter, unsigned count, Generation generation);
+CountedCode decode(const MachineFunction& function, const Target& target, const WaitContext& context,
+                   Liberties liberties);
 
 } // namespace wavecheck::waits
