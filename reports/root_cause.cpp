@@ -1,6 +1,7 @@
 #include "reports/root_cause.h"
 
 #include "reports/trial.h"
+#include "verify/static/fault.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -117,8 +118,10 @@ std::string floatSymptom(const ShownValue& expected, const ShownValue& actual) {
 std::string symptomOf(const Result& result) {
   if (result.verdict == Verdict::Crash)
     return crashSignature(result.reason);
-  if (!result.counterexample)
-    return result.method == "waits" ? "missing wait" : "broken rule";
+  if (result.method == "waits")
+    return "missing wait";
+  if (std::string rule = brokenRule(result); !result.counterexample)
+    return rule.empty() ? "broken rule" : "broken rule " + rule;
   const ShownValue& expected = result.counterexample->expected;
   if (expected.name.starts_with("memory"))
     return "wrong store";

@@ -1,5 +1,7 @@
 #include "reports/trial.h"
 
+#include "verify/static/fault.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
@@ -42,7 +44,8 @@ bool failsAlike(const Result& first, const Result& second) {
   if (first.verdict == Verdict::Crash)
     return crashSignature(first.reason) == crashSignature(second.reason);
   return first.verdict == Verdict::Miscompile &&
-         first.counterexample.has_value() == second.counterexample.has_value();
+         first.counterexample.has_value() == second.counterexample.has_value() &&
+         brokenRule(first) == brokenRule(second);
 }
 
 std::string crashSignature(std::string_view message) {

@@ -27,7 +27,7 @@ private:
   CompiledProgram compiled_;
 };
 
-/// Whether two results are failures of one kind: both wrong values, both missing waits, or crashes with the
+/// Whether two results are failures of one kind: both wrong values, breaches of one rule, or crashes with the
 /// same words.
 bool failsAlike(const Result& first, const Result& second);
 

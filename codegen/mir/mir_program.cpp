@@ -70,9 +70,19 @@ std::shared_ptr<const Assembly> printed(MirFile& file, const llvm::MachineFuncti
 
 bool listsPass(const LlcFlags& flags, llvm::StringRef pass) {
   return llvm::any_of(flags.all(), [&](const LlcFlags::Flag& flag) {
-    return llvm::is_contained({"run-pass", "passes", "p", "stop-after"}, llvm::StringRef(flag.name)) &&
+    return llvm::is_contained({"run-pass", "passes", "p"}, llvm::StringRef(flag.name)) &&
            llvm::StringRef(flag.value.value_or("")).contains(pass);
   });
+}
+
+/// Counts from 1 through the backend's last passes, and gives 0 for an earlier one.
+size_t positionOf(llvm::StringRef pass) {
+  static constexpr llvm::StringRef lastPasses[] = {
+      "si-insert-waitcnts",   "si-mode-register",   "si-insert-hard-clauses",   "si-late-branch-lowering",
+      "si-pre-emit-peephole", "post-RA-hazard-rec", "amdgpu-wait-sgpr-hazards", "amdgpu-insert-delay-alu",
+      "branch-relaxation",    "livedebugvalues"};
+  const llvm::StringRef* found = llvm::find(lastPasses, pass.split(',').first);
+  return found == std::end(lastPasses) ? 0 : found - lastPasses + 1;
 }
 
 } // namespace
@@ -122,8 +132,13 @@ bool MirProgram::choosesPasses() const {
   return !endsInCode() || flags_.has("start-before") || flags_.has("start-after");
 }
 
-bool MirProgram::needsWaits(const MirOutput& output) const {
-  return output.assembly || listsPass(flags_, "si-insert-waitcnts");
+bool MirProgram::hasRun(std::string_view pass, const MirOutput& output) const {
+  size_t position = positionOf(pass);
+  bool hasStarted = positionOf(flags_.value("start-before")) <= position &&
+                    positionOf(flags_.value("start-after")) < position;
+  bool goesOn = output.assembly || positionOf(flags_.value("stop-before")) > position ||
+                positionOf(flags_.value("stop-after")) >= position;
+  return listsPass(flags_, pass) || (hasStarted && goesOn);
 }
 
 Target MirProgram::targetOf(const llvm::MachineFunction& function) const {

@@ -42,8 +42,8 @@ public:
 
   /// Whether the flags choose passes, with -run-pass, -start-before and the like.
   bool choosesPasses() const;
-  /// Whether `output` is past the place where the backend inserts waits.
-  bool needsWaits(const MirOutput& output) const;
+  /// Whether `output` has been through one of the backend's last passes, from si-insert-waitcnts on.
+  bool hasRun(std::string_view pass, const MirOutput& output) const;
 
   /// Throws Unsupported.
   Target targetOf(const llvm::MachineFunction& function) const;

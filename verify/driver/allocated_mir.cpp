@@ -227,25 +227,31 @@ Result compareValues(const AllocatedMir& mir, const CheckOptions& options) {
   return result;
 }
 
-} // namespace
-
-Result checkAllocatedMir(const AllocatedMir& mir, const CheckOptions& options) {
-  Result waits{.verdict = Verdict::Proved};
-  if (mir.waits)
-    waits = checkWaits(mir.after, *mir.after.find(mir.name), mir.target, *mir.waits);
-  if (waits.verdict != Verdict::Proved)
-    return waits;
+Result checkValues(const AllocatedMir& mir, const CheckOptions& options) {
   try {
     Result result = compareValues(mir, options);
-    if (result.verdict <= Verdict::Tested) {
-      llvm::append_range(result.assumes, waits.assumes);
+    if (result.verdict <= Verdict::Tested)
       result.assumes.emplace_back("pseudo-expansion");
-    }
     return result;
   } catch (const std::runtime_error& error) {
     // An instruction that the model finds malformed is LLVM's print of the MIR, and no line of the user's.
     return {.verdict = Verdict::Unsupported, .reason = error.what()};
   }
+}
+
+} // namespace
+
+Progress progressOf(const MirProgram& program, const MirOutput& output) {
+  return {.hasWaits = program.hasRun("si-insert-waitcnts", output),
+          .hasNoOps = program.hasRun("post-RA-hazard-rec", output),
+          .hasAluWaits = program.hasRun("amdgpu-wait-sgpr-hazards", output),
+          .isFinished = output.assembly != nullptr};
+}
+
+Result checkAllocatedMir(const AllocatedMir& mir, const CheckOptions& options) {
+  return withStaticChecks(
+      {mir.after, *mir.after.find(mir.name), mir.target, nullptr, mir.waits, mir.progress},
+      [&] { return checkValues(mir, options); });
 }
 
 } // namespace wavecheck

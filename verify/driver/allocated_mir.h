@@ -1,9 +1,9 @@
 #pragma once
 
-#include "codegen/mir/mir_interface.h"
+#include "codegen/mir/mir_program.h"
 #include "codegen/target/target.h"
 #include "verify/driver/decide.h"
-#include "verify/static/waits/waits.h"
+#include "verify/static/checks.h"
 
 namespace wavecheck {
 
@@ -14,8 +14,11 @@ struct AllocatedMir {
   const Assembly& before;
   const Assembly& after;
   Target target;
-  std::optional<WaitContext> waits; ///< Set if the code after must have its waits.
+  Progress progress; ///< Of the function after.
+  WaitContext waits;
 };
+
+Progress progressOf(const MirProgram& program, const MirOutput& output);
 
 /// Whether the code after leaves the same results and memory as the code before, from the same registers.
 /// Never throws Unsupported.

@@ -3,7 +3,7 @@
 #include "semantics/term/graph.h"
 #include "support/errors.h"
 #include "verify/core/comparison.h"
-#include "verify/static/waits/waits.h"
+#include "verify/static/checks.h"
 
 #include <llvm/IR/Function.h>
 
@@ -25,18 +25,9 @@ Result checkFunction(const Subject& subject, const CheckOptions& options) {
   const MachineFunction* code = subject.assembly.find(subject.source.getName());
   if (!code)
     return checkValues(subject, options);
-  Result waits = checkWaits(subject.assembly, *code, subject.target, waitContextOf(subject.source));
-  if (waits.verdict == Verdict::Miscompile)
-    return waits;
-  Result result = checkValues(subject, options);
-  if (result.verdict > Verdict::Tested)
-    return result;
-  if (waits.verdict != Verdict::Proved)
-    return waits;
-  for (std::string& id : waits.assumes)
-    if (std::ranges::find(result.assumes, id) == result.assumes.end())
-      result.assumes.push_back(std::move(id));
-  return result;
+  return withStaticChecks(
+      {subject.assembly, *code, subject.target, &subject.source, waitContextOf(subject.source)},
+      [&] { return checkValues(subject, options); });
 }
 
 Replay replayFunction(const Subject& subject, const Witness& witness) {

@@ -5,7 +5,7 @@
 
 namespace wavecheck {
 
-/// The verdict on one function: wait counters, testing and proof. Never throws Unsupported.
+/// The verdict on one function: static checks, testing and proof. Never throws Unsupported.
 Result checkFunction(const Subject& subject, const CheckOptions& options);
 
 /// Runs one input on both sides.

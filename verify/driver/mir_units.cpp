@@ -63,9 +63,11 @@ private:
     std::shared_ptr<const Assembly> after = output.codeOf(name);
     row.source = before->find(name)->text;
     row.assembly = after->find(name)->text;
-    AllocatedMir mir{name, describeInterface(program_.file(), function), *before, *after, target};
-    if (program_.needsWaits(output))
-      mir.waits = WaitContext{.eachFlatReachesLds = output.flatAccessesAfter(function)};
+    AllocatedMir mir{name,    describeInterface(program_.file(), function),
+                     *before, *after,
+                     target,  progressOf(program_, output)};
+    if (mir.progress.hasWaits)
+      mir.waits.eachFlatReachesLds = output.flatAccessesAfter(function);
     return checkAllocatedMir(mir, check);
   }
 

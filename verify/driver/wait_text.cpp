@@ -2,20 +2,12 @@
 
 #include "verify/driver/result_json.h"
 #include "verify/driver/result_text.h"
+#include "verify/static/missing_waits.h"
 
 namespace wavecheck {
 namespace {
 
 namespace json = llvm::json;
-
-const char* nameOf(WaitAdvice::Kind kind) {
-  switch (kind) {
-  case WaitAdvice::Kind::Unneeded: return "unneeded";
-  case WaitAdvice::Kind::TooStrong: return "too-strong";
-  case WaitAdvice::Kind::Hoistable: return "hoistable";
-  }
-  return "";
-}
 
 json::Value placeAsJson(const MachineFunction& code, std::optional<size_t> index) {
   if (!index || *index == code.instructions.size())

@@ -1,0 +1,58 @@
+#include "verify/static/checks.h"
+
+#include "support/errors.h"
+#include "verify/static/missing_waits.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace wavecheck {
+namespace {
+
+struct Check {
+  const char* name;
+  bool Progress::* isDue;
+  /// Adds to the report. May throw Unsupported.
+  void (*run)(const StaticSubject&, StaticReport&);
+};
+
+constexpr Check checks[] = {
+    {"waits", &Progress::hasWaits, findMissingWaits},
+};
+
+} // namespace
+
+StaticReport checkStatically(const StaticSubject& subject) {
+  StaticReport report;
+  for (const Check& check : checks) {
+    try {
+      if (subject.progress.*check.isDue)
+        check.run(subject, report);
+    } catch (const Unsupported& unsupported) {
+      if (!report.refusal)
+        report.refusal = {
+            .verdict = Verdict::Unsupported, .method = check.name, .reason = unsupported.what()};
+    }
+  }
+  return report;
+}
+
+Result withStaticChecks(const StaticSubject& subject, llvm::function_ref<Result()> checkValues) {
+  StaticReport report = checkStatically(subject);
+  Result rules = report.result();
+  if (rules.verdict == Verdict::Miscompile)
+    return rules;
+  Result values = checkValues();
+  // A doubtful rule says more than that the values could not be judged, and less than a difference in them.
+  if (rules.verdict == Verdict::Inconclusive && values.verdict < Verdict::Rejected && !values.counterexample)
+    return rules;
+  if (values.verdict > Verdict::Tested)
+    return values;
+  if (rules.verdict != Verdict::Proved)
+    return rules;
+  for (std::string& id : rules.assumes)
+    if (!llvm::is_contained(values.assumes, id))
+      values.assumes.push_back(std::move(id));
+  return values;
+}
+
+} // namespace wavecheck
