@@ -1,11 +1,14 @@
 #include "cli/arguments.h"
 
+#include "codegen/compile/clang_command.h"
+#include "codegen/compile/program.h"
 #include "process/pool.h"
 #include "support/files.h"
 #include "support/shell.h"
 #include "verify/driver/decide.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -51,10 +54,36 @@ const Option* findOption(const Command& command, llvm::StringRef word) {
   return nullptr;
 }
 
+/// A folder of LLVM's sources is called clang too.
+bool startsCommand(std::span<const std::string> words) {
+  return startsCompilerCommand(words[0]) &&
+         (!llvm::sys::fs::is_directory(words[0]) || llvm::any_of(words, isKernelSource));
+}
+
+/// How many words a flag of clang's takes, or 0 if the flag is llc's.
+size_t lengthOfClangFlag(std::span<const std::string> words) {
+  constexpr llvm::StringRef withValue[] = {
+      "--param",  "--sysroot",     "-D",          "-I",      "-MF",        "-MT",
+      "-U",       "-Xarch_device", "-Xarch_host", "-Xclang", "-idirafter", "-imacros",
+      "-include", "-iquote",       "-isystem",    "-mllvm",  "-target",    "-x"};
+  llvm::StringRef word = words[0];
+  if (llvm::is_contained(withValue, word))
+    return std::min<size_t>(2, words.size());
+  return llvm::is_contained({"-O0", "-O1", "-O2", "-O3"}, word) ||
+                 isKnownToLinkedLlc(word.ltrim('-').split('=').first)
+             ? 0
+             : 1;
+}
+
 std::string defaultCacheFolder() {
-  llvm::SmallString<128> folder;
-  if (!llvm::sys::path::cache_directory(folder))
-    return "";
+  // The XDG specification says to ignore a path that is not absolute.
+  const char* named = std::getenv("XDG_CACHE_HOME");
+  llvm::SmallString<128> folder(named ? named : "");
+  if (!llvm::sys::path::is_absolute(folder)) {
+    if (!llvm::sys::path::home_directory(folder) || !llvm::sys::path::is_absolute(folder))
+      return "";
+    llvm::sys::path::append(folder, ".cache");
+  }
   llvm::sys::path::append(folder, "wavecheck", "proofs");
   return folder.str().str();
 }
@@ -63,25 +92,63 @@ std::string defaultCacheFolder() {
 
 std::span<const Option> commonOptions() { return common; }
 
-Arguments::Arguments(const Command& command, const std::vector<std::string>& words) {
-  std::vector<std::string> expanded = words;
-  for (std::span<std::string> rest = expanded; !rest.empty();) {
+Arguments::Arguments(const Command& command, const std::vector<std::string>& words)
+    : takesSources_(findOption(command, clangOption.name)) {
+  // Whose an unknown flag is depends on the inputs, which may come after it.
+  if (takesSources_)
+    read(command, words, /*withClangFlags=*/true);
+  if (!takesSources_ || (!clangFlags_.empty() && !namesSources()))
+    read(command, words, /*withClangFlags=*/false);
+}
+
+void Arguments::read(const Command& command, std::vector<std::string> words, bool withClangFlags) {
+  values_.clear();
+  operands_ = compilerCommand_ = clangFlags_ = {};
+  llcFlags_ = {};
+  for (std::span<std::string> rest = words; !rest.empty();) {
     rest[0] = expandShortOption(rest[0]);
+    bool awaitsCommand = takesSources_ && compilerCommand_.empty();
     size_t taken = 1;
     if (rest[0] == "--") {
-      llvm::append_range(operands_, rest.subspan(1));
+      rest = rest.subspan(1);
+      llvm::append_range(awaitsCommand && !rest.empty() && startsCommand(rest) ? compilerCommand_ : operands_,
+                         rest);
       break;
     }
-    if (!isFlag(rest[0]))
+    if (!isFlag(rest[0]) && awaitsCommand && startsCommand(rest))
+      taken = readCompilerCommand(command, rest);
+    else if (!isFlag(rest[0]))
       operands_.push_back(rest[0]);
     else if (const Option* option = findOption(command, rest[0]))
       taken = readOption(*option, rest);
-    else if (command.takesLlcFlags)
-      taken = llcFlags_.read(rest);
-    else
+    else if (!command.takesLlcFlags)
       throw InputError("unknown option " + rest[0]);
+    else if (taken = withClangFlags ? lengthOfClangFlag(rest) : 0; taken > 0)
+      llvm::append_range(clangFlags_, rest.first(taken));
+    else
+      taken = llcFlags_.read(rest);
     rest = rest.subspan(taken);
   }
+}
+
+/// The command ends at the first of wavecheck's own options.
+size_t Arguments::readCompilerCommand(const Command& command, std::span<const std::string> words) {
+  for (const std::string& word : words) {
+    if (std::string spelt = expandShortOption(word); spelt.starts_with("--") && findOption(command, spelt))
+      break;
+    compilerCommand_.push_back(word);
+  }
+  return compilerCommand_.size();
+}
+
+bool Arguments::namesSources() const {
+  return llvm::any_of(operands_, [](const std::string& operand) {
+    try {
+      return isKernelSource(findInputs({operand}, /*orSources=*/true)[0]);
+    } catch (const InputError&) {
+      return false; // It is reported when the inputs are listed.
+    }
+  });
 }
 
 size_t Arguments::readOption(const Option& option, std::span<const std::string> words) {
@@ -153,6 +220,12 @@ Compiler Arguments::compiler() const {
   Compiler compiler(value("llc"));
   compiler.setTimeLimit(seconds("compile-timeout", Compiler::defaultSeconds));
   return compiler;
+}
+
+std::optional<InputFile> Arguments::givenCode() const {
+  if (!has("asm"))
+    return std::nullopt;
+  return InputFile{value("asm"), readFile(value("asm"))};
 }
 
 CheckOptions Arguments::checkOptions() const {

@@ -21,6 +21,12 @@ public:
   const std::vector<std::string>& operands() const { return operands_; }
   /// The one operand of a command that takes one; `what` is its name in the usage line.
   const std::string& soleOperand(std::string_view what) const;
+  /// A clang or hipcc command line, if one was given.
+  const std::vector<std::string>& compilerCommand() const { return compilerCommand_; }
+  /// The flags that are not llc's, if a HIP or OpenCL file is among the operands.
+  const std::vector<std::string>& clangFlags() const { return clangFlags_; }
+  /// Whether the command takes such files.
+  bool takesSources() const { return takesSources_; }
   const LlcFlags& llcFlags() const { return llcFlags_; }
   /// The same for commands that write no code: without -o, carried on to code, and checked for `compiler`.
   LlcFlags compileFlags(const Compiler& compiler) const;
@@ -37,15 +43,23 @@ public:
   unsigned jobs() const;
   /// From --llc and --compile-timeout.
   Compiler compiler() const;
+  /// From --asm.
+  std::optional<InputFile> givenCode() const;
   /// From --timeout, --no-cache, --no-prove, --inputs, --seed and --dump-smt.
   CheckOptions checkOptions() const;
 
 private:
+  void read(const Command& command, std::vector<std::string> words, bool withClangFlags);
+  size_t readCompilerCommand(const Command& command, std::span<const std::string> words);
+  bool namesSources() const;
   size_t readOption(const Option& option, std::span<const std::string> words);
 
   std::map<std::string, std::vector<std::string>, std::less<>> values_;
   std::vector<std::string> operands_;
+  std::vector<std::string> compilerCommand_;
+  std::vector<std::string> clangFlags_;
   LlcFlags llcFlags_;
+  bool takesSources_;
 };
 
 /// Writes `wavecheck: TEXT` as one line on standard error.

@@ -35,8 +35,9 @@ struct Command {
 constexpr Option llcOption = {"llc", "PATH", "Use this llc (release 13 or later), not the linked LLVM"};
 constexpr Option compileTimeoutOption = {"compile-timeout", "SECONDS",
                                          "Call a longer compilation a hang (default: 60)"};
-constexpr Option asmOption = {"asm", "FILE",
-                              "Take the code from this assembly or code object; compile nothing"};
+constexpr Option asmOption = {"asm", "FILE", "Take the code from this assembly, code object or fat binary"};
+/// A command that has this option also takes HIP and OpenCL files, and a compiler's command line.
+constexpr Option clangOption = {"clang", "PATH", "Compile HIP and OpenCL with this clang or hipcc"};
 constexpr Option runLinesOption = {"run-lines", "", "Take the configurations from each file's RUN lines"};
 constexpr Option noProveOption = {"no-prove", "", "Only test"};
 constexpr Option inputsOption = {"inputs", "N", "Test N inputs for each function, if the time allows"};

@@ -60,6 +60,7 @@ struct FailureCollector : UnitListener {
 
   void checked(const Unit& unit, Row row) override {
     ++counts[row.result.verdict];
+    badInput = noteCheckerFailure(row) || badInput;
     if (isFault(row.result.verdict))
       failures.push_back({&unit, std::move(row)});
   }
@@ -121,15 +122,21 @@ int reduceFailures(const Arguments& arguments) {
     const auto& [unit, row] = found.failures[item];
     if (row.result.counterexample)
       options.witness = row.result.counterexample->witness;
-    std::optional<Recorded> recorded =
-        recordFault(store, {unit->read(), row.function, unit->flags}, verifying.compiler, options);
+    // A finding is IR and a command of llc's, whatever made the IR.
+    std::optional<Recorded> recorded = recordFault(store, {unit->read(), row.function, unit->flags},
+                                                   unit->backend(verifying.compiler).asLlc(), options);
     options.witness.reset();
     if (!recorded)
       throw InputError(row.file + ": @" + row.function + " did not fail a second time");
     send(describeRecorded(row, *recorded, arguments.json()));
   };
   work.received = [](size_t, const std::string& text) { (llvm::outs() << text).flush(); };
-  work.failed = [&](size_t, const ChildResult&) { badInput = true; }; // The worker has said why.
+  work.failed = [&](size_t item, const ChildResult& ending) {
+    badInput = true;
+    // A worker that exits has said why.
+    if (const Row& row = found.failures[item].row; ending.ending != Ending::Exited)
+      note(row.file + ": reducing @" + row.function + " ended in " + describeEnding(ending));
+  };
   runPool(work, JobSlots(verifying.jobs));
   return badInput ? exitBadInput : exitFaultFound;
 }
@@ -191,6 +198,8 @@ int replayFindings(const Arguments& arguments) {
     llvm::outs() << counted(findings.size(), "finding") << " with LLVM " << compiler.version() << ": "
                  << counts["fixed"] << " fixed, " << counts["fails"] << " still failing, "
                  << counts["unknown"] << " unknown\n";
+  if (!findings.empty() && counts["unknown"] == findings.size())
+    throw InputError("nothing could be checked: no finding got a verdict from " + compiler.command());
   return missedAny ? exitBadInput : failed ? exitFaultFound : exitNothingWrong;
 }
 
@@ -243,11 +252,14 @@ Command reduceCommand() {
 Each root cause gets one folder under DIR/findings, with the reduced IR, the assembly, a lit test and
 a draft for LLVM's tracker. Failures with a cause that is already there are counted. Every llc-NN in
 PATH is tried too, to show which releases are affected.
+
+A PATH is IR, HIP, OpenCL or a folder, or a whole clang or hipcc command line, as for verify.
 )",
           .options = {{"dir", "DIR", "Where findings are kept"},
                       {"function", "NAME", "Look only at this function; may be repeated"},
                       runLinesOption,
                       llcOption,
+                      clangOption,
                       {"also-llc", "PATH", "Say whether this llc is affected too; may be repeated"},
                       {"time", "SECONDS", "Processor time for reducing each failure (default: 60)"},
                       noProveOption,

@@ -5,6 +5,7 @@
 #include "fuzzers/ir_text.h"
 #include "support/files.h"
 #include "support/shell.h"
+#include "verify/driver/row.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LLVMContext.h>
@@ -220,6 +221,12 @@ int fuzz(const Arguments& arguments) {
   arguments.json() ? printJson(status, baseline) : printSummary(status, baseline);
   if (!status.error.empty())
     throw InputError(status.error);
+  const auto isJudged = [](const auto& entry) {
+    return entry.first <= Verdict::Tested || isFault(entry.first);
+  };
+  if (status.functions > 0 && llvm::none_of(status.verdicts, isJudged))
+    throw InputError("nothing could be checked: none of " + std::to_string(status.functions) +
+                     " functions got code from " + options.compiler.command() + " that could be judged");
   const auto fails = [&](const CampaignFinding& finding) {
     return finding.verdict != "difference" && !baseline.contains(finding.id);
   };

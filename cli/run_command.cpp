@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 #include "cli/terminal.h"
+#include "cli/units.h"
 #include "support/files.h"
 #include "support/shell.h"
 #include "verify/core/comparison.h"
@@ -11,17 +12,17 @@
 namespace wavecheck {
 namespace {
 
-const llvm::Function& chooseFunction(const Program& program, const Arguments& arguments) {
-  const std::string& path = program.input().path;
-  if (arguments.has("function")) {
-    if (const llvm::Function* function = program.find(arguments.value("function")))
-      return *function;
-    throw InputError(path + ": no function @" + arguments.value("function") + " is defined");
-  }
-  if (program.functions().size() != 1)
-    throw InputError(path + " defines " + counted(program.functions().size(), "function") +
-                     "; choose with --function");
-  return *program.functions()[0];
+const llvm::Function& chooseFunction(const Unit& unit, const Program& program, const Arguments& arguments) {
+  std::string name = arguments.value("function");
+  std::vector<const llvm::Function*> functions =
+      name.empty() ? unit.mainFunctions(program) : program.findAll(name);
+  if (functions.size() == 1)
+    return *functions[0];
+  if (functions.empty() && !name.empty())
+    throw InputError(unit.path + ": no function @" + name + " is defined");
+  throw InputError(
+      unit.path + " defines " + counted(functions.size(), "function") +
+      (name.empty() ? "; choose with --function" : " called " + name + "; give the symbol's name"));
 }
 
 /// Reads a witness, or a row of `verify --json` or a finding that holds one.
@@ -43,7 +44,8 @@ Replay replayGivenInput(const CompiledProgram& compiled, const llvm::Function& f
     try {
       Subject subject = compiled.subject(function);
       Graph graph(subject.target.waveSize);
-      WitnessWords words{{arguments.operands().begin() + 1, arguments.operands().end()},
+      bool namesFile = arguments.compilerCommand().empty();
+      WitnessWords words{{arguments.operands().begin() + (namesFile ? 1 : 0), arguments.operands().end()},
                          arguments.values("set"),
                          arguments.values("memory")};
       readWitness(words, *compareWithMachine(graph, subject), witness);
@@ -84,14 +86,13 @@ int finish(const CompiledProgram& compiled, const llvm::Function& function, cons
 }
 
 int run(const Arguments& arguments) {
-  if (arguments.operands().empty())
-    throw InputError("expected a FILE");
-  const std::string& path = arguments.operands()[0];
   Compiler compiler = arguments.compiler();
-  Program program({path, readFile(path)}, arguments.compileFlags(compiler), compiler);
-  const llvm::Function& function = chooseFunction(program, arguments);
-  if (arguments.has("asm"))
-    return finish({program, {arguments.value("asm"), readFile(arguments.value("asm"))}}, function, arguments);
+  Unit unit = soleUnit(arguments, compiler);
+  std::optional<InputFile> code = arguments.givenCode();
+  Program program = unit.program(compiler, code);
+  const llvm::Function& function = chooseFunction(unit, program, arguments);
+  if (code)
+    return finish({program, *code}, function, arguments);
   if (CompiledProgram whole(program); whole.compilation().succeeded())
     return finish(whole, function, arguments);
   const llvm::Function* copy = nullptr;
@@ -111,6 +112,9 @@ Each ARGUMENT is a number (42, -1, 1.5, -0.0, inf, nan) or its bits (0x3c00). Co
 vector's elements, and one element fills a vector. Slashes separate lanes, and the list repeats to
 fill the wave: 1,2/3,4 gives even lanes <1, 2> and odd lanes <3, 4>. Without such a list only lane 0
 runs. Memory and other inputs are 0 unless they are set.
+
+FILE is IR, HIP or OpenCL. A clang or hipcc command line may stand in its place, and ends at the first
+of wavecheck's options.
 )",
       .options = {{"function", "NAME", "The function, if the file defines several"},
                   {"trace", "", "Show each instruction and what it wrote"},
@@ -118,6 +122,7 @@ runs. Memory and other inputs are 0 unless they are set.
                   {"set", "NAME=VALUE", "Set another input, such as exec; may be repeated"},
                   {"memory", "ADDRESS=BYTES", "Set memory, as in 0x1000=0000803f; may be repeated"},
                   llcOption,
+                  clangOption,
                   asmOption,
                   compileTimeoutOption},
       .run = run};

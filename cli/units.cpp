@@ -1,10 +1,13 @@
 #include "cli/units.h"
 
 #include "cli/arguments.h"
+#include "cli/clang_units.h"
+#include "codegen/compile/clang_command.h"
 #include "codegen/compile/program.h"
 #include "codegen/compile/run_lines.h"
 #include "codegen/mir/mir_program.h"
 #include "support/files.h"
+#include "verify/driver/row_pool.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -18,8 +21,8 @@ void noteUnusedRunLine(const std::string& path, unsigned line, const std::string
 }
 
 std::vector<std::string> inputPaths(const Arguments& arguments) {
-  if (!arguments.operands().empty())
-    return findInputs(arguments.operands());
+  if (!arguments.operands().empty() || !arguments.compilerCommand().empty())
+    return findInputs(arguments.operands(), arguments.takesSources());
   if (llvm::sys::Process::StandardInIsUserInput())
     throw InputError("no input: name a file or a folder, or - for standard input");
   return {"-"};
@@ -43,7 +46,8 @@ LlcFlags flagsOfRunLine(const RunLine& line, const Unit& file, const Compiler& c
   return flags;
 }
 
-void addRunLines(const Unit& file, const Compiler& compiler, std::vector<Unit>& units) {
+void addRunLines(const Unit& file, const Compiler& compiler, UnitList& list) {
+  std::vector<Unit>& units = list.units;
   std::vector<RunLine> lines = readRunLines(file.read());
   if (lines.empty())
     note(file.path + ": no RUN lines");
@@ -58,36 +62,90 @@ void addRunLines(const Unit& file, const Compiler& compiler, std::vector<Unit>& 
       units.push_back({file.path, flags, line.line, file.bytes});
     } catch (const FlagError& error) {
       noteUnusedRunLine(file.path, line.line, error.what());
+      ++list.unusedRunLines;
     }
+  }
+}
+
+Unit unitOfFile(const std::string& path, const LlcFlags& flags) {
+  Unit file{path, flags};
+  if (path == "-" || !llvm::sys::fs::is_regular_file(path))
+    file.bytes = std::make_shared<std::string>(readFile(path));
+  return file;
+}
+
+void refuseToOverwrite(const Arguments& arguments, const std::vector<Unit>& units) {
+  std::vector<std::string> taken = {arguments.value("asm"), arguments.value("baseline")};
+  for (const Unit& unit : units)
+    taken.push_back(unit.path);
+  for (const std::string& output : {arguments.llcFlags().value("o"), arguments.value("html"),
+                                    arguments.value("junit"), arguments.value("report")}) {
+    bool isDevice = llvm::sys::fs::exists(output) && !llvm::sys::fs::is_regular_file(output);
+    if (output.empty() || output == "-" || isDevice)
+      continue;
+    for (const std::string& other : taken)
+      if (other == output || llvm::sys::fs::equivalent(other, output))
+        throw InputError(output + ": not written, since it is also an input or another output");
+    taken.push_back(output);
   }
 }
 
 } // namespace
 
 UnitList listUnits(const Arguments& arguments, const Compiler& compiler) {
-  bool fromRunLines = arguments.has("run-lines");
+  UnitList list;
+  if (!arguments.compilerCommand().empty())
+    list.units = unitsOfCommand(arguments);
   // The passes that run on MIR may stop anywhere.
   LlcFlags mirFlags = arguments.llcFlags();
   mirFlags.erase("o");
-  compiler.checkFlags(mirFlags);
   std::optional<LlcFlags> irFlags;
-  UnitList list;
   for (const std::string& path : inputPaths(arguments)) {
-    if (!irFlags && !isMir(path, mirFlags))
-      irFlags = arguments.compileFlags(compiler);
+    bool isSource = arguments.takesSources() && isKernelSource(path);
+    if (!isSource && !arguments.clangFlags().empty())
+      throw InputError(arguments.clangFlags()[0] + " is no flag of llc's, and " + path +
+                       " is not HIP or OpenCL");
+    if (!isSource && !irFlags) {
+      compiler.checkFlags(mirFlags);
+      if (!isMir(path, mirFlags))
+        irFlags = arguments.compileFlags(compiler);
+    }
     try {
-      Unit file{path, isMir(path, mirFlags) ? mirFlags : *irFlags};
-      if (path == "-" || !llvm::sys::fs::is_regular_file(path))
-        file.bytes = std::make_shared<std::string>(readFile(path));
-      fromRunLines ? addRunLines(file, compiler, list.units) : list.units.push_back(file);
+      if (isSource) {
+        llvm::append_range(list.units, unitsOfSource(path, arguments));
+        continue;
+      }
+      Unit file = unitOfFile(path, isMir(path, mirFlags) ? mirFlags : *irFlags);
+      arguments.has("run-lines") ? addRunLines(file, compiler, list) : list.units.push_back(file);
+    } catch (const FlagError&) {
+      throw;
     } catch (const InputError& error) {
-      note(error.what());
+      // A missing compiler is said once, not for each file.
+      if (list.problems.empty() || list.problems.back().cause != error.what())
+        note(error.what());
+      list.problems.push_back({path, error.what()});
       list.missedFiles = true;
     }
   }
   if (list.units.empty() && !list.missedFiles)
     throw InputError("no RUN line could be used");
+  refuseToOverwrite(arguments, list.units);
   return list;
+}
+
+Unit soleUnit(const Arguments& arguments, const Compiler& compiler) {
+  std::vector<Unit> units;
+  if (!arguments.compilerCommand().empty())
+    units = unitsOfCommand(arguments);
+  else if (arguments.operands().empty())
+    throw InputError("expected a FILE");
+  else if (const std::string& path = arguments.operands()[0]; isKernelSource(path))
+    units = unitsOfSource(path, arguments);
+  else
+    units = {unitOfFile(path, arguments.compileFlags(compiler))};
+  if (units.size() > 1)
+    throw InputError("give one source file and choose one processor with -mcpu");
+  return units[0];
 }
 
 std::optional<Verdict> requiredVerdict(const Arguments& arguments) {
@@ -103,7 +161,15 @@ VerifyOptions verifyOptions(const Arguments& arguments) {
   return {.compiler = arguments.compiler(),
           .check = arguments.checkOptions(),
           .functions = arguments.values("function"),
-          .jobs = arguments.jobs()};
+          .jobs = arguments.jobs(),
+          .allFunctions = arguments.has("all-functions")};
+}
+
+bool noteCheckerFailure(const Row& row) {
+  if (!checkerFailed(row.result))
+    return false;
+  note(row.file + ": @" + row.function + ": " + row.result.reason + "; this is an error of wavecheck's own");
+  return true;
 }
 
 bool noteRefusal(const Unit& unit, const std::string& cause, bool flagsAtFault) {

@@ -8,17 +8,23 @@
 #include "verify/driver/result_json.h"
 #include "verify/driver/result_text.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <set>
 
 namespace wavecheck {
 namespace {
+
+std::string describeClang(const Unit& unit) {
+  return unit.clang ? "  (" + unit.clang->name() + ", version " + unit.clang->version() + ")" : "";
+}
 
 /// Prints verdicts as they come, and keeps what the summary and the exit status need.
 class VerifyListener : public UnitListener {
 public:
   VerifyListener(const Arguments& arguments, const UnitList& list)
       : arguments_(arguments), units_(list.units), required_(requiredVerdict(arguments)),
-        badInput_(list.missedFiles) {
+        problems_(list.problems), unusedRunLines_(list.unusedRunLines) {
     if (arguments.has("baseline"))
       baseline_.emplace(readFile(arguments.value("baseline")), arguments.value("baseline"));
     progress_.show("compiling");
@@ -40,16 +46,24 @@ public:
     note(unit.path + ": the compiler emitted no code for @" + function);
   }
 
+  void leftOut(const Unit&, const std::string&) override { ++leftOut_; }
+
   void checked(const Unit& unit, Row row) override {
     Verdict verdict = row.result.verdict;
     ++counts_[verdict];
     ++total_;
+    unjudged_ += verdict > Verdict::Tested && !isFault(verdict);
     functions_.insert(row.function);
+    withRows_.insert(&unit);
+    progress_.clear();
+    bool isError = noteCheckerFailure(row);
+    checkerFailed_ = checkerFailed_ || isError;
     std::optional<Verdict> before = baseline_ ? baseline_->verdictOf(row) : std::nullopt;
     inBaseline_ += before.has_value();
-    if (!baseline_ || baseline_->gotWorse(row)) {
+    if (!baseline_ || baseline_->gotWorse(row) || isError ||
+        (!before && failsRequirement(verdict, required_))) {
       ++shown_;
-      failed_ = failed_ || failsRequirement(verdict, required_);
+      failed_ = failed_ || failsRequirement(verdict, leastOfShown());
       print(unit, row, before);
       if (arguments_.has("html") || arguments_.has("junit"))
         kept_.push_back(std::move(row));
@@ -61,29 +75,78 @@ public:
   void refused(const Unit& unit, const std::string& cause, bool flagsAtFault) override {
     progress_.clear();
     // A flag that is not taken is refused once for each file.
-    if (unit.runLine != 0 || complaints_.insert(cause).second)
-      badInput_ = noteRefusal(unit, cause, flagsAtFault) || badInput_;
+    bool isNews = unit.runLine != 0 || complaints_.insert(cause).second;
+    refused_.insert(&unit);
+    if (!isNews || noteRefusal(unit, cause, flagsAtFault))
+      problems_.push_back({unit.path, cause});
+    else
+      ++unusedRunLines_;
   }
 
   int finish() {
     progress_.clear();
-    if (!arguments_.json() && (total_ > 0 || !badInput_))
+    if (!arguments_.json() && (total_ > 0 || problems_.empty()))
       llvm::outs() << summarise(counts_)
                    << (baseline_ ? "; " + std::to_string(shown_) + " worse than the baseline" : "") << '\n';
+    if (std::string text = describeUnjudged(); !text.empty())
+      arguments_.json() ? note(text) : void(llvm::outs() << text << '\n');
     llvm::outs().flush();
-    writeReports();
     if (baseline_ && inBaseline_ < total_)
       note(counted(total_ - inBaseline_, "check") +
            " not in the baseline, which is matched by file, function and flags");
-    if (badInput_)
-      return exitBadInput;
-    for (const std::string& name : arguments_.values("function"))
-      if (!functions_.contains(name))
-        throw InputError("no function @" + name + " is defined");
-    return failed_ ? exitFaultFound : exitNothingWrong;
+    findWhatIsMissing();
+    writeReports();
+    return checkerFailed_ || !problems_.empty() ? exitBadInput : failed_ ? exitFaultFound : exitNothingWrong;
   }
 
 private:
+  /// The worst verdict that a row which is shown may have. Against a baseline, only worse rows are shown, and
+  /// one that is no longer judged fails.
+  std::optional<Verdict> leastOfShown() const {
+    return baseline_ ? required_.value_or(Verdict::Tested) : required_;
+  }
+
+  std::string describeUnjudged() const {
+    std::vector<std::string> parts;
+    if (unjudged_ > 0)
+      parts.push_back(std::to_string(unjudged_) + " of " + counted(total_, "check"));
+    if (!problems_.empty() && total_ > 0)
+      parts.push_back(counted(problems_.size(), "input") + " that could not be read");
+    if (unusedRunLines_ > 0)
+      parts.push_back(counted(unusedRunLines_, "RUN line") + " that could not be used");
+    if (leftOut_ > 0)
+      parts.push_back(counted(leftOut_, "function") + " that no kernel calls (see --all-functions)");
+    return parts.empty() ? "" : "not judged: " + llvm::join(parts, ", ");
+  }
+
+  /// A run must not pass a gate for want of anything to fail on.
+  void findWhatIsMissing() {
+    auto complain = [&](const std::string& file, const std::string& cause) {
+      note(cause);
+      problems_.push_back({file, cause});
+    };
+    if (arguments_.has("function")) {
+      bool allWereRead = problems_.empty();
+      for (const std::string& name : arguments_.values("function"))
+        if (allWereRead &&
+            llvm::none_of(functions_, [&](const std::string& symbol) { return goesBy(symbol, name); }))
+          complain(units_[0].path, "no function @" + name + " is defined");
+    } else {
+      for (const Unit& unit : units_) {
+        if (withRows_.contains(&unit))
+          continue;
+        if (baseline_ && baseline_->covers(unit.path, unit.flags.text()) &&
+            (unit.runLine != 0 || !refused_.contains(&unit)))
+          complain(unit.path, unit.path + ": nothing was checked, though the baseline has verdicts for it");
+        else if (required_ && !refused_.contains(&unit))
+          complain(unit.path, unit.path + ": nothing was checked, since it has no function with code");
+      }
+    }
+    bool passesGate = (required_ || baseline_) && problems_.empty() && !failed_;
+    if (passesGate && unjudged_ == total_)
+      complain(units_[0].path, "nothing was checked: no function could be judged");
+  }
+
   void print(const Unit& unit, const Row& row, std::optional<Verdict> before) {
     progress_.clear();
     if (arguments_.json()) {
@@ -93,7 +156,9 @@ private:
       llvm::outs() << json << '\n';
     } else {
       if (std::exchange(headed_, &unit) != &unit)
-        llvm::outs() << printable(row.file + (row.flags.empty() ? "" : "  " + row.flags)) << '\n';
+        llvm::outs() << printable(row.file + (row.flags.empty() ? "" : "  " + row.flags) +
+                                  describeClang(unit))
+                     << '\n';
       printRow(row, before);
     }
     llvm::outs().flush();
@@ -103,7 +168,7 @@ private:
     if (arguments_.has("html"))
       writeFile(arguments_.value("html"), verdictsPage(kept_));
     if (arguments_.has("junit"))
-      writeFile(arguments_.value("junit"), junitXml(kept_, required_));
+      writeFile(arguments_.value("junit"), junitXml(kept_, leastOfShown(), problems_));
   }
 
   const Arguments& arguments_;
@@ -115,22 +180,29 @@ private:
   std::map<Verdict, size_t> counts_;
   std::set<std::string> functions_;
   std::set<std::string> complaints_;
+  std::set<const Unit*> withRows_;
+  std::set<const Unit*> refused_;
   std::vector<Row> kept_;
+  std::vector<InputProblem> problems_;
+  size_t unusedRunLines_;
+  size_t leftOut_ = 0;
+  size_t unjudged_ = 0;
   size_t total_ = 0;
   size_t shown_ = 0;
   size_t inBaseline_ = 0;
   bool failed_ = false;
-  bool badInput_;
+  bool checkerFailed_ = false;
 };
 
 int verify(const Arguments& arguments) {
   VerifyOptions options = verifyOptions(arguments);
   options.wantCode = arguments.llcFlags().value("o", "/dev/null") != "/dev/null";
   options.wantListings = arguments.has("html");
-  if (arguments.has("asm"))
-    options.code = {arguments.value("asm"), readFile(arguments.value("asm"))};
+  options.code = arguments.givenCode();
   UnitList list = listUnits(arguments, options.compiler);
-  if (list.units.size() > 1 && options.code)
+  // A fat binary has code for each job of a compiler's command.
+  auto isSource = [](const Unit& unit) { return unit.clang.has_value(); };
+  if (list.units.size() > 1 && options.code && !llvm::all_of(list.units, isSource))
     throw InputError("--asm goes with one file under one configuration");
   if (list.units.size() > 1 && options.wantCode && arguments.llcFlags().value("o") != "-")
     throw InputError("-o goes with one file under one configuration");
@@ -144,12 +216,18 @@ int verify(const Arguments& arguments) {
 
 Command verifyCommand() {
   return {.name = "verify",
-          .usage = "[llc flags] [OPTION...] [PATH...]",
+          .usage = "[llc flags] [OPTION...] [PATH...] [CLANG_OR_HIPCC_COMMAND]",
           .summary = "Say for each function whether the backend's code for it is right",
           .details = R"(
 A PATH is IR, bitcode, MIR or a folder of them; without one, standard input is read. -o saves the
 code. MIR is judged across the passes that -run-pass, -start-before, -start-after and -stop-after name.
-With no triple anywhere it is amdgcn-amd-amdhsa. Verdicts, from best to worst:
+With no triple anywhere it is amdgcn-amd-amdhsa.
+
+A PATH may also be a .hip or .cl file, which clang compiles for -mcpu; flags such as -I and -D go to
+clang. Or give a whole clang or hipcc command line, last: its device code is checked, and nothing is
+built.
+
+Verdicts, from best to worst:
 
   proved        right for every input
   bounded       proved up to a number of loop iterations, and tested beyond
@@ -162,8 +240,10 @@ With no triple anywhere it is amdgcn-amd-amdhsa. Verdicts, from best to worst:
   crash         the compiler aborted, crashed or hung
 )",
           .options = {{"function", "NAME", "Check only this function; may be repeated"},
+                      {"all-functions", "", "Also check the functions that no kernel calls"},
                       runLinesOption,
                       llcOption,
+                      clangOption,
                       asmOption,
                       noProveOption,
                       {"require", "VERDICT", "Also exit 1 on any verdict below proved, bounded or tested"},

@@ -37,11 +37,21 @@ void setSoftLimit(int resource, uint64_t value) {
   setrlimit(resource, &limit);
 }
 
-void setTimer(int timer, double seconds) {
-  constexpr double year = 365 * 24 * 3600;
+constexpr double year = 365 * 24 * 3600;
+
+timeval timeOf(double seconds) {
   auto microseconds = static_cast<int64_t>(std::min(seconds, year) * 1e6);
-  itimerval value{.it_value = {microseconds / 1'000'000, microseconds % 1'000'000}};
-  setitimer(timer, &value, nullptr);
+  return {microseconds / 1'000'000, microseconds % 1'000'000};
+}
+
+volatile std::sig_atomic_t ticksLeft = 0;
+
+void countTick(int signal) {
+  ticksLeft = ticksLeft - 1;
+  if (ticksLeft > 0)
+    return;
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
 }
 
 uint64_t addressSpaceInUse() {
@@ -101,10 +111,25 @@ std::shared_ptr<void> sharedWithChildren(size_t bytes) {
   return {memory, [bytes](void* start) { munmap(start, bytes); }};
 }
 
-void limitTime(double seconds) {
-  setTimer(ITIMER_PROF, seconds);
+void limitProcessorTime(double seconds) {
+  itimerval timer{.it_value = timeOf(seconds)};
+  setitimer(ITIMER_PROF, &timer, nullptr);
+}
+
+int ticksAllowed(double seconds) {
   // Generous, because a busy machine also makes a process wait.
-  setTimer(ITIMER_REAL, seconds > 0 ? 5 * seconds + 2 : 0);
+  return static_cast<int>(std::min(5 * seconds + 2, year) / secondsPerTick);
+}
+
+void limitTime(double seconds) {
+  limitProcessorTime(seconds);
+  timeval tick = timeOf(seconds > 0 ? secondsPerTick : 0);
+  if (seconds > 0) {
+    ticksLeft = ticksAllowed(seconds);
+    std::signal(SIGALRM, countTick);
+  }
+  itimerval timer{.it_interval = tick, .it_value = tick};
+  setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
 void limitMemory(uint64_t bytes) {

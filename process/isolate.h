@@ -26,8 +26,12 @@ struct ChildResult {
 ChildResult runIsolated(const std::function<std::string()>& job, const Limits& limits);
 
 /// Runs a program under the same limits, with no shell. `command` starts with its path, `input` is its
-/// standard input and `output` its standard output. Returned means exit status 0.
+/// standard input and `output` its standard output. Returned means exit status 0. Whatever the program
+/// starts ends with it.
 ChildResult runProgram(const std::vector<std::string>& command, std::string_view input, const Limits& limits);
+
+/// Whether a user or the system ended the child, or the program that it is a wrapper script for.
+bool wasKilled(const ChildResult& result);
 
 /// How a child ended, as in `exit status 3` or `Segmentation fault`.
 std::string describeEnding(const ChildResult& result);

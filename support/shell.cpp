@@ -18,6 +18,10 @@ std::string shellCommand(const std::vector<std::string>& words) {
   return llvm::join(llvm::map_range(words, shellWord), " ");
 }
 
+std::string pathAsOperand(const std::string& path) {
+  return path.size() > 1 && (path[0] == '-' || path[0] == '@') ? "./" + path : path;
+}
+
 std::string printable(std::string_view text) {
   std::string shown;
   for (char c : text) {

@@ -12,6 +12,9 @@ std::string shellWord(std::string_view word);
 /// A command that people can paste into a shell.
 std::string shellCommand(const std::vector<std::string>& words);
 
+/// A file's path, spelt so that no command takes it for a flag or a response file.
+std::string pathAsOperand(const std::string& path);
+
 /// Text with its control characters escaped, so that it cannot drive a terminal or break a line.
 std::string printable(std::string_view text);
 

@@ -51,6 +51,7 @@ Compilation compilationFrom(ChildResult ending) {
     return result;
   }
 
+  result.wasKilled = wasKilled(ending);
   llvm::StringRef fatal = lineWith(result.diagnostics, "LLVM ERROR: ");
   llvm::StringRef error = after(result.diagnostics, "error: ");
   llvm::StringRef assertion = lineWith(result.diagnostics, "Assertion `");

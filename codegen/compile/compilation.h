@@ -16,6 +16,7 @@ struct Compilation {
   std::string output;      ///< Assembly, or an object with -filetype=obj.
   std::string message;     ///< If it failed, the cause in one line, without addresses.
   std::string diagnostics; ///< All that llc would write to standard error.
+  bool wasKilled = false;  ///< It was ended from outside.
 
   bool succeeded() const { return status == Status::Compiled; }
   /// Whether GlobalISel gave this function up to SelectionDAG, which has another ABI on old processors.

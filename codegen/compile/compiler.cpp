@@ -1,5 +1,6 @@
 #include "codegen/compile/compiler.h"
 
+#include "codegen/compile/clang_job.h"
 #include "codegen/compile/linked_backend.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -7,6 +8,7 @@
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
 #include <llvm/Support/Regex.h>
 
@@ -15,11 +17,12 @@ namespace {
 
 static_assert(LLVM_VERSION_MAJOR == linkedRelease);
 
-std::string findProgram(const std::string& name) {
-  llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(name);
-  if (!path || !llvm::sys::fs::can_execute(*path))
-    throw InputError(name + ": no such program");
-  return *path;
+/// A compiler that was killed from outside has said nothing of the input, so it gets further tries.
+Compilation unlessKilled(const std::function<Compilation()>& compile) {
+  constexpr unsigned mostTries = 3;
+  for (unsigned tries = 1;; ++tries)
+    if (Compilation result = compile(); !result.wasKilled || tries == mostTries)
+      return result;
 }
 
 /// What a pattern's first group matches, or nothing.
@@ -55,6 +58,13 @@ void checkUsage(const Compilation& result, const std::string& llc, const InputFi
 
 } // namespace
 
+std::string findProgram(const std::string& name) {
+  llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(name);
+  if (!path || !llvm::sys::fs::can_execute(*path))
+    throw InputError(name + ": no such program");
+  return *path;
+}
+
 Compiler::Compiler() : version_(LLVM_VERSION_STRING), linked_(std::make_shared<LinkedBackend>()) {
   // Symbolising a crash's stack takes seconds, and only the name of the running pass is used.
   setenv("LLVM_DISABLE_SYMBOLIZATION", "1", /*replace=*/0);
@@ -67,12 +77,40 @@ Compiler::Compiler(const std::string& llc) : Compiler() {
   path_ = findProgram(llc);
   ChildResult banner = runProgram({path_, "--version"}, "", limits_);
   version_ = capture(banner.output, "LLVM version ([0-9]+[^ ]*)");
-  if (llvm::StringRef(version_).split('.').first.getAsInteger(10, release_))
+  if (version_.empty())
     throw InputError(llc + ": not an llc: --version names no LLVM version");
-  if (release_ < oldestRelease)
-    throw InputError(llc + ": release " + version_ + " is older than " + std::to_string(oldestRelease));
+  readRelease();
   if (!llvm::StringRef(banner.output).contains("amdgcn"))
     throw InputError(llc + ": not an llc with the AMDGPU backend");
+}
+
+Compiler::Compiler(ClangJob job) : Compiler() {
+  name_ = job.driver();
+  path_ = job.program();
+  version_ = job.version();
+  clang_ = std::make_shared<ClangJob>(std::move(job));
+  readRelease();
+}
+
+void Compiler::readRelease() {
+  if (llvm::StringRef(version_).consumeInteger(10, release_) || release_ < oldestRelease)
+    throw InputError(name_ + ": release " + version_ + " is older than " + std::to_string(oldestRelease));
+}
+
+const std::string& Compiler::frontEndOutput() const { return clang_->ir(limits_); }
+
+Compiler Compiler::asLlc() const {
+  if (!isClang())
+    return *this;
+  std::string llc = llvm::sys::path::parent_path(path_).str() + "/llc";
+  if (!llvm::sys::fs::can_execute(llc))
+    llc = "llc-" + std::to_string(release_);
+  llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(llc);
+  if (!found && release_ != linkedRelease)
+    throw InputError("no llc lies beside " + path_ + ", and no " + llc + " is in PATH; name one with --llc");
+  Compiler compiler(!found || llvm::sys::fs::equivalent(*found, WAVECHECK_LINKED_LLC) ? "" : llc);
+  compiler.limits_ = limits_;
+  return compiler;
 }
 
 std::string Compiler::command() const { return isLinked() ? "llc-" + std::to_string(linkedRelease) : name_; }
@@ -93,11 +131,14 @@ void Compiler::checkFlags(const LlcFlags& flags) const {
 }
 
 Compilation Compiler::compile(const llvm::Module& module, const InputFile& input, LlcFlags flags) const {
+  if (isClang())
+    return unlessKilled(
+        [&] { return clang_->compile(input.bytes, flags.value("filetype") == "obj", limits_); });
   // The same code, but with a warning that says which functions fell back.
   if (flags.value("global-isel-abort") == "0")
     flags.set("global-isel-abort", "2");
   if (isLinked() && LinkedBackend::takes(flags))
-    return linked_->compileIsolated(module, flags, limits_);
+    return unlessKilled([&] { return linked_->compileIsolated(module, flags, limits_); });
   if (!flags.has("march"))
     flags.set("mtriple", module.getTargetTriple().str());
   return runLlc(input, flags);
@@ -107,7 +148,7 @@ Compilation Compiler::runLlc(const InputFile& input, const LlcFlags& flags) cons
   std::vector<std::string> words = flags.words();
   words.insert(words.begin(), isLinked() ? findProgram(WAVECHECK_LINKED_LLC) : path_);
   words.emplace_back("-o=-");
-  Compilation result = compilationFrom(runProgram(words, input.bytes, limits_));
+  Compilation result = unlessKilled([&] { return compilationFrom(runProgram(words, input.bytes, limits_)); });
   checkUsage(result, command(), input, flags);
   return result;
 }

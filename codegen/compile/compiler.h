@@ -5,9 +5,14 @@
 
 namespace wavecheck {
 
+class ClangJob;
 class LinkedBackend;
 
-/// The compiler under test: the linked LLVM, or an llc program. It always runs in a child process.
+/// A program's path, from its path or its name in PATH. Throws InputError.
+std::string findProgram(const std::string& name);
+
+/// The compiler under test: the linked LLVM, an llc program, or clang on one source file. It always runs in a
+/// child process.
 class Compiler {
 public:
   static constexpr unsigned oldestRelease = 13;
@@ -17,6 +22,14 @@ public:
   Compiler();
   /// An llc by its path, or by its name in PATH; the linked LLVM if `llc` is empty. Throws InputError.
   explicit Compiler(const std::string& llc);
+  /// Throws InputError.
+  explicit Compiler(ClangJob job);
+
+  bool isClang() const { return clang_ != nullptr; }
+  /// The IR that clang makes of its source. Throws InputError.
+  const std::string& frontEndOutput() const;
+  /// This compiler, or for clang the llc that has the same backend. Throws InputError.
+  Compiler asLlc() const;
 
   bool isLinked() const { return path_.empty(); }
   /// The llc's path as it was given, or nothing for the linked LLVM.
@@ -42,12 +55,15 @@ public:
   void warmUp(const LlcFlags& flags) const;
 
 private:
+  void readRelease();
+
   std::string name_;
   std::string path_;
   std::string version_;
   unsigned release_ = linkedRelease;
   Limits limits_{.seconds = defaultSeconds, .memoryBytes = uint64_t{4} << 30};
   std::shared_ptr<LinkedBackend> linked_;
+  std::shared_ptr<ClangJob> clang_;
 };
 
 } // namespace wavecheck

@@ -79,6 +79,17 @@ LlcFlags::Flag splitFlag(llvm::StringRef word) {
   return {name.str(), word.contains('=') ? std::optional(value.str()) : std::nullopt};
 }
 
+/// clang's `gfx942:sramecc+:xnack-` is a processor and features to llc.
+void addTargetId(LlcFlags& flags, llvm::StringRef id) {
+  auto [processor, settings] = id.split(':');
+  flags.add({"mcpu", processor.str()});
+  for (llvm::StringRef setting : llvm::split(settings, ':')) {
+    if (!setting.ends_with('+') && !setting.ends_with('-'))
+      throw FlagError("-mcpu=" + id.str() + ": each setting must end in + or -, as in gfx942:xnack-");
+    flags.add({"mattr", setting.back() + setting.drop_back().str()});
+  }
+}
+
 /// Cuts `wavecheck: for the --x option: cause` down to the cause.
 std::string causeOf(llvm::StringRef complaint) {
   llvm::StringRef line = complaint.split('\n').first;
@@ -125,7 +136,10 @@ size_t LlcFlags::read(std::span<const std::string> words) {
     flag.value = words[1];
   if (flag.name == "O" && !llvm::is_contained({"0", "1", "2", "3"}, *flag.value))
     throw FlagError(flag.word() + ": the optimisation level must be 0, 1, 2 or 3");
-  add(flag);
+  if (flag.name == "mcpu" && flag.value && llvm::StringRef(*flag.value).contains(':'))
+    addTargetId(*this, *flag.value);
+  else
+    add(flag);
   return takesNext ? 2 : 1;
 }
 

@@ -1,5 +1,7 @@
 #include "codegen/compile/program.h"
 
+#include "codegen/compile/clang_command.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
@@ -9,17 +11,26 @@
 namespace wavecheck {
 namespace {
 
-std::vector<std::string> filesUnder(const std::string& folder) {
+std::vector<std::string> filesUnder(const std::string& folder, bool orSources) {
+  namespace fs = llvm::sys::fs;
   std::vector<std::string> files;
+  std::vector<std::string> sources;
   std::error_code error;
-  llvm::sys::fs::recursive_directory_iterator entry(folder, error, /*follow_symlinks=*/false);
-  for (; !error && entry != llvm::sys::fs::recursive_directory_iterator(); entry.increment(error))
-    if (llvm::is_contained({".ll", ".bc", ".mir"}, llvm::sys::path::extension(entry->path())))
-      files.push_back(entry->path());
+  fs::recursive_directory_iterator entry(folder, error, /*follow_symlinks=*/false);
+  for (; !error && entry != fs::recursive_directory_iterator(); entry.increment(error)) {
+    const std::string& path = entry->path();
+    bool isIr = llvm::is_contained({".ll", ".bc", ".mir"}, llvm::sys::path::extension(path).lower());
+    // Reading a pipe would wait for ever. A broken link is kept, to be reported.
+    if ((isIr || isKernelSource(path)) && (fs::is_regular_file(path) || !fs::exists(path)))
+      (isIr ? files : sources).push_back(path);
+  }
   if (error)
     throw InputError(folder + ": " + error.message());
+  if (files.empty() && orSources)
+    files = std::move(sources);
   if (files.empty())
-    throw InputError(folder + ": the folder holds no .ll, .bc or .mir file");
+    throw InputError(folder + ": the folder holds no .ll, .bc" +
+                     (orSources ? ", .mir, .hip or .cl file" : " or .mir file"));
   llvm::sort(files);
   return files;
 }
@@ -35,12 +46,15 @@ void refuseUnknownFeatures(const LlcFlags& flags) {
 
 } // namespace
 
-Program::Program(InputFile input, LlcFlags flags, Compiler compiler)
+Program::Program(InputFile input, LlcFlags flags, Compiler compiler, const std::string& defaultProcessor)
     : input_(std::move(input)), flags_(std::move(flags)), compiler_(std::move(compiler)),
       context_(std::make_shared<llvm::LLVMContext>()), module_(parseModule(input_, flags_, *context_)) {
   if (llvm::Triple triple(tripleOf(flags_, module_->getTargetTriple().str())); !triple.isAMDGPU())
     throw InputError(input_.path + ": '" + triple.str() + "' is not an AMDGPU triple");
   applyFlags(*module_, flags_);
+  for (llvm::Function& function : *module_)
+    if (!defaultProcessor.empty() && !function.hasFnAttribute("target-cpu"))
+      function.addFnAttr("target-cpu", defaultProcessor);
 }
 
 Program::Program(const Program& whole, std::unique_ptr<llvm::Module> part, std::string text)
@@ -64,6 +78,14 @@ const llvm::Function* Program::find(std::string_view name) const {
   return nullptr;
 }
 
+std::vector<const llvm::Function*> Program::findAll(std::string_view name) const {
+  if (const llvm::Function* function = find(name))
+    return {function};
+  std::vector<const llvm::Function*> found = functions();
+  std::erase_if(found, [&](const llvm::Function* function) { return !goesBy(function->getName(), name); });
+  return found;
+}
+
 Compilation Program::compile() const { return compiler_.compile(*module_, input_, flags_); }
 
 Target Program::targetOf(const llvm::Function& function, const Compilation& compilation) const {
@@ -84,10 +106,11 @@ Program Program::only(const llvm::Function& function, const llvm::Function*& cop
   return {*this, std::move(part), std::move(bytes)};
 }
 
-std::vector<std::string> findInputs(const std::vector<std::string>& paths) {
+std::vector<std::string> findInputs(const std::vector<std::string>& paths, bool orSources) {
   std::vector<std::string> files;
   for (const std::string& path : paths)
-    llvm::append_range(files, llvm::sys::fs::is_directory(path) ? filesUnder(path) : std::vector{path});
+    llvm::append_range(files,
+                       llvm::sys::fs::is_directory(path) ? filesUnder(path, orSources) : std::vector{path});
   return files;
 }
 

@@ -8,8 +8,8 @@ namespace wavecheck {
 /// it.
 class Program {
 public:
-  /// Throws InputError.
-  Program(InputFile input, LlcFlags flags, Compiler compiler = {});
+  /// `defaultProcessor` is for functions whose processor neither they nor the flags name. Throws InputError.
+  Program(InputFile input, LlcFlags flags, Compiler compiler = {}, const std::string& defaultProcessor = "");
   Program(Program&&) noexcept;
   ~Program();
 
@@ -22,6 +22,9 @@ public:
   std::vector<const llvm::Function*> functions() const;
   /// The defined function with that displayName, or null.
   const llvm::Function* find(std::string_view name) const;
+
+  /// That function, or else those that have this name in C++.
+  std::vector<const llvm::Function*> findAll(std::string_view name) const;
 
   /// Compiles in a child process. Throws InputError.
   Compilation compile() const;
@@ -44,7 +47,7 @@ private:
 };
 
 /// The given files, and the IR and MIR files (.ll, .bc and .mir) under the given folders in order of name.
-/// Throws InputError.
-std::vector<std::string> findInputs(const std::vector<std::string>& paths);
+/// With `orSources`, a folder that has none gives its HIP and OpenCL files. Throws InputError.
+std::vector<std::string> findInputs(const std::vector<std::string>& paths, bool orSources = false);
 
 } // namespace wavecheck

@@ -6,6 +6,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/CodeGen/CommandFlags.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -94,8 +95,8 @@ Target describeLeniently(const std::string& triple, llvm::StringRef processor, l
   return describeTarget(triple, processor, known);
 }
 
-/// The function, and every global that it, or an alias, can reach.
-llvm::SetVector<const llvm::Constant*> neededBy(const llvm::Function& root) {
+/// The functions, and every global that they, or an alias, can reach.
+llvm::SetVector<const llvm::Constant*> neededBy(llvm::ArrayRef<const llvm::Function*> roots) {
   llvm::SetVector<const llvm::Constant*> needed;
   auto addOperands = [&](const llvm::User& user) {
     for (const llvm::Value* operand : user.operand_values())
@@ -103,8 +104,8 @@ llvm::SetVector<const llvm::Constant*> neededBy(const llvm::Function& root) {
         if (!llvm::isa<llvm::ConstantData>(constant))
           needed.insert(constant);
   };
-  needed.insert(&root);
-  for (const llvm::GlobalAlias& alias : root.getParent()->aliases())
+  needed.insert_range(roots);
+  for (const llvm::GlobalAlias& alias : roots[0]->getParent()->aliases())
     needed.insert(&alias);
   for (size_t next = 0; next < needed.size(); ++next) {
     addOperands(*needed[next]);
@@ -203,6 +204,37 @@ std::string displayName(const llvm::Function& function) {
   return function.hasName() ? function.getName().str() : function.getNameOrAsOperand().substr(1);
 }
 
+bool goesBy(std::string_view symbol, std::string_view name) {
+  if (symbol == name)
+    return true;
+  std::string text(symbol);
+  llvm::ItaniumPartialDemangler demangler;
+  if (demangler.partialDemangle(text.c_str()))
+    return false;
+  std::unique_ptr<char, decltype(&std::free)> base(demangler.getFunctionBaseName(nullptr, nullptr),
+                                                   &std::free);
+  return base && name == base.get();
+}
+
+std::vector<const llvm::Function*> kernelsAndCallees(const llvm::Module& module) {
+  std::vector<const llvm::Function*> functions;
+  for (const llvm::Function& function : module.getFunctionDefs())
+    if (function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL)
+      functions.push_back(&function);
+  if (functions.empty())
+    return {};
+  llvm::SetVector<const llvm::Constant*> needed = neededBy(functions);
+  functions.clear();
+  for (const llvm::Function& function : module.getFunctionDefs())
+    if (needed.contains(&function))
+      functions.push_back(&function);
+  return functions;
+}
+
+bool isUncalledTwin(const llvm::Function& function) {
+  return function.use_empty() && function.getName().starts_with(twinPrefix);
+}
+
 std::string printModule(const llvm::Module& module) {
   std::string text;
   llvm::raw_string_ostream(text) << module;
@@ -223,7 +255,7 @@ std::string printPortable(llvm::Module& module, unsigned release) {
 }
 
 std::unique_ptr<llvm::Module> extractFunction(const llvm::Function& function, llvm::Function** copy) {
-  llvm::SetVector<const llvm::Constant*> needed = neededBy(function);
+  llvm::SetVector<const llvm::Constant*> needed = neededBy(&function);
   llvm::ValueToValueMapTy copies;
   std::unique_ptr<llvm::Module> module =
       llvm::CloneModule(*function.getParent(), copies,
@@ -237,7 +269,7 @@ std::unique_ptr<llvm::Module> extractFunction(const llvm::Function& function, ll
 }
 
 std::optional<std::string> extractFunctionText(const llvm::Function& function, std::string_view text) {
-  llvm::SetVector<const llvm::Constant*> needed = neededBy(function);
+  llvm::SetVector<const llvm::Constant*> needed = neededBy(&function);
   auto defined = function.getParent()->getFunctionDefs();
   auto next = defined.begin();
   std::string kept;

@@ -16,7 +16,8 @@ namespace wavecheck {
 
 constexpr unsigned linkedRelease = 22;
 constexpr size_t maxFunctionInstructions = 200'000;
-constexpr size_t maxNesting = 500; ///< Of brackets in the text of IR.
+constexpr size_t maxNesting = 500;                               ///< Of brackets in the text of IR.
+constexpr std::string_view twinPrefix = "__clang_ocl_kern_imp_"; ///< See isUncalledTwin.
 
 /// A file's name, for messages, and its bytes.
 struct InputFile {
@@ -42,6 +43,15 @@ Target targetOf(const llvm::Function& function, const LlcFlags& flags, unsigned 
 
 /// A function's name without `@` and quotes, or its number if it has none.
 std::string displayName(const llvm::Function& function);
+
+/// Whether `name` is this symbol, or the name that its function has in C++, without scope and parameters.
+bool goesBy(std::string_view symbol, std::string_view name);
+
+/// The defined functions that are kernels, or that a kernel can reach, in their order.
+std::vector<const llvm::Function*> kernelsAndCallees(const llvm::Module& module);
+
+/// Whether it is the callable copy that clang makes of each OpenCL kernel, and nothing calls it.
+bool isUncalledTwin(const llvm::Function& function);
 
 std::string printModule(const llvm::Module& module);
 

@@ -50,8 +50,12 @@ Markup label(const std::string& text, int x, int y, const char* anchor) {
 
 Markup::Markup(const std::string& text) {
   llvm::raw_string_ostream out(source_);
-  for (char c : llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text)) {
-    // XML has no way to write the other control characters.
+  std::string valid = llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text);
+  // XML has no way to write U+FFFE and U+FFFF, or the control characters other than these two.
+  for (const char* banned : {"\xef\xbf\xbe", "\xef\xbf\xbf"})
+    for (size_t at = valid.find(banned); at != std::string::npos; at = valid.find(banned, at))
+      valid.replace(at, 3, "\xef\xbf\xbd");
+  for (char c : valid) {
     std::string_view one(&c, 1);
     llvm::printHTMLEscaped(c == '\n' || c == '\t' ? std::string(one) : printable(one), out);
   }

@@ -4,6 +4,7 @@
 #include "reports/page/html.h"
 #include "semantics/state/assumptions.h"
 #include "verify/driver/result_text.h"
+#include "verify/driver/row_pool.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -116,7 +117,8 @@ Markup testCase(const Row& row, bool fails) {
   std::string message = verdict + ": " + describeResult(result);
   std::string details = (result.counterexample ? describeCounterexample(*result.counterexample) : "") +
                         row.assembly + row.replay;
-  Markup outcome = fails ? element("failure", details, {{"type", verdict}, {"message", message}})
+  Markup outcome = checkerFailed(result) ? element("error", "", {{"message", result.reason}})
+                   : fails ? element("failure", details, {{"type", verdict}, {"message", message}})
                    : result.verdict > Verdict::Tested ? element("skipped", "", {{"message", message}})
                                                       : element("system-out", message);
   return {element("testcase", outcome,
@@ -168,27 +170,39 @@ std::string verdictsPage(const std::vector<Row>& rows) {
   return page.html();
 }
 
-std::string junitXml(const std::vector<Row>& rows, std::optional<Verdict> required) {
+std::string junitXml(const std::vector<Row>& rows, std::optional<Verdict> required,
+                     const std::vector<InputProblem>& problems) {
   Markup suites = "\n";
   for (llvm::ArrayRef<Row> rest = rows; !rest.empty();) {
     auto suite = rest.take_while(
         [&](const Row& row) { return row.file == rest[0].file && row.flags == rest[0].flags; });
     Markup cases = "\n";
     size_t failures = 0;
+    size_t errors = 0;
     size_t skipped = 0;
     for (const Row& row : suite) {
       bool fails = failsRequirement(row.result.verdict, required);
-      failures += fails;
-      skipped += !fails && row.result.verdict > Verdict::Tested;
+      if (checkerFailed(row.result))
+        ++errors;
+      else if (fails)
+        ++failures;
+      else
+        skipped += row.result.verdict > Verdict::Tested;
       cases += testCase(row, fails);
     }
     suites += {element("testsuite", cases,
                        {{"name", suite[0].file + " " + suite[0].flags},
                         {"tests", std::to_string(suite.size())},
                         {"failures", std::to_string(failures)},
+                        {"errors", std::to_string(errors)},
                         {"skipped", std::to_string(skipped)}}),
                "\n"};
     rest = rest.drop_front(suite.size());
+  }
+  for (const auto& [file, cause] : problems) {
+    Markup entry = element("testcase", element("error", "", {{"message", cause}}),
+                           {{"classname", file}, {"name", "input"}});
+    suites += {element("testsuite", entry, {{"name", file}, {"tests", "1"}, {"errors", "1"}}), "\n"};
   }
   return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" + element("testsuites", suites).source() + "\n";
 }

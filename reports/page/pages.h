@@ -12,7 +12,9 @@ std::string findingsPage(const std::vector<Finding>& findings, const std::vector
 std::string verdictsPage(const std::vector<Row>& rows);
 
 /// A suite for each file and configuration. A fault fails, as does any verdict below `required`; other
-/// verdicts that judge nothing are skipped.
-std::string junitXml(const std::vector<Row>& rows, std::optional<Verdict> required);
+/// verdicts that judge nothing are skipped. `problems`, and functions on which wavecheck itself failed, are
+/// errors.
+std::string junitXml(const std::vector<Row>& rows, std::optional<Verdict> required,
+                     const std::vector<InputProblem>& problems = {});
 
 } // namespace wavecheck

@@ -13,7 +13,7 @@ std::tuple<std::string, std::string, std::string> keyOf(const Row& row) {
   llvm::sys::path::remove_dots(file);
   auto flags = llvm::to_vector(llvm::split(row.flags, ' '));
   llvm::sort(flags);
-  return {file.str().str(), row.function, llvm::join(flags, " ")};
+  return {file.str().str(), llvm::join(flags, " "), row.function};
 }
 
 } // namespace
@@ -32,6 +32,13 @@ Baseline::Baseline(std::string_view text, const std::string& path) {
 std::optional<Verdict> Baseline::verdictOf(const Row& row) const {
   auto found = verdicts_.find(keyOf(row));
   return found == verdicts_.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Baseline::covers(const std::string& file, const std::string& flags) const {
+  auto key = keyOf({.file = file, .flags = flags});
+  auto next = verdicts_.lower_bound(key);
+  return next != verdicts_.end() && std::get<0>(next->first) == std::get<0>(key) &&
+         std::get<1>(next->first) == std::get<1>(key);
 }
 
 bool Baseline::gotWorse(const Row& row) const {

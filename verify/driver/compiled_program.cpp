@@ -1,5 +1,6 @@
 #include "verify/driver/compiled_program.h"
 
+#include "codegen/compile/given_code.h"
 #include "verify/driver/witness_text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -45,9 +46,9 @@ CompiledProgram::CompiledProgram(const Program& program)
 }
 
 CompiledProgram::CompiledProgram(const Program& program, const InputFile& code)
-    : program_(program), compilation_{.output = code.bytes} {
+    : program_(program), compilation_{.output = codeFor(program, code)} {
   try {
-    assembly_ = readCode(code.bytes, code.path, waveSizesIn(program));
+    assembly_ = readCode(compilation_.output, code.path, waveSizesIn(program));
   } catch (const Unsupported& error) {
     unreadable_ = error.what();
   }

@@ -18,7 +18,7 @@ class CompiledProgram {
 public:
   /// Compiles it. Throws InputError.
   explicit CompiledProgram(const Program& program);
-  /// Takes assembly or a code object as its code. Throws InputError.
+  /// Takes its code from assembly, a code object or a fat binary. Throws InputError.
   CompiledProgram(const Program& program, const InputFile& code);
 
   const Program& program() const { return program_; }

@@ -18,6 +18,12 @@ struct Row {
   std::string replay; ///< The command that runs the counterexample again.
 };
 
+/// Why an input gave no rows.
+struct InputProblem {
+  std::string file;
+  std::string cause;
+};
+
 /// Whether the compiler is shown to be at fault.
 constexpr bool isFault(Verdict verdict) {
   return verdict == Verdict::Miscompile || verdict == Verdict::Crash;

@@ -12,8 +12,11 @@ struct RowWork {
   std::function<Row(size_t function, const CheckOptions& options)> check;
 };
 
+/// Whether wavecheck itself failed on this function. The verdict is then `unsupported`.
+bool checkerFailed(const Result& result);
+
 /// Checks `count` functions from `first` in workers, and sends each row as JSON, in order. A function that
-/// costs its worker is tried again without proving.
+/// costs its worker is tried again without proving, and its row says so.
 void checkInWorkers(const RowWork& work, size_t first, size_t count, const CheckOptions& options,
                     const JobSlots& slots, const Send& send);
 

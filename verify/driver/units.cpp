@@ -1,5 +1,6 @@
 #include "verify/driver/units.h"
 
+#include "codegen/compile/given_code.h"
 #include "codegen/mir/mir_program.h"
 #include "process/pool.h"
 #include "support/files.h"
@@ -11,13 +12,21 @@
 #include "verify/driver/row_pool.h"
 #include "verify/driver/witness_text.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Function.h>
 
 namespace wavecheck {
 namespace {
 
 /// The first byte of what a unit's process sends.
-enum class Message : char { Code = 'c', Row = 'r', Removed = 'x', FlagError = 'f', InputError = 'i' };
+enum class Message : char {
+  Code = 'c',
+  Row = 'r',
+  Removed = 'x',
+  LeftOut = 'l',
+  FlagError = 'f',
+  InputError = 'i'
+};
 
 std::string message(Message kind, std::string_view body) {
   return static_cast<char>(kind) + std::string(body);
@@ -35,14 +44,12 @@ bool asksForPrinting(const LlcFlags& flags) {
 /// forks workers that inherit the parsed module and assembly.
 class UnitChecker {
 public:
-  UnitChecker(const Program& program, const VerifyOptions& options, const JobSlots& slots)
-      : program_(program), options_(options), slots_(slots), functions_(program.functions()) {
-    std::erase_if(functions_, [&](const llvm::Function* function) {
-      return !options.functions.empty() && !llvm::is_contained(options.functions, displayName(*function));
-    });
-  }
+  UnitChecker(const Unit& unit, const VerifyOptions& options, const JobSlots& slots)
+      : unit_(unit), program_(unit.program(options.compiler, options.code)), options_(options),
+        slots_(slots) {}
 
   void run(const Send& send) {
+    chooseFunctions(send);
     if (functions_.empty() && !options_.functions.empty())
       return;
     whole_ = options_.code ? std::make_unique<CompiledProgram>(program_, *options_.code)
@@ -63,10 +70,24 @@ public:
   }
 
 private:
-  /// The backend deletes functions that it has inlined everywhere, or that are for another processor.
+  void chooseFunctions(const Send& send) {
+    llvm::SmallPtrSet<const llvm::Function*, 8> chosen;
+    for (const std::string& name : options_.functions)
+      chosen.insert_range(program_.findAll(name));
+    if (options_.functions.empty())
+      chosen.insert_range(options_.allFunctions ? program_.functions() : unit_.mainFunctions(program_));
+    for (const llvm::Function* function : program_.functions()) {
+      if (chosen.contains(function))
+        functions_.push_back(function);
+      else if (options_.functions.empty() && !isUncalledTwin(*function))
+        send(message(Message::LeftOut, displayName(*function)));
+    }
+  }
+
+  /// The backend deletes functions that it has inlined everywhere.
   void leaveOutRemoved(const Send& send) {
     std::erase_if(functions_, [&](const llvm::Function* function) {
-      bool removed = whole_->wasRemoved(*function);
+      bool removed = function->isDiscardableIfUnused() && whole_->wasRemoved(*function);
       if (removed)
         send(message(Message::Removed, displayName(*function)));
       return removed;
@@ -84,7 +105,7 @@ private:
     auto failedAlone = [](const Row& row) {
       return row.result.verdict == Verdict::Crash || row.result.verdict == Verdict::Rejected;
     };
-    if (functions_.size() == program_.functions().size() && llvm::none_of(rows, failedAlone)) {
+    if (options_.functions.empty() && llvm::none_of(rows, failedAlone)) {
       auto row = llvm::find_if(rows, [](const Row& row) { return !isFault(row.result.verdict); });
       failure.reason = "only with the whole module: " + failure.reason;
       if (row != rows.end())
@@ -125,7 +146,10 @@ private:
   void fillIn(Row& row, const CompiledProgram& compiled, const llvm::Function& function,
               const CheckOptions& check) const {
     double start = processorSeconds();
-    row.result = compiled.check(function, check);
+    if (!options_.code && compiled.compilation().succeeded() && compiled.wasRemoved(function))
+      row.result = {.verdict = Verdict::Rejected, .reason = "the compiler emitted no code for it"};
+    else
+      row.result = compiled.check(function, check);
     if (row.result.counterexample) {
       compiled.simplifyWitness(function, row.result);
       row.replay = replayCommand(row, compiled.subject(function));
@@ -139,12 +163,13 @@ private:
 
   std::string replayCommand(const Row& row, const Subject& subject) const {
     std::vector<std::string> words = {"wavecheck", "run"};
-    llvm::append_range(words, program_.flags().words());
-    if (!row.llc.empty())
-      words.push_back("--llc=" + row.llc);
+    llvm::append_range(words, unit_.invocation.empty() ? program_.flags().words() : unit_.invocation);
+    if (!options_.compiler.isLinked())
+      words.push_back("--llc=" + options_.compiler.name());
     if (options_.code)
       words.push_back("--asm=" + options_.code->path);
-    words.push_back(row.file);
+    if (unit_.invocation.empty())
+      words.push_back(pathAsOperand(row.file));
     words.push_back("--function=" + row.function);
 
     Graph graph(subject.target.waveSize);
@@ -158,7 +183,8 @@ private:
     return shellCommand(words);
   }
 
-  const Program& program_;
+  const Unit& unit_;
+  Program program_;
   const VerifyOptions& options_;
   const JobSlots& slots_;
   std::vector<const llvm::Function*> functions_;
@@ -167,14 +193,12 @@ private:
 
 void runUnit(const Unit& unit, const VerifyOptions& options, const JobSlots& slots, const Send& send) {
   try {
-    InputFile input{unit.path, unit.read()};
     if (isMir(unit.path, unit.flags))
       return verifyMir(
-          std::move(input), unit.flags, options, slots,
+          {unit.path, unit.read()}, unit.flags, options, slots,
           [&](std::string_view code) { send(message(Message::Code, code)); },
           [&](std::string_view row) { send(message(Message::Row, row)); });
-    Program program(std::move(input), unit.flags, options.compiler);
-    UnitChecker(program, options, slots).run(send);
+    UnitChecker(unit, options, slots).run(send);
   } catch (const FlagError& error) {
     send(message(Message::FlagError, error.what()));
   } catch (const InputError& error) {
@@ -184,7 +208,35 @@ void runUnit(const Unit& unit, const VerifyOptions& options, const JobSlots& slo
 
 } // namespace
 
-std::string Unit::read() const { return bytes ? *bytes : readFile(path); }
+std::string Unit::read() const { return clang ? clang->frontEndOutput() : bytes ? *bytes : readFile(path); }
+
+const Compiler& Unit::backend(const Compiler& chosen) const {
+  return clang && chosen.isLinked() ? *clang : chosen;
+}
+
+Program Unit::program(const Compiler& chosen, const std::optional<InputFile>& code) const {
+  InputFile input{path, read()};
+  std::string processor = code ? processorOfCode(*code) : "";
+  try {
+    return {std::move(input), flags, backend(chosen), processor};
+  } catch (const InputError& error) {
+    if (!clang)
+      throw;
+    // The line in the message is not one of the source.
+    throw InputError(path + ": LLVM " + std::to_string(linkedRelease) + " cannot read the IR of clang " +
+                     clang->version() + ", at IR" + llvm::StringRef(error.what()).substr(path.size()).str());
+  }
+}
+
+std::vector<const llvm::Function*> Unit::mainFunctions(const Program& program) const {
+  std::vector<const llvm::Function*> functions;
+  if (clang)
+    functions = kernelsAndCallees(program.module());
+  if (functions.empty())
+    functions = program.functions();
+  std::erase_if(functions, [](const llvm::Function* function) { return isUncalledTwin(*function); });
+  return functions;
+}
 
 void verifyUnits(const std::vector<Unit>& units, const VerifyOptions& options, UnitListener& listener) {
   JobSlots slots(options.jobs);
@@ -197,6 +249,8 @@ void verifyUnits(const std::vector<Unit>& units, const VerifyOptions& options, U
       listener.compiled(units[item], body);
     else if (kind == Message::Removed)
       listener.removed(units[item], body);
+    else if (kind == Message::LeftOut)
+      listener.leftOut(units[item], body);
     else if (kind == Message::Row)
       listener.checked(units[item], parseJson<Row>(body, "a worker"));
     else

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/compile/compiler.h"
+#include "codegen/compile/program.h"
 #include "verify/driver/decide.h"
 #include "verify/driver/row.h"
 
@@ -14,18 +14,29 @@ struct Unit {
   LlcFlags flags;
   unsigned runLine = 0;                     ///< Where the flags come from, if from the file.
   std::shared_ptr<const std::string> bytes; ///< Set for what cannot be read twice, such as a pipe.
+  std::optional<Compiler> clang; ///< Set for a source file. `flags` are then those of clang's backend.
+  /// The words that name this unit on a command line, where its flags and its path do not.
+  std::vector<std::string> invocation;
 
-  std::string read() const; ///< Throws InputError.
+  /// Its IR or MIR. Throws InputError.
+  std::string read() const;
+  /// What makes its code: its own clang, unless the user has chosen an llc.
+  const Compiler& backend(const Compiler& chosen) const;
+  /// Its IR, to be compiled by that backend, or to be held against `code`. Throws InputError.
+  Program program(const Compiler& chosen, const std::optional<InputFile>& code) const;
+  /// The functions of that program which are checked when the user names none.
+  std::vector<const llvm::Function*> mainFunctions(const Program& program) const;
 };
 
 struct VerifyOptions {
   Compiler compiler;
   CheckOptions check;
   std::optional<InputFile> code;      ///< Checked in place of the compiler's.
-  std::vector<std::string> functions; ///< Empty for all.
+  std::vector<std::string> functions; ///< Empty for each unit's main functions.
   unsigned jobs = 1;
   bool wantCode = false;     ///< Whether to call UnitListener::compiled.
   bool wantListings = false; ///< Whether every row has its source and assembly.
+  bool allFunctions = false; ///< Whether functions other than the main ones are checked too.
 };
 
 /// Hears of units and functions in their order, whatever the number of jobs.
@@ -33,7 +44,9 @@ class UnitListener {
 public:
   virtual ~UnitListener() = default;
   virtual void compiled(const Unit& /*unit*/, const std::string& /*code*/) {}
-  /// The compiler emitted no code for this function, so it gets no row.
+  /// No kernel calls this function, so it gets no row.
+  virtual void leftOut(const Unit& /*unit*/, const std::string& /*function*/) {}
+  /// The compiler deleted this function, as it was free to, so it gets no row.
   virtual void removed(const Unit& /*unit*/, const std::string& /*function*/) {}
   virtual void checked(const Unit& unit, Row row) = 0;
   /// The unit gives no more rows. `flagsAtFault` tells a flag that is not taken from a bad file.
