@@ -134,11 +134,8 @@ bool MirProgram::choosesPasses() const {
 
 bool MirProgram::hasRun(std::string_view pass, const MirOutput& output) const {
   size_t position = positionOf(pass);
-  bool hasStarted = positionOf(flags_.value("start-before")) <= position &&
-                    positionOf(flags_.value("start-after")) < position;
-  bool goesOn = output.assembly || positionOf(flags_.value("stop-before")) > position ||
-                positionOf(flags_.value("stop-after")) >= position;
-  return listsPass(flags_, pass) || (hasStarted && goesOn);
+  return output.assembly || listsPass(flags_, pass) || positionOf(flags_.value("stop-before")) > position ||
+         positionOf(flags_.value("stop-after")) >= position;
 }
 
 Target MirProgram::targetOf(const llvm::MachineFunction& function) const {

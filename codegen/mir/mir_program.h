@@ -42,7 +42,7 @@ public:
 
   /// Whether the flags choose passes, with -run-pass, -start-before and the like.
   bool choosesPasses() const;
-  /// Whether `output` has been through one of the backend's last passes, from si-insert-waitcnts on.
+  /// Whether `output` is past one of the backend's last passes, from si-insert-waitcnts on.
   bool hasRun(std::string_view pass, const MirOutput& output) const;
 
   /// Throws Unsupported.

@@ -194,6 +194,8 @@ private:
     const Modifier* halves = instruction_.modifier("op_sel");
     out_.shiftsResult = has(Trait::WritesHighHalf) || (part && part->text != "DWORD") ||
                         (halves && halves->values.size() >= operands_.size() && halves->values.back() != 0);
+    out_.shiftsResult |=
+        has(Trait::SelectsResultByte) && halves && halves->values.size() > 2 && halves->values[2];
   }
 
   void describeVectorAlu() {

@@ -79,6 +79,15 @@ MemoryClass memoryClassOf(StringRef mnemonic) {
   return firstMatch(rows, mnemonic, None);
 }
 
+unsigned bytesOf(StringRef mnemonic) {
+  static const Rows<unsigned> rows = {
+      {"*_format_* image_* *_block", 0}, {"*_pk_add_*", 4},        {"*_{dwordx16,b512}", 64},
+      {"*_{dwordx8,b256}", 32},          {"*_{dwordx4,b128}", 16}, {"*_{dwordx3,b96}*", 12},
+      {"*_{dwordx2,x2,[bfiu]64}*", 8},   {"*{byte,_[biu]8}*", 1},  {"*{short,_[biu]16}*", 2},
+  };
+  return firstMatch(rows, mnemonic, 4U);
+}
+
 Branching branchingByName(StringRef mnemonic) {
   using enum Branching;
   static const Rows<Branching> rows = {
@@ -112,6 +121,8 @@ Rows<Traits> scalarRows() {
       {"s_*{save,wr}exec_* s_subvector_loop_* s_cbranch_{join,?_fork}", {ReadsExec, WritesExec}},
       {"s_cbranch_{scc0,vccz,execz}", {Negated}},
       {"s_mov{,k}_*", {Move}},
+      {"s_add{,k}_{,co_}[iu]32", {Adds}},
+      {"s_{movk,addk}_*", {ShortImmediate}},
       {"s_movrel*", {Indexed, ReadsM0}},
       {"s_set_gpr_idx_on", {Indexed}},
       {"s_set_gpr_idx_{on,idx,mode}", {ReadsM0, WritesM0}},
@@ -119,6 +130,7 @@ Rows<Traits> scalarRows() {
       {"s_set_gpr_idx_{on,off} s_setvskip", {WritesMode}},
       {"s_setvskip", {SetsVskip}},
       {"s_{denorm,round}_mode", {SetsFloatMode, WritesMode}},
+      {"s_denorm_mode", {SetsDenormalMode}},
       {"s_setreg*", {SetRegister}},
       {"s_getreg*", {GetRegister}},
       {"s_getpc_b64", {GetPc}},
@@ -132,6 +144,7 @@ Rows<Traits> scalarRows() {
       {"s_clause", {Clause}},
       {"s_setprio", {SetsPriority}},
       {"s_sleep* s_sethalt", {Sleeps}},
+      {"s_sethalt", {Halts}},
       {"s_barrier*", {Barrier}},
       {"s_barrier s_barrier_signal*", {BarrierSignal}},
       {"s_barrier s_barrier_wait", {BarrierWait}},
@@ -150,6 +163,9 @@ Rows<Traits> vectorRows() {
       {"[sv]_*{f16,f32,f64,fp8,bf8}* v_cvt_* v_mfma_* v_smfmac_*", {ReadsMode}},
       {"[sv]_*_f32", {Single}},
       {"v_*f64*", {Double}},
+      {"v_fma{,c}_f64", {DoubleFma}},
+      {"v_{lshl,lshr,ashr}rev_?64", {WideShift}},
+      {"[sv]_{,dual_,pk_}{add,sub,subrev,mul,fma,fmac,fmaak,fmamk}_f?? v_div_fmas_*", {RoundsFloats}},
       {"v_cmp*", {Compare}},
       {"v_cmp{x,sx}_*", {WritesExec}},
       {"v_{add,sub,subrev}_co_u32 v_mad_{,co_}{u64_u32,i64_i32} v_div_scale_*", {CarryOut}},
@@ -171,6 +187,7 @@ Rows<Traits> vectorRows() {
       {"v_writelane_b32", {WritesLane}},
       {"v_permlane*", {PermutesLanes}},
       {"v_{,dual_}dot*", {Dot}},
+      {"v_cvt_{,scalef32_}sr_{fp8,bf8}_* v_cvt_scalef32_{,sr_}pk_fp4_*", {SelectsResultByte}},
       {"v_*_mixhi_*", {WritesHighHalf}},
       {"v_accvgpr_*", {AccumulatorMove}},
       {"v_{mfma,smfmac}_*x*", {Mfma}},
@@ -193,6 +210,8 @@ Rows<Traits> memoryRows() {
       {"buffer_wbinvl1* buffer_gl0_inv", {FirstLevelCache}},
       {"*_gl1_inv", {ArrayCache}},
       {"buffer_{wb,inv}l2", {SecondLevelCache}},
+      {"ds_nop", {Nop}},
+      {"*_atomic_{f*,*_f16,*_bf16,*_f32,*_f64,*_flt}", {FloatAtomic}},
       {"*cmpswap* ds_cmpst*", {CompareSwap}},
       {"*_d16 *_d16_{[biu]8,b16,x,format_x} *_{store,write}_{b8,b16,byte,short}", {LowHalf}},
       {"*_d16_hi*", {HighHalf}},
@@ -260,6 +279,8 @@ const Opcode* findOpcode(std::string_view mnemonic) {
   opcode = {unitOf(mnemonic), memoryClassOf(mnemonic), branchingByName(mnemonic), traitsOf(mnemonic)};
   if (opcode.unit == ExecutionUnit::Matrix)
     opcode.matrix = shapeOf(entry.first());
+  if (opcode.memory != MemoryClass::None)
+    opcode.bytes = bytesOf(mnemonic);
   return &opcode;
 }
 

@@ -78,24 +78,29 @@ enum class Trait : uint8_t {
 
   // Scalar instructions, and a few vector ones of the same kind.
   Move,
-  Single,  ///< Its last source is an f32.
-  Negated, ///< A branch that is taken if its condition is false.
+  Adds,           ///< A plain 32-bit integer addition.
+  ShortImmediate, ///< Its constant has 16 bits, and a sign.
+  RoundsFloats,   ///< Float arithmetic whose result depends on how MODE rounds and treats denormals.
+  Single,         ///< Its last source is an f32.
+  Negated,        ///< A branch that is taken if its condition is false.
   GetPc,
   SignExtendsHalf,
   SetRegister,   ///< s_setreg*.
   GetRegister,   ///< s_getreg*.
   SetsFloatMode, ///< s_denorm_mode and s_round_mode.
-  SetsIndexing,  ///< s_set_gpr_idx_*.
+  SetsDenormalMode,
+  SetsIndexing, ///< s_set_gpr_idx_*.
   SetsVskip,
   ReturnsFromTrap,
-  Nop,            ///< s_nop and v_nop.
+  Nop,            ///< s_nop, v_nop and ds_nop.
   CounterWait,    ///< It only waits for the counters of counters.h.
   DependencyWait, ///< s_waitcnt_depctr, which is s_wait_alu.
   EventWait,
   DelayHint, ///< s_delay_alu.
   Clause,
   SetsPriority,
-  Sleeps,  ///< s_sleep* and s_sethalt.
+  Sleeps, ///< s_sleep* and s_sethalt.
+  Halts,
   Barrier, ///< Any s_barrier*. s_barrier itself both signals and waits.
   BarrierSignal,
   BarrierWait,
@@ -110,15 +115,18 @@ enum class Trait : uint8_t {
   PermutesLanes, ///< v_permlane*.
   DivFmas,
   Dot,
-  Double,          ///< It computes on or converts f64.
-  WritesHighHalf,  ///< v_*_mixhi_*.
-  AccumulatorMove, ///< v_accvgpr_*.
-  Mfma,            ///< SMFMAC too.
-  Wmma,            ///< SWMMAC too.
-  Sparse,          ///< SMFMAC and SWMMAC.
-  DualHalf,        ///< v_dual_*.
-  SecondStep,      ///< v_interp_p2_f32.
-  NoVop3,          ///< It has no 64-bit encoding, so LLVM prints no suffix.
+  Double, ///< It computes on or converts f64.
+  DoubleFma,
+  WideShift,         ///< Of 64 bits, with the amount first.
+  SelectsResultByte, ///< The last two bits of op_sel pick the byte that it writes.
+  WritesHighHalf,    ///< v_*_mixhi_*.
+  AccumulatorMove,   ///< v_accvgpr_*.
+  Mfma,              ///< SMFMAC too.
+  Wmma,              ///< SWMMAC too.
+  Sparse,            ///< SMFMAC and SWMMAC.
+  DualHalf,          ///< v_dual_*.
+  SecondStep,        ///< v_interp_p2_f32.
+  NoVop3,            ///< It has no 64-bit encoding, so LLVM prints no suffix.
 
   // Memory instructions.
   Invalidates,
@@ -127,6 +135,7 @@ enum class Trait : uint8_t {
   ArrayCache,       ///< gl1_inv.
   SecondLevelCache, ///< wbl2 or invl2. With none of these three, modifiers give the scope.
   CompareSwap,
+  FloatAtomic,
   LowHalf, ///< Its data is at most the low half of one register.
   HighHalf,
   ToLds,      ///< By its name. The `lds` modifier does the same: see Description::toLds.
@@ -170,6 +179,8 @@ struct Opcode {
   Branching branching = Branching::None;
   Traits traits;
   MatrixShape matrix;
+  /// What a memory instruction reads or writes at one address. 0 if a format or a register decides that.
+  unsigned bytes = 0;
 
   bool has(Trait trait) const { return traits.has(trait); }
   bool hasAny(Traits others) const { return traits.hasAny(others); }
