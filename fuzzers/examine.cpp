@@ -116,7 +116,10 @@ Examiner::Examiner(Compiler compiler, ExamineOptions options)
     : compiler_(std::move(compiler)), options_(std::move(options)),
       backend_(std::make_unique<LinkedBackend>()),
       servant_([this](const std::string& request) { return examineInChild(request); },
-               options_.modulesPerChild) {}
+               options_.modulesPerChild) {
+  if (options_.followsEdges && compiler_.isLinked())
+    edges_.emplace();
+}
 
 Examiner::~Examiner() = default;
 
@@ -215,10 +218,10 @@ Compilation Examiner::examineHere(llvm::Module& module, const LlcFlags& flags,
 void Examiner::addEdges(const llvm::Function& function, const LlcFlags& flags,
                         std::vector<Feature>& features) {
   const std::unique_ptr<llvm::Module> alone = extractFunction(function);
-  edges_.clear();
+  edges_->clear();
   compile(compiler_, *alone, flags);
-  const std::vector<uint32_t> passed = edges_.unmarked();
-  edges_.mark(passed);
+  const std::vector<uint32_t> passed = edges_->unmarked();
+  edges_->mark(passed);
   for (const uint32_t edge : passed)
     features.push_back(edge % featureSlots);
   llvm::sort(features);
@@ -237,20 +240,21 @@ std::string Examiner::examineInChild(const std::string& request) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = parseIfValid(input.ir, context);
   keepOnly(*module, llvm::cantFail(json::parse<std::vector<std::string>>(names)));
-  edges_.clear();
+  if (edges_)
+    edges_->clear();
   // Only where a module has passed a new edge is each function compiled again, to find out which one did.
   std::optional<std::vector<uint32_t>> newEdges;
   const Compilation compiled = examineHere(*module, input.flags, [&](Examined examined) {
-    if (!newEdges)
-      newEdges = edges_.unmarked();
-    if (!newEdges->empty() && compiler_.isLinked() && examined.passed())
+    if (edges_ && !newEdges)
+      newEdges = edges_->unmarked();
+    if (newEdges && !newEdges->empty() && examined.passed())
       addEdges(*module->getFunction(examined.function), input.flags, examined.features);
     std::string line;
     llvm::raw_string_ostream(line) << toJSON(examined) << '\n';
     log_.write(line);
   });
   if (newEdges)
-    edges_.mark(*newEdges);
+    edges_->mark(*newEdges);
   llvm::errs() << (compiled.succeeded() ? "" : compiled.diagnostics);
   return compiled.succeeded() ? "" : std::to_string(static_cast<int>(compiled.status)) + compiled.message;
 }

@@ -41,6 +41,9 @@ struct ExamineOptions {
   std::optional<Compiler> rival;
   /// Above 1, a change to these options may take that many modules to show.
   unsigned modulesPerChild = 1;
+  /// Whether `examine` adds the new edges of an instrumented LLVM to the features. It cannot be changed
+  /// later.
+  bool followsEdges = false;
 };
 
 /// Compiles a module's functions together and checks each: the work of the fuzz target.
@@ -76,7 +79,7 @@ private:
   std::unique_ptr<LinkedBackend> backend_;
   /// Told when compiling has ended and when each check starts.
   std::function<void(std::string_view function)> starting_;
-  Edges edges_;
+  std::optional<Edges> edges_;
   Descriptor log_ = Descriptor::inMemory(); ///< What the child has got done.
   Servant servant_;
 };

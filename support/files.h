@@ -1,9 +1,19 @@
 #pragma once
 
+#include "support/errors.h"
+
 #include <string>
 #include <string_view>
 
 namespace wavecheck {
+
+/// Trouble with one file or folder.
+struct FileError : InputError {
+  FileError(const std::string& where, const std::string& cause)
+      : InputError(where + ": " + cause), path(where) {}
+
+  std::string path;
+};
 
 /// Larger files are refused before they are read.
 constexpr size_t maxFileBytes = size_t{256} << 20;

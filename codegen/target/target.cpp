@@ -58,12 +58,16 @@ std::string checkedFeatures(const llvm::MCSubtargetInfo& info, llvm::StringRef f
 }
 
 Generation generationOf(const Target& target) {
-  static constexpr std::pair<const char*, Generation> generations[] = {
+  struct Row {
+    TargetFeature feature;
+    Generation generation;
+  };
+  static constexpr Row generations[] = {
       {"gfx12", Generation::Gfx12},           {"gfx11", Generation::Gfx11},
       {"gfx10", Generation::Gfx10},           {"gfx9", Generation::Gfx9},
       {"volcanic-islands", Generation::Gfx8}, {"sea-islands", Generation::Gfx7},
       {"southern-islands", Generation::Gfx6}};
-  if (target.has("gfx1250-insts") || target.has("gfx13-insts"))
+  if (target.has("gfx1250-insts"))
     throw Unsupported("processor " + target.processor);
   for (const auto& [feature, generation] : generations)
     if (target.has(feature))

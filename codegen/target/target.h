@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codegen/target/feature.h"
 #include "support/generation.h"
 
 #include <set>
@@ -23,7 +24,7 @@ struct Target {
   bool globalISel = false;
   bool fuseAnywhere = false; ///< -fp-contract=fast, the one float flag that is no function attribute.
 
-  bool has(std::string_view feature) const { return features.contains(feature); }
+  bool has(TargetFeature feature) const { return features.contains(feature.name()); }
 };
 
 /// Describes a processor as LLVM 22 does. `features` is in -mattr's form. Throws InputError for an unknown

@@ -13,20 +13,19 @@ using Shelf = CampaignFolder::Shelf;
 
 void Corpus::seat(const std::string& name, const std::vector<Feature>& features) {
   if (seated_.size() < mostSeats_) {
-    offers.push_back({std::to_string(seated_.size()), features});
+    offers.push_back({seated_.size(), features});
     seated_.push_back(name);
     return;
   }
-  const auto promise = [&](size_t seat) { return promiseOf(entryIn(std::to_string(seat))); };
+  const auto promise = [&](size_t seat) { return promiseOf(entryIn(seat)); };
   const size_t first = dice_.below(mostSeats_), second = dice_.below(mostSeats_);
   seated_[promise(first) < promise(second) ? first : second] = name;
 }
 
-FuzzInput Corpus::entryIn(std::string_view seat) const {
-  size_t index = 0;
-  if (llvm::StringRef(seat).getAsInteger(10, index) || index >= seated_.size())
+FuzzInput Corpus::entryIn(size_t seat) const {
+  if (seat >= seated_.size())
     return {};
-  return folder_.read(Shelf::Corpus, seated_[index]).value_or(FuzzInput());
+  return folder_.read(Shelf::Corpus, seated_[seat]).value_or(FuzzInput());
 }
 
 void Corpus::refresh() {

@@ -17,7 +17,7 @@ public:
   /// are taken a new entry unseats an old one. An offer is a new seat, with the features that running it
   /// would give.
   struct Offer {
-    std::string seat;
+    size_t seat = 0;
     std::vector<Feature> features;
   };
 
@@ -34,8 +34,8 @@ public:
   /// Stores and offers a function that has new features.
   void admit(FuzzInput entry, const std::vector<Feature>& features);
 
-  /// Empty if libFuzzer has made the input up, or the corpus has been minimised.
-  FuzzInput entryIn(std::string_view seat) const;
+  /// Empty if there is no such seat, or the corpus has been minimised.
+  FuzzInput entryIn(size_t seat) const;
 
   /// How much that is rare an entry does, for what it costs to check. Its mutants tend to do likewise.
   double promiseOf(const FuzzInput& entry) const;

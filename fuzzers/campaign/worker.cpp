@@ -45,7 +45,8 @@ constexpr std::string_view pass = ";";
 
 enum class Origin { Seed, Mutation, Solver };
 
-ExamineOptions withLastingChild(ExamineOptions options) {
+ExamineOptions forSearching(ExamineOptions options) {
+  options.followsEdges = true;
   options.modulesPerChild = 24;
   return options;
 }
@@ -61,6 +62,12 @@ struct ExaminedModule {
   }
 };
 
+/// libFuzzer's inputs are text. One that it has made up names no seat.
+size_t seatIn(llvm::StringRef input) {
+  size_t seat = 0;
+  return input.getAsInteger(10, seat) ? SIZE_MAX : seat;
+}
+
 /// libFuzzer holds the seats of the corpus, one function to each, and chooses the parents. But compiling
 /// many functions at once is several times as fast, so `mutate` gathers parents and returns a module, which
 /// libFuzzer is told not to keep. The functions in it with new features are then offered one by one, with the
@@ -73,7 +80,7 @@ public:
         isMine_(
             [&, index](std::string_view key) { return llvm::xxh3_64bits(key) % options.workers == index; }),
         configurations_(options.flags, options.compiler.release()),
-        examiner_(options.compiler, withLastingChild(options.examine)),
+        examiner_(options.compiler, forSearching(options.examine)),
         choreExaminer_(options.compiler, options.examine),
         corpus_(folder, board, configurations_, stampOf(options.compiler), isMine_),
         triage_(folder, stampOf(options.compiler)) {
@@ -87,7 +94,7 @@ public:
   }
 
   std::optional<std::vector<Feature>> run(std::string_view text) override {
-    if (!corpus_.offers.empty() && text == corpus_.offers.front().seat) {
+    if (!corpus_.offers.empty() && seatIn(text) == corpus_.offers.front().seat) {
       std::vector<Feature> features = std::move(corpus_.offers.front().features);
       corpus_.offers.pop_front();
       return features;
@@ -105,7 +112,8 @@ public:
 
     std::string next;
     guarded([&] {
-      next = corpus_.offers.empty() ? considerParent(corpus_.entryIn(parent)) : corpus_.offers.front().seat;
+      next = corpus_.offers.empty() ? considerParent(corpus_.entryIn(seatIn(parent)))
+                                    : std::to_string(corpus_.offers.front().seat);
     });
     return next.empty() || next.size() > sizeLimit ? std::string(pass) : next;
   }

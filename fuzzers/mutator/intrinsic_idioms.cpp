@@ -14,38 +14,38 @@ namespace {
 struct TargetIntrinsic {
   StringLiteral name;
   StringLiteral signature;
-  StringLiteral feature = ""; ///< What the processor needs.
+  TargetFeature feature; ///< What the processor needs.
   unsigned weight = 2;
 };
 
 constexpr TargetIntrinsic intrinsics[] = {
-    {"ubfe", "inpp", "", 8},
-    {"sbfe", "inpp", "", 8},
-    {"mul.u24", "inn", "", 3},
-    {"mul.i24", "inn", "", 3},
+    {"ubfe", "inpp", {}, 8},
+    {"sbfe", "inpp", {}, 8},
+    {"mul.u24", "inn", {}, 3},
+    {"mul.i24", "inn", {}, 3},
     {"mulhi.u24", "inn"},
     {"mulhi.i24", "inn"},
     {"perm", "iiii", "gfx8-insts", 4},
     {"alignbyte", "iiip"},
-    {"lerp", "iiii", "", 1},
-    {"sad.u8", "iiii", "", 1},
-    {"sad.hi.u8", "iiii", "", 1},
-    {"sad.u16", "iiii", "", 1},
-    {"msad.u8", "iiii", "", 1},
+    {"lerp", "iiii", {}, 1},
+    {"sad.u8", "iiii", {}, 1},
+    {"sad.hi.u8", "iiii", {}, 1},
+    {"sad.u16", "iiii", {}, 1},
+    {"msad.u8", "iiii", {}, 1},
     {"sffbh", "in"},
-    {"cvt.pk.u8.f32", "ifpi", "", 1},
+    {"cvt.pk.u8.f32", "ifpi", {}, 1},
     {"cvt.pk.i16", "Snn"},
     {"cvt.pk.u16", "Snn"},
-    {"cvt.pknorm.i16", "Sff", "", 1},
-    {"cvt.pknorm.u16", "Sff", "", 1},
-    {"cvt.pkrtz", "Hff", "", 3},
+    {"cvt.pknorm.i16", "Sff", {}, 1},
+    {"cvt.pknorm.u16", "Sff", {}, 1},
+    {"cvt.pkrtz", "Hff", {}, 3},
     {"sdot2", "iSSic", "dot2-insts"},
     {"udot2", "iSSic", "dot2-insts"},
     {"sdot4", "iiiic", "dot1-insts"},
     {"udot4", "iiiic", "dot7-insts"},
     {"sdot8", "iiiic", "dot1-insts", 1},
     {"udot8", "iiiic", "dot7-insts", 1},
-    {"fmed3", "ffff", "", 6},
+    {"fmed3", "ffff", {}, 6},
     {"fmed3", "hhhh", "gfx9-insts", 4},
     {"fmul.legacy", "fff"},
     {"fma.legacy", "ffff", "gfx10-3-insts"},
@@ -55,13 +55,13 @@ constexpr TargetIntrinsic intrinsics[] = {
     {"frexp.mant", "dd", "ci-insts"},
     {"frexp.exp", "if"},
     {"frexp.exp", "sh", "16-bit-insts"},
-    {"class", "bfi", "", 4},
+    {"class", "bfi", {}, 4},
     {"class", "bhi", "16-bit-insts"},
     {"class", "bdi"},
-    {"cubeid", "ffff", "", 1},
-    {"cubema", "ffff", "", 1},
-    {"cubesc", "ffff", "", 1},
-    {"cubetc", "ffff", "", 1},
+    {"cubeid", "ffff", {}, 1},
+    {"cubema", "ffff", {}, 1},
+    {"cubesc", "ffff", {}, 1},
+    {"cubetc", "ffff", {}, 1},
     {"mbcnt.lo", "iii"},
     {"mbcnt.hi", "iii"},
 };
@@ -84,7 +84,7 @@ Type* typeOf(char letter, LLVMContext& context) {
 }
 
 bool isAvailable(const TargetIntrinsic& intrinsic, const Target& target) {
-  return intrinsic.feature.empty() || target.has(intrinsic.feature);
+  return !intrinsic.feature || target.has(intrinsic.feature);
 }
 
 Value* argument(Generator& g, char letter) {

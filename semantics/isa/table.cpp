@@ -57,7 +57,7 @@ const InstructionTable& instructionTable() {
 }
 
 bool Spelling::existsOn(const Target& target) const {
-  return target.generation >= first && target.generation <= last && (feature.empty() || target.has(feature));
+  return target.generation >= first && target.generation <= last && (!feature || target.has(feature));
 }
 
 Definition& Definition::only(Generation first, Generation last) { return since(first).until(last); }
@@ -72,8 +72,8 @@ Definition& Definition::until(Generation last) {
   return *this;
 }
 
-Definition& Definition::needs(std::string feature) {
-  spellings.back().feature = std::move(feature);
+Definition& Definition::needs(TargetFeature feature) {
+  spellings.back().feature = feature;
   return *this;
 }
 

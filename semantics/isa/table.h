@@ -20,7 +20,7 @@ struct Spelling {
   std::string mnemonic;
   Generation first = gfx6;
   Generation last = gfx12;
-  std::string feature; ///< One of LLVM's subtarget features, if the generations are not enough.
+  TargetFeature feature; ///< If the generations are not enough.
 
   bool existsOn(const Target& target) const;
 };
@@ -36,7 +36,7 @@ struct Definition {
   Definition& only(Generation first, Generation last);
   Definition& since(Generation first);
   Definition& until(Generation last);
-  Definition& needs(std::string feature);
+  Definition& needs(TargetFeature feature);
   /// Another name, which exists on all generations until it is limited.
   Definition& also(std::string mnemonic);
   /// Ends the latest name before `generation`, where `mnemonic` takes over.

@@ -126,8 +126,10 @@ void addOrdering(const OperationAdder& valu, OperandType type) {
   addNumberForm("med3", median, Commutes | MayKeepHalf, threeWay);
   addNumberForm("minmax", nested<lesserNumber, greaterNumber>, Commutes, gfx11);
   addNumberForm("maxmin", nested<greaterNumber, lesserNumber>, Commutes, gfx11);
-  valu("v_minimum3" + f, type, nested<lesserOrNaN>, Symmetric).needs("minimum3-maximum3-" + suffixOf(type));
-  valu("v_maximum3" + f, type, nested<greaterOrNaN>, Symmetric).needs("minimum3-maximum3-" + suffixOf(type));
+  const TargetFeature threeWayIeee =
+      type == F16 ? TargetFeature("minimum3-maximum3-f16") : TargetFeature("minimum3-maximum3-f32");
+  valu("v_minimum3" + f, type, nested<lesserOrNaN>, Symmetric).needs(threeWayIeee);
+  valu("v_maximum3" + f, type, nested<greaterOrNaN>, Symmetric).needs(threeWayIeee);
   valu("v_minimummaximum" + f, type, nested<lesserOrNaN, greaterOrNaN>, Commutes).since(gfx12);
   valu("v_maximumminimum" + f, type, nested<greaterOrNaN, lesserOrNaN>, Commutes).since(gfx12);
 }

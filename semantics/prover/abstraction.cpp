@@ -1,5 +1,6 @@
 #include "semantics/prover/abstraction.h"
 
+#include "semantics/term/operators.h"
 #include "semantics/term/scalar.h"
 #include "semantics/term/traverse.h"
 #include "semantics/term/walk.h"
@@ -9,7 +10,7 @@
 
 namespace wavecheck {
 
-bool isOpaque(Term term) { return term.is(Op::Var) || term.op() >= Op::Mix; }
+bool isOpaque(Term term) { return term.is(Op::Var) || hasTrait(term, OpTraits::Opaque); }
 
 std::vector<Term> conjunctsOf(Term condition) {
   std::vector<Term> open{condition}, conjuncts;
@@ -65,7 +66,7 @@ std::function<bool(Term)> sharedFrontier(Term a, Term b) {
                              term.is(Op::Flush) || term.is(Op::WithNaN) || term.is(Op::FConvert) ||
                              term.width() == 1 ||
                              (term.is(Op::Concat) && (term[0].isConstant() || term[1].isConstant())) ||
-                             (term.op() >= Op::And && term.op() <= Op::Xor && term[1].isConstant());
+                             (hasTrait(term, OpTraits::Logic) && term.operands().back().isConstant());
     if (!transparent && underA.contains(term.id()))
       shared.insert(term.id());
   }

@@ -1,5 +1,6 @@
 #include "semantics/prover/circuit.h"
 
+#include "semantics/term/operators.h"
 #include "semantics/term/scalar_float.h"
 
 namespace wavecheck {
@@ -31,8 +32,8 @@ Word withoutTop(Word word) {
 bool Circuit::hasCircuit(Term term) {
   if (term.is(Op::Mul))
     return term[1].isConstant() && std::min(term[1].value().popcount(), (-term[1].value()).popcount()) <= 4;
-  if (isFloatOperator(term.op()))
-    return term.is(Op::FMin) || term.is(Op::FMax) || (term.op() >= Op::FLess && term.op() <= Op::WithNaN);
+  if (hasTrait(term, OpTraits::Float))
+    return hasTrait(term, OpTraits::Inspects);
   return !isOpaque(term) && !term.is(Op::UDiv);
 }
 

@@ -1,6 +1,7 @@
 #include "semantics/prover/diagram.h"
 
 #include "semantics/prover/circuit.h"
+#include "semantics/term/operators.h"
 
 #include <utility>
 
@@ -156,8 +157,10 @@ std::vector<int> placesInOperands(const Circuit& circuit, const Cone& cone) {
   // A place is handed down from each word's bits to the gates that make them, from the output backwards.
   for (const Term term : llvm::reverse(cone.inner)) {
     const bool aligns = term.is(Op::Add) || term.is(Op::Sub) || term.is(Op::Carry) || term.is(Op::Eq) ||
-                        term.is(Op::Ult) || term.is(Op::Slt) || term.is(Op::Ite) || term.op() >= Op::FMin ||
-                        (term.op() >= Op::And && term.op() <= Op::Xor);
+                        term.is(Op::Ult) || term.is(Op::Slt) || term.is(Op::Ite) ||
+                        (hasTrait(term, OpTraits::Float) && !hasTrait(term, OpTraits::Rounds)) ||
+                        hasTrait(term, OpTraits::Opaque) ||
+                        (hasTrait(term, OpTraits::Logic) && !term.is(Op::Not));
     for (const Term operand : term.operands()) {
       if (!aligns || operand.width() == 1)
         continue;

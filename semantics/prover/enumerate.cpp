@@ -3,6 +3,7 @@
 #include "semantics/prover/magnitudes.h"
 #include "semantics/prover/simulate.h"
 #include "semantics/term/floats.h"
+#include "semantics/term/operators.h"
 #include "semantics/term/scalar.h"
 #include "semantics/term/sieve.h"
 #include "semantics/term/simd.h"
@@ -32,16 +33,15 @@ bool hasErrorBound(Term term) {
 
 double costOf(Term term) {
   const FloatDetail detail = FloatDetail::unpack(term.detail());
-  const bool rounds =
-      term.op() >= Op::FAdd && term.op() <= Op::FromUnsigned && !term.is(Op::FRoundToIntegral);
+  const bool rounds = hasTrait(term, OpTraits::Computes) && !term.is(Op::FRoundToIntegral);
   if (term.is(Op::FRem) ||
       (rounds && detail.mode.rounding != Rounding::NearestEven && !term.is(Op::FConvert)))
     return 3000;
   if (term.is(Op::Math))
     return detail.function == MathFunction::Rcp || detail.function == MathFunction::Sqrt ? 4 : 200;
   // AVX2 converts 64-bit integers one at a time.
-  if (term.op() >= Op::FromSigned && term.op() <= Op::ToUnsigned)
-    return (term.op() >= Op::ToSigned ? term.width() : term[0].width()) > 32 ? 40 : 6;
+  if (hasTrait(term, OpTraits::FromInteger | OpTraits::ToInteger))
+    return (hasTrait(term, OpTraits::ToInteger) ? term.width() : term[0].width()) > 32 ? 40 : 6;
   if (term.is(Op::UDiv))
     return term.width() > 32 ? 60 : 10;
   return term.operands().empty() ? 0 : (rounds ? 3 : 1) * ((term.width() + 31) / 32);

@@ -2,6 +2,7 @@
 
 #include "semantics/term/floats.h"
 #include "semantics/term/graph.h"
+#include "semantics/term/operators.h"
 #include "semantics/term/traverse.h"
 #include "semantics/term/walk.h"
 
@@ -25,9 +26,9 @@ Range rangeOf(Term term, TermMap<Range>& known) {
   const FloatDetail detail = FloatDetail::unpack(term.detail());
   if (term.width() != 32)
     return {};
-  if (term.is(Op::Xor) && term[1].isConstant() && term[1].value().isSignMask())
+  if (isNegation(term))
     return known[term[0]];
-  if (term.op() < Op::FAdd || term.op() > Op::Math || detail.format != Format::Single)
+  if (!hasTrait(term, OpTraits::Float) || detail.format != Format::Single)
     return {};
   const Range a = known[term[0]], b = known[term.operands().back()];
   switch (term.op()) {

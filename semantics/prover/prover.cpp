@@ -5,6 +5,7 @@
 #include "semantics/prover/enumerate.h"
 #include "semantics/prover/simulate.h"
 #include "semantics/prover/soft_float.h"
+#include "semantics/term/operators.h"
 #include "semantics/term/scalar.h"
 #include "semantics/term/scalar_float.h"
 #include "semantics/term/traverse.h"
@@ -38,7 +39,7 @@ constexpr double failedLemmaShare = 0.04;
 bool holdsOn(Term condition, const Model& model) { return ScalarEvaluator(model)(condition).isOne(); }
 
 bool isArithmetic(Term term) {
-  return term.is(Op::Mul) || term.is(Op::UDiv) || (term.op() >= Op::FAdd && term.op() <= Op::ToUnsigned);
+  return term.is(Op::Mul) || term.is(Op::UDiv) || hasTrait(term, OpTraits::Computes | OpTraits::ToInteger);
 }
 
 /// Z3 can see through a few products by constants, and through no wide multiplier or divider.
@@ -67,12 +68,14 @@ std::set<uint32_t> unknownFunctionsIn(Term value) {
 Term pointerThatShifts(Term condition) {
   std::vector<Term> amounts;
   for (const Term term : postOrder(condition))
-    if (term.op() >= Op::Shl && term.op() <= Op::AShr)
+    if (hasTrait(term, OpTraits::Shift))
       amounts.push_back(term[1]);
   const std::vector<Term> variables = variablesOf(amounts);
   const Hint::Kind kind =
       variables.size() == 1 ? condition.graph().variable(variables[0]).hint.kind : Hint::Kind::Junk;
-  return kind >= Hint::Kind::GlobalPointer && kind <= Hint::Kind::PrivatePointer ? variables[0] : Term();
+  using enum Hint::Kind;
+  return llvm::is_contained({GlobalPointer, FlatPointer, LocalPointer, PrivatePointer}, kind) ? variables[0]
+                                                                                              : Term();
 }
 
 void save(const std::string& folder, const std::string& query) {

@@ -114,7 +114,7 @@ Term throughSingle(Term term, llvm::ArrayRef<Term> operands) {
 Term soften(Term term, llvm::ArrayRef<Term> operands) {
   const FloatDetail detail = FloatDetail::unpack(term.detail());
   Graph& graph = term.graph();
-  if (term.op() >= Op::FAdd && term.op() <= Op::FDiv && detail.format == Format::BFloat)
+  if ((term.is(Op::FAdd) || term.is(Op::FMul) || term.is(Op::FDiv)) && detail.format == Format::BFloat)
     return throughSingle(term, operands);
   switch (term.op()) {
   case Op::FConvert: return rescale({operands[0], detail.from}, graph.constant(32, 0), detail);

@@ -1,6 +1,7 @@
 #include "semantics/solver/encode.h"
 
 #include "semantics/term/graph.h"
+#include "semantics/term/operators.h"
 #include "semantics/term/scalar_float.h"
 #include "semantics/term/walk.h"
 
@@ -12,11 +13,7 @@ namespace {
 bool isCostly(Term term) {
   if (term.is(Op::Mul) || term.is(Op::UDiv))
     return term.width() > 8 && !(term.is(Op::Mul) && term[1].isConstant() && term[1].value().popcount() <= 3);
-  return term.op() >= Op::FAdd && term.op() <= Op::ToUnsigned && !term.is(Op::FMin) && !term.is(Op::FMax);
-}
-
-bool commutes(Term term) {
-  return term.is(Op::Mul) || term.is(Op::FAdd) || term.is(Op::FMul) || term.is(Op::Fma);
+  return hasTrait(term, OpTraits::Rounds | OpTraits::FromInteger | OpTraits::ToInteger);
 }
 
 /// Requests are chains of Mix, and only links in the same place are worth comparing.
@@ -103,7 +100,7 @@ z3::expr Encoder::unknownFunction(Term term) {
       continue;
     const auto same = [&](unsigned mine, unsigned theirs) { return bits(term[mine]) == bits(other[theirs]); };
     z3::expr equal = term.operands().size() == 1 ? same(0, 0) : same(0, 0) && same(1, 1);
-    if (commutes(term))
+    if (hasTrait(term, OpTraits::Commutes))
       equal = equal || (same(0, 1) && same(1, 0));
     if (term.operands().size() == 3)
       equal = equal && same(2, 2);
@@ -125,7 +122,7 @@ z3::expr Encoder::encodeBoolean(Term term) {
 
 z3::expr Encoder::encode(Term term) {
   const unsigned width = term.width();
-  if (width == 1 && ((term.op() >= Op::Not && term.op() <= Op::Xor) || term.is(Op::Ite)))
+  if (width == 1 && (hasTrait(term, OpTraits::Logic) || term.is(Op::Ite)))
     return encodeBoolean(term);
   if (term.is(Op::Math) || term.is(Op::Mix) || term.is(Op::FRem) ||
       (options_.abstractCostly && isCostly(term)))
@@ -133,7 +130,7 @@ z3::expr Encoder::encode(Term term) {
   std::vector<z3::expr> in;
   for (const Term operand : term.operands())
     in.push_back(bits(operand));
-  if (isFloatOperator(term.op()))
+  if (hasTrait(term, OpTraits::Float))
     return encodeFloat(term, in);
 
   switch (term.op()) {

@@ -1,6 +1,7 @@
 #include "semantics/state/sampler.h"
 
 #include "semantics/term/float_math.h"
+#include "support/bits.h"
 
 #include <cstring>
 
@@ -25,7 +26,6 @@ bool needsContext(const Hint& hint, unsigned recipe) {
   return recipe >= constantRecipe && recipe <= (hint.kind == Kind::Float ? 6 : 7);
 }
 
-uint64_t lowMask(unsigned bits) { return llvm::maskTrailingOnes<uint64_t>(std::min(bits, 64U)); }
 bool isPointer(Kind kind) { return kind >= Kind::GlobalPointer && kind <= Kind::PrivatePointer; }
 bool isNumber(Kind kind) { return kind == Kind::Integer || kind == Kind::Float; }
 /// Lanes' pointers are this far apart, unless they are the same.

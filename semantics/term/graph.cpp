@@ -1,5 +1,6 @@
 #include "semantics/term/graph.h"
 
+#include "semantics/term/operators.h"
 #include "semantics/term/rewrite.h"
 #include "semantics/term/scalar.h"
 #include "support/errors.h"
@@ -42,37 +43,18 @@ struct Key {
   }
 };
 
-bool commutes(Op op) {
-  switch (op) {
-  case Op::And:
-  case Op::Or:
-  case Op::Xor:
-  case Op::Add:
-  case Op::Mul:
-  case Op::Carry:
-  case Op::Eq:
-  case Op::FAdd:
-  case Op::FMul:
-  case Op::Fma:
-  case Op::FMin:
-  case Op::FMax:
-  case Op::FEqual: return true;
-  default: return false;
-  }
-}
-
 bool comesAfter(Term a, Term b) {
   return a.isConstant() != b.isConstant() ? a.isConstant() : a.id() > b.id();
 }
 
 /// An approximation of a constant stays open, since a proof must hold for every value within its bound.
 bool folds(Op op, uint32_t detail) {
-  return op < Op::Mix && !(op == Op::Math && FloatDetail::unpack(detail).approximate);
+  return !hasTrait(op, OpTraits::Opaque) && !(op == Op::Math && FloatDetail::unpack(detail).approximate);
 }
 
 const std::vector<const Rule*>& rulesFor(Op op) {
   static const auto byOperator = [] {
-    std::array<std::vector<const Rule*>, size_t(Op::InitialByte) + 1> table;
+    std::array<std::vector<const Rule*>, operators.size()> table;
     for (const Rule* rule : allRules())
       for (const Op each : rule->ops)
         table[size_t(each)].push_back(rule);
@@ -220,7 +202,7 @@ Term Graph::intern(Op op, unsigned width, llvm::ArrayRef<Term> operands, uint32_
 Term Graph::make(Op op, unsigned width, llvm::ArrayRef<Term> operands, uint32_t detail) {
   Term ordered[3];
   std::ranges::copy(operands, ordered);
-  if (commutes(op) && comesAfter(ordered[0], ordered[1]))
+  if (hasTrait(op, OpTraits::Commutes) && comesAfter(ordered[0], ordered[1]))
     std::swap(ordered[0], ordered[1]);
   operands = llvm::ArrayRef(ordered, operands.size());
 

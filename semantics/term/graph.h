@@ -19,7 +19,7 @@ enum class Role : uint8_t {
   Internal,  ///< A loaded or loop-carried value, which the tester supplies.
 };
 
-/// Tells the tester which values are worth trying. It never limits a proof.
+/// Tells the tester which values are worth trying. Only LaneMask also limits a proof.
 struct Hint {
   enum class Kind : uint8_t {
     Junk,           ///< Uniformly random bits.
@@ -51,7 +51,8 @@ struct Variable {
 /// How hard new terms are rewritten. Meanings are built with Light; the prover rebuilds them with Full.
 enum class Rewriting : uint8_t { None, Light, Full };
 
-/// Owns the terms of one check. Operators on constants fold at once, through the scalar evaluator.
+/// Owns the terms of one check. Operators on constants fold at once, unless they are opaque (see operators.h)
+/// or approximate.
 class Graph {
 public:
   explicit Graph(unsigned waveSize = 64, Rewriting rewriting = Rewriting::Light);

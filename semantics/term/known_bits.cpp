@@ -1,11 +1,12 @@
 #include "semantics/term/rewrite.h"
 
+#include "support/bits.h"
+
 #include <bit>
 
 namespace wavecheck {
 namespace {
 
-uint64_t lowMask(unsigned bits) { return bits >= 64 ? ~uint64_t{0} : (uint64_t{1} << bits) - 1; }
 uint64_t shiftUp(uint64_t bits, unsigned by) { return by >= 64 ? 0 : bits << by; }
 uint64_t shiftDown(uint64_t bits, unsigned by) { return by >= 64 ? 0 : bits >> by; }
 

@@ -1,4 +1,5 @@
 #include "semantics/term/graph.h"
+#include "semantics/term/operators.h"
 #include "semantics/term/scalar.h"
 #include "semantics/term/scalar_float.h"
 #include "semantics/term/tape_code.h"
@@ -35,7 +36,7 @@ public:
       in_[i] = operand(term_[i]);
     if (term_.is(Op::InitialByte) || code_.set == InstructionSet::Scalar)
       return scalar();
-    return isFloatOperator(term_.op()) ? floatOperator() : integerOperator();
+    return hasTrait(term_, OpTraits::Float) ? floatOperator() : integerOperator();
   }
 
 private:

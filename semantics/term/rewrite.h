@@ -27,8 +27,9 @@ struct Candidate {
   }
 };
 
-/// A rewrite. `apply` gives a term with the same value on every input, or no term. The tests have Z3 or
-/// exhaustive evaluation check each one, and fail if they never see it fire.
+/// A rewrite. `apply` gives a term with the same value on every input, or no term. The tests fail if they
+/// never see it fire, and evaluate both sides on samples where it does. Z3 also proves some instances of each
+/// rule, but for the few that rewrites_test.cpp lists.
 struct Rule {
   std::string_view name;
   std::vector<Op> ops;

@@ -1,5 +1,6 @@
 #include "semantics/term/float_math.h"
 #include "semantics/term/floats.h"
+#include "semantics/term/operators.h"
 #include "semantics/term/rewrite.h"
 
 #include <cmath>
@@ -17,10 +18,8 @@ Float operand(Match m, Term x) { return {x, operandFormat(m)}; }
 /// Whether `x` is `op` with a result in `format`. Half and BFloat have one width, so the width cannot tell.
 bool isFloat(Term x, Op op, Format format) { return x.is(op) && detailOf(x).format == format; }
 bool isArithmetic(Term x, Format format) {
-  return ((x.op() >= Op::FAdd && x.op() <= Op::FromUnsigned) || x.is(Op::Math)) &&
-         detailOf(x).format == format;
+  return (hasTrait(x, OpTraits::Computes) || x.is(Op::Math)) && detailOf(x).format == format;
 }
-bool isNegation(Term x) { return x.is(Op::Xor) && x[1].isConstant() && x[1].value().isSignMask(); }
 bool isMagnitude(Term x) { return x.is(Op::And) && x[1].isConstant() && x[1].value().isMaxSignedValue(); }
 bool isNegatedMagnitude(Term x) { return x.is(Op::Or) && x[1].isConstant() && x[1].value().isSignMask(); }
 bool changesSign(Term x) { return isNegation(x) || isMagnitude(x) || isNegatedMagnitude(x); }

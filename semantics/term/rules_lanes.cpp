@@ -1,11 +1,13 @@
 #include "semantics/term/rewrite.h"
 
+#include "semantics/term/operators.h"
+
 namespace wavecheck {
 namespace {
 
 using Match = const Candidate&;
 
-bool isLogic(Term x) { return x.is(Op::Not) || x.is(Op::And) || x.is(Op::Or) || x.is(Op::Xor); }
+bool isLogic(Term x) { return hasTrait(x, OpTraits::Logic); }
 
 /// `x`'s operator on its operands mapped by `map`.
 Term mapOperands(Term x, unsigned width, llvm::function_ref<Term(Term)> map) {
@@ -65,7 +67,7 @@ Term readUniform(Match m) { return m.a.perLane() ? Term() : m.a; }
 bool isOfLaneId(Term x, unsigned depth) {
   if (!x.perLane() || x.is(Op::LaneId))
     return true;
-  if (depth == 0 || x.is(Op::Var) || x.op() > Op::LaneId)
+  if (depth == 0 || x.is(Op::Var) || hasTrait(x, OpTraits::Surroundings))
     return false;
   return std::ranges::all_of(x.operands(), [&](Term operand) { return isOfLaneId(operand, depth - 1); });
 }
@@ -95,7 +97,7 @@ Term readThroughOperator(Match m) {
     const Term mask = m.a[0];
     return m.b == trunc(trailingZeros(mask), m.b.width()) ? ne(mask, 0) : trunc(lshr(mask, m.b), 1);
   }
-  const bool pure = m.a.op() < Op::LaneId || (m.a.is(Op::InitialByte) && m.a.detail() == 0);
+  const bool pure = !hasTrait(m.a, OpTraits::Surroundings) || (m.a.is(Op::InitialByte) && m.a.detail() == 0);
   return pure && !m.a.operands().empty() ? readOperands(m) : Term();
 }
 

@@ -4,8 +4,6 @@
 
 namespace wavecheck {
 
-inline bool isFloatOperator(Op op) { return op >= Op::FAdd && op <= Op::Math; }
-
 /// The float half of applyOperator.
 llvm::APInt applyFloatOperator(Op op, unsigned width, uint32_t detail, llvm::ArrayRef<llvm::APInt> operands);
 

@@ -1,13 +1,14 @@
 #include "semantics/term/sieve.h"
 
 #include "semantics/term/float_format.h"
-#include "semantics/term/scalar_float.h"
+#include "semantics/term/operators.h"
 #include "semantics/term/traverse.h"
 #include "semantics/term/walk.h"
+#include "support/bits.h"
+#include "support/llvm_options.h"
 
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 
 #include <cmath>
@@ -21,12 +22,10 @@ using llvm::Value;
 constexpr unsigned lanes = 16;
 constexpr size_t mostTerms = 1500;
 
-uint64_t lowMask(unsigned bits) { return llvm::maskTrailingOnes<uint64_t>(bits); }
-
 bool hasVectorForm(Term term) {
-  if (term.width() > 64 || term.op() > Op::Math || (term.is(Op::UDiv) && term.width() > 32))
+  if (term.width() > 64 || hasTrait(term, OpTraits::Opaque) || (term.is(Op::UDiv) && term.width() > 32))
     return false;
-  if (!isFloatOperator(term.op()) || term.is(Op::FRoundToIntegral))
+  if (!hasTrait(term, OpTraits::Float) || term.is(Op::FRoundToIntegral))
     return true;
   const FloatDetail detail = FloatDetail::unpack(term.detail());
   const bool narrow = widthOf(detail.format) == 16;
@@ -317,7 +316,7 @@ private:
     const Forms a = forms_[term[0]], b = forms_[term[1]];
     if (term.width() == 1)
       return fromMask(ir_.CreateBinOp(opcode, a.mask, b.mask));
-    const bool negates = a.real && term.is(Op::Xor) && term[1].isConstant() && term[1].value().isSignMask();
+    const bool negates = a.real && isNegation(term);
     return {ir_.CreateBinOp(opcode, bitsOf(term[0]), bitsOf(term[1])), nullptr,
             negates ? ir_.CreateFNeg(a.real) : nullptr, a.format};
   }
@@ -351,7 +350,7 @@ private:
   }
 
   Forms formsOf(Term term) {
-    if (isFloatOperator(term.op()))
+    if (hasTrait(term, OpTraits::Float))
       return floatForms(term);
     const unsigned width = term.width();
     const auto bits = [&](unsigned index) { return bitsOf(term[index]); };
@@ -412,9 +411,7 @@ std::unique_ptr<Sieve> Sieve::compile(Term condition) {
   if (llvm::InitializeNativeTarget() || llvm::InitializeNativeTargetAsmPrinter())
     return nullptr;
   // The options of the compiler under test are global, and would apply to this code generator too.
-  for (const auto& [name, option] : llvm::cl::getRegisteredOptions())
-    if (option->getNumOccurrences() > 0)
-      option->reset();
+  resetLlvmOptions();
   auto context = std::make_unique<llvm::LLVMContext>();
   auto module = std::make_unique<llvm::Module>("sieve", *context);
   LoopWriter(*module).write(condition);

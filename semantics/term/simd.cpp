@@ -1,6 +1,7 @@
 #include "semantics/term/simd.h"
 
 #include "semantics/term/graph.h"
+#include "semantics/term/operators.h"
 #include "semantics/term/scalar.h"
 #include "semantics/term/scalar_float.h"
 #include "semantics/term/tape_code.h"
@@ -51,7 +52,7 @@ void runScalarStep(Evaluator& evaluator, const ScalarStep& step) {
       if (!repeats)
         result = applyOperator(term.op(), term.width(), term.detail(),
                                llvm::ArrayRef(operands, step.operands.size()));
-      evaluator.work += repeats ? 100 : isFloatOperator(term.op()) ? 2500 : 400;
+      evaluator.work += repeats ? 100 : hasTrait(term, OpTraits::Float) ? 2500 : 400;
       computed = true;
       evaluator.write(step.result, i, result);
     }

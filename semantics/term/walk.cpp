@@ -1,6 +1,7 @@
 #include "semantics/term/walk.h"
 
 #include "semantics/term/graph.h"
+#include "semantics/term/operators.h"
 #include "semantics/term/traverse.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -72,18 +73,7 @@ Term Substitution::rebuild(Term term) {
   return into_.make(term.op(), term.width(), operands, term.detail());
 }
 
-const char* nameOf(Op op) {
-  static constexpr const char* names[] = {
-      "const",   "var",      "not",      "and",        "or",         "xor",          "add",      "sub",
-      "mul",     "udiv",     "carry",    "shl",        "lshr",       "ashr",         "concat",   "extract",
-      "sext",    "ite",      "eq",       "ult",        "slt",        "popcount",     "clz",      "ctz",
-      "reverse", "fadd",     "fmul",     "fdiv",       "frem",       "fma",          "fsqrt",    "fscale",
-      "fround",  "fconvert", "fmin",     "fmax",       "fromsigned", "fromunsigned", "tosigned", "tounsigned",
-      "fless",   "fequal",   "isnan",    "flush",      "withnan",    "math",         "mix",      "laneid",
-      "lanebit", "ballot",   "readlane", "initialbyte"};
-  static_assert(std::size(names) == size_t(Op::InitialByte) + 1);
-  return names[size_t(op)];
-}
+std::string nameOf(Op op) { return std::string(operators[size_t(op)].name); }
 
 std::string toString(Term term) {
   const std::vector<Term> order = postOrder(term);

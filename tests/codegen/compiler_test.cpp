@@ -47,6 +47,8 @@ TEST(Target, AppliesFeatures) {
   EXPECT_EQ(describeTarget("amdgcn", "gfx900").waveSize, 64U);
   EXPECT_EQ(describeTarget("amdgcn", "gfx1100").waveSize, 32U);
   EXPECT_EQ(describeTarget("amdgcn", "gfx1100", "+wavefrontsize64").waveSize, 64U);
+  for (std::string_view name : targetFeatureNames)
+    EXPECT_NO_THROW(describeTarget("amdgcn", "gfx1100", "-" + std::string(name))) << name;
   EXPECT_TRUE(describeTarget("amdgcn", "gfx900").has("16-bit-insts"));
   EXPECT_TRUE(describeTarget("amdgcn", "fiji").has("flat-for-global"));
   EXPECT_FALSE(describeTarget("amdgcn", "fiji", "-flat-for-global").has("flat-for-global"));

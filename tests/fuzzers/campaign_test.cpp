@@ -57,8 +57,8 @@ TEST_F(Folder, NewEntriesUnseatOldOnesAndAllStayOnDisk) {
   for (Feature feature = 0; feature < 5; ++feature)
     corpus.admit({LlcFlags({"-mcpu=gfx900"}), "entry " + std::to_string(feature)}, {feature});
   EXPECT_EQ(corpus.offers.size(), 2U);
-  EXPECT_THAT((std::vector{corpus.entryIn("0").ir, corpus.entryIn("1").ir}), testing::Contains("entry 4"));
-  EXPECT_EQ(corpus.entryIn("2").ir, "");
+  EXPECT_THAT((std::vector{corpus.entryIn(0).ir, corpus.entryIn(1).ir}), testing::Contains("entry 4"));
+  EXPECT_EQ(corpus.entryIn(2).ir, "");
   EXPECT_EQ(folder.list(Shelf::Corpus).size(), 5U);
 }
 

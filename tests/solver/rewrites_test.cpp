@@ -1,4 +1,5 @@
 #include "semantics/solver/solver.h"
+#include "semantics/term/operators.h"
 #include "semantics/term/rewrite.h"
 #include "semantics/term/simd.h"
 #include "semantics/term/walk.h"
@@ -108,9 +109,8 @@ bool crossesLanes(Term term) {
 }
 
 bool hasWideArithmetic(Term term) {
-  return std::ranges::any_of(postOrder(term), [](Term each) {
-    return each.op() >= Op::FAdd && each.op() <= Op::FromUnsigned && each.width() > 16;
-  });
+  return std::ranges::any_of(
+      postOrder(term), [](Term each) { return hasTrait(each, OpTraits::Computes) && each.width() > 16; });
 }
 
 /// Applies rules one at a time in a graph that rewrites nothing, so that each answers for itself alone.
@@ -138,8 +138,8 @@ private:
     const std::string shown =
         std::string(rule.name) + ":\n" + toString(before) + "\nbecomes\n" + toString(after);
     EXPECT_TRUE(agreeOnWaves(before, after)) << shown;
-    const bool isFloat = std::ranges::any_of(
-        postOrder(before), [](Term each) { return each.op() >= Op::FAdd && each.op() <= Op::Math; });
+    const bool isFloat =
+        std::ranges::any_of(postOrder(before), [](Term each) { return hasTrait(each, OpTraits::Float); });
     // Z3 sees one lane, and takes seconds over wide floats.
     if (crossesLanes(before) || hasWideArithmetic(before) ||
         (isFloat && (proved[rule.name] >= 3 || postOrder(before).size() > 7)))

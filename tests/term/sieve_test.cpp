@@ -1,3 +1,4 @@
+#include "semantics/term/operators.h"
 #include "semantics/term/scalar.h"
 #include "semantics/term/scalar_float.h"
 #include "semantics/term/sieve.h"
@@ -56,7 +57,7 @@ private:
 
 bool flushes(Term term) {
   return std::ranges::any_of(postOrder(term), [](Term each) {
-    return each.is(Op::Flush) || (isFloatOperator(each.op()) &&
+    return each.is(Op::Flush) || (hasTrait(each, OpTraits::Float) &&
                                   FloatDetail::unpack(each.detail()).mode.underflow != Underflow::Keep);
   });
 }

@@ -5,6 +5,7 @@
 #include "semantics/prover/proof_cache.h"
 #include "semantics/prover/prover.h"
 #include "semantics/prover/soft_float.h"
+#include "semantics/term/operators.h"
 #include "semantics/term/scalar.h"
 #include "semantics/term/simd.h"
 #include "semantics/term/walk.h"
@@ -31,7 +32,7 @@ TEST(Diagrams, EachOperatorsCircuitAgreesWithItsScalarForm) {
   std::vector<Term> terms = samples::everyOperator(graph, {1, 7, 32, 65});
   terms.insert(terms.end(), {input(graph, "m", 16) * 10, input(graph, "m", 16) * -6});
   for (const Term term : terms)
-    for (unsigned sample = 0; sample < 12 && (term.op() < Op::FAdd || term.op() >= Op::FMin); ++sample) {
+    for (unsigned sample = 0; sample < 12 && !hasTrait(term, OpTraits::Rounds); ++sample) {
       // Interning keeps the operators that `make` would fold.
       const Term unfolded = Substitution(graph, [&](Term original, llvm::ArrayRef<Term> operands) {
         if (original.is(Op::Var))

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "semantics/term/float_format.h"
+
 #include <llvm/ADT/APInt.h>
 
 #include <array>
@@ -36,11 +38,19 @@ struct Witness {
   std::map<uint64_t, uint8_t> memory;
 };
 
+struct ShownElement {
+  llvm::APInt bits;
+  std::optional<Format> format; ///< If it is a float.
+  bool poison = false;
+};
+
 struct ShownValue {
   std::string name;   ///< `%a`, `result`, `v40` or `memory at 0x1000`.
   std::string type;   ///< In IR's spelling.
   std::string hex;    ///< `0x3c00`, `<0x0001, 0x0002>` or `poison`.
   std::string number; ///< `1.0`, `<1, 2>`.
+  /// What `hex` and `number` spell. Empty if they are words, or were stored without it.
+  std::vector<ShownElement> elements;
 };
 
 /// Where in a work-group a difference was found.

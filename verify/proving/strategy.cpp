@@ -1,5 +1,6 @@
 #include "verify/proving/strategy.h"
 
+#include "semantics/term/operators.h"
 #include "semantics/term/walk.h"
 #include "verify/core/terms.h"
 
@@ -13,7 +14,7 @@ namespace {
 constexpr unsigned widestOption = 2;
 constexpr size_t mostTermsRebuilt = 200'000;
 
-bool rounds(Term term) { return term.op() >= Op::FAdd && term.op() <= Op::FConvert; }
+bool rounds(Term term) { return hasTrait(term, OpTraits::Rounds); }
 
 /// For each narrow option, in the order they were made, the outermost selection that it decides.
 std::map<unsigned, std::pair<Term, Term>> sitesOf(llvm::ArrayRef<Term> terms) {

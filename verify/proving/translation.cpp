@@ -1,6 +1,7 @@
 #include "verify/proving/translation.h"
 
 #include "semantics/prover/abstraction.h"
+#include "semantics/term/operators.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -17,12 +18,14 @@ std::optional<std::pair<Term, Term>> fixedBits(Term fact) {
   return {};
 }
 
-bool isWorkedOn(Term user) { return user.is(Op::Mix) || (user.op() < Op::FAdd && user.width() > 1); }
+bool isWorkedOn(Term user) {
+  return user.is(Op::Mix) || (hasTrait(user, OpTraits::Integer) && user.width() > 1);
+}
 
 bool isMadeOfBallots(Term mask, unsigned depth) {
   const auto inside = [&](Term operand) { return isMadeOfBallots(operand, depth - 1); };
-  return mask.is(Op::Ballot) || (depth > 0 && mask.op() >= Op::Not && mask.op() <= Op::Xor &&
-                                 std::ranges::any_of(mask.operands(), inside));
+  return mask.is(Op::Ballot) ||
+         (depth > 0 && hasTrait(mask, OpTraits::Logic) && std::ranges::any_of(mask.operands(), inside));
 }
 
 class Picker {
