@@ -1,6 +1,7 @@
 #include "fuzzers/features.h"
 
 #include "fuzzers/ir_text.h"
+#include "semantics/isa/opcode.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Function.h>
@@ -14,16 +15,16 @@ using llvm::StringRef;
 /// In a function with more kinds of operation, there is no telling which one an instruction came from.
 constexpr size_t mostAttributableOperations = 2;
 
-bool isBookkeeping(StringRef mnemonic) {
-  return llvm::any_of(
-      std::initializer_list<StringRef>{"s_wait", "s_delay", "s_nop", "s_clause", "s_setpc", "s_endpgm"},
-      [&](StringRef prefix) { return mnemonic.starts_with(prefix); });
+bool isBookkeeping(const Instruction& instruction) {
+  using enum Trait;
+  return hasTrait(instruction, {CounterWait, DependencyWait, EventWait, DelayHint, Nop, Clause}) ||
+         llvm::is_contained({Branching::SetPc, Branching::EndProgram}, branchingOf(instruction));
 }
 
 std::vector<const Instruction*> workOf(const MachineFunction& code) {
   std::vector<const Instruction*> work;
   for (const Instruction& instruction : code.instructions) {
-    if (!isBookkeeping(instruction.mnemonic))
+    if (!isBookkeeping(instruction))
       work.push_back(&instruction);
     for (const Instruction& second : instruction.dual)
       work.push_back(&second);
@@ -32,13 +33,13 @@ std::vector<const Instruction*> workOf(const MachineFunction& code) {
 }
 
 bool writesFirstOperand(const Instruction& instruction) {
-  const StringRef mnemonic = instruction.mnemonic;
-  return !instruction.operands.empty() && instruction.operands[0].kind == Operand::Kind::Register &&
-         !mnemonic.contains("store") && !mnemonic.starts_with("ds_write") && !mnemonic.starts_with("s_cmp");
+  const Opcode* opcode = findOpcode(instruction.mnemonic);
+  return !instruction.operands.empty() && instruction.operands[0].kind == Operand::Kind::Register && opcode &&
+         opcode->memory != MemoryClass::Store && !opcode->has(Trait::NoResult);
 }
 
 /// Moves stand between all kinds of instruction by accident of register allocation.
-bool isMove(const Instruction& instruction) { return StringRef(instruction.mnemonic).contains("_mov"); }
+bool isMove(const Instruction& instruction) { return hasTrait(instruction, {Trait::Move}); }
 
 std::string formOf(const Operand& operand) {
   std::string form;

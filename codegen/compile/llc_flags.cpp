@@ -2,6 +2,7 @@
 
 #include "codegen/target/llvm_setup.h"
 #include "process/descriptor.h"
+#include "support/llvm_options.h"
 #include "support/shell.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -200,9 +201,7 @@ bool isKnownToLinkedLlc(std::string_view name) { return belongsToLlcMain(name) |
 
 void setLlvmOptions(const LlcFlags& flags) {
   initializeLlvm();
-  for (auto& [name, option] : llvm::cl::getRegisteredOptions())
-    if (option->getNumOccurrences() > 0)
-      option->reset();
+  resetLlvmOptions();
   unsigned position = 0;
   for (const LlcFlags::Flag& flag : flags.all())
     if (!belongsToLlcMain(flag.name))

@@ -99,6 +99,8 @@ static_assert(
     }(),
     "The table needs a row for each Op, in its order");
 
+constexpr std::string_view nameOf(Op op) { return operators[size_t(op)].name; }
+
 /// Whether it has any of them.
 constexpr bool hasTrait(Op op, OpTraits any) {
   return (uint16_t(operators[size_t(op)].traits) & uint16_t(any)) != 0;

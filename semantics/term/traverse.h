@@ -1,16 +1,18 @@
 #pragma once
 
+#include "semantics/term/float_format.h"
 #include "semantics/term/term.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <algorithm>
+#include <vector>
 
 namespace wavecheck {
 
 /// Calls `visit` on `root` and all below it that is not `done`, operands first. After `visit`, a term must
 /// count as done. It does not recurse, so depth is no concern.
 void visitOperandsFirst(Term root, llvm::function_ref<bool(Term)> done, llvm::function_ref<void(Term)> visit);
-
-const char* nameOf(Op op);
 
 inline bool isApproximation(Term term) {
   return term.is(Op::Math) && FloatDetail::unpack(term.detail()).approximate;

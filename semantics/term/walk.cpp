@@ -73,8 +73,6 @@ Term Substitution::rebuild(Term term) {
   return into_.make(term.op(), term.width(), operands, term.detail());
 }
 
-std::string nameOf(Op op) { return std::string(operators[size_t(op)].name); }
-
 std::string toString(Term term) {
   const std::vector<Term> order = postOrder(term);
   llvm::DenseMap<unsigned, unsigned> uses;
@@ -95,7 +93,7 @@ std::string toString(Term term) {
     } else if (each.is(Op::Var)) {
       text = each.graph().variable(each).name + ":" + std::to_string(each.width());
     } else {
-      text = std::string("(") + nameOf(each.op()) + ":" + std::to_string(each.width());
+      text = "(" + std::string(nameOf(each.op())) + ":" + std::to_string(each.width());
       if (each.detail() != 0)
         text += "@" + std::to_string(each.detail());
       for (const Term operand : each.operands())

@@ -1,8 +1,7 @@
 #include "superopt/search/task.h"
 
 #include "codegen/abi/abi.h"
-#include "semantics/isa/walker.h"
-#include "verify/core/comparison.h"
+#include "verify/comparisons/code_comparison.h"
 #include "verify/static/waits/waits.h"
 
 #include <llvm/IR/Function.h>
@@ -12,7 +11,6 @@ namespace wavecheck::superopt {
 namespace {
 
 constexpr uint32_t keepsAllDenormals = 0xf0;
-constexpr Register returnAddress{RegisterFile::Sgpr, 30, 2};
 
 uint32_t entryMode(const Launch& launch, const Target& target) {
   const Node& mode = FloatUnit(launch, target.generation).mode().node();
@@ -42,45 +40,18 @@ Assembly withReplaced(const Assembly& assembly, const MachineFunction& changed) 
   return copy;
 }
 
-/// Two versions of a function, from the same unknown registers.
-class CodeComparison : public Comparison {
-public:
-  CodeComparison(const Task& task, const Assembly& before, const Assembly& after)
-      : task_(task), graph_(task.target.waveSize), launch_(plainLaunch(graph_)),
-        before_(before.functions[0], before), after_(after.functions[0], after) {
-    launch_.floatMode = concat(graph_.input("denormal-mode", 4, Scope::Wave), graph_.constant(4, 0));
-    launch_.usesFlatPointers = true;
-  }
-
-  const Launch& launch() const override { return launch_; }
-  const std::vector<Described>& arguments() const override { return arguments_; }
-  Outcome runSource(Effects& effects) override { return run(before_, effects); }
-  Outcome runTarget(Effects& effects) override { return run(after_, effects); }
-
-private:
-  Outcome run(const MachineCode& code, Effects& effects) {
-    Wave entry(task_.target, launch_, effects);
-    Finish finish{.returnAddress = task_.isEntryPoint ? Term() : entry.get(returnAddress),
-                  .mayRunOffEnd = true};
-    MachineExit exit = code.run(entry, finish);
-    Described result{"registers", "", {exit.finished, exit.wave.exec()}};
-    for (const MachineCode* version : {&before_, &after_})
-      for (const Register& reg : version->registers())
-        if (std::optional<Location> location = locationOf(reg); location && task_.liveOut[*location] != 0)
-          result.elements.push_back(given(launch_.active(), exit.wave.get(reg)) & task_.liveOut[*location]);
-    if (task_.liveOut[vccLocation] != 0)
-      result.elements.push_back(exit.wave.vcc());
-    result.formats.resize(result.elements.size());
-    return {result};
-  }
-
-  const Task& task_;
-  Graph graph_;
-  Launch launch_;
-  std::vector<Described> arguments_;
-  MachineCode before_;
-  MachineCode after_;
-};
+/// A live register that neither version names is the same in both.
+CodeInterface interfaceOf(const Task& task, const MachineCode& before, const MachineCode& after) {
+  const unsigned maskWords = task.target.waveSize / 32;
+  CodeInterface interface{.outputs = {{{RegisterFile::Exec, 0, maskWords}}}, .returns = !task.isEntryPoint};
+  LiveBits live = task.liveOut;
+  for (const Register& reg : llvm::concat<const Register>(before.registers(), after.registers()))
+    if (std::optional<Location> location = locationOf(reg); location && live[*location] != 0)
+      interface.outputs.push_back({reg, std::exchange(live[*location], 0)});
+  if (task.liveOut[vccLocation] != 0)
+    interface.outputs.push_back({{RegisterFile::Vcc, 0, maskWords}});
+  return interface;
+}
 
 Result compareVersions(const Task& task, const Assembly& assembly, const MachineFunction& changed,
                        const CheckOptions& options) {
@@ -89,7 +60,11 @@ Result compareVersions(const Task& task, const Assembly& assembly, const Machine
   if (Result waits = checkWaits(after, after.functions[0], task.target); waits.verdict != Verdict::Proved)
     return waits;
   try {
-    CodeComparison comparison(task, before, after);
+    const MachineCode source(before.functions[0], before), target(after.functions[0], after);
+    Graph graph(task.target.waveSize);
+    Launch launch = plainLaunch(graph);
+    launch.floatMode = concat(graph.input("denormal-mode", 4, Scope::Wave), graph.constant(4, 0));
+    CodeComparison comparison(task.target, launch, source, target, interfaceOf(task, source, target));
     return decide(comparison, options);
   } catch (const Unsupported& unsupported) {
     return {.verdict = Verdict::Unsupported, .reason = unsupported.what()};

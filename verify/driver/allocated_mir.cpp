@@ -1,8 +1,7 @@
 #include "verify/driver/allocated_mir.h"
 
-#include "semantics/isa/walker.h"
 #include "support/errors.h"
-#include "verify/core/comparison.h"
+#include "verify/comparisons/code_comparison.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -12,16 +11,22 @@ namespace {
 
 using llvm::StringRef;
 
-constexpr Register returnAddress{RegisterFile::Sgpr, 30, 2};
+/// Moving VCC onto itself only refreshes VCCZ.
+bool refreshesVccz(const Instruction& instruction) {
+  const std::vector<Operand>& operands = instruction.operands;
+  return hasTrait(instruction, {Trait::Move}) && operands.size() == 2 &&
+         operands[0].reg.file == RegisterFile::Vcc && operands[0].reg == operands[1].reg;
+}
 
 bool onlyTimes(const Instruction& instruction) {
-  StringRef mnemonic = instruction.mnemonic;
-  // Moving VCC onto itself only refreshes VCCZ.
-  if (instruction.text == "s_mov_b64 vcc, vcc" || instruction.text == "s_mov_b32 vcc_lo, vcc_lo")
-    return true;
-  return mnemonic.starts_with("s_wait") ||
-         llvm::is_contained({"s_nop", "v_nop", "s_clause", "s_delay_alu"}, mnemonic) ||
-         StringRef(instruction.text).contains("MSG_DEALLOC_VGPRS");
+  using enum Trait;
+  return hasTrait(instruction, {CounterWait, DependencyWait, EventWait, Nop, Clause, DelayHint}) ||
+         refreshesVccz(instruction) || StringRef(instruction.text).contains("MSG_DEALLOC_VGPRS");
+}
+
+bool anyHas(const MachineFunction& function, Trait trait) {
+  return llvm::any_of(function.instructions,
+                      [&](const Instruction& each) { return hasTrait(each, {trait}); });
 }
 
 /// The instructions that compute something, with each label as the place among them that it stands for.
@@ -62,105 +67,35 @@ struct Ended {
 
   explicit Ended(MachineFunction original) : function(std::move(original)) {
     for (Instruction& instruction : function.instructions)
-      if (instruction.mnemonic == "s_setpc_b64" && instruction.operands.at(0).reg == returnAddress) {
+      if (isReturn(instruction)) {
         instruction = {.mnemonic = "s_endpgm", .text = instruction.text, .line = instruction.line};
         returns = true;
       }
   }
 };
 
-class CodeComparison final : public Comparison {
-public:
-  CodeComparison(Graph& graph, const AllocatedMir& mir)
-      : mir_(mir), launch_(plainLaunch(graph)), before_(*mir.before.find(mir.name)),
-        after_(*mir.after.find(mir.name)), source_(before_.function, mir.before),
-        target_(after_.function, mir.after), results_(mir.interface.results) {
-    if (before_.returns != after_.returns)
-      throw Unsupported("a return that the passes added or removed");
-    if (usesStack(after_.function) && !usesStack(before_.function))
-      throw Unsupported("a stack frame that the passes added");
-    if (before_.returns)
-      results_.push_back(returnAddress);
-    launch_.floatMode = graph.constant(8, mir.interface.floatMode);
-    launch_.ieeeMode = mir.interface.ieeeMode;
-    launch_.dx10Clamp = mir.interface.dx10Clamp;
-    launch_.usesFlatPointers = true;
-    // No private memory is the function's own, so all of it is compared.
-    launch_.stackPointer = graph.constant(32, 0xfffffff0);
-    declareInputs();
-  }
+Launch launchOf(Graph& graph, const MirInterface& interface) {
+  Launch launch = plainLaunch(graph);
+  launch.floatMode = graph.constant(8, interface.floatMode);
+  launch.ieeeMode = interface.ieeeMode;
+  launch.dx10Clamp = interface.dx10Clamp;
+  // No private memory is the function's own, so all of it is compared.
+  launch.stackPointer = graph.constant(32, 0xfffffff0);
+  return launch;
+}
 
-  const Launch& launch() const override { return launch_; }
-  const std::vector<Described>& arguments() const override { return arguments_; }
-
-  Outcome runSource(Effects& effects) override {
-    MachineExit exit = run(source_, effects);
-    effects.undefinedIf(~exit.finished);
-    return outcomeOf(exit.wave);
-  }
-
-  Outcome runTarget(Effects& effects) override {
-    MachineExit exit = run(target_, effects);
-    Outcome outcome = outcomeOf(exit.wave);
-    if (Term yes = launch_.graph->boolean(true); exit.finished != yes)
-      outcome.preserved.push_back({"end of the program", yes, exit.finished, yes});
-    return outcome;
-  }
-
-private:
-  /// A Wave takes each register on entry to be the input of its name, so these give them hints for testing.
-  void declareInputs() {
-    bool hasFloats = llvm::any_of(before_.function.instructions, [](const Instruction& instruction) {
-      return StringRef(instruction.mnemonic).ends_with("_f32");
-    });
-    for (const auto* registers : {&mir_.interface.liveIns, &source_.registers()})
-      for (Register reg : *registers) {
-        reg.half = RegisterHalf::Whole;
-        std::string name = registerName(reg);
-        if ((reg.file != RegisterFile::Sgpr && !isVector(reg)) ||
-            llvm::any_of(arguments_, [&](const Described& argument) { return argument.name == name; }))
-          continue;
-        Hint hint{hasFloats && isVector(reg) ? Hint::Kind::Float : Hint::Kind::Integer};
-        Term input = launch_.graph->input(name, 32, isVector(reg) ? Scope::Lane : Scope::Wave, hint);
-        arguments_.push_back({name, "i32", {input}, {std::nullopt}});
-      }
-  }
-
-  MachineExit run(const MachineCode& code, Effects& effects) const {
-    Wave entry(mir_.target, launch_, effects);
-    for (const Register& reg : results_)
-      entry.declare(reg);
-    return code.run(entry, {.mayRunOffEnd = true});
-  }
-
-  Outcome outcomeOf(const Wave& wave) const {
-    Outcome outcome;
-    std::vector<std::string> names;
-    std::vector<std::string> types;
-    auto add = [&](std::string name, Term bits) {
-      names.push_back(std::move(name));
-      types.push_back("i" + std::to_string(bits.width()));
-      outcome.result.elements.push_back(bits);
-      outcome.result.formats.emplace_back();
-    };
-    for (const Register& reg : results_)
-      add(registerName(reg), isVector(reg) ? given(launch_.active(), wave.get(reg)) : wave.get(reg));
-    if (mir_.interface.sccIsResult)
-      add("scc", wave.scc());
-    outcome.result.name = names.empty() ? "result" : llvm::join(names, ", ");
-    outcome.result.type = types.size() == 1 ? types[0] : "{" + llvm::join(types, ", ") + "}";
-    return outcome;
-  }
-
-  const AllocatedMir& mir_;
-  Launch launch_;
-  Ended before_;
-  Ended after_;
-  MachineCode source_;
-  MachineCode target_;
-  std::vector<Register> results_;
-  std::vector<Described> arguments_;
-};
+CodeInterface interfaceOf(const MirInterface& stated, const Ended& before) {
+  CodeInterface interface{.inputs = stated.liveIns,
+                          .vectorInputs = anyHas(before.function, Trait::Single) ? Hint::Kind::Float
+                                                                                 : Hint::Kind::Integer,
+                          .sccIsOutput = stated.sccIsResult,
+                          .sourceFinishes = true};
+  for (const Register& reg : stated.results)
+    interface.outputs.push_back({reg});
+  if (before.returns)
+    interface.outputs.push_back({returnAddressRegister});
+  return interface;
+}
 
 /// Whether two words differ only as two NaNs can: as f32, as the high word of f64, or as f16 in either half.
 bool differAsNaNs(uint64_t a, uint64_t b) {
@@ -184,10 +119,7 @@ std::vector<uint64_t> numbersIn(StringRef hex) {
 
 /// Passes may swap the operands of float instructions, and with them which NaN comes out.
 bool restsOnNaNs(const Counterexample& counterexample, const MachineFunction& code) {
-  bool hasFloats = llvm::any_of(code.instructions, [](const Instruction& instruction) {
-    StringRef mnemonic = instruction.mnemonic;
-    return mnemonic.contains("_f16") || mnemonic.contains("_f32") || mnemonic.contains("_f64");
-  });
+  bool hasFloats = anyHas(code, Trait::ReadsMode);
   std::vector<uint64_t> expected = numbersIn(counterexample.expected.hex);
   std::vector<uint64_t> actual = numbersIn(counterexample.actual.hex);
   return hasFloats && llvm::any_of(llvm::zip(expected, actual), [](const auto& pair) {
@@ -210,8 +142,15 @@ Result compareValues(const AllocatedMir& mir, const CheckOptions& options) {
     throw Unsupported(*why);
   if (withoutTiming(before) == withoutTiming(*mir.after.find(mir.name)))
     return {.verdict = Verdict::Proved, .method = "normalise"};
+  const Ended first(before), second(*mir.after.find(mir.name));
+  const MachineCode source(first.function, mir.before), target(second.function, mir.after);
+  if (first.returns != second.returns)
+    throw Unsupported("a return that the passes added or removed");
+  if (usesStack(second.function) && !usesStack(first.function))
+    throw Unsupported("a stack frame that the passes added");
   Graph graph(mir.target.waveSize);
-  CodeComparison comparison(graph, mir);
+  CodeComparison comparison(mir.target, launchOf(graph, mir.interface), source, target,
+                            interfaceOf(mir.interface, first));
   Result result = decide(comparison, options);
   if (result.verdict != Verdict::Miscompile)
     return result;

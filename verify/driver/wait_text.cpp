@@ -1,5 +1,6 @@
 #include "verify/driver/wait_text.h"
 
+#include "semantics/isa/opcode.h"
 #include "verify/driver/result_json.h"
 #include "verify/driver/result_text.h"
 #include "verify/static/missing_waits.h"
@@ -41,9 +42,9 @@ std::string hazardAsText(const WaitHazard& hazard, const MachineFunction& code) 
                       ? cells(code, *hazard.operation, "is issued")
                       : std::vector<std::string>{"", "(an operation of the caller)", "is issued"});
   for (size_t index : hazard.path) {
-    const std::string& mnemonic = code.instructions[index].mnemonic;
-    if (hazard.path.size() <= longPath || mnemonic.starts_with("s_wait") ||
-        llvm::StringRef(mnemonic).contains("branch"))
+    const Instruction& passed = code.instructions[index];
+    if (hazard.path.size() <= longPath || hasTrait(passed, {Trait::CounterWait, Trait::DependencyWait}) ||
+        branchingOf(passed) != Branching::None)
       table.push_back(cells(code, index));
     else if (table.back()[1] != "...")
       table.push_back({"", "..."});
