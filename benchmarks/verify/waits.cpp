@@ -4,6 +4,7 @@
 #include "verify/static/waits/waits.h"
 
 #include "codegen/compile/program.h"
+#include "semantics/isa/opcode.h"
 #include "support/files.h"
 
 #include <benchmark/benchmark.h>
@@ -99,10 +100,7 @@ void checkCompilerOutput(benchmark::State& state) {
       (verdicts[Verdict::Proved] + verdicts[Verdict::Miscompile]) / all.functions;
 }
 
-bool isCounterWait(const Instruction& instruction) {
-  llvm::StringRef mnemonic = instruction.mnemonic;
-  return mnemonic.starts_with("s_wait") && (mnemonic == "s_waitcnt" || mnemonic.ends_with("cnt"));
-}
+bool isCounterWait(const Instruction& instruction) { return hasTrait(instruction, {Trait::CounterWait}); }
 
 /// The waits of a function, apart from those that it begins with.
 std::vector<size_t> waitsAfterEntry(const MachineFunction& code) {

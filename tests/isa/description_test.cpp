@@ -232,6 +232,9 @@ TEST(Description, TellsAddressesFromData) {
   EXPECT_THAT(inRole(described("global_atomic_add v0, v1, v2, s[0:1] glc").reads, Data), ElementsAre("v2"));
   EXPECT_THAT(inRole(described("scratch_store_dword off, v3, s0").reads, Data), ElementsAre("v3"));
   EXPECT_THAT(inRole(described("ds_write2_b32 v0, v1, v2").reads, Data), ElementsAre("v1", "v2"));
+  EXPECT_THAT(inRole(described("image_atomic_cmpswap v[0:1], v2, s[0:7] dmask:3 glc").writes, Plain),
+              ElementsAre("v0"));
+  EXPECT_THAT(described("image_atomic_add v0, v1, s[0:7] dmask:1").writes, IsEmpty());
   EXPECT_THAT(described("global_load_dword v[0:1], off lds").writes, IsEmpty());
 }
 
