@@ -7,7 +7,8 @@ build=${WAVECHECK_BUILD_DIR:-$root/build}
 # shellcheck disable=SC2034 # Used by the scripts that read this file.
 {
   build_packages=(cmake ninja-build clang-22 lld-22 llvm-22-dev libclang-rt-22-dev libz3-dev zlib1g-dev libzstd-dev)
-  test_packages=(libgtest-dev libgmock-dev libbenchmark-dev llvm-14 llvm-16 llvm-19 chromium libxml2-utils)
+  test_packages=(libgtest-dev libgmock-dev libbenchmark-dev llvm-14 llvm-16 llvm-19 chromium libxml2-utils
+    clang-tools-22 libclc-22 cvc5)
   lint_packages=(clang-format-22 clang-tidy-22 shellcheck git)
 }
 

@@ -9,10 +9,12 @@ namespace {
 
 using llvm::StringRef;
 
-/// Flags that choose what clang produces, or that make it write a file or colour its messages.
+/// Flags that choose what clang produces, or that make it write a file or colour its messages, or that
+/// would leave the IR's arguments without their names.
 constexpr StringRef droppedFlags[] = {"-E",
                                       "-MP",
                                       "-S",
+                                      "-discard-value-names",
                                       "-emit-llvm",
                                       "-emit-llvm-bc",
                                       "-emit-llvm-uselists",
