@@ -1,23 +1,48 @@
 #include "semantics/prover/proof_cache.h"
 
 #include "semantics/term/walk.h"
+#include "support/errors.h"
+#include "support/files.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>
-#include <llvm/Support/Error.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
+
+#include <link.h>
 
 namespace wavecheck {
 namespace {
 
-/// Raise this when an operator's meaning changes, or a fault in the prover is mended.
-constexpr uint64_t modelVersion = 3;
+/// A hash of the running program, so that no other build, whose prover or operators may differ, finds its
+/// proofs. The linker has worked it out already.
+llvm::ArrayRef<uint8_t> buildId() {
+  llvm::ArrayRef<uint8_t> id;
+  auto readNotes = [](dl_phdr_info* program, size_t, void* found) {
+    for (const ElfW(Phdr) & segment : llvm::ArrayRef(program->dlpi_phdr, program->dlpi_phnum)) {
+      if (segment.p_type != PT_NOTE)
+        continue;
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
+      llvm::ArrayRef rest(reinterpret_cast<const uint8_t*>(program->dlpi_addr + segment.p_vaddr),
+                          segment.p_memsz);
+      while (rest.size() >= sizeof(ElfW(Nhdr))) {
+        const auto& note = *reinterpret_cast<const ElfW(Nhdr)*>(rest.data());
+        const size_t start = llvm::alignTo(sizeof note + note.n_namesz, segment.p_align);
+        if (note.n_type == NT_GNU_BUILD_ID)
+          *static_cast<llvm::ArrayRef<uint8_t>*>(found) = rest.slice(start, note.n_descsz);
+        rest = rest.drop_front(
+            std::min<size_t>(rest.size(), start + llvm::alignTo(note.n_descsz, segment.p_align)));
+      }
+    }
+    return 1; // The program comes first, and its libraries are not wanted.
+  };
+  dl_iterate_phdr(readNotes, &id);
+  return id;
+}
 
 /// Terms are numbered in the order they are met, so the names of variables do not matter.
 std::string digest(std::initializer_list<llvm::ArrayRef<Term>> groups) {
-  std::vector<uint64_t> words{modelVersion};
+  std::vector<uint64_t> words;
   std::vector<Term> roots;
   for (const llvm::ArrayRef<Term> group : groups) {
     words.push_back(group.size());
@@ -47,8 +72,9 @@ std::string digest(std::initializer_list<llvm::ArrayRef<Term>> groups) {
 
 ProofCache::ProofCache(const std::string& folder, llvm::ArrayRef<Term> failures,
                        llvm::ArrayRef<Term> activeFacts, llvm::ArrayRef<Term> inactiveFacts) {
-  if (!folder.empty())
-    path_ = folder + "/" + digest({failures, activeFacts, inactiveFacts}).insert(2, "/");
+  static const std::string build = llvm::toHex(buildId(), /*LowerCase=*/true);
+  if (!folder.empty() && !build.empty())
+    path_ = folder + "/" + build + "/" + digest({failures, activeFacts, inactiveFacts}).insert(2, "/");
 }
 
 std::optional<CachedProof> ProofCache::find() const {
@@ -62,12 +88,14 @@ std::optional<CachedProof> ProofCache::find() const {
 }
 
 void ProofCache::store(const CachedProof& proof) const {
-  if (path_.empty() || llvm::sys::fs::create_directories(llvm::sys::path::parent_path(path_)))
+  if (path_.empty())
     return;
-  llvm::consumeError(llvm::writeToOutput(path_, [&](llvm::raw_ostream& out) {
-    out << unsigned(proof.method) << unsigned(proof.usedApproximationBounds);
-    return llvm::Error::success();
-  }));
+  try {
+    makeFolder(llvm::sys::path::parent_path(path_).str());
+    writeFile(path_, std::to_string(unsigned(proof.method)) + (proof.usedApproximationBounds ? "1" : "0"));
+  } catch (const InputError&) {
+    return; // The next run proves it again.
+  }
 }
 
 } // namespace wavecheck

@@ -11,8 +11,9 @@ struct CachedProof {
   bool usedApproximationBounds = false;
 };
 
-/// One obligation's entry in a folder of proofs. The key is the normalised terms themselves, so a change to
-/// the compiler or to an instruction's meaning finds no entry. Only successes are kept.
+/// One obligation's entry in a folder of proofs. The key is this build of wavecheck and the normalised
+/// terms themselves, so a change to the compiler's output, a meaning or the prover finds no entry. Only
+/// successes are kept.
 class ProofCache {
 public:
   /// An empty `folder` turns the cache off.
