@@ -88,7 +88,7 @@ size_t positionOf(llvm::StringRef pass) {
 } // namespace
 
 bool isMir(std::string_view path, const LlcFlags& flags) {
-  return flags.has("x") ? flags.value("x") == "mir" : path.ends_with(".mir");
+  return flags.has("x") ? flags.value("x") == "mir" : llvm::StringRef(path).ends_with_insensitive(".mir");
 }
 
 bool looksLikeMir(std::string_view bytes) { return llvm::StringRef(bytes).contains("\nbody:"); }

@@ -47,7 +47,7 @@ constexpr Alias aliases[] = {
     {"G_VECREDUCE_SEQ_FMUL", "llvm.vector.reduce.fmul", 2, true},
     {"G_VECREDUCE_FMIN", "llvm.vector.reduce.fmin", 1, true},
     {"G_VECREDUCE_FMAX", "llvm.vector.reduce.fmax", 1, true},
-    {"G_PTRTOINT", "ptrtoint"}, {"G_INTTOPTR", "inttoptr"}, {"G_PTRMASK", "llvm.ptrmask"},
+    {"G_PTRTOINT", "ptrtoint"}, {"G_INTTOPTR", "inttoptr"},
     {"G_ADDRSPACE_CAST", "addrspacecast"},
     {"G_FENCE", "fence"}, {"G_PREFETCH", "llvm.donothing"}, {"G_TRAP", "llvm.trap"},
     {"G_FADD", "fadd", 2, true}, {"G_FSUB", "fsub", 2, true}, {"G_FMUL", "fmul", 2, true},
@@ -281,6 +281,10 @@ void addBitMoves(OperationTable& table) {
 void addIntegers(OperationTable& table) {
   table.whole("G_ICMP", comparison, 0);
   table.each("G_PTR_ADD", addToPointer);
+  // Unlike IR, MIR lets the mask be wider than the pointer.
+  table.each("G_PTRMASK", [](Site& s) {
+    return as(s, "llvm.ptrmask", {s[0], trunc(s[1], std::min(s[0].width(), s[1].width()))});
+  });
   table.each("G_ABS", [](Site& s) { return smax(s[0], -s[0]); });
   table.each("G_ROTL", [](Site& s) { return as(s, "llvm.fshl", {s[0], s[0], s[1]}); });
   table.each("G_ROTR", [](Site& s) { return as(s, "llvm.fshr", {s[0], s[0], s[1]}); });

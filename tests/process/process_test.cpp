@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 
 #include <csignal>
+#include <poll.h>
 #include <set>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -77,6 +78,41 @@ TEST(Isolate, DropsTheParentsSignalHandlers) {
 TEST(Isolate, EndsAChildThatSpinsOrSleeps) {
   EXPECT_EQ(runIsolated([]() -> std::string { spin(); }, {.seconds = 0.02}).ending, Ending::TimedOut);
   EXPECT_EQ(runProgram({"/bin/sleep", "600"}, "", {.seconds = 0.02}).ending, Ending::TimedOut);
+}
+
+TEST(Isolate, DoesNotCountTimeForWhichAChildIsStopped) {
+  // By the clock, these limits would be up after 2.5 s.
+  const std::string wake = "(sleep 3; kill -CONT $PPID) >/dev/null &";
+  auto stopAndWake = [&]() -> std::string {
+    if (std::system(wake.c_str()) == 0)
+      std::raise(SIGSTOP);
+    return "woken";
+  };
+  EXPECT_EQ(runIsolated(stopAndWake, {.seconds = 0.1}).output, "woken");
+  EXPECT_EQ(runProgram({"/bin/sh", "-c", "(sleep 3; kill -CONT $$) & kill -STOP $$; echo woken"}, "",
+                       {.seconds = 0.1})
+                .output,
+            "woken\n");
+}
+
+TEST(Isolate, EndsAProgramsChildrenWithIt) {
+  // The script's child holds a pipe open, which closes when it ends.
+  for (bool callerDies : {false, true}) {
+    int ends[2] = {};
+    ASSERT_EQ(pipe(ends), 0);
+    Descriptor reading(ends[0], "pipe");
+    Descriptor writing(ends[1], "pipe");
+    runIsolated(
+        [&] {
+          std::string script =
+              "sleep 600 & " + (callerDies ? "kill -KILL " + std::to_string(getpid()) + "; wait" : "wait");
+          return runProgram({"/bin/sh", "-c", script}, "", {.seconds = callerDies ? 600 : 0.01}).output;
+        },
+        {});
+    writing = Descriptor();
+    pollfd closed{reading.number(), POLLIN};
+    EXPECT_EQ(poll(&closed, 1, 60'000), 1) << callerDies;
+  }
 }
 
 TEST(Isolate, LimitsMemory) {

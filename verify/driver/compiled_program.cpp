@@ -5,6 +5,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Function.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/InstrTypes.h>
 
 namespace wavecheck {
 
@@ -15,6 +17,28 @@ WaveSizeOf waveSizesIn(const Program& program) {
     const llvm::Function* function = program.find(name);
     return function ? program.targetOf(*function).waveSize : 0;
   };
+}
+
+/// How many instructions a function has once each call is replaced by its callee, as the checker does.
+double expandedSize(const llvm::Function& function, llvm::DenseMap<const llvm::Function*, double>& known,
+                    unsigned depth) {
+  constexpr unsigned deepest = 100; // The checker gives up sooner.
+  if (auto [entry, isNew] = known.try_emplace(&function, 0); !isNew || depth > deepest)
+    return entry->second;
+  double size = function.getInstructionCount();
+  for (const llvm::Instruction& instruction : llvm::instructions(function))
+    if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction); call && call->getCalledFunction())
+      size += expandedSize(*call->getCalledFunction(), known, depth + 1);
+  return known[&function] = size;
+}
+
+/// A small file can hold a tree of calls that no time is enough for.
+void refuseLargeCallTree(const llvm::Function& function, double seconds) {
+  constexpr double instructionsPerSecond = 100'000;
+  llvm::DenseMap<const llvm::Function*, double> known;
+  if (expandedSize(function, known, 0) - function.getInstructionCount() >
+      instructionsPerSecond * std::max(seconds, 1.0))
+    throw Unsupported("tree of calls too large to check within --timeout");
 }
 
 } // namespace
@@ -65,6 +89,7 @@ Result CompiledProgram::check(const llvm::Function& function, const CheckOptions
   if (!compilation_.succeeded())
     return failureOf(compilation_);
   try {
+    refuseLargeCallTree(function, options.seconds);
     return checkFunction(subject(function), options);
   } catch (const Unsupported& error) {
     return {.verdict = Verdict::Unsupported, .reason = error.what()};
@@ -75,6 +100,7 @@ Replay CompiledProgram::replay(const llvm::Function& function, const Witness& wi
   if (!compilation_.succeeded())
     return {failureOf(compilation_)};
   try {
+    refuseLargeCallTree(function, CheckOptions().seconds);
     return replayFunction(subject(function), witness);
   } catch (const Unsupported& error) {
     return {{.verdict = Verdict::Unsupported, .reason = error.what()}};

@@ -6,50 +6,62 @@ namespace wavecheck {
 namespace {
 
 constexpr std::string_view failurePrefix = "the checker failed: ";
+constexpr std::string_view refusalPrefix = "it cannot be checked: ";
 
-/// Checks one function again, alone. Nothing if that costs its worker too, and `ending` then says how.
-std::optional<Row> checkAgain(const RowWork& work, size_t function, const CheckOptions& options,
-                              const Limits& limits, ChildResult& ending) {
-  ending = runIsolated([&] { return printJson(work.check(function, options)); }, limits);
-  if (ending.ending != Ending::Returned)
-    return std::nullopt;
-  return parseJson<Row>(ending.output, "a worker");
+Row unchecked(Row row, std::string_view prefix, const std::string& cause) {
+  row.result = {.verdict = Verdict::Unsupported, .reason = std::string(prefix) + cause};
+  return row;
 }
 
-Row rowAfterFailure(const RowWork& work, size_t function, CheckOptions options, const Limits& limits,
-                    ChildResult ending) {
-  if (wasKilled(ending))
-    if (std::optional<Row> row = checkAgain(work, function, options, limits, ending))
-      return *row;
-  if (std::exchange(options.prove, false)) {
-    std::string cause = "the prover failed: " + describeEnding(ending);
-    if (std::optional<Row> row = checkAgain(work, function, options, limits, ending)) {
-      if (row->result.verdict == Verdict::Tested)
-        row->result.reason += (row->result.reason.empty() ? "" : "; ") + cause;
-      return *row;
-    }
-  }
-  Row row = work.emptyRow(function);
-  row.result = {.verdict = Verdict::Unsupported,
-                .reason = ending.ending == Ending::TimedOut
-                              ? "a function that takes too long to check"
-                              : std::string(failurePrefix) + describeEnding(ending)};
+/// Says in the row of a check without proof why there is none.
+Row unproved(Row row, const std::string& cause) {
+  if (row.result.verdict == Verdict::Tested)
+    row.result.reason += (row.result.reason.empty() ? "" : "; ") + ("the prover stopped: " + cause);
   return row;
+}
+
+Row checkCatching(const RowWork& work, size_t function, CheckOptions options) {
+  try {
+    return work.check(function, options);
+  } catch (const InputError& error) {
+    if (std::exchange(options.prove, false))
+      return unproved(checkCatching(work, function, options), error.what());
+    return unchecked(work.emptyRow(function), refusalPrefix, error.what());
+  }
+}
+
+/// For a function that has cost its worker.
+Row checkAgain(const RowWork& work, size_t function, CheckOptions options, const Limits& limits,
+               ChildResult ending) {
+  auto succeeds = [&] {
+    ending = runIsolated([&] { return printJson(checkCatching(work, function, options)); }, limits);
+    return ending.ending == Ending::Returned;
+  };
+  if (wasKilled(ending) && succeeds())
+    return parseJson<Row>(ending.output, "a worker");
+  if (std::string cause = describeEnding(ending); std::exchange(options.prove, false) && succeeds())
+    return unproved(parseJson<Row>(ending.output, "a worker"), cause);
+  if (ending.ending == Ending::TimedOut)
+    return unchecked(work.emptyRow(function), "", "function too large to check within --timeout");
+  return unchecked(work.emptyRow(function), failurePrefix, describeEnding(ending));
 }
 
 } // namespace
 
 bool checkerFailed(const Result& result) {
-  return result.verdict == Verdict::Unsupported && result.reason.starts_with(failurePrefix);
+  return result.verdict == Verdict::Unsupported &&
+         (result.reason.starts_with(failurePrefix) || result.reason.starts_with(refusalPrefix));
 }
 
 void checkInWorkers(const RowWork& work, size_t first, size_t count, const CheckOptions& options,
                     const JobSlots& slots, const Send& send) {
   PoolWork pool{.count = count, .limits = {.seconds = 3 * options.seconds + 10}};
-  pool.run = [&](size_t item, const Send& reply) { reply(printJson(work.check(first + item, options))); };
+  pool.run = [&](size_t item, const Send& reply) {
+    reply(printJson(checkCatching(work, first + item, options)));
+  };
   pool.received = [&](size_t, const std::string& row) { send(row); };
   pool.failed = [&](size_t item, const ChildResult& ending) {
-    send(printJson(rowAfterFailure(work, first + item, options, pool.limits, ending)));
+    send(printJson(checkAgain(work, first + item, options, pool.limits, ending)));
   };
   runPool(pool, slots);
 }

@@ -12,7 +12,8 @@ struct RowWork {
   std::function<Row(size_t function, const CheckOptions& options)> check;
 };
 
-/// Whether wavecheck itself failed on this function. The verdict is then `unsupported`.
+/// Whether wavecheck itself failed on this function, or met bad input while checking it. The verdict is then
+/// `unsupported`.
 bool checkerFailed(const Result& result);
 
 /// Checks `count` functions from `first` in workers, and sends each row as JSON, in order. A function that
