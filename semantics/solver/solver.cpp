@@ -3,6 +3,8 @@
 #include "semantics/solver/encode.h"
 #include "semantics/term/graph.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 #include <future>
 
 namespace wavecheck {
@@ -55,6 +57,31 @@ z3::check_result checkWithin(z3::solver& solver, double seconds) {
   return solver.check();
 }
 
+/// SMT-LIB has no operator from a float to its bits, as Z3 does. Each use becomes a variable whose bits are
+/// that float.
+z3::expr inStandardOperators(const z3::expr& formula) {
+  z3::context& context = formula.ctx();
+  z3::expr_vector uses(context), variables(context), parts(context);
+  parts.push_back(formula);
+  llvm::DenseSet<unsigned> seen;
+  for (std::vector<z3::expr> pending = {formula}; !pending.empty();) {
+    const z3::expr node = pending.back();
+    pending.pop_back();
+    if (!seen.insert(node.id()).second)
+      continue;
+    for (unsigned i = 0; i < node.num_args(); ++i)
+      pending.push_back(node.arg(i));
+    if (node.decl().decl_kind() != Z3_OP_FPA_TO_IEEE_BV)
+      continue;
+    uses.push_back(node);
+    variables.push_back(context.constant(("bits" + std::to_string(uses.size())).c_str(), node.get_sort()));
+    const z3::expr number =
+        z3::to_expr(context, Z3_mk_fpa_to_fp_bv(context, variables.back(), node.arg(0).get_sort()));
+    parts.push_back(z3::to_expr(context, Z3_mk_eq(context, number, node.arg(0))));
+  }
+  return uses.empty() ? formula : z3::mk_and(parts).substitute(uses, variables);
+}
+
 } // namespace
 
 llvm::APInt Model::operator()(Term leaf, uint64_t address) const {
@@ -89,7 +116,7 @@ Answer solve(Term condition, const SolverOptions& options) {
 
 std::string toSmtLib(Term condition, const SolverOptions& options) {
   z3::solver solver(sharedContext());
-  solver.add(Encoder(sharedContext(), options).assertion(condition));
+  solver.add(inStandardOperators(Encoder(sharedContext(), options).assertion(condition)));
   return solver.to_smt2();
 }
 
