@@ -4,8 +4,8 @@
 
 namespace wavecheck::superopt {
 
-/// Adds no-ops and dependency waits to `edited`, so that no instructions which the hardware needs apart are
-/// nearer than they were in `original`. No-ops are removed only if nothing is left that could need one.
-void guardHazards(const Listing& original, Listing& edited);
+/// Adds to `edited` the no-ops and dependency waits that the hazard check asks for, and takes out those that
+/// only `original` needed. Returns false if the edit broke a rule that no added instruction can mend.
+[[nodiscard]] bool guardHazards(const Listing& original, Listing& edited);
 
 } // namespace wavecheck::superopt

@@ -45,9 +45,6 @@ struct Line {
   /// Set if it only computes registers from registers, by an exact and undisputed rule.
   const AluOperation* pure = nullptr;
   bool writesExec = false;
-
-  bool is(std::string_view prefix) const { return instruction.mnemonic.starts_with(prefix); }
-  bool mentions(std::string_view part) const { return instruction.mnemonic.find(part) != std::string::npos; }
 };
 
 uint32_t bitsTouched(llvm::ArrayRef<Touch> touches, Location location);

@@ -177,7 +177,8 @@ private:
     }
     for (size_t line : llvm::reverse(removed_))
       placed.listing.erase(line < position_ ? line : line + code.size());
-    guardHazards(flow_.listing(), placed.listing);
+    if (!guardHazards(flow_.listing(), placed.listing))
+      return std::nullopt;
     for (size_t line : removed_) {
       placed.rewrite.before.push_back(lines_[line].instruction.text);
       placed.removed.push_back(lines_[line].id);

@@ -167,7 +167,7 @@ TEST(Hazards, KeepsWaitStatesThatRemovedInstructionsGave) {
       "v_cmp_lt_f32 vcc, v0, v1; v_not_b32 v4, v4; v_not_b32 v5, v5; s_nop 1; v_div_fmas_f32 v0, v0, v1, v2");
   Listing edited = code.listing;
   edited.erase(2);
-  guardHazards(code.listing, edited);
+  ASSERT_TRUE(guardHazards(code.listing, edited));
   EXPECT_THAT(edited.measure().assembly, HasSubstr("s_nop 1\n  s_nop 0\n  v_div_fmas_f32"));
 }
 
@@ -176,7 +176,7 @@ TEST(Hazards, AreFollowedAcrossBranches) {
                       "v3, v3; .L1:; v_mov_b32_dpp v0, v1 row_shr:1");
   Listing edited = code.listing;
   edited.erase(2);
-  guardHazards(code.listing, edited);
+  ASSERT_TRUE(guardHazards(code.listing, edited));
   EXPECT_THAT(edited.measure().assembly, HasSubstr(".L1:\n  s_nop 0\n  v_mov_b32_dpp"));
 }
 
@@ -184,8 +184,23 @@ TEST(Hazards, GuardANewUseOfATranscendental) {
   Code code("gfx1100", "v_rcp_f32 v1, v1; v_not_b32 v0, v0");
   Listing edited = code.listing;
   edited.insert(2, "v_not_b32 v2, v1");
-  guardHazards(code.listing, edited);
-  EXPECT_THAT(edited.measure().assembly, HasSubstr("s_waitcnt_depctr 0x0\n  v_not_b32 v2, v1"));
+  ASSERT_TRUE(guardHazards(code.listing, edited));
+  EXPECT_THAT(edited.measure().assembly, HasSubstr("s_waitcnt_depctr 0xfff\n  v_not_b32 v2, v1"));
+}
+
+TEST(Hazards, LoseOnlyTheNoOpsThatAnEditMadeNeedless) {
+  Code code("gfx900", "s_nop 2; v_not_b32 v1, v1; s_nop 1; v_mov_b32_dpp v0, v1 row_shr:1");
+  Listing edited = code.listing;
+  edited.erase(2);
+  ASSERT_TRUE(guardHazards(code.listing, edited));
+  EXPECT_THAT(edited.measure().assembly, HasSubstr("s_nop 2\n  v_mov_b32_dpp"));
+}
+
+TEST(Hazards, RefuseAnEditInsideAClause) {
+  Code code("gfx1100", "s_clause 1; global_load_b32 v0, v[2:3], off; global_load_b32 v1, v[4:5], off");
+  Listing edited = code.listing;
+  edited.insert(3, "v_not_b32 v6, v6");
+  EXPECT_FALSE(guardHazards(code.listing, edited));
 }
 
 TEST(Assembler, KnowsLimitsAndCosts) {

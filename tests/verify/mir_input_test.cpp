@@ -2,7 +2,7 @@
 #include "support/files.h"
 #include "verify/driver/allocated_mir.h"
 #include "verify/driver/units.h"
-#include "verify/driver/wait_inputs.h"
+#include "verify/driver/static_inputs.h"
 
 #include <gmock/gmock.h>
 #include <llvm/ADT/StringExtras.h>
@@ -138,10 +138,9 @@ TEST(AllocatedMir, DoesNotBlameAPassForItsFreedoms) {
 
 std::vector<Verdict> waitVerdicts(const InputFile& input, const std::vector<std::string>& flags) {
   std::vector<Verdict> verdicts;
-  checkWaitsIn(input, LlcFlags(flags), {}, {},
-               [&](const Row& row, const WaitReport&, const MachineFunction*) {
-                 verdicts.push_back(row.result.verdict);
-               });
+  forEachStaticSubject(input, LlcFlags(flags), {}, {}, [&](const Row& row, const StaticSubject* subject) {
+    verdicts.push_back(subject ? checkStatically(*subject).result().verdict : row.result.verdict);
+  });
   return verdicts;
 }
 

@@ -1,6 +1,7 @@
 #include "verify/static/checks.h"
 
 #include "support/errors.h"
+#include "verify/static/hazards/hazards.h"
 #include "verify/static/missing_waits.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -10,13 +11,14 @@ namespace {
 
 struct Check {
   const char* name;
-  bool Progress::* isDue;
+  bool Progress::* isDue; ///< Null if each of its rules says so for itself.
   /// Adds to the report. May throw Unsupported.
   void (*run)(const StaticSubject&, StaticReport&);
 };
 
 constexpr Check checks[] = {
     {"waits", &Progress::hasWaits, findMissingWaits},
+    {"hazards", nullptr, findHazards},
 };
 
 } // namespace
@@ -25,7 +27,7 @@ StaticReport checkStatically(const StaticSubject& subject) {
   StaticReport report;
   for (const Check& check : checks) {
     try {
-      if (subject.progress.*check.isDue)
+      if (!check.isDue || subject.progress.*check.isDue)
         check.run(subject, report);
     } catch (const Unsupported& unsupported) {
       if (!report.refusal)

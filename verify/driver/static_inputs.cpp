@@ -1,6 +1,7 @@
-#include "verify/driver/wait_inputs.h"
+#include "verify/driver/static_inputs.h"
 
 #include "codegen/mir/mir_program.h"
+#include "verify/driver/allocated_mir.h"
 #include "verify/driver/compiled_program.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -31,7 +32,7 @@ InputKind kindOf(const InputFile& input, const LlcFlags& flags) {
 class FileChecker {
 public:
   FileChecker(const InputFile& input, const LlcFlags& flags, const Compiler& compiler,
-              const std::vector<std::string>& functions, const WaitListener& listener)
+              const std::vector<std::string>& functions, const StaticListener& listener)
       : input_(input), flags_(flags), compiler_(compiler), functions_(functions), listener_(listener) {}
 
   void checkIr() const {
@@ -74,9 +75,13 @@ public:
       }
       attempt(row, [&] {
         auto code = output ? output->codeOf(source.getName()) : program.codeOf(*function);
-        check(row, *code->find(source.getName()), program.targetOf(*function),
-              {.eachFlatReachesLds =
-                   output ? output->flatAccessesAfter(*function) : flatAccessesOf(*function)});
+        WaitContext waits{.eachFlatReachesLds =
+                              output ? output->flatAccessesAfter(*function) : flatAccessesOf(*function)};
+        Progress progress = output ? progressOf(program, *output) : Progress{};
+        // Passes that add nothing which is checked leave the MIR to be taken as it stands.
+        if (!output || (!progress.hasWaits && !progress.hasNoOps && !progress.hasAluWaits))
+          progress = {.isFinished = progress.isFinished && output};
+        check(row, {*code, *code->find(source.getName()), program.targetOf(*function), nullptr, waits, progress});
       });
     }
   }
@@ -97,7 +102,7 @@ public:
           attempt(row, [&] {
             if (!target)
               target = describeTarget("amdgcn", row.mcpu, flags_.features());
-            check(row, function, withWaveSizeOf(function, *target), {});
+            check(row, {assembly, function, withWaveSizeOf(function, *target)});
           });
       }
     });
@@ -132,21 +137,18 @@ private:
       const MachineFunction* code = subject.assembly.find(function.getName());
       if (!code)
         throw Unsupported("function that is missing from the assembly");
-      check(row, *code, subject.target, waitContextOf(function));
+      check(row, {subject.assembly, *code, subject.target, &function, waitContextOf(function)});
     });
   }
 
-  void check(Row row, const MachineFunction& code, const Target& target, const WaitContext& context) const {
-    double start = processorSeconds();
-    WaitReport report = reportWaits(code, target, context);
-    row.result = report.result;
-    row.seconds = processorSeconds() - start;
-    listener_(row, report, &code);
+  void check(const Row& row, StaticSubject subject) const {
+    subject.isLint = true;
+    listener_(row, &subject);
   }
 
   void refuse(Row row, const Result& result) const {
     row.result = result;
-    listener_(row, {result}, nullptr);
+    listener_(row, nullptr);
   }
 
   void attempt(const Row& row, llvm::function_ref<void()> job) const {
@@ -161,13 +163,13 @@ private:
   const LlcFlags& flags_;
   const Compiler& compiler_;
   const std::vector<std::string>& functions_;
-  const WaitListener& listener_;
+  const StaticListener& listener_;
 };
 
 } // namespace
 
-void checkWaitsIn(const InputFile& input, const LlcFlags& flags, const Compiler& compiler,
-                  const std::vector<std::string>& functions, const WaitListener& listener) {
+void forEachStaticSubject(const InputFile& input, const LlcFlags& flags, const Compiler& compiler,
+                  const std::vector<std::string>& functions, const StaticListener& listener) {
   FileChecker checker(input, flags, compiler, functions, listener);
   switch (kindOf(input, flags)) {
   case InputKind::Ir: return checker.checkIr();

@@ -1,0 +1,258 @@
+#include "verify/static/hazards/hazards.h"
+
+#include "semantics/isa/wave.h"
+#include "verify/static/hazards/search.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <map>
+
+namespace wavecheck {
+namespace {
+
+using namespace hazards;
+
+constexpr const char* checkName = "hazards";
+
+bool holds(const Heading& heading, const Target& target, const Progress& progress) {
+  return progress.*heading.isDue && heading.applies(target);
+}
+
+std::vector<const Rule*> rulesFor(const Target& target, const Progress& progress, bool withPrecautions) {
+  std::vector<const Rule*> rules;
+  for (const Rule& rule : allRules())
+    if ((withPrecautions || rule.heading.source.evidence != Evidence::Precaution) &&
+        holds(rule.heading, target, progress))
+      rules.push_back(&rule);
+  return rules;
+}
+
+void forEachBreach(const LinkedCode& code, const Progress& progress, SiteIndex end,
+                   llvm::function_ref<void(const Heading&, SiteIndex, const Breach&)> visit) {
+  for (const FormRule& rule : formRules())
+    if (holds(rule.heading, code.target, progress))
+      for (SiteIndex index = 0; index < end; ++index)
+        if (code.sites[index].isReached && rule.test(code.sites[index]))
+          if (std::optional<Breach> breach = rule.check(code, index))
+            visit(rule.heading, index, *breach);
+}
+
+/// Of the violations that one addition before one instruction mends, the surest and then the widest.
+std::vector<Violation> distinct(std::vector<Violation> violations) {
+  auto weight = [](const Violation& each) { return std::pair(each.rule->heading.source.evidence, each.missing); };
+  std::map<std::pair<SiteIndex, std::string_view>, Violation> worst;
+  for (Violation& violation : violations) {
+    const Gap& gap = violation.rule->gap;
+    const char* fix = gap.remedy ? gap.remedy : gap.repair ? gap.repair : "";
+    Violation& known = worst[{violation.second, fix}];
+    if (!known.rule || weight(known) < weight(violation))
+      known = std::move(violation);
+  }
+  violations.clear();
+  for (Violation& violation : llvm::make_second_range(worst))
+    violations.push_back(std::move(violation));
+  return violations;
+}
+
+std::vector<std::string> instructionsThatMend(const Violation& violation, Generation generation) {
+  const Gap& gap = violation.rule->gap;
+  if (gap.repair)
+    return {gap.repair};
+  std::vector<std::string> noOps;
+  const unsigned longest = generation < Generation::Gfx8 ? 8 : 16;
+  for (unsigned left = gap.remedy ? 0 : violation.missing; left != 0; left -= std::min(left, longest))
+    noOps.push_back("s_nop " + std::to_string(std::min(left, longest) - 1));
+  return noOps;
+}
+
+std::string spell(const Register& reg) {
+  if (reg.count == 1)
+    return registerName(reg);
+  std::string first = registerName({reg.file, reg.index});
+  llvm::StringRef prefix = llvm::StringRef(first).rtrim("0123456789");
+  if (prefix.consume_back("_lo"))
+    return prefix.str();
+  return prefix.str() + "[" + std::to_string(reg.index) + ":" + std::to_string(reg.index + reg.count - 1) + "]";
+}
+
+class Reporter {
+public:
+  explicit Reporter(const LinkedCode& code) : code_(code) {}
+
+  StaticFault faultOf(const Violation& violation) const {
+    const Rule& rule = *violation.rule;
+    StaticFault fault = faultOf(rule.heading, violation.between != noSite ? violation.between : violation.first,
+                                violation.second);
+    for (SiteIndex index : violation.path)
+      fault.path.push_back(place(index));
+    fault.message = messageOf(violation) + routeOf(violation);
+    std::vector<std::string> added = instructionsThatMend(violation, code_.target.generation);
+    fault.fix = rule.gap.remedy ? rule.gap.remedy
+                                : "`" + llvm::join(added, "` and `") + "` before line " +
+                                      std::to_string(fault.second->line);
+    return fault;
+  }
+
+  StaticFault faultOf(const Heading& heading, SiteIndex index, const Breach& breach) const {
+    StaticFault fault = faultOf(heading, index, breach.at);
+    if (index == breach.at)
+      fault.first.reset();
+    for (SiteIndex between = index + 1; between < breach.at; ++between)
+      fault.path.push_back(place(between));
+    fault.message = cite(place(breach.at)) + " " + breach.problem;
+    fault.fix = breach.fix;
+    return fault;
+  }
+
+private:
+  Place place(SiteIndex index) const { return placeOf(*code_.sites[index].instruction); }
+
+  StaticFault faultOf(const Heading& heading, SiteIndex first, SiteIndex second) const {
+    unsigned function = code_.sites[second].function;
+    return {.check = checkName,
+            .rule = heading.id,
+            .source = heading.source.name,
+            .verdict = heading.source.evidence == Evidence::Guide ? Verdict::Miscompile : Verdict::Inconclusive,
+            .first = place(first),
+            .second = place(second),
+            .callee = function == 0 ? "" : code_.functions[function].code->name};
+  }
+
+  /// As in "`v_nop` (line 3) reads v0".
+  std::string act(SiteIndex index, const Event& event, const std::string& object) const {
+    constexpr std::array verbs{" runs", " reads ", " writes ", " uses "};
+    bool hasObject = event.direction != Direction::None && event.test(code_.sites[index]) && !code_.sites[index].leaves();
+    return cite(place(index)) + (hasObject ? verbs[static_cast<size_t>(event.direction)] + object : verbs[0]);
+  }
+
+  std::string messageOf(const Violation& violation) const {
+    const Rule& rule = *violation.rule;
+    std::string name = violation.reg ? spell(*violation.reg) : "";
+    bool isNamed = rule.second.direction != Direction::None && !code_.sites[violation.second].leaves();
+    std::string text = act(violation.second, rule.second, name) + " after ";
+    if (violation.between != noSite)
+      text += act(violation.between, rule.between, "it") + " and, before that, ";
+    text += act(violation.first, rule.first, rule.first.coversPair ? "its pair" : isNamed ? "it" : name);
+    if (rule.gap.unit == Gap::Unit::None)
+      return text;
+    unsigned length = rule.gap.lengthAfter(code_.sites[violation.first]);
+    return text + ", with " + std::to_string(length - violation.missing) + " of " + std::to_string(length) +
+           (rule.gap.unit == Gap::Unit::WaitStates ? " wait state" : " VALU") + (length == 1 ? "" : "s") +
+           " between them";
+  }
+
+  /// The branches, calls and returns that the path takes.
+  std::string routeOf(const Violation& violation) const {
+    constexpr size_t mostCited = 6;
+    std::vector<std::string> taken;
+    for (auto [step, index] : llvm::enumerate(violation.path))
+      if ((step + 1 < violation.path.size() ? violation.path[step + 1] : violation.second) != index + 1 ||
+          code_.sites[index].leaves())
+        if (taken.size() <= mostCited)
+          taken.push_back(taken.size() == mostCited ? "..." : cite(place(index)));
+    return taken.empty() ? "" : ", by way of " + llvm::join(taken, ", ");
+  }
+
+  const LinkedCode& code_;
+};
+
+/// A no-op that is part of a clause's length, or that fills the way to a second entry, has work to do.
+std::vector<SiteIndex> removableWaits(const LinkedCode& code, Traits kinds) {
+  std::vector<SiteIndex> removable;
+  SiteIndex clauseEnd = 0;
+  for (SiteIndex index = 0; index < code.functions[0].end; ++index) {
+    const Site& site = code.sites[index];
+    if (site.has(Trait::Clause))
+      clauseEnd = index + 1 + site.clauseLength();
+    if (site.isReached && site.hasAny(kinds) && site.unit != ExecutionUnit::Lds && index >= clauseEnd)
+      removable.push_back(index);
+  }
+  return removable;
+}
+
+void advise(const LinkedCode& code, const SearchResult& result, StaticReport& report) {
+  for (SiteIndex index : removableWaits(code, {Trait::Nop})) {
+    const Site& site = code.sites[index];
+    unsigned needed = result.needed[index];
+    if (needed == 0)
+      report.advice.push_back({checkName, "unneeded", placeOf(*site.instruction), "no rule needs this no-op"});
+    else if (needed < site.waitStates)
+      report.advice.push_back({checkName, "too-strong", placeOf(*site.instruction),
+                               "s_nop " + std::to_string(needed - 1) + " would do"});
+  }
+}
+
+/// Code that says that it runs without XNACK is never replayed.
+std::optional<Target> withoutXnack(const StaticSubject& subject) {
+  if (subject.assembly.targetId.find(":xnack-") == std::string::npos)
+    return std::nullopt;
+  Target target = subject.target;
+  target.features.erase("xnack-support");
+  return target;
+}
+
+} // namespace
+
+llvm::ArrayRef<Rule> hazards::allRules() {
+  static const std::vector<Rule> rules = [] {
+    std::vector<Rule> all = waitStateRules();
+    llvm::append_range(all, matrixRules());
+    llvm::append_range(all, dependencyRules());
+    return all;
+  }();
+  return rules;
+}
+
+void findHazards(const StaticSubject& subject, StaticReport& report) {
+  const Progress& progress = subject.progress;
+  if (!progress.hasWaits && !progress.hasNoOps && !progress.hasAluWaits)
+    return;
+  std::optional<Target> changed = withoutXnack(subject);
+  // `lint` gives each callee a report of its own.
+  LinkedCode code(subject.assembly, subject.code, changed ? *changed : subject.target, subject.waits.isCalled,
+                  subject.isLint ? CalleeDepth::Direct : CalleeDepth::All);
+  bool advises = subject.isLint && progress.hasNoOps && !removableWaits(code, {Trait::Nop}).empty();
+  SearchResult result =
+      search(code, rulesFor(code.target, progress, advises),
+             {.skipsInlineAssembly = !subject.isLint, .staysAtRoot = subject.isLint, .weighsWaits = advises});
+  std::erase_if(result.violations, [&](const Violation& violation) {
+    const Heading& heading = violation.rule->heading;
+    if (heading.source.evidence == Evidence::Liberty)
+      report.assume(heading.id);
+    return heading.source.evidence < Evidence::Compilers;
+  });
+
+  Reporter reporter(code);
+  size_t known = report.faults.size();
+  for (const Violation& violation : distinct(std::move(result.violations)))
+    report.faults.push_back(reporter.faultOf(violation));
+  forEachBreach(code, progress, subject.isLint ? code.functions[0].end : code.sites.size(),
+                [&](const Heading& heading, SiteIndex index, const Breach& breach) {
+                  if (subject.isLint || !code.sites[index].instruction->isInline)
+                    report.faults.push_back(reporter.faultOf(heading, index, breach));
+                });
+  if (advises && report.faults.size() == known)
+    advise(code, result, report);
+}
+
+HazardRepairs findRepairs(const MachineFunction& function, const Target& target, bool isCalled) {
+  LinkedCode code({}, function, target, isCalled, CalleeDepth::Direct);
+  std::vector<const Rule*> rules = rulesFor(target, {}, true);
+  std::erase_if(rules, [](const Rule* rule) { return rule->heading.source.evidence == Evidence::Liberty; });
+  SearchResult result = search(code, rules, {.weighsWaits = true});
+  HazardRepairs found;
+  for (const Violation& violation : result.violations) {
+    std::vector<std::string> added = instructionsThatMend(violation, target.generation);
+    found.repairs.push_back({violation.rule->heading.id, violation.second, added.empty() ? "" : added[0]});
+  }
+  forEachBreach(code, {}, code.sites.size(), [&](const Heading& heading, SiteIndex index, const Breach&) {
+    found.repairs.push_back({heading.id, index});
+  });
+  for (SiteIndex index : removableWaits(code, {Trait::Nop, Trait::DependencyWait}))
+    if (result.needed[index] == 0)
+      found.needless.push_back(index);
+  return found;
+}
+
+} // namespace wavecheck

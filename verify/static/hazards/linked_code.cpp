@@ -1,0 +1,230 @@
+#include "verify/static/hazards/linked_code.h"
+
+#include "semantics/isa/blocks.h"
+#include "semantics/isa/constants.h"
+#include "support/errors.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/ADT/bit.h>
+
+namespace wavecheck::hazards {
+namespace {
+
+using llvm::StringRef;
+
+uint16_t withCount(uint16_t dependencies, uint16_t field, uint64_t count) {
+  return (dependencies & ~field) | (count << llvm::countr_zero(field) & field);
+}
+
+uint16_t withCount(uint16_t dependencies, Dependency counter, const Modifier* count) {
+  // The assembler takes a count that is left out to be 0.
+  return withCount(dependencies, static_cast<uint16_t>(counter),
+                   count && !count->values.empty() ? count->values[0] : 0);
+}
+
+uint16_t dependenciesNamedBy(const Instruction& wait) {
+  uint16_t dependencies = 0xffff;
+  for (const Operand& operand : wait.operands) {
+    if (operand.kind == Operand::Kind::Integer)
+      return operand.integer;
+    uint16_t field = llvm::StringSwitch<uint16_t>(operand.name)
+                         .Case("depctr_sa_sdst", static_cast<uint16_t>(Dependency::SaluWrite))
+                         .Case("depctr_va_vcc", static_cast<uint16_t>(Dependency::ValuVccWrite))
+                         .Case("depctr_vm_vsrc", static_cast<uint16_t>(Dependency::MemorySource))
+                         .Case("depctr_va_sdst", static_cast<uint16_t>(Dependency::ValuSgprWrite))
+                         .Case("depctr_va_vdst", static_cast<uint16_t>(Dependency::ValuVgprWrite))
+                         .Case("depctr_hold_cnt", 0x80)
+                         .Case("depctr_va_ssrc", 0x100)
+                         .Default(0);
+    uint64_t count = 0;
+    if (field == 0 || operand.arguments.size() != 1 ||
+        !llvm::to_integer(StringRef(operand.arguments[0]).trim(), count))
+      throw Unsupported("the operand of `" + wait.text + "`");
+    dependencies = withCount(dependencies, field, count);
+  }
+  return dependencies;
+}
+
+uint16_t dependenciesOf(const Site& site, Generation generation) {
+  const Instruction& instruction = *site.instruction;
+  if (site.has(Trait::DependencyWait))
+    return dependenciesNamedBy(instruction);
+  if (site.unit != ExecutionUnit::LdsDirect)
+    return 0xffff;
+  if (generation < Generation::Gfx12)
+    return withCount(0xffff, Dependency::ValuVgprWrite, instruction.modifier("wait_vdst"));
+  return withCount(withCount(0xffff, Dependency::ValuVgprWrite, instruction.modifier("wait_va_vdst")),
+                   Dependency::MemorySource, instruction.modifier("wait_vm_vsrc"));
+}
+
+unsigned waitStatesOf(const Site& site, Generation generation) {
+  if (!site.has(Trait::Nop) || site.unit != ExecutionUnit::Salu)
+    return 1;
+  const std::vector<Operand>& operands = site.instruction->operands;
+  if (operands.size() != 1 || operands[0].kind != Operand::Kind::Integer)
+    throw Unsupported("the operand of `" + site.instruction->text + "`");
+  return (operands[0].integer & (generation < Generation::Gfx8 ? 7 : 15)) + 1;
+}
+
+/// From the tables of matrix opcodes in the CDNA guides.
+unsigned passesOf(const Site& site, const Target& target) {
+  const MatrixShape& shape = site.matrix;
+  if (shape.input == "f64")
+    return shape.m == 4 ? 4 : target.has("gfx950-insts") ? 16 : 8;
+  constexpr unsigned lanes = 64;
+  bool isOneBlock = !site.writes.empty() && site.writes[0].reg.count * lanes == shape.m * shape.n;
+  auto isEightBits = [&](std::string_view format) {
+    const Modifier* modifier = site.instruction->modifier(format);
+    return !modifier || modifier->values.empty() || modifier->values[0] < 2;
+  };
+  bool isSlow = !target.has("gfx940-insts") || !isOneBlock || shape.input == "f32" ||
+                (shape.input == "f8f6f4" && (isEightBits("cbsz") || isEightBits("blgp")));
+  return isSlow ? shape.m / 2 : shape.m / 4;
+}
+
+/// Follows functions' addresses through the scalar registers, in the order of the text.
+class CalleeTracker {
+public:
+  CalleeTracker(const Assembly& assembly, const MachineFunction& caller)
+      : assembly_(assembly), caller_(caller) {}
+
+  /// The function whose address the instruction names or reads.
+  const MachineFunction* follow(const Site& site) {
+    const MachineFunction* function = nullptr;
+    if (site.unit == ExecutionUnit::Salu || site.unit == ExecutionUnit::Smem) {
+      for (const RegisterUse& use : site.reads)
+        if (use.reg.file == RegisterFile::Sgpr && !function)
+          function = held_.lookup(use.reg.index);
+      for (const Operand& operand : site.instruction->operands)
+        if (operand.kind == Operand::Kind::Symbol && !caller_.labels.contains(operand.name))
+          function = assembly_.find(operand.name);
+    }
+    for (const RegisterUse& use : site.writes)
+      if (use.reg.file == RegisterFile::Sgpr && (function || !held_.empty()))
+        for (unsigned i = 0; i < use.reg.count; ++i)
+          held_[use.reg.index + i] = site.leaves() ? nullptr : function;
+    return function;
+  }
+
+private:
+  const Assembly& assembly_;
+  const MachineFunction& caller_;
+  llvm::SmallDenseMap<unsigned, const MachineFunction*> held_;
+};
+
+} // namespace
+
+bool Site::releasesVgprs() const {
+  if (!has(Trait::Message) || !writes.empty() || instruction->operands.size() != 1)
+    return false;
+  constexpr int64_t deallocate = 3;
+  const Operand& message = instruction->operands[0];
+  if (message.arguments.empty())
+    return message.kind == Operand::Kind::Integer && message.integer == deallocate;
+  return llvm::is_contained({"MSG_DEALLOC_VGPRS", "3"}, StringRef(message.arguments[0]).trim());
+}
+
+HardwareField Site::hardwareField() const {
+  HardwareField field;
+  if (instruction->operands.empty())
+    return field;
+  const Operand& operand = has(Trait::SetRegister) ? instruction->operands.front() : instruction->operands.back();
+  auto bits = static_cast<unsigned>(operand.integer);
+  unsigned number = bits & 63;
+  if (operand.arguments.empty()) {
+    field = {.offset = bits >> 6 & 31, .width = (bits >> 11 & 31) + 1};
+  } else if (StringRef name = StringRef(operand.arguments[0]).trim(); !llvm::to_integer(name, number)) {
+    name.consume_front("HW_REG_");
+    name.consume_front("WAVE_");
+    field.name = name;
+  }
+  if (operand.arguments.size() == 3) {
+    llvm::to_integer(StringRef(operand.arguments[1]).trim(), field.offset);
+    llvm::to_integer(StringRef(operand.arguments[2]).trim(), field.width);
+  }
+  // Only GFX12's rules ask about the fourth, so it has its name of that generation.
+  constexpr std::array names{"0", "MODE", "STATUS", "TRAPSTS", "STATE_PRIV"};
+  if (field.name.empty())
+    field.name = number < names.size() ? names[number] : std::to_string(number);
+  return field;
+}
+
+unsigned Site::clauseLength() const {
+  constexpr unsigned lengthField = 63;
+  return (instruction->operands.empty() ? 0 : instruction->operands[0].integer & lengthField) + 1;
+}
+
+std::optional<uint64_t> literalOf(const Operand& operand) {
+  if (operand.kind != Operand::Kind::Integer && operand.kind != Operand::Kind::Float)
+    return std::nullopt;
+  std::optional<EncodedConstant> constant = encodeConstant(operand, OperandType::F32, Generation::Gfx11);
+  return constant && constant->literal ? std::optional(constant->bits) : std::nullopt;
+}
+
+LinkedCode::LinkedCode(const Assembly& assembly, const MachineFunction& root, const Target& processor,
+                       std::optional<bool> isCalled, CalleeDepth depth)
+    : target(processor) {
+  append(root, isCalled);
+  llvm::SmallDenseMap<const MachineFunction*, unsigned> numbers{{&root, 0}};
+  for (unsigned caller = 0; caller < (depth == CalleeDepth::All ? functions.size() : 1); ++caller) {
+    CalleeTracker tracker(assembly, *functions[caller].code);
+    for (SiteIndex index = functions[caller].begin; index < functions[caller].end; ++index) {
+      const MachineFunction* callee = tracker.follow(sites[index]);
+      if (!callee || !sites[index].leaves() || !sites[index].isReached || callee->instructions.empty())
+        continue;
+      auto [known, isNew] = numbers.try_emplace(callee, functions.size());
+      if (isNew)
+        append(*callee, true);
+      LinkedFunction& called = functions[known->second];
+      sites[index].callee = called.begin;
+      if (sites[index].branching == Branching::Call)
+        llvm::append_range(called.continuations, sites[index].next);
+      else if (called.continuations.empty())
+        called.continuations = functions[caller].continuations;
+    }
+  }
+}
+
+void LinkedCode::append(const MachineFunction& code, std::optional<bool> isCalled) {
+  FunctionBlocks blocks(code);
+  size_t count = code.instructions.size();
+  auto begin = static_cast<SiteIndex>(sites.size());
+  if (!isCalled)
+    isCalled = llvm::any_of(llvm::seq(count), [&](size_t index) { return blocks.returnsAt(index); });
+  LinkedFunction function{&code, begin, static_cast<SiteIndex>(begin + count)};
+  if (sites.empty())
+    sites.reserve(count);
+  for (auto [index, instruction] : llvm::enumerate(code.instructions)) {
+    Site& site = sites.emplace_back(Site{describeInstruction(instruction, target), &instruction,
+                                         &blocks.opcode(index), static_cast<unsigned>(functions.size())});
+    site.isInCalledFunction = *isCalled;
+    site.isReturn = blocks.returnsAt(index);
+    site.waitStates = waitStatesOf(site, target.generation);
+    site.passes = site.has(Trait::Mfma) ? passesOf(site, target) : 0;
+    site.isSgemm = site.matrix.input == "f32" && target.has("gfx940-insts");
+    site.dependencies = dependenciesOf(site, target.generation);
+    for (size_t next : blocks.after(index))
+      if (next < count)
+        site.next.push_back(begin + next);
+    for (const RegisterUse& use : llvm::concat<const RegisterUse>(site.reads, site.writes))
+      if (use.reg.file == RegisterFile::Vgpr)
+        function.vgprs = std::max(function.vgprs, use.reg.index + use.reg.count);
+  }
+  functions.push_back(function);
+  if (count != 0)
+    markReached(begin);
+}
+
+void LinkedCode::markReached(SiteIndex entry) {
+  for (std::vector<SiteIndex> pending{entry}; !pending.empty();) {
+    Site& site = sites[pending.back()];
+    pending.pop_back();
+    if (!std::exchange(site.isReached, true))
+      llvm::append_range(pending, site.next);
+  }
+}
+
+} // namespace wavecheck::hazards

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "semantics/isa/description.h"
+
+// A function and those that it calls, as one graph of described instructions.
+namespace wavecheck::hazards {
+
+/// The counters of s_waitcnt_depctr, each as the bits of its field.
+enum class Dependency : uint16_t {
+  SaluWrite = 0x0001,     ///< sa_sdst
+  ValuVccWrite = 0x0002,  ///< va_vcc
+  MemorySource = 0x001c,  ///< vm_vsrc
+  ValuSgprWrite = 0x0e00, ///< va_sdst
+  ValuVgprWrite = 0xf000, ///< va_vdst
+};
+
+/// The bits that s_setreg or s_getreg names.
+struct HardwareField {
+  std::string name; ///< Such as `MODE`, without prefixes.
+  unsigned offset = 0;
+  unsigned width = 32;
+};
+
+using SiteIndex = uint32_t;
+constexpr SiteIndex noSite = ~0U;
+
+/// One instruction in its place in the graph.
+struct Site : Description {
+  const Instruction* instruction = nullptr;
+  const Opcode* opcode = nullptr; ///< The same for two instructions only if their mnemonics are.
+  unsigned function = 0;          ///< Its index in LinkedCode::functions.
+  bool isReached = false;
+  bool isInCalledFunction = false;
+  bool isReturn = false;
+  bool isSgemm = false; ///< An MFMA on f32, from CDNA 3 on.
+  uint8_t waitStates = 1;
+  uint8_t passes = 0;            ///< Of four cycles each, for an MFMA.
+  uint16_t dependencies = 0xffff; ///< What it waits for, as s_waitcnt_depctr encodes that.
+  llvm::SmallVector<SiteIndex, 2> next;
+  SiteIndex callee = noSite; ///< Where a call or a tail call leads, if that code is at hand.
+
+  /// Whether it waits until a counter is 0.
+  bool drains(Dependency counter) const { return (dependencies & static_cast<uint16_t>(counter)) == 0; }
+  bool drains(Counter counter) const { return waits[static_cast<size_t>(counter)] == 0; }
+  /// A call, a tail call or a return.
+  bool leaves() const { return branching == Branching::Call || (branching == Branching::SetPc && next.empty()); }
+  bool releasesVgprs() const;
+  HardwareField hardwareField() const;
+  /// Of s_clause: how many of the next instructions it covers.
+  unsigned clauseLength() const;
+};
+
+/// The bits of a number that no inline constant gives, when it is taken as a word.
+std::optional<uint64_t> literalOf(const Operand& operand);
+
+struct LinkedFunction {
+  const MachineFunction* code = nullptr;
+  SiteIndex begin = 0;
+  SiteIndex end = 0;
+  std::vector<SiteIndex> continuations; ///< Where its returns may lead.
+  unsigned vgprs = 0;                   ///< One more than the highest that it names.
+};
+
+enum class CalleeDepth { Direct, All };
+
+class LinkedCode {
+public:
+  /// `isCalled` is judged from the code if it is unset. Throws Unsupported.
+  LinkedCode(const Assembly& assembly, const MachineFunction& root, const Target& target,
+             std::optional<bool> isCalled, CalleeDepth depth);
+
+  const Target& target;
+  std::vector<Site> sites;
+  std::vector<LinkedFunction> functions; ///< The root comes first.
+
+private:
+  void append(const MachineFunction& code, std::optional<bool> isCalled);
+  void markReached(SiteIndex entry);
+};
+
+} // namespace wavecheck::hazards

@@ -1,0 +1,291 @@
+#include "verify/static/hazards/search.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <map>
+#include <set>
+
+namespace wavecheck::hazards {
+namespace {
+
+constexpr size_t mostOfOneRule = 20;
+/// A function that is not at hand takes at least the wait that it begins with, and its return.
+constexpr unsigned shortestCallee = 2;
+
+using Uses = llvm::SmallVector<Register, 4>;
+
+template <class Visit> void forEachUse(const Event& event, const Site& site, Visit visit) {
+  for (const RegisterUses* uses : {&site.reads, &site.writes})
+    if (event.direction == Direction::Either || event.direction == (uses == &site.reads ? Direction::Read : Direction::Write))
+      for (const RegisterUse& use : *uses)
+        if (event.selects(use)) {
+          Register reg = use.reg;
+          if (event.coversPair && reg.count == 1)
+            reg = {reg.file, reg.index & ~1U, 2};
+          visit(reg);
+        }
+}
+
+/// A hazard that is open on some path, just before an instruction runs.
+struct Token {
+  SiteIndex site = noSite;
+  uint32_t previous = noSite; ///< The token that it came from.
+  SiteIndex first = noSite;
+  SiteIndex between = noSite;
+  SiteIndex resume = noSite; ///< Where to return to, if the path went into a call.
+  uint8_t elapsed = 0;
+  bool isArmed = false; ///< Only the second event is still to come.
+};
+
+class Search {
+public:
+  Search(const LinkedCode& code, const SearchOptions& options)
+      : code_(code), sites_(code.sites), options_(options), visits_(4 * sites_.size()) {
+    if (options.weighsWaits)
+      result_.needed.resize(sites_.size());
+  }
+
+  void apply(const Rule& rule) {
+    rule_ = &rule;
+    found_ = 0;
+    auto mayBeSecond = [&](const Site& site) {
+      return rule.second.test(site) || (site.leaves() && (rule.isDueOnLeaving || options_.weighsWaits));
+    };
+    if (llvm::none_of(sites_, mayBeSecond))
+      return;
+    if (rule.gap.unit == Gap::Unit::WaitStates)
+      followEachInstruction();
+    else
+      followEachRegister();
+  }
+
+  SearchResult take() { return std::move(result_); }
+
+private:
+  bool counts(const Event& event, const Site& site) const {
+    return event.test(site) && site.isReached && !(options_.skipsInlineAssembly && site.instruction->isInline);
+  }
+
+  /// Sets `matched_` to the followed register that the event accesses.
+  bool matches(const Event& event, const Site& site) {
+    if (!counts(event, site))
+      return false;
+    bool accesses = event.direction == Direction::None;
+    forEachUse(event, site, [&](const Register& reg) {
+      for (const Register& followed : followed_)
+        if (overlap(reg, followed)) {
+          accesses = true;
+          matched_ = followed;
+          accessed_ = reg;
+        }
+    });
+    return accesses;
+  }
+
+  void followEachInstruction() {
+    for (SiteIndex origin = 0; origin < sites_.size(); ++origin) {
+      if (!counts(rule_->first, sites_[origin]))
+        continue;
+      followed_.clear();
+      // The processors that count wait states forward whole registers.
+      forEachUse(rule_->first, sites_[origin],
+                 [&](const Register& reg) { followed_.push_back({reg.file, reg.index, reg.count}); });
+      if (followed_.empty() && rule_->first.direction != Direction::None)
+        continue;
+      follow(origin);
+      if (options_.weighsWaits)
+        weighNoOps(origin);
+    }
+  }
+
+  /// Follows the same hazard again without each no-op that it passed.
+  void weighNoOps(SiteIndex origin) {
+    llvm::SmallVector<SiteIndex> passed;
+    for (const Token& token : tokens_)
+      if (sites_[token.site].has(Trait::Nop))
+        passed.push_back(token.site);
+    for (SiteIndex noOp : passed) {
+      leftOut_ = noOp;
+      follow(origin);
+    }
+    leftOut_ = noSite;
+  }
+
+  void followEachRegister() {
+    using Key = std::tuple<RegisterFile, unsigned, RegisterHalf>;
+    std::map<Key, std::vector<SiteIndex>> origins;
+    const Event& later = rule_->between.direction != Direction::None ? rule_->between : rule_->second;
+    std::set<std::pair<RegisterFile, unsigned>> metLater;
+    for (const Site& site : sites_)
+      if (later.direction != Direction::None && counts(later, site))
+        forEachUse(later, site, [&](const Register& reg) {
+          for (unsigned i = 0; i < reg.count; ++i)
+            metLater.emplace(reg.file, reg.index + i);
+        });
+    for (SiteIndex origin = 0; origin < sites_.size(); ++origin) {
+      if (!counts(rule_->first, sites_[origin]))
+        continue;
+      if (rule_->first.direction == Direction::None)
+        origins[{}].push_back(origin);
+      forEachUse(rule_->first, sites_[origin], [&](const Register& reg) {
+        for (unsigned i = 0; i < reg.count; ++i)
+          if (rule_->isDueOnLeaving || metLater.contains({reg.file, reg.index + i}))
+            origins[{reg.file, reg.index + i, reg.half}].push_back(origin);
+      });
+    }
+    for (const auto& [key, some] : origins) {
+      followed_ = {Register{std::get<0>(key), std::get<1>(key), 1, std::get<2>(key)}};
+      follow(some);
+    }
+  }
+
+  void follow(llvm::ArrayRef<SiteIndex> origins) {
+    if (found_ == mostOfOneRule)
+      return;
+    ++round_;
+    tokens_.clear();
+    length_ = rule_->gap.lengthAfter(sites_[origins[0]]);
+    for (SiteIndex origin : origins)
+      pass({.site = origin, .first = origin, .isArmed = !rule_->between.test}, noSite);
+    for (uint32_t index = 0; index < tokens_.size(); ++index)
+      run(index);
+  }
+
+  void run(uint32_t index) {
+    Token token = tokens_[index];
+    const Site& site = sites_[token.site];
+    if (token.isArmed)
+      meet(index);
+    Test closes = token.isArmed ? rule_->gap.isClosedBy : rule_->isForgottenBy;
+    bool isClosed = closes && closes(site);
+    bool isVectorStep = rule_->gap.unit == Gap::Unit::VectorOperations && site.isVectorAlu();
+    if (options_.weighsWaits && (isClosed || isVectorStep))
+      need(token.site, 1);
+    if (isClosed)
+      return;
+    if (rule_->gap.unit == Gap::Unit::WaitStates && token.site != leftOut_)
+      token.elapsed += site.waitStates;
+    token.elapsed += isVectorStep;
+    pass(token, index);
+  }
+
+  /// Sends a token whose instruction has run to all that may come next.
+  void pass(Token token, uint32_t index) {
+    const Site& site = sites_[token.site];
+    token.previous = index;
+    if (!token.isArmed && matches(rule_->between, site)) {
+      Token armed = token;
+      armed.isArmed = true;
+      armed.between = token.site;
+      pass(armed, index);
+    }
+    bool isCall = site.branching == Branching::Call;
+    if (site.callee != noSite) {
+      Token entering = token;
+      if (isCall)
+        entering.resume = site.next.empty() ? noSite : site.next[0];
+      add(entering, site.callee);
+    }
+    if (site.isReturn) {
+      SiteIndex resume = std::exchange(token.resume, noSite);
+      for (SiteIndex next : resume != noSite ? llvm::ArrayRef(resume) : llvm::ArrayRef(code_.functions[site.function].continuations))
+        add(token, next);
+    }
+    // An open hazard goes through a callee that is at hand. Any other may well close it, unless only time does.
+    if (isCall && token.isArmed && (site.callee != noSite || rule_->gap.unit != Gap::Unit::WaitStates))
+      return;
+    if (isCall && rule_->gap.unit == Gap::Unit::WaitStates)
+      token.elapsed += shortestCallee;
+    for (SiteIndex next : site.next)
+      add(token, next);
+  }
+
+  void add(Token token, SiteIndex site) {
+    if (rule_->gap.unit != Gap::Unit::None && token.elapsed >= length_)
+      return;
+    Visit& visit = visits_[4 * size_t(site) + 2 * size_t(token.isArmed) + (token.resume != noSite)];
+    if (visit.round == round_ && visit.elapsed <= token.elapsed)
+      return;
+    visit = {round_, token.elapsed};
+    token.site = site;
+    tokens_.push_back(token);
+  }
+
+  void meet(uint32_t index) {
+    const Token& token = tokens_[index];
+    const Site& first = sites_[token.first];
+    const Site& second = sites_[token.site];
+    unsigned missing = rule_->gap.unit == Gap::Unit::None ? 1 : length_ - token.elapsed;
+    // Code that is not at hand could use a matrix result, whose gap outlasts any call.
+    if (leftOut_ != noSite && second.leaves() && first.has(Trait::Mfma))
+      need(leftOut_, missing - 1);
+    matched_ = accessed_ = followed_.empty() ? Register() : followed_[0];
+    if (!matches(rule_->second, second) && !(rule_->isDueOnLeaving && second.leaves()))
+      return;
+    if (found_ == mostOfOneRule || (options_.staysAtRoot && first.function != 0 && second.function != 0))
+      return;
+    if (rule_->confirms) {
+      auto path = llvm::map_to_vector(pathTo(index, false), [&](SiteIndex each) { return &sites_[each]; });
+      if (!rule_->confirms({first, second, matched_, path}))
+        return;
+    }
+    if (leftOut_ != noSite)
+      return need(leftOut_, missing);
+    ++found_;
+    Violation& violation = result_.violations.emplace_back(Violation{
+        rule_, token.first, token.between, token.site, std::nullopt, missing, pathTo(index, true)});
+    if (rule_->first.direction != Direction::None)
+      violation.reg = accessed_.count < matched_.count ? accessed_ : matched_;
+  }
+
+  std::vector<SiteIndex> pathTo(uint32_t index, bool onlyArmed) const {
+    std::vector<SiteIndex> path;
+    for (index = tokens_[index].previous; index != noSite && (tokens_[index].isArmed || !onlyArmed);
+         index = tokens_[index].previous)
+      path.push_back(tokens_[index].site);
+    std::ranges::reverse(path);
+    return path;
+  }
+
+  void need(SiteIndex site, unsigned waitStates) {
+    result_.needed[site] = std::max<unsigned>(result_.needed[site], waitStates);
+  }
+
+  struct Visit {
+    uint32_t round = 0;
+    uint8_t elapsed = 0;
+  };
+
+  const LinkedCode& code_;
+  const std::vector<Site>& sites_;
+  const SearchOptions& options_;
+  SearchResult result_;
+
+  const Rule* rule_ = nullptr;
+  size_t found_ = 0;
+  unsigned length_ = 0;
+  Uses followed_;
+  Register matched_;
+  Register accessed_;
+  SiteIndex leftOut_ = noSite;
+  uint32_t round_ = 0;
+  std::vector<Visit> visits_; ///< For each site: armed or not, and inside a call or not.
+  std::vector<Token> tokens_;
+};
+
+} // namespace
+
+unsigned Gap::lengthAfter(const Site& first) const {
+  return lengths[first.passes == 0 ? 0 : std::clamp(llvm::Log2_32(first.passes), 1U, 4U) - 1];
+}
+
+SearchResult search(const LinkedCode& code, llvm::ArrayRef<const Rule*> rules, const SearchOptions& options) {
+  Search search(code, options);
+  for (const Rule* rule : rules)
+    search.apply(*rule);
+  return search.take();
+}
+
+} // namespace wavecheck::hazards
