@@ -37,8 +37,8 @@ Command lintCommand() {
           .details = R"(
 It checks wait counters, hazards, and what a kernel declares, over all paths and into the functions
 that one calls. Assembly and code objects need -mcpu only if they name no processor. MIR goes through
-the passes that -run-pass and its kin name, and is taken as it stands if they name none. IR is
-compiled first.
+the passes that -run-pass and its kin name, and is taken as it stands if they name none. IR, HIP and
+OpenCL are compiled first.
 
   proved        no rule is broken. Nothing is said of the values that the code computes
   miscompile    a rule that AMD states is broken
@@ -50,6 +50,7 @@ Advice lists waits and no-ops that no rule needs, and never changes the exit sta
           .options = {{"function", "NAME", "Check only this function; may be repeated"},
                       runLinesOption,
                       llcOption,
+                      clangOption,
                       {"require", "VERDICT", "With proved, also exit 1 if a function is inconclusive or unchecked"},
                       compileTimeoutOption},
           .run = lint};

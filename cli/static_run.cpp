@@ -54,7 +54,7 @@ private:
            (arguments_.json() ? answer.text : detailsOf(answer)));
     };
     try {
-      forEachStaticSubject({unit.path, unit.read()}, unit.flags, compiler_, arguments_.values("function"), listener);
+      forEachStaticSubject({unit.path, unit.read()}, unit.flags, unit.backend(compiler_), arguments_.values("function"), listener);
     } catch (const FlagError& error) {
       send(flagErrorMark + std::string(error.what()));
     } catch (const InputError& error) {

@@ -1,11 +1,15 @@
 #include "verify/driver/static_inputs.h"
 
 #include "codegen/mir/mir_program.h"
+#include "codegen/read/device_images.h"
 #include "verify/driver/allocated_mir.h"
 #include "verify/driver/compiled_program.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Function.h>
+
+#include <set>
 
 namespace wavecheck {
 namespace {
@@ -86,12 +90,24 @@ public:
     }
   }
 
+  /// Of a file that holds code for several processors, -mcpu picks one.
   void checkCode() const {
+    std::vector<DeviceImage> images = readDeviceImages(input_.bytes, input_.path);
+    if (std::string asked = flags_.value("mcpu"); images.size() > 1 && !asked.empty()) {
+      std::erase_if(images, [&](const DeviceImage& image) { return image.processor != asked; });
+      if (images.empty())
+        throw InputError(input_.path + ": it holds no code for " + asked);
+    }
+    for (const DeviceImage& image : images)
+      checkImage(image);
+  }
+
+private:
+  void checkImage(const DeviceImage& image) const {
     Row row{.file = input_.path, .flags = flags_.text()};
     attempt(row, [&] {
       bool asks64 = StringRef(flags_.features()).contains("+wavefrontsize64");
-      Assembly assembly =
-          readCode(input_.bytes, input_.path, [&](std::string_view) { return asks64 ? 64 : 0; });
+      Assembly assembly = readCode(image.bytes, input_.path, [&](std::string_view) { return asks64 ? 64 : 0; });
       if (assembly.functions.empty() && assembly.targetId.empty())
         throw InputError(input_.path + ": it holds no instruction");
       row.mcpu = processorOf(assembly);
@@ -101,14 +117,28 @@ public:
         if (wanted(function.name))
           attempt(row, [&] {
             if (!target)
-              target = describeTarget("amdgcn", row.mcpu, flags_.features());
-            check(row, {assembly, function, withWaveSizeOf(function, *target)});
+              target = targetOf(image, assembly, row.mcpu);
+            Target own = *target;
+            own.waveSize = statedWaveSize(function).value_or(own.waveSize);
+            check(row, {assembly, function, own});
           });
       }
     });
   }
 
-private:
+  /// A function that states no wave size has that of the file's kernels, if they agree.
+  Target targetOf(const DeviceImage& image, const Assembly& assembly, const std::string& processor) const {
+    std::string features = llvm::join(image.settings, ",") + "," + flags_.features();
+    Target target = describeTarget("amdgcn", processor, StringRef(features).trim(','));
+    std::set<unsigned> sizes;
+    for (const MachineFunction& function : assembly.functions)
+      if (std::optional<unsigned> size = statedWaveSize(function))
+        sizes.insert(*size);
+    if (sizes.size() == 1 && !StringRef(features).contains("wavefrontsize"))
+      target.waveSize = *sizes.begin();
+    return target;
+  }
+
   bool wanted(const std::string& name) const {
     return functions_.empty() || llvm::is_contained(functions_, name);
   }
@@ -123,10 +153,12 @@ private:
     return processor;
   }
 
-  static Target withWaveSizeOf(const MachineFunction& function, Target target) {
+  static std::optional<unsigned> statedWaveSize(const MachineFunction& function) {
     if (auto narrow = function.settings.find(".amdhsa_wavefront_size32"); narrow != function.settings.end())
-      target.waveSize = narrow->second ? 32 : 64;
-    return target;
+      return narrow->second ? 32 : 64;
+    if (auto size = function.settings.find("pal.wavefront_size"); size != function.settings.end())
+      return size->second == 32 ? 32 : 64;
+    return std::nullopt;
   }
 
   void checkCompiled(const Row& row, const CompiledProgram& compiled, const llvm::Function& function) const {

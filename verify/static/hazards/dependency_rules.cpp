@@ -228,6 +228,9 @@ std::vector<Rule> otherRules() {
       {{"release-without-nop", "No s_nop comes straight before the release of VGPRs", precaution, gfx<11, 12>},
        is(noneOf<nop>), is(releasesVgprs), waitStates(1)},
 
+      {{"gds-end", "The wave ends straight after the wait for GWS or another operation that only GDS has", llvmOnly, gfx<11>,
+        &Progress::hasWaits},
+       is(with<Trait::AlwaysGds>), is(endsProgram), waitStates(2)},
       {{"halt-getreg", "s_getreg reads the wave's state straight after s_sethalt", rdna4Cases, gfx<12>},
        is(with<Trait::Halts>), is(anyOf<getsPrivilegedState, getsStatus>), waitStates(1)},
       {{"priority-getreg", "s_getreg reads STATE_PRIV straight after s_setprio", rdna4Cases, gfx<12>},
@@ -251,7 +254,7 @@ std::vector<Rule> dependencyRules() {
     rule.heading = {"scalar-writes-settle", row.meaning, rdna4Words, gfx<12>, &Progress::hasAluWaits};
     rule.gap.isClosedBy = row.wait;
     rules.push_back(rule);
-    rules.push_back({.heading = {row.calledId, "The same, where the first read may be a caller's", llvmCalls,
+    rules.push_back({.heading = {row.calledId, "The same in a called function, whose caller may have read any SGPR", llvmCalls,
                                  flushesForCalls, &Progress::hasAluWaits},
                      .first = writes(row.write.test == salu ? calledSalu : calledValu, row.write.selects),
                      .second = row.read,

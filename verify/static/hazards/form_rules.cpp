@@ -157,8 +157,11 @@ MaybeBreach shiftByLastVgpr(const LinkedCode& code, SiteIndex index) {
 
 MaybeBreach multiplyIntoSource(const LinkedCode& code, SiteIndex index) {
   const Site& site = code.sites[index];
-  if (site.writes.empty() || site.writes[0].reg.count != 2 ||
-      llvm::none_of(site.reads, [&](const RegisterUse& use) { return overlap(use.reg, site.writes[0].reg); }))
+  // Compilers let the result overlap a half of the addend whose value does not matter.
+  auto isOverwritten = [&](const RegisterUse& use) {
+    return use.reg == site.writes[0].reg || (use.reg.count == 1 && overlap(use.reg, site.writes[0].reg));
+  };
+  if (site.writes.empty() || site.writes[0].reg.count != 2 || llvm::none_of(site.reads, isOverwritten))
     return std::nullopt;
   return Breach{index, "overwrites one of its own sources", "its result in other registers"};
 }

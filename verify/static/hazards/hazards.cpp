@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Function.h>
 
 #include <map>
 
@@ -119,21 +120,21 @@ private:
             .callee = function == 0 ? "" : code_.functions[function].code->name};
   }
 
-  /// As in "`v_nop` (line 3) reads v0".
-  std::string act(SiteIndex index, const Event& event, const std::string& object) const {
-    constexpr std::array verbs{" runs", " reads ", " writes ", " uses "};
+  /// As in "`v_not_b32 v1, v0` (line 3) reads v0".
+  std::string act(SiteIndex index, const Event& event, const std::string& object, bool isAside = false) const {
+    constexpr std::array verbs{"", " reads ", " writes ", " uses "};
     bool hasObject = event.direction != Direction::None && event.test(code_.sites[index]) && !code_.sites[index].leaves();
-    return cite(place(index)) + (hasObject ? verbs[static_cast<size_t>(event.direction)] + object : verbs[0]);
+    return cite(place(index)) + (hasObject && isAside ? ", which" : "") + (hasObject ? verbs[static_cast<size_t>(event.direction)] + object : "");
   }
 
   std::string messageOf(const Violation& violation) const {
     const Rule& rule = *violation.rule;
     std::string name = violation.reg ? spell(*violation.reg) : "";
     bool isNamed = rule.second.direction != Direction::None && !code_.sites[violation.second].leaves();
-    std::string text = act(violation.second, rule.second, name) + " after ";
+    std::string text = act(violation.second, rule.second, name) + (isNamed ? " after " : " follows ");
     if (violation.between != noSite)
-      text += act(violation.between, rule.between, "it") + " and, before that, ";
-    text += act(violation.first, rule.first, rule.first.coversPair ? "its pair" : isNamed ? "it" : name);
+      text += act(violation.between, rule.between, isNamed ? "it" : name, !isNamed) + " and, before that, ";
+    text += act(violation.first, rule.first, rule.first.coversPair ? "its pair" : isNamed ? "it" : name, !isNamed);
     if (rule.gap.unit == Gap::Unit::None)
       return text;
     unsigned length = rule.gap.lengthAfter(code_.sites[violation.first]);
@@ -157,7 +158,7 @@ private:
   const LinkedCode& code_;
 };
 
-/// A no-op that is part of a clause's length, or that fills the way to a second entry, has work to do.
+/// One that is part of a clause's length cannot simply go, and one that is never reached is padding.
 std::vector<SiteIndex> removableWaits(const LinkedCode& code, Traits kinds) {
   std::vector<SiteIndex> removable;
   SiteIndex clauseEnd = 0;
@@ -183,12 +184,21 @@ void advise(const LinkedCode& code, const SearchResult& result, StaticReport& re
   }
 }
 
-/// Code that says that it runs without XNACK is never replayed.
-std::optional<Target> withoutXnack(const StaticSubject& subject) {
-  if (subject.assembly.targetId.find(":xnack-") == std::string::npos)
-    return std::nullopt;
-  Target target = subject.target;
-  target.features.erase("xnack-support");
+bool isCompute(const llvm::Function& source) {
+  using namespace llvm::CallingConv;
+  return llvm::is_contained({AMDGPU_KERNEL, AMDGPU_CS, AMDGPU_CS_Chain, AMDGPU_CS_ChainPreserve},
+                            source.getCallingConv());
+}
+
+/// The target without the feature of a rule that this code is exempt from, if there is one.
+std::optional<Target> narrowedTarget(const StaticSubject& subject) {
+  std::optional<Target> target;
+  auto exempt = [&](TargetFeature feature, bool isExempt) {
+    if (isExempt && subject.target.has(feature))
+      (target ? *target : target.emplace(subject.target)).features.erase(std::string(feature.name()));
+  };
+  exempt("xnack-support", llvm::StringRef(subject.assembly.targetId).contains(":xnack-"));
+  exempt("required-export-priority", subject.source && isCompute(*subject.source));
   return target;
 }
 
@@ -208,7 +218,7 @@ void findHazards(const StaticSubject& subject, StaticReport& report) {
   const Progress& progress = subject.progress;
   if (!progress.hasWaits && !progress.hasNoOps && !progress.hasAluWaits)
     return;
-  std::optional<Target> changed = withoutXnack(subject);
+  std::optional<Target> changed = narrowedTarget(subject);
   // `lint` gives each callee a report of its own.
   LinkedCode code(subject.assembly, subject.code, changed ? *changed : subject.target, subject.waits.isCalled,
                   subject.isLint ? CalleeDepth::Direct : CalleeDepth::All);

@@ -64,8 +64,8 @@ unsigned waitStatesOf(const Site& site, Generation generation) {
   if (!site.has(Trait::Nop) || site.unit != ExecutionUnit::Salu)
     return 1;
   const std::vector<Operand>& operands = site.instruction->operands;
-  if (operands.size() != 1 || operands[0].kind != Operand::Kind::Integer)
-    throw Unsupported("the operand of `" + site.instruction->text + "`");
+  if (operands.empty())
+    return 1;
   return (operands[0].integer & (generation < Generation::Gfx8 ? 7 : 15)) + 1;
 }
 

@@ -37,8 +37,8 @@ bool readsZeroFlag(const Site& site) {
 }
 
 bool addressesLdsByM0(const Site& site) {
-  return site.has(Trait::AddsThreadId) || vmem(site) || site.unit == ExecutionUnit::Interpolation ||
-         site.readsLdsDirect;
+  return site.has(Trait::AddsThreadId) || vmem(site) || site.readsLdsDirect ||
+         (site.unit == ExecutionUnit::Interpolation && site.has(Trait::Single));
 }
 
 /// Compilers write all of MODE without a thought of VSKIP, so only a write that surely sets it counts.
@@ -80,8 +80,6 @@ bool wideData(const RegisterUse& use) { return use.role == OperandRole::Data && 
 bool unnamedScalar(const RegisterUse& use) { return scalar(use) && !isNamed(use); }
 bool namedExec(const RegisterUse& use) { return exec(use) && isNamed(use); }
 bool constant(const RegisterUse& use) { return sgprOrVcc(use) && use.role == OperandRole::Plain; }
-bool notKept(const RegisterUse& use) { return use.role != OperandRole::Kept; }
-bool anyRegister(const RegisterUse&) { return true; }
 
 bool sameHardwareRegister(const Match& match) {
   return match.first.hardwareField().name == match.second.hardwareField().name;
@@ -129,6 +127,8 @@ std::vector<Rule> waitStateRules() {
        writes(salu, m0), reads(anyOf<usesGds, with<Trait::Message, Trait::TraceData>>, m0), waitStates(1)},
       {{"m0-lds", "Interpolation or another access to LDS through M0 follows the SALU's write of it", vega, gfx<9>},
        writes(salu, m0), reads(addressesLdsByM0, unnamedScalar), waitStates(1)},
+      {{"m0-half-interpolation", "Interpolation on f16 follows the SALU's write of M0", {Evidence::Precaution, "Mesa's ACO"}, gfx<9>},
+       writes(salu, m0), reads(in<ExecutionUnit::Interpolation>, m0), waitStates(1)},
       {{"m0-movrel", "s_movrel uses M0 straight after the SALU wrote it", vega, gfx<9>},
        writes(salu, m0), reads(allOf<salu, with<Trait::Indexed>, noneOf<with<Trait::SetsIndexing>>>, m0), waitStates(1)},
 
@@ -147,14 +147,18 @@ std::vector<Rule> waitStateRules() {
        is(allOf<smem, returnsData>), is(smem), waitStates(1), eitherOverwritesOwnSource},
       {{"vector-run-overwrites-source", "A vector load overwrites a source of the run of vector memory that it ends",
         llvmAndAco, replaysVectorRuns},
-       reads(vmem, vectorSource), writes(allOf<vmem, noneOf<stores>>, vector), until(noneOf<vmem>, "s_nop 0")},
+       reads(allOf<vmem, returnsData>, vectorSource), writes(allOf<vmem, noneOf<stores>>, vector), until(noneOf<vmem>, "s_nop 0")},
+      {{"vector-run-overwrites-data", "A run of vector memory goes on after it overwrites a store's source",
+        precaution, replaysVectorRuns},
+       reads(allOf<vmem, stores>, vector), is(vmem), until(noneOf<vmem>, "s_nop 0"), nullptr,
+       writes(vmem, vector), noneOf<vmem>},
       {{"vector-run-overwrites-own-source", "A vector load that overwrites its own source is part of a run",
         llvmOnly, replaysVectorRuns},
        is(allOf<vmem, returnsData>), is(vmem), waitStates(1), eitherOverwritesOwnSource},
       {{"vector-run-stores", "A run of vector memory stores after it loads", precaution, replaysVectorRuns},
        is(allOf<vmem, returnsData>), is(allOf<vmem, stores>), until(noneOf<vmem>, "s_nop 0")},
       {{"vector-run-keeps-part", "A run of vector memory loads the parts of one register", precaution, replaysVectorRuns},
-       writes(vmem, anyRegister), writes(vmem, notKept), until(noneOf<vmem>, "s_nop 0")},
+       writes(vmem, vector), writes(vmem, vector), until(noneOf<vmem>, "s_nop 0")},
 
       {{"valu-smem-sgpr", "Scalar memory reads an SGPR that a VALU wrote", llvmAndAco, gfx<6>},
        writes(valu, scalar), reads(smem, scalar), waitStates(4)},
@@ -174,6 +178,7 @@ std::vector<Rule> waitStateRules() {
 
       {{"valu-sgpr-constant", "A VALU takes as a source an SGPR that a VALU wrote", cdna3Table, fromCdna3},
        writes(valu, sgprOrVcc), reads(valu, constant), waitStates(2)},
+      // The guide frees only a carry from the wait, and nowhere calls a condition one.
       {{"valu-sgpr-condition", "v_cndmask selects by an SGPR that a VALU wrote", cdna3Table, fromCdna3},
        writes(valu, sgprOrVcc), reads(with<Trait::Select>, as<OperandRole::LaneMask>), waitStates(2)},
       {{"valu-sgpr-carry", "A VALU takes its carry from an SGPR that a VALU wrote, which the guide allows",
@@ -183,6 +188,7 @@ std::vector<Rule> waitStateRules() {
        writes(valu, exec), reads(valu, namedExec), waitStates(2)},
       {{"valu-exec-lane", "An instruction on one lane follows a VALU's write of EXEC", cdna3Table, fromCdna3},
        writes(valu, exec), is(with<Trait::ReadsLane, Trait::ReadsFirstLane, Trait::WritesLane>), waitStates(4)},
+      // The guide names v_readlane alone. LLVM takes that to cover v_readfirstlane, which reads in the same way.
       {{"valu-readlane", "v_readlane or v_readfirstlane reads a VGPR that a VALU wrote", cdna3Table, fromCdna3},
        writes(valu, vgpr), reads(anyOf<readsLane, readsFirstLane>, vgpr), waitStates(1)},
       {{"shifted-result", "A VALU uses a result that op_sel or SDWA put in part of a VGPR", cdna3Table, fromCdna3},
@@ -190,6 +196,8 @@ std::vector<Rule> waitStateRules() {
       {{"shifted-result-overwritten", "A VALU overwrites a result that op_sel or SDWA put in part of a VGPR",
         precaution, fromCdna3},
        writes(shiftsResult, vgpr), writes(valu, vgpr), waitStates(1)},
+      {{"byte-result", "A VALU uses a byte that a conversion has just written", precaution, cdna4},
+       writes(with<Trait::SelectsResultByte>, vgpr), touches(valu, vgpr), waitStates(1)},
       {{"trans-result", "A VALU of another kind uses a transcendental's result", cdna3Table, fromCdna3},
        writes(trans, vgpr), reads(allOf<valu, noneOf<trans>>, vectorSource), waitStates(1)},
       {{"cmpx-permlane", "v_permlane follows v_cmpx", cdna4Table, cdna4},
