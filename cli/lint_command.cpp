@@ -17,8 +17,8 @@ StaticAnswer answer(Row row, const StaticSubject* subject, bool asJson) {
   if (asJson)
     return {row, printJson(lintAsJson(row, report)) + "\n"};
   if (!report.faults.empty())
-    row.result.reason =
-        counted(report.faults.size(), "fault") + (report.refusal ? "; unsupported " + report.refusal->reason : "");
+    row.result.reason = counted(report.faults.size(), "fault") +
+                        (report.refusal ? "; unsupported " + report.refusal->reason : "");
   return {row, lintAsText(report)};
 }
 
@@ -51,7 +51,8 @@ Advice lists waits and no-ops that no rule needs, and never changes the exit sta
                       runLinesOption,
                       llcOption,
                       clangOption,
-                      {"require", "VERDICT", "With proved, also exit 1 if a function is inconclusive or unchecked"},
+                      {"require", "VERDICT",
+                       "With proved, also exit 1 if a function is inconclusive or unchecked"},
                       compileTimeoutOption},
           .run = lint};
 }

@@ -29,8 +29,9 @@ std::string detailsOf(const StaticAnswer& answer) {
 class StaticRun {
 public:
   StaticRun(const Arguments& arguments, const StaticJudge& judge)
-      : arguments_(arguments), judge_(judge), compiler_(arguments.compiler()), list_(listUnits(arguments, compiler_)),
-        required_(requiredVerdict(arguments)), badInput_(list_.missedFiles) {}
+      : arguments_(arguments), judge_(judge), compiler_(arguments.compiler()),
+        list_(listUnits(arguments, compiler_)), required_(requiredVerdict(arguments)),
+        badInput_(list_.missedFiles) {}
 
   int run() {
     PoolWork work{
@@ -54,7 +55,8 @@ private:
            (arguments_.json() ? answer.text : detailsOf(answer)));
     };
     try {
-      forEachStaticSubject({unit.path, unit.read()}, unit.flags, unit.backend(compiler_), arguments_.values("function"), listener);
+      forEachStaticSubject({unit.path, unit.read()}, unit.flags, unit.backend(compiler_),
+                           arguments_.values("function"), listener);
     } catch (const FlagError& error) {
       send(flagErrorMark + std::string(error.what()));
     } catch (const InputError& error) {

@@ -1,16 +1,16 @@
-// The wait check on llc's code for LLVM's own tests: its speed beside llc's, its verdicts, and how many
-// removed waits it notices. It reads ../shared/upstream/codegen.
-
-#include "verify/static/waits/waits.h"
+// The static checks on llc's code for LLVM's own tests: their speed beside llc's, their verdicts, and how
+// many removed waits and no-ops they notice. It reads ../shared/upstream/codegen.
 
 #include "codegen/compile/program.h"
 #include "semantics/isa/opcode.h"
 #include "support/files.h"
+#include "verify/static/checks.h"
 
 #include <benchmark/benchmark.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Function.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <random>
@@ -36,6 +36,24 @@ struct Corpus {
   std::vector<File> files;
   size_t functions = 0;
   double llcSeconds = 0;
+  double staticSeconds = 0; ///< Of all the static checks, as `verify` runs them.
+  std::map<Verdict, double> staticVerdicts;
+
+  /// It needs the source, which is too large to keep for every file.
+  void checkAll(const Program& program, const File& file) {
+    Assembly assembly = readAssembly(file.assembly, file.name);
+    for (auto [source, function] : llvm::zip(program.functions(), file.functions)) {
+      const MachineFunction* code = assembly.find(function.name);
+      if (!code)
+        continue;
+      double start = processorSeconds();
+      Result result = checkStatically({assembly, *code, function.target, source, function.context}).result();
+      staticSeconds += processorSeconds() - start;
+      ++staticVerdicts[result.verdict];
+      if (result.verdict != Verdict::Proved)
+        llvm::errs() << file.name << " @" << function.name << ": " << result.reason << '\n';
+    }
+  }
 
   /// `row` holds a file's name, its number of functions and its flags.
   void add(llvm::StringRef row) {
@@ -54,6 +72,7 @@ struct Corpus {
       for (const llvm::Function* function : program.functions())
         file.functions.push_back(
             {function->getName().str(), program.targetOf(*function), waitContextOf(*function)});
+      checkAll(program, file);
     } catch (const std::runtime_error& error) {
       llvm::errs() << "no verdicts for " << name << ": " << error.what() << '\n';
     }
@@ -81,7 +100,56 @@ void forEachFunction(Visit visit) {
   }
 }
 
-/// Reads the assembly, checks it and gives advice.
+void allStaticChecks(benchmark::State& state) {
+  for ([[maybe_unused]] auto iteration : state)
+    state.counters["time_over_llc"] = corpus().staticSeconds / corpus().llcSeconds;
+  for (auto [verdict, count] : corpus().staticVerdicts)
+    state.counters[std::string(nameOf(verdict))] = count;
+}
+
+/// The time for a loop's body 16 times as long, over 16 times that for the short one: 1 if growth is linear.
+void growth(benchmark::State& state, const char* processor, const char* piece) {
+  Target target = describeTarget("amdgcn", processor);
+  auto secondsFor = [&](unsigned pieces) {
+    std::string text = ".Lloop:\n";
+    for (unsigned i = 0; i < pieces; ++i)
+      text += llvm::formatv(false, piece, i, i % 50 * 2, i % 100).str();
+    Assembly assembly = readAssembly(text + "s_cbranch_scc0 .Lloop\ns_endpgm", "growth");
+    double start = processorSeconds();
+    Result result = checkStatically({assembly, assembly.functions[0], target}).result();
+    if (result.verdict != Verdict::Proved)
+      state.SkipWithError(result.reason.c_str());
+    return processorSeconds() - start;
+  };
+  secondsFor(1);
+  for ([[maybe_unused]] auto iteration : state)
+    state.counters["over_linear"] = secondsFor(16000) / (16 * secondsFor(1000));
+}
+
+/// Takes one random s_nop out of each function that has one.
+void removeSingleNoOps(benchmark::State& state) {
+  corpus();
+  std::mt19937 random(1);
+  std::map<Verdict, double> verdicts;
+  for ([[maybe_unused]] auto iteration : state)
+    forEachFunction([&](const File&, const Function& function, MachineFunction code) {
+      std::vector<size_t> noOps;
+      for (auto [index, instruction] : llvm::enumerate(code.instructions))
+        if (instruction.mnemonic == "s_nop")
+          noOps.push_back(index);
+      if (noOps.empty())
+        return;
+      size_t removed = noOps[random() % noOps.size()];
+      code.instructions.erase(code.instructions.begin() + removed);
+      for (size_t& index : llvm::make_second_range(code.labels))
+        index -= index > removed;
+      ++verdicts[checkStatically({{}, code, function.target, nullptr, function.context}).result().verdict];
+    });
+  for (auto [verdict, count] : verdicts)
+    state.counters[std::string(nameOf(verdict))] = count;
+}
+
+/// Reads the assembly, checks its waits and gives advice.
 void checkCompilerOutput(benchmark::State& state) {
   const Corpus& all = corpus();
   std::map<Verdict, double> verdicts;
@@ -148,6 +216,18 @@ void removeSingleWaits(benchmark::State& state, Sample sample) {
   state.counters["caught_share"] = caught / removed;
 }
 
+BENCHMARK(allStaticChecks)->Iterations(1)->Unit(benchmark::kSecond);
+BENCHMARK_CAPTURE(growth, gfx942, "gfx942",
+                  "v_mfma_f32_16x16x16_f16 a[0:3], v[100:101], v[102:103], a[0:3]\ns_cbranch_scc1 .L{0}\n"
+                  "v_not_b32 v{2}, v{2}\n.L{0}: ds_write_b32 v{2}, v{2}\n")
+    ->Iterations(1)
+    ->Unit(benchmark::kSecond);
+BENCHMARK_CAPTURE(
+    growth, gfx1200, "gfx1200",
+    "v_mov_b32 v{2}, s{1}\ns_cbranch_scc1 .L{0}\ns_not_b32 s{2}, s{2}\n.L{0}: s_wait_alu 0xfffe\n")
+    ->Iterations(1)
+    ->Unit(benchmark::kSecond);
+BENCHMARK(removeSingleNoOps)->Iterations(1)->Unit(benchmark::kSecond);
 BENCHMARK(checkCompilerOutput)->Iterations(1)->Unit(benchmark::kSecond);
 BENCHMARK_CAPTURE(removeSingleWaits, oneOfEachFunction, Sample::OneOfEachFunction)
     ->Iterations(1)

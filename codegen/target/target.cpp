@@ -84,6 +84,10 @@ void settleFeatures(Target& target, llvm::StringRef features) {
   target.waveSize = wave32 ? 32 : 64;
   target.features.insert(wave32 ? "wavefrontsize32" : "wavefrontsize64");
 
+  // Code that says nothing of XNACK must run with it and without it.
+  if (!target.has("xnack") && llvm::is_contained(llvm::split(features, ','), "-xnack"))
+    target.features.erase("xnack-support");
+
   if (features.contains("flat-for-global"))
     return;
   if (target.generation >= Generation::Gfx8)

@@ -12,7 +12,8 @@ HazardRepairs repairsOf(const Listing& listing) {
   MachineFunction function = listing.toFunction();
   std::vector<size_t> lineOf{0};
   for (const Instruction& instruction : function.instructions)
-    lineOf.push_back(lineOf.back() + (!instruction.dual.empty() && listing.lines()[lineOf.back()].pair ? 2 : 1));
+    lineOf.push_back(lineOf.back() +
+                     (!instruction.dual.empty() && listing.lines()[lineOf.back()].pair ? 2 : 1));
   HazardRepairs found = findRepairs(function, listing.machine().target, !listing.isEntryPoint());
   for (HazardRepairs::Repair& repair : found.repairs)
     repair.before = lineOf[repair.before];

@@ -32,7 +32,8 @@ const std::vector<Case>& allCases() {
         continue;
       auto [processor, features] = line.split(" |").first.split(' ');
       auto [remarks, code] = line.split(" |").second.split("| ");
-      read.push_back({describeTarget("amdgcn", processor, features), remarks.trim().str(), withLineBreaks(code)});
+      read.push_back(
+          {describeTarget("amdgcn", processor, features), remarks.trim().str(), withLineBreaks(code)});
     }
     return read;
   }();
@@ -42,7 +43,8 @@ const std::vector<Case>& allCases() {
 StaticReport lint(const std::string& code, const Target& target) {
   Assembly assembly = readAssembly(code, "case");
   StaticReport report;
-  findHazards({.assembly = assembly, .code = assembly.functions.at(0), .target = target, .isLint = true}, report);
+  findHazards({.assembly = assembly, .code = assembly.functions.at(0), .target = target, .isLint = true},
+              report);
   return report;
 }
 
@@ -102,7 +104,8 @@ TEST(Hazards, EachRuleHasACase) {
   for (const Case& each : allCases())
     broken.insert(StringRef(each.remarks).split(':').first);
   for (const hazards::Heading& heading : allHeadings())
-    EXPECT_TRUE(heading.source.evidence < hazards::Evidence::Compilers || broken.contains(heading.id)) << heading.id;
+    EXPECT_TRUE(heading.source.evidence < hazards::Evidence::Compilers || broken.contains(heading.id))
+        << heading.id;
 }
 
 Result verify(StringRef code, const char* processor, Verdict values, Progress progress = {}) {
@@ -119,10 +122,11 @@ TEST(Hazards, NameBothInstructionsThePathTheSourceAndTheFix) {
   Result result = verify(laneSelect, "gfx900", Verdict::Unsupported);
   EXPECT_EQ(result.verdict, Verdict::Miscompile);
   EXPECT_EQ(brokenRule(result), "valu-lane-select");
-  EXPECT_EQ(result.reason,
-            "valu-lane-select: `v_readlane_b32 s5, v0, s4` (line 4) reads s4 after `v_readfirstlane_b32 s4, v1` "
-            "(line 1) writes it, with 1 of 4 wait states between them, by way of `s_cbranch_scc0 .L` (line 2) "
-            "(Vega guide, 4.5); it needs `s_nop 2` before line 4");
+  EXPECT_EQ(
+      result.reason,
+      "valu-lane-select: `v_readlane_b32 s5, v0, s4` (line 4) reads s4 after `v_readfirstlane_b32 s4, v1` "
+      "(line 1) writes it, with 1 of 4 wait states between them, by way of `s_cbranch_scc0 .L` (line 2) "
+      "(Vega guide, 4.5); it needs `s_nop 2` before line 4");
 }
 
 TEST(Hazards, KnownOnlyFromCompilersHideNoWrongValue) {
@@ -137,15 +141,17 @@ TEST(Hazards, KnownOnlyFromCompilersHideNoWrongValue) {
 TEST(Hazards, AreNotTheCompilersInInlineAssemblyOrBeforeItsPass) {
   const char* code = "f:; ;;#ASMSTART; v_readfirstlane_b32 s4, v1; ;;#ASMEND; v_readlane_b32 s5, v0, s4";
   EXPECT_EQ(verify(code, "gfx900", Verdict::Proved).verdict, Verdict::Proved);
-  EXPECT_EQ(lint(withLineBreaks(code), describeTarget("amdgcn", "gfx900")).result().verdict, Verdict::Miscompile);
+  EXPECT_EQ(lint(withLineBreaks(code), describeTarget("amdgcn", "gfx900")).result().verdict,
+            Verdict::Miscompile);
   EXPECT_EQ(verify(laneSelect, "gfx900", Verdict::Proved, {.hasNoOps = false}).verdict, Verdict::Proved);
 }
 
 TEST(Hazards, CoverTheCalleesOfCallees) {
-  Result result = verify("k: s_mov_b32 s4, f@abs32@lo; s_swappc_b64 s[30:31], s[4:5]; s_endpgm; "
-                         "f: s_waitcnt 0; s_mov_b32 s4, g@abs32@lo; s_setpc_b64 s[4:5]; "
-                         "g: s_waitcnt 0; v_not_b32 v1, v1; v_mov_b32_dpp v0, v1 row_shr:1; s_setpc_b64 s[30:31]",
-                         "gfx900", Verdict::Proved);
+  Result result =
+      verify("k: s_mov_b32 s4, f@abs32@lo; s_swappc_b64 s[30:31], s[4:5]; s_endpgm; "
+             "f: s_waitcnt 0; s_mov_b32 s4, g@abs32@lo; s_setpc_b64 s[4:5]; "
+             "g: s_waitcnt 0; v_not_b32 v1, v1; v_mov_b32_dpp v0, v1 row_shr:1; s_setpc_b64 s[30:31]",
+             "gfx900", Verdict::Proved);
   EXPECT_THAT(result.reason, testing::AllOf(HasSubstr("valu-dpp"), HasSubstr("in the callee g")));
 }
 
@@ -184,13 +190,16 @@ std::string gapOf(const hazards::Gap& gap) {
 TEST(Hazards, PageIsCurrent) {
   std::string page =
       "# Hazard rules\n\n"
-      "These are the rules of the [hazard check](../using/lint.md#hazards). The page is made from the tables in\n"
+      "These are the rules of the [hazard check](../using/lint.md#hazards). The page is made from the tables "
+      "in\n"
       "`verify/static/hazards/`: `WAVECHECK_UPDATE_DOCS=1 scripts/test` renews it.\n\n"
-      "A bare number under *Needs* counts wait states. Four numbers are for a first instruction of 2, 4, 8 and 16\n"
+      "A bare number under *Needs* counts wait states. Four numbers are for a first instruction of 2, 4, 8 "
+      "and 16\n"
       "passes, and are 0 where none is needed or no instruction has that many. Each processor stands for its "
       "kind.\n";
   constexpr std::array titles{"Precautions, which are never reported", "Liberties, which `assumes` lists",
-                              "Known only from compilers: `inconclusive`", "Stated in AMD's guides: `miscompile`"};
+                              "Known only from compilers: `inconclusive`",
+                              "Stated in AMD's guides: `miscompile`"};
   for (size_t level = titles.size(); level-- > 0;) {
     page += std::string("\n## ") + titles[level] +
             "\n\n| Rule | Processors | What must not happen | Needs | Source |\n|---|---|---|---|---|\n";

@@ -1,8 +1,8 @@
 #include "codegen/mir/mir_program.h"
 #include "support/files.h"
 #include "verify/driver/allocated_mir.h"
-#include "verify/driver/units.h"
 #include "verify/driver/static_inputs.h"
+#include "verify/driver/units.h"
 
 #include <gmock/gmock.h>
 #include <llvm/ADT/StringExtras.h>

@@ -53,9 +53,9 @@ std::string pathAsText(const StaticFault& fault) {
 }
 
 std::string faultAsText(const StaticFault& fault) {
-  std::string body = printable(fault.message) + (fault.callee.empty() ? "" : ", in " + printable(fault.callee)) +
-                     "\n" + indent(pathAsText(fault), "  ") +
-                     (fault.fix.empty() ? "" : "It needs " + printable(fault.fix) + ".\n");
+  std::string body =
+      printable(fault.message) + (fault.callee.empty() ? "" : ", in " + printable(fault.callee)) + "\n" +
+      indent(pathAsText(fault), "  ") + (fault.fix.empty() ? "" : "It needs " + printable(fault.fix) + ".\n");
   return fault.rule + "  (" + std::string(nameOf(fault.verdict)) + (fault.source.empty() ? "" : "; ") +
          fault.source + ")\n" + indent(body, "  ") + "\n";
 }

@@ -85,7 +85,8 @@ public:
         // Passes that add nothing which is checked leave the MIR to be taken as it stands.
         if (!output || (!progress.hasWaits && !progress.hasNoOps && !progress.hasAluWaits))
           progress = {.isFinished = progress.isFinished && output};
-        check(row, {*code, *code->find(source.getName()), program.targetOf(*function), nullptr, waits, progress});
+        check(row,
+              {*code, *code->find(source.getName()), program.targetOf(*function), nullptr, waits, progress});
       });
     }
   }
@@ -107,7 +108,8 @@ private:
     Row row{.file = input_.path, .flags = flags_.text()};
     attempt(row, [&] {
       bool asks64 = StringRef(flags_.features()).contains("+wavefrontsize64");
-      Assembly assembly = readCode(image.bytes, input_.path, [&](std::string_view) { return asks64 ? 64 : 0; });
+      Assembly assembly =
+          readCode(image.bytes, input_.path, [&](std::string_view) { return asks64 ? 64 : 0; });
       if (assembly.functions.empty() && assembly.targetId.empty())
         throw InputError(input_.path + ": it holds no instruction");
       row.mcpu = processorOf(assembly);
@@ -201,7 +203,7 @@ private:
 } // namespace
 
 void forEachStaticSubject(const InputFile& input, const LlcFlags& flags, const Compiler& compiler,
-                  const std::vector<std::string>& functions, const StaticListener& listener) {
+                          const std::vector<std::string>& functions, const StaticListener& listener) {
   FileChecker checker(input, flags, compiler, functions, listener);
   switch (kindOf(input, flags)) {
   case InputKind::Ir: return checker.checkIr();

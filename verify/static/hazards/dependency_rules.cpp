@@ -1,5 +1,5 @@
-// GFX10 to GFX12, where the hardware keeps most instructions apart by itself. Where LLVM and ACO differ on when
-// a hazard is over, it is taken to be over when either says so.
+// GFX10 to GFX12, where the hardware keeps most instructions apart by itself. Where LLVM and ACO differ on
+// when a hazard is over, it is taken to be over when either says so.
 
 #include "verify/static/hazards/vocabulary.h"
 
@@ -27,8 +27,14 @@ bool gfx11Wave64(const Target& target) { return gfx<11>(target) && target.waveSi
 bool needsExportPriority(const Target& target) { return target.has("required-export-priority"); }
 bool flushesForCalls(const Target& target) { return gfx<12>(target) && target.llvmRelease >= 20; }
 
-template <Selector Which> bool readsAny(const Site& site) { return llvm::any_of(site.reads, Which); }
-template <Selector Which> bool writesAny(const Site& site) { return llvm::any_of(site.writes, Which); }
+template <Selector Which>
+bool readsAny(const Site& site) {
+  return llvm::any_of(site.reads, Which);
+}
+template <Selector Which>
+bool writesAny(const Site& site) {
+  return llvm::any_of(site.writes, Which);
+}
 
 bool isCalled(const Site& site) { return site.isInCalledFunction; }
 bool leaves(const Site& site) { return site.leaves(); }
@@ -54,21 +60,26 @@ bool computesScalar(const Site& site) {
 }
 
 bool hasLiteral(const Site& site) {
-  return llvm::any_of(site.instruction->operands, [](const Operand& operand) { return literalOf(operand).has_value(); });
+  return llvm::any_of(site.instruction->operands,
+                      [](const Operand& operand) { return literalOf(operand).has_value(); });
 }
 
 /// An image instruction whose list of addresses makes it at least 16 bytes long.
 bool hasLongAddressList(const Site& site) {
   return site.unit == ExecutionUnit::Image &&
-         llvm::any_of(site.instruction->operands, [](const Operand& operand) { return operand.registers.size() > 5; });
+         llvm::any_of(site.instruction->operands,
+                      [](const Operand& operand) { return operand.registers.size() > 5; });
 }
 
 bool hasUnevenOffset(const Site& site) {
-  const Modifier* offset = site.unit == ExecutionUnit::Buffer ? site.instruction->modifier("offset") : nullptr;
+  const Modifier* offset =
+      site.unit == ExecutionUnit::Buffer ? site.instruction->modifier("offset") : nullptr;
   return offset && !offset->values.empty() && (offset->values[0] & 6) != 0;
 }
 
-bool getsPrivilegedState(const Site& site) { return getreg(site) && site.hardwareField().name == "STATE_PRIV"; }
+bool getsPrivilegedState(const Site& site) {
+  return getreg(site) && site.hardwareField().name == "STATE_PRIV";
+}
 bool getsStatus(const Site& site) { return getreg(site) && site.hardwareField().name == "STATUS"; }
 
 constexpr Test nop = with<Trait::Nop>;
@@ -91,7 +102,8 @@ constexpr Test readsSgprsInOrder = in<ExecutionUnit::Smem, ExecutionUnit::Buffer
 constexpr Test settlesSalu = anyOf<drainsSalu, readsSgprsInOrder>;
 constexpr Test settlesSaluVcc = anyOf<settlesSalu, allOf<valu, writesAny<vcc>>>;
 constexpr Test settlesSgprs = anyOf<drainsSgprs, readsSgprsInOrder, allOf<salu, readsAny<sgpr>>>;
-constexpr Test settlesVcc = anyOf<drainsVcc, readsSgprsInOrder, allOf<salu, anyOf<readsAny<vcc>, writesAny<vcc>>>>;
+constexpr Test settlesVcc =
+    anyOf<drainsVcc, readsSgprsInOrder, allOf<salu, anyOf<readsAny<vcc>, writesAny<vcc>>>>;
 constexpr Test forgetsReads = allOf<lds, nop>;
 constexpr Test calledSalu = allOf<salu, isCalled>;
 constexpr Test calledValu = allOf<valu, isCalled>;
@@ -109,7 +121,8 @@ bool waitsTooLittle(const Match& match) {
   constexpr unsigned fieldOffset = 12;
   unsigned allowed = match.second.dependencies >> fieldOffset;
   unsigned passed = llvm::count_if(match.path, [](const Site* site) { return valu(*site); });
-  bool isUnordered = trans(match.first) || llvm::any_of(match.path, [](const Site* site) { return trans(*site); });
+  bool isUnordered =
+      trans(match.first) || llvm::any_of(match.path, [](const Site* site) { return trans(*site); });
   return allowed > (isUnordered ? 0 : passed);
 }
 
@@ -254,12 +267,13 @@ std::vector<Rule> dependencyRules() {
     rule.heading = {"scalar-writes-settle", row.meaning, rdna4Words, gfx<12>, &Progress::hasAluWaits};
     rule.gap.isClosedBy = row.wait;
     rules.push_back(rule);
-    rules.push_back({.heading = {row.calledId, "The same in a called function, whose caller may have read any SGPR", llvmCalls,
-                                 flushesForCalls, &Progress::hasAluWaits},
-                     .first = writes(row.write.test == salu ? calledSalu : calledValu, row.write.selects),
-                     .second = row.read,
-                     .gap = until(row.settles, row.repair),
-                     .isDueOnLeaving = true});
+    rules.push_back(
+        {.heading = {row.calledId, "The same in a called function, whose caller may have read any SGPR",
+                     llvmCalls, flushesForCalls, &Progress::hasAluWaits},
+         .first = writes(row.write.test == salu ? calledSalu : calledValu, row.write.selects),
+         .second = row.read,
+         .gap = until(row.settles, row.repair),
+         .isDueOnLeaving = true});
   }
   return rules;
 }

@@ -46,15 +46,17 @@ MaybeBreach dualBanks(const LinkedCode& code, SiteIndex index) {
   bool movesTwice = site.has(Trait::Move) && hasTrait(site.instruction->dual[0], {Trait::Move});
   constexpr int thirdPort = 2;
   auto portOf = [&](const RegisterUse& use) {
-    return use.role == OperandRole::Accumulator || (isGfx12 && movesTwice && use.inSecondHalf) ? thirdPort
-                                                                                               : use.operand - 1;
+    return use.role == OperandRole::Accumulator || (isGfx12 && movesTwice && use.inSecondHalf)
+               ? thirdPort
+               : use.operand - 1;
   };
   auto names = findClash(site.reads, site.reads, [&](const RegisterUse& x, const RegisterUse& y) {
     unsigned banks = portOf(x) == thirdPort ? 2 : 4;
     return portOf(x) == portOf(y) && x.reg.index % banks == y.reg.index % banks &&
            !(isGfx12 && x.reg.index == y.reg.index);
   });
-  return names ? MaybeBreach({index, "reads " + *names + " through one port of one bank", apart}) : std::nullopt;
+  return names ? MaybeBreach({index, "reads " + *names + " through one port of one bank", apart})
+               : std::nullopt;
 }
 
 MaybeBreach dualConstants(const LinkedCode& code, SiteIndex index) {
@@ -78,7 +80,8 @@ MaybeBreach dualOverwrite(const LinkedCode& code, SiteIndex index) {
   const Site& site = code.sites[index];
   auto name = findClash(site.writes, site.reads,
                         [](const RegisterUse& x, const RegisterUse& y) { return overlap(x.reg, y.reg); });
-  return name ? MaybeBreach({index, "overwrites " + *name + " in its first half, which its second half reads", apart})
+  return name ? MaybeBreach(
+                    {index, "overwrites " + *name + " in its first half, which its second half reads", apart})
               : std::nullopt;
 }
 
@@ -88,8 +91,8 @@ llvm::ArrayRef<Site> clauseBody(const LinkedCode& code, SiteIndex index) {
       .slice(index + 1, std::min(site.clauseLength(), code.functions[site.function].end - index - 1));
 }
 
-constexpr Test isInternal = allOf<salu, with<Trait::Nop, Trait::DelayHint, Trait::Sleeps, Trait::CounterWait,
-                                             Trait::DependencyWait>>;
+constexpr Test isInternal =
+    allOf<salu, with<Trait::Nop, Trait::DelayHint, Trait::Sleeps, Trait::CounterWait, Trait::DependencyWait>>;
 
 bool isBarredFromClauses(const Site& site) {
   return (salu(site) && !isInternal(site) && site.branching != Branching::Trap) || exports(site) ||
@@ -104,7 +107,8 @@ auto clauseType(const Site& site, Generation generation) {
   if (vmem(site) && unit != ExecutionUnit::Flat && !isImageApart)
     unit = ExecutionUnit::Buffer;
   MemoryClass memory = vmem(site) && site.memory != MemoryClass::None ? site.memory : MemoryClass::Load;
-  return std::tuple(unit, memory, isImageApart && site.has(Trait::Samples), isImageApart && site.has(Trait::RayTracing));
+  return std::tuple(unit, memory, isImageApart && site.has(Trait::Samples),
+                    isImageApart && site.has(Trait::RayTracing));
 }
 
 MaybeBreach inClause(const LinkedCode& code, SiteIndex index, llvm::function_ref<bool(const Site&)> isWrong) {
@@ -113,13 +117,15 @@ MaybeBreach inClause(const LinkedCode& code, SiteIndex index, llvm::function_ref
   if (wrong == body.end())
     return std::nullopt;
   auto kept = static_cast<SiteIndex>(wrong - body.begin());
-  return Breach{index + 1 + kept, "cannot be part of the clause of " + cite(placeOf(*code.sites[index].instruction)),
+  return Breach{index + 1 + kept,
+                "cannot be part of the clause of " + cite(placeOf(*code.sites[index].instruction)),
                 kept < 2 ? "the clause taken out" : "`s_clause " + std::to_string(kept - 1) + "`"};
 }
 
 MaybeBreach clauseMember(const LinkedCode& code, SiteIndex index) {
   return inClause(code, index, [&](const Site& site) {
-    return isBarredFromClauses(site) || (&site == &code.sites[index + 1] && isInternal(site) && gfx<11, 12>(code.target));
+    return isBarredFromClauses(site) ||
+           (&site == &code.sites[index + 1] && isInternal(site) && gfx<11, 12>(code.target));
   });
 }
 
@@ -133,11 +139,13 @@ MaybeBreach clauseMixture(const LinkedCode& code, SiteIndex index) {
 
 MaybeBreach clauseWithAddressList(const LinkedCode& code, SiteIndex index) {
   return inClause(code, index, [](const Site& site) {
-    return llvm::any_of(site.instruction->operands, [](const Operand& operand) { return operand.registers.size() > 1; });
+    return llvm::any_of(site.instruction->operands,
+                        [](const Operand& operand) { return operand.registers.size() > 1; });
   });
 }
 
-template <unsigned Longest> MaybeBreach clauseSize(const LinkedCode& code, SiteIndex index) {
+template <unsigned Longest>
+MaybeBreach clauseSize(const LinkedCode& code, SiteIndex index) {
   unsigned length = code.sites[index].clauseLength();
   if (length >= 2 && length <= Longest)
     return std::nullopt;

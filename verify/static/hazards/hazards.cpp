@@ -41,7 +41,9 @@ void forEachBreach(const LinkedCode& code, const Progress& progress, SiteIndex e
 
 /// Of the violations that one addition before one instruction mends, the surest and then the widest.
 std::vector<Violation> distinct(std::vector<Violation> violations) {
-  auto weight = [](const Violation& each) { return std::pair(each.rule->heading.source.evidence, each.missing); };
+  auto weight = [](const Violation& each) {
+    return std::pair(each.rule->heading.source.evidence, each.missing);
+  };
   std::map<std::pair<SiteIndex, std::string_view>, Violation> worst;
   for (Violation& violation : violations) {
     const Gap& gap = violation.rule->gap;
@@ -74,7 +76,8 @@ std::string spell(const Register& reg) {
   llvm::StringRef prefix = llvm::StringRef(first).rtrim("0123456789");
   if (prefix.consume_back("_lo"))
     return prefix.str();
-  return prefix.str() + "[" + std::to_string(reg.index) + ":" + std::to_string(reg.index + reg.count - 1) + "]";
+  return prefix.str() + "[" + std::to_string(reg.index) + ":" + std::to_string(reg.index + reg.count - 1) +
+         "]";
 }
 
 class Reporter {
@@ -83,8 +86,8 @@ public:
 
   StaticFault faultOf(const Violation& violation) const {
     const Rule& rule = *violation.rule;
-    StaticFault fault = faultOf(rule.heading, violation.between != noSite ? violation.between : violation.first,
-                                violation.second);
+    StaticFault fault = faultOf(
+        rule.heading, violation.between != noSite ? violation.between : violation.first, violation.second);
     for (SiteIndex index : violation.path)
       fault.path.push_back(place(index));
     fault.message = messageOf(violation) + routeOf(violation);
@@ -114,17 +117,21 @@ private:
     return {.check = checkName,
             .rule = heading.id,
             .source = heading.source.name,
-            .verdict = heading.source.evidence == Evidence::Guide ? Verdict::Miscompile : Verdict::Inconclusive,
+            .verdict =
+                heading.source.evidence == Evidence::Guide ? Verdict::Miscompile : Verdict::Inconclusive,
             .first = place(first),
             .second = place(second),
             .callee = function == 0 ? "" : code_.functions[function].code->name};
   }
 
   /// As in "`v_not_b32 v1, v0` (line 3) reads v0".
-  std::string act(SiteIndex index, const Event& event, const std::string& object, bool isAside = false) const {
+  std::string act(SiteIndex index, const Event& event, const std::string& object,
+                  bool isAside = false) const {
     constexpr std::array verbs{"", " reads ", " writes ", " uses "};
-    bool hasObject = event.direction != Direction::None && event.test(code_.sites[index]) && !code_.sites[index].leaves();
-    return cite(place(index)) + (hasObject && isAside ? ", which" : "") + (hasObject ? verbs[static_cast<size_t>(event.direction)] + object : "");
+    bool hasObject =
+        event.direction != Direction::None && event.test(code_.sites[index]) && !code_.sites[index].leaves();
+    return cite(place(index)) + (hasObject && isAside ? ", which" : "") +
+           (hasObject ? verbs[static_cast<size_t>(event.direction)] + object : "");
   }
 
   std::string messageOf(const Violation& violation) const {
@@ -134,7 +141,11 @@ private:
     std::string text = act(violation.second, rule.second, name) + (isNamed ? " after " : " follows ");
     if (violation.between != noSite)
       text += act(violation.between, rule.between, isNamed ? "it" : name, !isNamed) + " and, before that, ";
-    text += act(violation.first, rule.first, rule.first.coversPair ? "its pair" : isNamed ? "it" : name, !isNamed);
+    text += act(violation.first, rule.first,
+                rule.first.coversPair ? "its pair"
+                : isNamed             ? "it"
+                                      : name,
+                !isNamed);
     if (rule.gap.unit == Gap::Unit::None)
       return text;
     unsigned length = rule.gap.lengthAfter(code_.sites[violation.first]);
@@ -177,7 +188,8 @@ void advise(const LinkedCode& code, const SearchResult& result, StaticReport& re
     const Site& site = code.sites[index];
     unsigned needed = result.needed[index];
     if (needed == 0)
-      report.advice.push_back({checkName, "unneeded", placeOf(*site.instruction), "no rule needs this no-op"});
+      report.advice.push_back(
+          {checkName, "unneeded", placeOf(*site.instruction), "no rule needs this no-op"});
     else if (needed < site.waitStates)
       report.advice.push_back({checkName, "too-strong", placeOf(*site.instruction),
                                "s_nop " + std::to_string(needed - 1) + " would do"});

@@ -131,7 +131,8 @@ HardwareField Site::hardwareField() const {
   HardwareField field;
   if (instruction->operands.empty())
     return field;
-  const Operand& operand = has(Trait::SetRegister) ? instruction->operands.front() : instruction->operands.back();
+  const Operand& operand =
+      has(Trait::SetRegister) ? instruction->operands.front() : instruction->operands.back();
   auto bits = static_cast<unsigned>(operand.integer);
   unsigned number = bits & 63;
   if (operand.arguments.empty()) {

@@ -34,7 +34,7 @@ struct Site : Description {
   bool isReturn = false;
   bool isSgemm = false; ///< An MFMA on f32, from CDNA 3 on.
   uint8_t waitStates = 1;
-  uint8_t passes = 0;            ///< Of four cycles each, for an MFMA.
+  uint8_t passes = 0;             ///< Of four cycles each, for an MFMA.
   uint16_t dependencies = 0xffff; ///< What it waits for, as s_waitcnt_depctr encodes that.
   llvm::SmallVector<SiteIndex, 2> next;
   SiteIndex callee = noSite; ///< Where a call or a tail call leads, if that code is at hand.
@@ -43,7 +43,9 @@ struct Site : Description {
   bool drains(Dependency counter) const { return (dependencies & static_cast<uint16_t>(counter)) == 0; }
   bool drains(Counter counter) const { return waits[static_cast<size_t>(counter)] == 0; }
   /// A call, a tail call or a return.
-  bool leaves() const { return branching == Branching::Call || (branching == Branching::SetPc && next.empty()); }
+  bool leaves() const {
+    return branching == Branching::Call || (branching == Branching::SetPc && next.empty());
+  }
   bool releasesVgprs() const;
   HardwareField hardwareField() const;
   /// Of s_clause: how many of the next instructions it covers.

@@ -27,7 +27,8 @@ constexpr Selector matrixC = as<OperandRole::Accumulator>;
 bool matrixAOrB(const RegisterUse& use) { return vector(use) && !matrixC(use); }
 
 bool isSameC(const Match& match) {
-  return llvm::any_of(match.second.reads, [&](const RegisterUse& use) { return matrixC(use) && use.reg == match.reg; });
+  return llvm::any_of(match.second.reads,
+                      [&](const RegisterUse& use) { return matrixC(use) && use.reg == match.reg; });
 }
 bool isOtherC(const Match& match) { return !isSameC(match); }
 bool isSameOpcode(const Match& match) { return match.first.opcode == match.second.opcode; }

@@ -74,12 +74,12 @@ struct Rule {
   Gap gap;
   bool (*confirms)(const Match&) = nullptr; ///< Any further condition.
   Event between;
-  Test isForgottenBy = nullptr;  ///< Undoes the first event while the one between is still to come.
-  bool isDueOnLeaving = false; ///< A call or a return stands for the second event.
+  Test isForgottenBy = nullptr; ///< Undoes the first event while the one between is still to come.
+  bool isDueOnLeaving = false;  ///< A call or a return stands for the second event.
 };
 
 struct Breach {
-  SiteIndex at; ///< The instruction at fault.
+  SiteIndex at;        ///< The instruction at fault.
   std::string problem; ///< In words that follow that instruction.
   std::string fix;
 };

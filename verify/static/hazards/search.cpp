@@ -16,9 +16,11 @@ constexpr unsigned shortestCallee = 2;
 
 using Uses = llvm::SmallVector<Register, 4>;
 
-template <class Visit> void forEachUse(const Event& event, const Site& site, Visit visit) {
+template <class Visit>
+void forEachUse(const Event& event, const Site& site, Visit visit) {
   for (const RegisterUses* uses : {&site.reads, &site.writes})
-    if (event.direction == Direction::Either || event.direction == (uses == &site.reads ? Direction::Read : Direction::Write))
+    if (event.direction == Direction::Either ||
+        event.direction == (uses == &site.reads ? Direction::Read : Direction::Write))
       for (const RegisterUse& use : *uses)
         if (event.selects(use)) {
           Register reg = use.reg;
@@ -65,7 +67,8 @@ public:
 
 private:
   bool counts(const Event& event, const Site& site) const {
-    return event.test(site) && site.isReached && !(options_.skipsInlineAssembly && site.instruction->isInline);
+    return event.test(site) && site.isReached &&
+           !(options_.skipsInlineAssembly && site.instruction->isInline);
   }
 
   /// Sets `matched_` to the followed register that the event accesses.
@@ -190,10 +193,12 @@ private:
     }
     if (site.isReturn) {
       SiteIndex resume = std::exchange(token.resume, noSite);
-      for (SiteIndex next : resume != noSite ? llvm::ArrayRef(resume) : llvm::ArrayRef(code_.functions[site.function].continuations))
+      for (SiteIndex next : resume != noSite ? llvm::ArrayRef(resume)
+                                             : llvm::ArrayRef(code_.functions[site.function].continuations))
         add(token, next);
     }
-    // An open hazard goes through a callee that is at hand. Any other may well close it, unless only time does.
+    // An open hazard goes through a callee that is at hand. Any other may well close it, unless only time
+    // does.
     if (isCall && token.isArmed && (site.callee != noSite || rule_->gap.unit != Gap::Unit::WaitStates))
       return;
     if (isCall && rule_->gap.unit == Gap::Unit::WaitStates)
@@ -234,8 +239,8 @@ private:
     if (leftOut_ != noSite)
       return need(leftOut_, missing);
     ++found_;
-    Violation& violation = result_.violations.emplace_back(Violation{
-        rule_, token.first, token.between, token.site, std::nullopt, missing, pathTo(index, true)});
+    Violation& violation = result_.violations.emplace_back(
+        Violation{rule_, token.first, token.between, token.site, std::nullopt, missing, pathTo(index, true)});
     if (rule_->first.direction != Direction::None)
       violation.reg = accessed_.count < matched_.count ? accessed_ : matched_;
   }

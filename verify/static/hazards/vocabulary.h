@@ -16,7 +16,8 @@ constexpr Source precaution{Evidence::Precaution, "LLVM"};
 
 // Processors.
 
-template <int First, int Last = First> bool gfx(const Target& target) {
+template <int First, int Last = First>
+bool gfx(const Target& target) {
   return target.generation >= Generation(First) && target.generation <= Generation(Last);
 }
 inline bool cdna1(const Target& target) { return target.has("mai-insts") && !target.has("gfx90a-insts"); }
@@ -31,13 +32,31 @@ inline bool cdna3(const Target& target) { return fromCdna3(target) && !cdna4(tar
 inline bool anything(const Site&) { return true; }
 inline bool valu(const Site& site) { return site.isVectorAlu(); }
 inline bool vmem(const Site& site) { return site.isVectorMemory(); }
-template <ExecutionUnit... Units> bool in(const Site& site) { return ((site.unit == Units) || ...); }
-template <Trait... Any> bool with(const Site& site) { return site.hasAny({Any...}); }
-template <Dependency Which> bool drains(const Site& site) { return site.drains(Which); }
+template <ExecutionUnit... Units>
+bool in(const Site& site) {
+  return ((site.unit == Units) || ...);
+}
+template <Trait... Any>
+bool with(const Site& site) {
+  return site.hasAny({Any...});
+}
+template <Dependency Which>
+bool drains(const Site& site) {
+  return site.drains(Which);
+}
 
-template <Test... Tests> bool allOf(const Site& site) { return (Tests(site) && ...); }
-template <Test... Tests> bool anyOf(const Site& site) { return (Tests(site) || ...); }
-template <Test... Tests> bool noneOf(const Site& site) { return !(Tests(site) || ...); }
+template <Test... Tests>
+bool allOf(const Site& site) {
+  return (Tests(site) && ...);
+}
+template <Test... Tests>
+bool anyOf(const Site& site) {
+  return (Tests(site) || ...);
+}
+template <Test... Tests>
+bool noneOf(const Site& site) {
+  return !(Tests(site) || ...);
+}
 
 constexpr Test salu = in<ExecutionUnit::Salu>;
 constexpr Test smem = in<ExecutionUnit::Smem>;
@@ -55,8 +74,14 @@ constexpr Test getreg = with<Trait::GetRegister>;
 // Registers.
 
 inline bool isNamed(const RegisterUse& use) { return use.operand != RegisterUse::unnamed; }
-template <RegisterFile... Files> bool file(const RegisterUse& use) { return ((use.reg.file == Files) || ...); }
-template <OperandRole Role> bool as(const RegisterUse& use) { return use.role == Role; }
+template <RegisterFile... Files>
+bool file(const RegisterUse& use) {
+  return ((use.reg.file == Files) || ...);
+}
+template <OperandRole Role>
+bool as(const RegisterUse& use) {
+  return use.role == Role;
+}
 
 constexpr Selector vgpr = file<RegisterFile::Vgpr>;
 constexpr Selector agpr = file<RegisterFile::Agpr>;
@@ -84,7 +109,9 @@ constexpr Gap waitStates(uint8_t count, Test isClosedBy = nullptr) {
 constexpr Gap vectorOperations(uint8_t count, const char* repair, Test isClosedBy = nullptr) {
   return {Gap::Unit::VectorOperations, {count, count, count, count}, isClosedBy, repair};
 }
-constexpr Gap until(Test isClosedBy, const char* repair) { return {.isClosedBy = isClosedBy, .repair = repair}; }
+constexpr Gap until(Test isClosedBy, const char* repair) {
+  return {.isClosedBy = isClosedBy, .repair = repair};
+}
 constexpr Gap withRemedy(Gap gap, const char* remedy) {
   gap.remedy = remedy;
   return gap;

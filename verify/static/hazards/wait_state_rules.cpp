@@ -18,7 +18,9 @@ bool beforeCdna3(const Target& target) { return gfx<7, 9>(target) && !fromCdna3(
 
 bool dpp(const Site& site) { return site.isDpp; }
 bool shiftsResult(const Site& site) { return site.shiftsResult; }
-bool stores(const Site& site) { return site.memory == MemoryClass::Store || site.memory == MemoryClass::Atomic; }
+bool stores(const Site& site) {
+  return site.memory == MemoryClass::Store || site.memory == MemoryClass::Atomic;
+}
 bool returnsData(const Site& site) { return site.returnsData; }
 bool usesGds(const Site& site) { return site.space == MemorySpace::Gds; }
 bool branchesOnVcc(const Site& site) { return site.branching == Branching::IfVcc; }
@@ -49,7 +51,8 @@ bool setsVskip(const Site& site) {
   HardwareField field = site.hardwareField();
   const Operand& value = site.instruction->operands.back();
   return field.offset <= vskip && vskip < field.offset + field.width &&
-         (field.width == 1 || (value.kind == Operand::Kind::Integer && value.integer >> (vskip - field.offset) & 1));
+         (field.width == 1 ||
+          (value.kind == Operand::Kind::Integer && value.integer >> (vskip - field.offset) & 1));
 }
 
 bool hasScalarOffset(const Site& site) {
@@ -68,7 +71,8 @@ bool hasWideDescriptor(const Site& site) {
 
 bool overwritesOwnSource(const Site& site) {
   return site.memory == MemoryClass::Load && llvm::any_of(site.reads, [&](const RegisterUse& use) {
-           return use.role != OperandRole::Kept && !site.writes.empty() && overlap(use.reg, site.writes[0].reg);
+           return use.role != OperandRole::Kept && !site.writes.empty() &&
+                  overlap(use.reg, site.writes[0].reg);
          });
 }
 

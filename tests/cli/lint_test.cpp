@@ -1,0 +1,68 @@
+#include "tests/cli/harness.h"
+
+#include <gmock/gmock.h>
+
+namespace wavecheck {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+using Lint = EndToEnd;
+
+constexpr const char* threeFunctions = "bad:\r\n"
+                                       "  v_readfirstlane_b32 s4, v1\r\n"
+                                       "  ds_read_b32 v0, v1\r\n"
+                                       "  v_readlane_b32 s4, v0, s4\r\n"
+                                       "  s_endpgm\r\n"
+                                       "doubtful:\r\n"
+                                       "  v_mov_b32 v0, 0\r\n"
+                                       "  v_mov_b32_dpp v0, v1 row_shr:1\r\n"
+                                       "  s_endpgm\r\n"
+                                       "slow:\r\n"
+                                       "  s_nop 3\r\n"
+                                       "  s_endpgm";
+
+TEST_F(Lint, ShowsEveryFaultAndAdvice) {
+  Finished run = wavecheck({"lint", "-mcpu=gfx900", write("by hand.s", threeFunctions)});
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.output,
+              AllOf(HasSubstr("@bad  (2 faults)"), HasSubstr("missing-wait"),
+                    HasSubstr("valu-lane-select  (miscompile; Vega guide, 4.5)"),
+                    HasSubstr("3  ds_read_b32 v0, v1"), HasSubstr("It needs `s_nop 2` before line 4."),
+                    HasSubstr("11  s_nop 3  advice: no rule needs this no-op")));
+}
+
+TEST_F(Lint, GivesJsonAndFailsOnDoubtOnlyIfAsked) {
+  Finished run = wavecheck({"lint", "-mcpu=gfx900", "--json"}, threeFunctions);
+  EXPECT_THAT(run.column("verdict"), ElementsAre("miscompile", "inconclusive", "proved"));
+  EXPECT_THAT(run.column("faults").at(1), HasSubstr(R"("rule":"valu-dpp-old-value")"));
+  EXPECT_THAT(run.column("advice").at(2), HasSubstr(R"("kind":"unneeded")"));
+  Words doubtful{"lint", "-mcpu=gfx900", "--function=doubtful"};
+  EXPECT_EQ(wavecheck(doubtful, threeFunctions).status, 0);
+  EXPECT_EQ(wavecheck(doubtful + Words{"--require=proved"}, threeFunctions).status, 1);
+}
+
+TEST_F(Lint, LeavesWaitsAsItWas) {
+  EXPECT_THAT(wavecheck({"waits", "-mcpu=gfx900", "--json"}, threeFunctions).column("verdict"),
+              ElementsAre("miscompile", "proved", "proved"));
+}
+
+TEST_F(Lint, AsksMirOnlyForWhatItsPassesAdd) {
+  std::string file = write("f.mir", "---\nname: f\nbody: |\n  bb.0:\n"
+                                    "    $sgpr4 = V_READFIRSTLANE_B32 $vgpr1, implicit $exec\n"
+                                    "    $sgpr4 = V_READLANE_B32 $vgpr0, $sgpr4\n"
+                                    "    S_ENDPGM 0\n...\n");
+  auto verdicts = [&](const char* command, const Words& flags) {
+    return wavecheck(Words{command, "-mcpu=gfx900", "--json", file} + flags).column("verdict");
+  };
+  EXPECT_THAT(verdicts("lint", {}), ElementsAre("miscompile"));
+  EXPECT_THAT(verdicts("lint", {"-run-pass=post-RA-hazard-rec"}), ElementsAre("proved"));
+  EXPECT_THAT(verdicts("lint", {"-run-pass=si-insert-waitcnts"}), ElementsAre("proved"));
+  EXPECT_THAT(verdicts("verify", {"-run-pass=none"}), ElementsAre("proved"));
+  EXPECT_THAT(verdicts("verify", {"-start-after=post-RA-hazard-rec"}), ElementsAre("miscompile"));
+}
+
+} // namespace
+} // namespace wavecheck
