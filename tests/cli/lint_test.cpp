@@ -26,7 +26,7 @@ constexpr const char* threeFunctions = "bad:\r\n"
 
 TEST_F(Lint, ShowsEveryFaultAndAdvice) {
   Finished run = wavecheck({"lint", "-mcpu=gfx900", write("by hand.s", threeFunctions)});
-  EXPECT_EQ(run.status, 1);
+  EXPECT_EQ(run.code, 1);
   EXPECT_THAT(run.output,
               AllOf(HasSubstr("@bad  (2 faults)"), HasSubstr("missing-wait"),
                     HasSubstr("valu-lane-select  (miscompile; Vega guide, 4.5)"),
@@ -40,8 +40,8 @@ TEST_F(Lint, GivesJsonAndFailsOnDoubtOnlyIfAsked) {
   EXPECT_THAT(run.column("faults").at(1), HasSubstr(R"("rule":"valu-dpp-old-value")"));
   EXPECT_THAT(run.column("advice").at(2), HasSubstr(R"("kind":"unneeded")"));
   Words doubtful{"lint", "-mcpu=gfx900", "--function=doubtful"};
-  EXPECT_EQ(wavecheck(doubtful, threeFunctions).status, 0);
-  EXPECT_EQ(wavecheck(doubtful + Words{"--require=proved"}, threeFunctions).status, 1);
+  EXPECT_EQ(wavecheck(doubtful, threeFunctions).code, 0);
+  EXPECT_EQ(wavecheck(doubtful + Words{"--require=proved"}, threeFunctions).code, 1);
 }
 
 TEST_F(Lint, LeavesWaitsAsItWas) {

@@ -25,6 +25,7 @@ constexpr Test vectorMemory = anyOf<vmem, lds>;
 
 constexpr Selector matrixC = as<OperandRole::Accumulator>;
 bool matrixAOrB(const RegisterUse& use) { return vector(use) && !matrixC(use); }
+bool factor(const RegisterUse& use) { return vector(use) && (use.operand == 1 || use.operand == 2); }
 
 bool isSameC(const Match& match) {
   return llvm::any_of(match.second.reads,
@@ -56,7 +57,7 @@ const Row rows[] = {
     {"cmpx-mfma", "An MFMA follows a VALU's write of EXEC",
      writes(valu, exec), is(mfma), {{{4, 4, 4, 4}, {4, 4, 4, 4}, {4, 4, 4, 4}}}},
     {"dot-same-dot", "A dot product's result is a factor in one of the same opcode",
-     writes(dot, vector), reads(dot, matrixAOrB), {{{3, 3, 3, 3}, {3, 3, 3, 3}, {3, 3, 3, 3}}}, isSameOpcode},
+     writes(dot, vector), reads(dot, factor), {{{3, 3, 3, 3}, {3, 3, 3, 3}, {3, 3, 3, 3}}}, isSameOpcode},
     {"dot-other", "A dot product's result is used or overwritten by another opcode",
      writes(dot, vector), touches(anything, vector), {{{3, 3, 3, 3}, {3, 3, 3, 3}, {3, 3, 3, 3}}}, isOtherOpcode},
 
