@@ -1,6 +1,7 @@
 #include "codegen/abi/abi.h"
 
 #include "codegen/abi/abi_entry.h"
+#include "codegen/abi/register_budget.h"
 #include "support/errors.h"
 
 #include <llvm/IR/DataLayout.h>
@@ -147,9 +148,15 @@ void assign(const Part& part, AbiWord location, std::vector<Piece>& pieces) {
   }
 }
 
-void layOutResult(Abi& abi, const std::vector<Part>& parts) {
+/// From release 17, SelectionDAG keeps a result out of registers that the function may not use.
+unsigned resultRegisters(const Abi& abi, const llvm::Function& function, const Target& target) {
+  const unsigned most = abi.convention == Convention::Graphics ? 136 : 32;
+  return target.globalISel || target.llvmRelease < 17 ? most : std::min(most, vgprBudget(function, target));
+}
+
+void layOutResult(Abi& abi, const std::vector<Part>& parts, unsigned registers) {
   const bool isShader = abi.convention == Convention::Shader;
-  if (!isShader && parts.size() > (abi.convention == Convention::Graphics ? 136 : 32)) {
+  if (!isShader && parts.size() > registers) {
     abi.resultPointer = AbiWord{Kind::Vgpr, 0};
     return;
   }
@@ -341,7 +348,8 @@ Abi describeAbi(const llvm::Function& function, const Target& target, const Mach
     return abi;
   }
   const Splitter splitter(target, function.getDataLayout());
-  layOutResult(abi, splitter.split(function.getReturnType(), function.getAttributes().getRetAttrs()));
+  layOutResult(abi, splitter.split(function.getReturnType(), function.getAttributes().getRetAttrs()),
+               resultRegisters(abi, function, target));
   std::optional<PixelInputs> pixelInputs;
   if (function.getCallingConv() == llvm::CallingConv::AMDGPU_PS)
     pixelInputs.emplace(function, code, splitter);

@@ -274,6 +274,11 @@ bool isCalleeSaved(const Abi& abi, const Target& target, const Register& reg) {
   case RegisterFile::Vgpr:
     return reg.index >= 40 && reg.index % 16 >= 8 && llvm::none_of(abi.result, holdsResult);
   case RegisterFile::Agpr: return reg.index >= 32 && target.has("gfx90a-insts");
+  case RegisterFile::FlatScratch:
+  case RegisterFile::XnackMask:
+  case RegisterFile::Ttmp:
+  case RegisterFile::Tba:
+  case RegisterFile::Tma: return true;
   default: return false;
   }
 }

@@ -1,6 +1,8 @@
 #include "codegen/read/assembly.h"
 
+#include "codegen/read/assembly_data.h"
 #include "codegen/read/assembly_scanner.h"
+#include "codegen/read/assembly_symbols.h"
 #include "codegen/read/kernel_descriptor.h"
 #include "codegen/read/kernel_metadata.h"
 #include "support/errors.h"
@@ -15,75 +17,28 @@ namespace {
 using llvm::StringRef;
 using NameSet = std::set<std::string, std::less<>>;
 
-/// The symbols of `.set`. A compiler defines them after the descriptors that use them, so an expression
-/// that has no value yet is kept as text.
-class Symbols {
-public:
-  explicit Symbols(std::map<std::string, int64_t, std::less<>>& values) : values_(values) {}
-
-  std::string processor;
-
-  std::optional<int64_t> operator()(StringRef name) {
-    if (auto known = values_.find(std::string_view(name)); known != values_.end())
-      return known->second;
-    auto waiting = complete_ && depth_ < maxChain ? waiting_.find(std::string_view(name)) : waiting_.end();
-    if (waiting == waiting_.end())
-      return std::nullopt;
-    // Taking it out first ends cycles, and tries each symbol only once.
-    auto node = waiting_.extract(waiting);
-    ++depth_;
-    std::optional<int64_t> value = evaluate(node.mapped());
-    --depth_;
-    if (value)
-      values_[node.key()] = *value;
-    return value;
-  }
-
-  ExpressionScope scope() { return {*this, processor}; }
-
-  std::optional<int64_t> evaluate(StringRef text) {
-    AssemblyScanner scanner(text);
-    std::optional<int64_t> value = readExpression(scanner, scope());
-    scanner.expectEnd();
-    return value;
-  }
-
-  void define(const std::string& name, StringRef text) {
-    if (std::optional<int64_t> value = evaluate(text)) {
-      values_[name] = *value;
-      return;
-    }
-    values_.erase(name);
-    waiting_[name] = text.str();
-    order_.push_back(name);
-  }
-
-  void resolveAll() {
-    complete_ = true;
-    for (const std::string& name : order_)
-      (*this)(name);
-  }
-
-private:
-  static constexpr unsigned maxChain = 50;
-
-  std::map<std::string, int64_t, std::less<>>& values_;
-  std::map<std::string, std::string, std::less<>> waiting_;
-  std::vector<std::string> order_;
-  bool complete_ = false;
-  unsigned depth_ = 0;
-};
+constexpr int64_t nopEncoding = 0xbf800000;
+constexpr int64_t codeEndEncoding = 0xbf9f0000;
 
 enum class Section { Code, Data, Config, Ignored };
 enum class Block { None, Descriptor, KernelCode, Metadata };
 
-Section sectionNamed(StringRef name, StringRef flags) {
-  if (name.starts_with(".text") || flags.contains('x'))
+Section kindOfSection(StringRef name, StringRef flags) {
+  if (name.starts_with(".text") || name == ".hsatext" || flags.contains('x'))
     return Section::Code;
   if (name == ".AMDGPU.config")
     return Section::Config;
   bool ignored = name.starts_with(".debug") || name.starts_with(".note") || name.starts_with(".AMDGPU.");
   return ignored ? Section::Ignored : Section::Data;
+}
+
+/// Whether it is known to put no bytes where it stands, and to leave the rest of the file as it reads.
+bool emitsNothing(StringRef directive) {
+  static const NameSet known = {".addrsig", ".addrsig_sym", ".extern", ".file",     ".global",
+                                ".globl",   ".hidden",      ".ident",  ".internal", ".loc",
+                                ".local",   ".protected",   ".size",   ".type",     ".weak"};
+  return known.contains(std::string_view(directive)) || directive.starts_with(".cfi_") ||
+         directive.starts_with(".amd") || directive.starts_with(".hsa_code_object");
 }
 
 unsigned bytesOfNumber(StringRef directive) {
@@ -122,7 +77,8 @@ NameSet branchTargetsIn(StringRef text) {
 
 class FileReader {
 public:
-  FileReader(StringRef text, StringRef path) : text_(text), path_(path), symbols_(result_.constants) {}
+  FileReader(StringRef text, StringRef path)
+      : text_(text), path_(path), symbols_(result_.constants), data_(result_) {}
 
   Assembly read() {
     if (text_.contains('\0'))
@@ -153,8 +109,11 @@ private:
     std::string expression;
   };
 
-  /// Larger data is left out of the result, and so is unknown to the model.
-  static constexpr uint64_t maxDataBytes = 64 << 20;
+  struct Place {
+    std::string name = ".text"; ///< With the number of a subsection, if any.
+    bool isWritable = false;
+    Section kind = Section::Code;
+  };
 
   void readMetadata(StringRef line) {
     if (line.ltrim().starts_with(".end_amd"))
@@ -212,18 +171,34 @@ private:
 
   void addInstruction(StringRef text) {
     Instruction instruction = readInstruction(text, symbols_.scope());
-    if (section_ != Section::Code)
+    if (section_.kind != Section::Code)
       throw InputError("an instruction outside a code section");
     // Padding and file-scope inline assembly belong to no function.
     if (!function_ && (inlineAsm_ || instruction.mnemonic == "s_code_end"))
       return;
     if (!function_)
       beginFunction("");
-    instruction.line = line_;
-    for (Instruction& half : instruction.dual)
+    checkPlaceOf(instruction);
+    for (Instruction& half : instruction.dual) {
       half.line = line_;
+      half.isInline = inlineAsm_;
+    }
+    instruction.line = line_;
+    instruction.isInline = inlineAsm_;
     function_->text.append("  ").append(text).append("\n");
     function_->instructions.push_back(std::move(instruction));
+  }
+
+  /// Refuses an instruction that does not come straight after the last, as far as anything can tell.
+  void checkPlaceOf(const Instruction& instruction) {
+    if (section_.name != home_)
+      markUnreadable("a function that goes on in another section");
+    if (std::exchange(dataInCode_, false))
+      markUnreadable("data among instructions");
+    paddedSinceGetPc_ &= !StringRef(instruction.mnemonic).starts_with("s_getpc");
+    if (paddedSinceGetPc_ && !instruction.operands.empty() &&
+        StringRef(instruction.operands.back().relocation).contains("rel32"))
+      markUnreadable("padding between s_getpc and its relocation");
   }
 
   void markUnreadable(const std::string& reason) {
@@ -236,6 +211,8 @@ private:
       throw InputError("'" + name + "' is defined twice");
     function_ = &result_.functions.emplace_back();
     function_->name = name;
+    home_ = section_.name;
+    dataInCode_ = false;
     declared_ = declaredFunctions_.contains(name);
     for (Setting& setting : config_) {
       setting.function = name;
@@ -262,17 +239,20 @@ private:
   }
 
   void defineLabel(const std::string& name) {
-    if (section_ == Section::Data || declaredObjects_.contains(name)) {
+    if (section_.kind == Section::Data || declaredObjects_.contains(name)) {
       if (!name.ends_with("$local"))
-        object_ = result_.data.try_emplace(name).first;
+        data_.begin(name);
+      dataInCode_ |= section_.name == home_;
       return;
     }
-    if (section_ != Section::Code)
+    if (section_.kind != Section::Code)
       return;
-    object_.reset();
+    data_.end();
     if (beginsFunction(name))
       beginFunction(name.starts_with(".L") && !declaredFunctions_.contains(name) ? "" : name);
     if (!function_ || name.starts_with(".Lfunc_") || name.ends_with("$local"))
+      return;
+    if (section_.name != home_)
       return;
     if (!function_->labels.emplace(name, function_->instructions.size()).second)
       throw InputError("'" + name + "' is defined twice");
@@ -282,42 +262,76 @@ private:
   void readDirective(StringRef directive, AssemblyScanner& scanner) {
     if (isAlignment(directive))
       return readAlignment(directive, scanner);
-    if (directive == ".set" || directive == ".equ") {
+    if (directive == ".set" || directive == ".equ" || directive == ".equiv") {
       std::string name = scanner.name();
       scanner.expect(",");
       return symbols_.define(name, scanner.rest());
     }
     if (needsPreprocessing(directive) || (inlineAsm_ && function_))
       throw InputError("the directive " + directive.str() + " is not supported");
-    if (!readSection(directive, scanner) && !readData(directive, scanner))
-      readDeclaration(directive, scanner);
+    if (readSection(directive, scanner) || readData(directive, scanner))
+      return;
+    if (emitsNothing(directive))
+      return readDeclaration(directive, scanner);
+    if (section_.kind == Section::Ignored)
+      return;
+    data_.skipUnknown();
+    // These two act on other places than their own.
+    if (directive == ".end" || directive == ".reloc")
+      throw InputError("the directive " + directive.str() + " is not supported");
+    if (section_.name == home_)
+      markUnreadable("the directive " + directive.str());
   }
 
   void readAlignment(StringRef directive, AssemblyScanner& scanner) {
-    object_.reset();
-    if (!function_ || section_ != Section::Code || scanner.atEnd())
+    const int64_t amount = scanner.atEnd() ? 0 : readExpression(scanner, symbols_.scope()).value_or(0);
+    const int64_t alignment = directive.starts_with(".p2") ? int64_t{1} << (amount & 31) : amount;
+    data_.align(alignment);
+    if (!function_ || section_.name != home_)
       return;
-    const int64_t amount = readExpression(scanner, symbols_.scope()).value_or(0);
-    notePadding(*function_, directive.starts_with(".p2") ? int64_t{1} << (amount & 31) : amount, 0);
+    notePadding(*function_, alignment, 0);
+    paddedSinceGetPc_ = true;
+    // Without a value, the assembler pads code with s_nop.
+    if (scanner.take(",") && scanner.peek() != ',')
+      dataInCode_ |= !directive.ends_with("l") || readExpression(scanner, symbols_.scope()) != nopEncoding;
   }
 
   bool readSection(StringRef directive, AssemblyScanner& scanner) {
+    const auto named = [&](const std::string& name, StringRef flags) {
+      const bool isWritable = flags.contains('w') || name.starts_with(".data") || name.starts_with(".bss");
+      return Place{name, isWritable, kindOfSection(name, flags)};
+    };
+    const auto inSubsection = [&](Place place) {
+      const int64_t number = scanner.atEnd() ? 0 : readExpression(scanner, symbols_.scope()).value_or(-1);
+      place.name =
+          StringRef(place.name).split(' ').first.str() + (number ? " " + std::to_string(number) : "");
+      return place;
+    };
+    Place next;
     if (directive == ".section" || directive == ".pushsection") {
       if (directive == ".pushsection")
         outerSections_.push_back(section_);
-      std::string name = scanner.peek() == '"' ? scanner.quoted() : scanner.balanced().str();
-      section_ = sectionNamed(name, scanner.take(",") && scanner.peek() == '"' ? scanner.quoted() : "");
+      const std::string name = scanner.peek() == '"' ? scanner.quoted() : scanner.balanced().str();
+      const bool hasMore = scanner.take(",");
+      next = named(name, hasMore && scanner.peek() == '"' ? scanner.quoted() : "");
+      next.isWritable |= scanner.rest().contains("#write");
+      // A subsection's number, or an id that sets a section apart from others of its name.
+      if (hasMore && (llvm::isDigit(scanner.peek()) || scanner.rest().contains("unique")))
+        next.name += " " + scanner.rest().str();
     } else if (directive == ".popsection" && !outerSections_.empty()) {
-      section_ = outerSections_.back();
+      next = outerSections_.back();
       outerSections_.pop_back();
-    } else if (directive == ".text" || directive == ".hsatext") {
-      section_ = Section::Code;
-    } else if (directive == ".data" || directive == ".rodata" || directive == ".bss") {
-      section_ = Section::Data;
+    } else if (directive == ".previous") {
+      next = previousSection_;
+    } else if (directive == ".subsection") {
+      next = inSubsection(section_);
+    } else if (llvm::is_contained({".text", ".hsatext", ".data", ".rodata", ".bss"}, directive)) {
+      next = inSubsection(named(directive.str(), ""));
     } else {
       return false;
     }
-    object_.reset();
+    previousSection_ = std::exchange(section_, std::move(next));
+    data_.enterSection(section_.isWritable);
     return true;
   }
 
@@ -328,7 +342,7 @@ private:
     } else if (directive == ".size") {
       if (function_ && function_->name == scanner.name())
         function_ = nullptr;
-      object_.reset();
+      data_.end();
     } else if (directive == ".amdgcn_target" || directive == ".amd_amdgpu_isa") {
       result_.targetId = scanner.quoted();
       StringRef id = result_.targetId;
@@ -373,32 +387,23 @@ private:
     bool isString = directive == ".ascii" || directive == ".asciz" || directive == ".string";
     bool isFill =
         directive == ".fill" || directive == ".zero" || directive == ".space" || directive == ".skip";
+    if (directive == ".comm" || directive == ".lcomm") {
+      data_.readCommon(scanner, symbols_.scope());
+      return true;
+    }
     if (!size && !isString && !isFill)
       return false;
-    if (section_ == Section::Config)
+    if (section_.kind == Section::Config)
       readConfig(scanner.rest());
-    else if (isFill && section_ != Section::Ignored)
+    else if (isFill && section_.kind != Section::Ignored)
       readFill(directive == ".fill", scanner);
-    else if (object_)
-      readItems(size, directive != ".ascii", scanner);
-    else if (section_ == Section::Code)
+    else if (data_.isOpen())
+      data_.readItems(size, directive != ".ascii", scanner, symbols_.scope());
+    else if (section_.name == home_)
       markUnreadable("data among instructions");
+    else
+      data_.skipUnknown();
     return true;
-  }
-
-  /// Numbers of `size` bytes, or strings if that is 0.
-  void readItems(unsigned size, bool terminated, AssemblyScanner& scanner) {
-    do {
-      if (size) {
-        appendNumber(readExpression(scanner, symbols_.scope()), size);
-        continue;
-      }
-      for (char c : scanner.quoted())
-        appendNumber(c, 1);
-      if (terminated)
-        appendNumber(0, 1);
-    } while (scanner.take(","));
-    scanner.expectEnd();
   }
 
   void readFill(bool hasSize, AssemblyScanner& scanner) {
@@ -408,28 +413,15 @@ private:
     std::optional<int64_t> count = readExpression(scanner, symbols_.scope());
     std::optional<int64_t> size = hasSize ? next(1) : 1;
     std::optional<int64_t> value = next(0);
-    constexpr int64_t nop = 0xbf800000;
-    constexpr int64_t codeEnd = 0xbf9f0000;
-    if (!object_) {
-      if (section_ == Section::Code && (size != 4 || (value != nop && value != codeEnd)))
-        markUnreadable("data among instructions");
-      else if (section_ == Section::Code && function_)
-        notePadding(*function_, 1, 4 * int64_t(uint32_t(count.value_or(0))));
-    } else if (!count || !size || *size < 1 || *size > 8 || uint64_t(*count) > dataBudget_ / *size) {
-      result_.data.erase(*object_);
-      object_.reset();
-    } else {
-      dataBudget_ -= *count * *size;
-      for (int64_t i = 0; i < *count; ++i)
-        appendNumber(value, *size);
-    }
-  }
-
-  void appendNumber(std::optional<int64_t> value, unsigned size) {
-    DataObject& object = (*object_)->second;
-    object.hasRelocations |= !value;
-    for (unsigned i = 0; i < size; ++i)
-      object.bytes.push_back(uint64_t(value.value_or(0)) >> (8 * i));
+    if (data_.isOpen() || section_.kind != Section::Code)
+      return data_.fill(count, size, value);
+    if (!function_ || section_.name != home_)
+      return;
+    if (size != 4 || (value != nopEncoding && value != codeEndEncoding))
+      return markUnreadable("data among instructions");
+    notePadding(*function_, 1, 4 * int64_t(uint32_t(count.value_or(0))));
+    paddedSinceGetPc_ = true;
+    dataInCode_ |= value == codeEndEncoding;
   }
 
   void finish() {
@@ -468,16 +460,21 @@ private:
   StringRef path_;
   unsigned line_ = 0;
   Assembly result_;
-  Symbols symbols_;
+  AssemblySymbols symbols_;
   CommentStripper stripper_;
+  DataReader data_;
 
-  Section section_ = Section::Code;
-  std::vector<Section> outerSections_;
+  Place section_;
+  Place previousSection_;
+  std::vector<Place> outerSections_;
   Block block_ = Block::None;
   bool inlineAsm_ = false;
 
   MachineFunction* function_ = nullptr;
-  bool declared_ = false; ///< Whether `.type` named the current function.
+  bool declared_ = false;   ///< Whether `.type` named the current function.
+  std::string home_;        ///< The section in which it began.
+  bool dataInCode_ = false; ///< Whether its next instruction would follow something else.
+  bool paddedSinceGetPc_ = false;
   std::map<std::string, size_t> indexOf_;
   NameSet declaredFunctions_;
   NameSet declaredObjects_;
@@ -487,9 +484,6 @@ private:
   std::vector<Setting> settings_;
   std::vector<Setting> config_;
   std::vector<std::string> metadata_; ///< The text of each block.
-
-  std::optional<decltype(Assembly::data)::iterator> object_;
-  uint64_t dataBudget_ = maxDataBytes;
 };
 
 } // namespace

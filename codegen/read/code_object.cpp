@@ -1,5 +1,6 @@
 #include "codegen/read/code_object.h"
 
+#include "codegen/read/assembly_data.h"
 #include "codegen/read/elf_image.h"
 #include "codegen/read/kernel_descriptor.h"
 #include "codegen/read/kernel_metadata.h"
@@ -313,7 +314,7 @@ public:
   }
 
   Assembly read() {
-    result_.targetId = image_.triple + "--" + image_.processor;
+    result_.targetId = image_.triple + "--" + image_.processor + image_.eccSetting;
     for (const auto& [address, symbol] : image_.symbols)
       if (symbol.kind == SymbolKind::Data)
         readData(address, symbol);
@@ -337,12 +338,34 @@ private:
       descriptors_[name] = readKernelDescriptor(bytes, target_);
       // The functions that kernels call have their wave size.
       target_.waveSize = waveSizeIn(descriptors_[name]);
-    } else if (!bytes.empty() && bytes.size() == symbol.size) {
-      auto relocation = image_.relocations.lower_bound(address);
-      result_.data[name.str()] = {{bytes.bytes_begin(), bytes.bytes_end()},
-                                  relocation != image_.relocations.end() &&
-                                      relocation->first - address < symbol.size};
+      return;
     }
+    const auto section = llvm::find_if(image_.sections, [&](const ElfImage::Section& each) {
+      return address - each.address < each.size && symbol.size <= each.size - (address - each.address);
+    });
+    if (section == image_.sections.end() || symbol.size == 0 || symbol.size > dataBudget_)
+      return;
+    dataBudget_ -= symbol.size;
+    DataObject& object = result_.data[name.str()] = {.bytes = {bytes.bytes_begin(), bytes.bytes_end()},
+                                                     .alignment = llvm::MinAlign(address, section->alignment),
+                                                     .isWritable = section->isWritable};
+    object.bytes.resize(symbol.size);
+    for (auto entry = image_.relocations.lower_bound(address);
+         entry != image_.relocations.end() && entry->first - address < symbol.size; ++entry) {
+      object.hasRelocations = true;
+      object.addresses[entry->first - address] = addressOf(entry->second);
+    }
+  }
+
+  DataObject::Address addressOf(const ElfImage::Relocation& relocation) const {
+    const unsigned bytes = relocation.type == elf::R_AMDGPU_ABS32 ? 4 : 8;
+    if (!llvm::is_contained({elf::R_AMDGPU_ABS32, elf::R_AMDGPU_ABS64, elf::R_AMDGPU_RELATIVE64},
+                            relocation.type))
+      return {"", 0, 0};
+    if (!relocation.symbol.empty())
+      return {relocation.symbol.str(), relocation.addend, bytes};
+    const Operand place = symbolAt(image_, relocation.addend);
+    return {place.name == labelAt(relocation.addend) ? "" : place.name, place.integer, bytes};
   }
 
   unsigned waveSizeIn(const Settings& settings) const {
@@ -394,6 +417,7 @@ private:
   llvm::StringMap<Settings> descriptors_;
   std::map<unsigned, Disassembler> disassemblers_;
   Assembly result_;
+  uint64_t dataBudget_ = maxDataBytes;
 };
 
 } // namespace

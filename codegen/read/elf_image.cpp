@@ -50,9 +50,9 @@ public:
         image.config = contents(header);
       else if (header.sh_type == elf::SHT_NOTE)
         readNotes(header, image);
-      else if (header.sh_type == elf::SHT_PROGBITS && (header.sh_flags & elf::SHF_ALLOC))
-        image.sections.push_back(
-            {name, addressOf(header), contents(header), bool(header.sh_flags & elf::SHF_EXECINSTR)});
+      else if ((header.sh_type == elf::SHT_PROGBITS || header.sh_type == elf::SHT_NOBITS) &&
+               (header.sh_flags & elf::SHF_ALLOC))
+        image.sections.push_back(loaded(name, header));
       else if (header.sh_type == (hasFullTable ? elf::SHT_SYMTAB : elf::SHT_DYNSYM))
         readSymbols(header, image);
     }
@@ -63,6 +63,15 @@ public:
 private:
   llvm::StringRef contents(const Header& header) const {
     return llvm::toStringRef(checked(file_.getSectionContents(header)));
+  }
+  ElfImage::Section loaded(llvm::StringRef name, const Header& header) const {
+    return {name,
+            addressOf(header),
+            header.sh_type == elf::SHT_NOBITS ? llvm::StringRef() : contents(header),
+            bool(header.sh_flags & elf::SHF_EXECINSTR),
+            bool(header.sh_flags & elf::SHF_WRITE),
+            header.sh_size,
+            std::max<uint64_t>(header.sh_addralign, 1)};
   }
   const Header& section(unsigned index) const { return *checked(file_.getSection(index)); }
 
@@ -157,6 +166,9 @@ ElfImage readElfImage(llvm::StringRef bytes) {
   ElfImage image;
   image.triple = "amdgcn-amd-" + llvm::Triple::getOSTypeName(object.getOS()).str();
   image.processor = processorOf(object);
+  if (const unsigned ecc = object.getPlatformFlags() & elf::EF_AMDGPU_FEATURE_SRAMECC_V4;
+      ecc >= elf::EF_AMDGPU_FEATURE_SRAMECC_OFF_V4)
+    image.eccSetting = ecc == elf::EF_AMDGPU_FEATURE_SRAMECC_ON_V4 ? ":sramecc+" : ":sramecc-";
   ImageReader(object).read(image);
   return image;
 }

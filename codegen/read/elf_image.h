@@ -17,6 +17,9 @@ struct ElfImage {
     uint64_t address = 0;
     llvm::StringRef bytes;
     bool isCode = false;
+    bool isWritable = false;
+    uint64_t size = 0; ///< More than the bytes, if it is all zeros.
+    uint64_t alignment = 1;
   };
   struct Symbol {
     enum class Kind { Function, KernelWithHeader, Data, Label };
@@ -33,6 +36,7 @@ struct ElfImage {
 
   std::string triple;
   std::string processor;
+  std::string eccSetting;        ///< As in a target id: `:sramecc+`, `:sramecc-` or nothing.
   std::vector<Section> sections; ///< Those that are loaded.
   llvm::StringRef config;        ///< The bytes of .AMDGPU.config.
   llvm::StringRef metadata;      ///< What the note for the runtime holds.

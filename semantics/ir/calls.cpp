@@ -1,5 +1,6 @@
 #include "semantics/ir/float_rules.h"
 #include "semantics/ir/frame.h"
+#include "semantics/term/walk.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -24,6 +25,7 @@ struct Promises {
   uint64_t dereferenceable = 0;
   uint64_t dereferenceableOrNull = 0;
   bool defined = false;
+  bool maySpeculate = true;
 };
 
 Term isInRange(Term value, const llvm::ConstantRange& range) {
@@ -52,9 +54,10 @@ void applyDereferenceable(Context& context, const Promises& promises, const Plac
   if (promises.dereferenceable > 0) {
     if (place.addressSpace == address_space::flat && !context.rules.nullIsValid)
       context.undefinedIf(isNull);
-    markDereferenceable(context, place, promises.dereferenceable);
+    if (promises.maySpeculate)
+      markDereferenceable(context, place, promises.dereferenceable);
   }
-  if (promises.dereferenceableOrNull > 0) {
+  if (promises.dereferenceableOrNull > 0 && promises.maySpeculate) {
     const llvm::SaveAndRestore guard(context.guard, context.guard & ~isNull);
     markDereferenceable(context, place, promises.dereferenceableOrNull);
   }
@@ -108,6 +111,25 @@ void quietNaNs(const Operation& operation, Elements& results) {
       results[index].bits = withAnyNaN({results[index].bits, *format}, {}).bits;
 }
 
+/// The model makes each choice once for the wave, but each lane may make its own. That shows where an
+/// operation looks at other lanes.
+void letLanesChooseApart(const Operation& operation, Elements& results) {
+  Graph& graph = operation.context.graph;
+  Substitution otherChoice(graph, [](Term term, llvm::ArrayRef<Term>) {
+    return term.is(Op::Var) && dependsOn(term, Role::Arbitrary) ? ~term : Term();
+  });
+  Term isChosen = graph.boolean(false);
+  for (const Operand& operand : operation.operands)
+    for (const Element& element : operand.elements)
+      if (!element.bits.perLane() && dependsOn(element.bits, Role::Arbitrary))
+        isChosen = isChosen | ne(element.bits, otherChoice(element.bits));
+  if (isChosen.isZero())
+    return;
+  for (Element& result : results)
+    result.bits = graph.doubt("lanes-choose-alike", result.bits,
+                              ite(isChosen, graph.arbitrary(result.bits.width()), result.bits));
+}
+
 bool isManifestConstant(const llvm::Value& value) {
   const auto* constant = llvm::dyn_cast<llvm::Constant>(&value);
   return constant != nullptr && constant->isManifestConstant();
@@ -134,7 +156,8 @@ bool isOnlyComments(llvm::StringRef text) {
 
 } // namespace
 
-void Frame::applyAttributes(Elements& value, const llvm::Type& type, llvm::AttributeSet attributes) {
+void Frame::applyAttributes(Elements& value, const llvm::Type& type, llvm::AttributeSet attributes,
+                            bool maySpeculate) {
   if (!attributes.hasAttributes())
     return;
   Promises promises{.excludedClasses = attributes.getNoFPClass(),
@@ -142,7 +165,8 @@ void Frame::applyAttributes(Elements& value, const llvm::Type& type, llvm::Attri
                     .alignment = attributes.getAlignment().valueOrOne().value(),
                     .dereferenceable = attributes.getDereferenceableBytes(),
                     .dereferenceableOrNull = attributes.getDereferenceableOrNullBytes(),
-                    .defined = attributes.hasAttribute(llvm::Attribute::NoUndef)};
+                    .defined = attributes.hasAttribute(llvm::Attribute::NoUndef),
+                    .maySpeculate = maySpeculate};
   if (attributes.hasAttribute(llvm::Attribute::Range))
     promises.ranges.push_back(attributes.getAttribute(llvm::Attribute::Range).getRange());
   for (llvm::Type* pointee :
@@ -224,8 +248,10 @@ Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> a
   }
   if (llvm::isa<llvm::MemIntrinsic>(call))
     keepApart(call, placeOf(arguments[0]), arguments[2].elements[0].bits, true);
-  if (llvm::isa<llvm::MemTransferInst>(call))
+  if (llvm::isa<llvm::MemTransferInst>(call)) {
     keepApart(call, placeOf(arguments[1]), arguments[2].elements[0].bits, false);
+    markVariablesReadable(*call.getArgOperand(1));
+  }
   if (id == llvm::Intrinsic::is_constant && isManifestConstant(*call.getArgOperand(0)))
     return {context_.defined(context_.graph.boolean(true))};
   if (context_.wholeWave && call.mayReadFromMemory() && !call.onlyAccessesInaccessibleMemory())
@@ -238,8 +264,13 @@ Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> a
   Operation operation{context_, std::move(arguments), flatten(*call.getType(), layout_),
                       flagsOf(llvm::cast<llvm::Operator>(call), context_.rules)};
   Elements results = meaning(operation);
-  if (llvm::isa<llvm::ConstrainedFPIntrinsic>(call))
+  if (const auto* constrained = llvm::dyn_cast<llvm::ConstrainedFPIntrinsic>(&call)) {
     quietNaNs(operation, results);
+    if (constrained->getExceptionBehavior() != llvm::fp::ebIgnore)
+      context_.effects.assume("exceptions-unchecked");
+  }
+  if (context_.hasFrozenChoice && call.isConvergent())
+    letLanesChooseApart(operation, results);
   return results;
 }
 
@@ -268,6 +299,9 @@ Elements Frame::callFunction(const llvm::CallBase& call, std::vector<Operand> ar
     throw Unsupported("indirect call");
   if (callee->isDeclaration())
     throw Unsupported("call to an external function");
+  const auto* named = llvm::dyn_cast<llvm::GlobalValue>(call.getCalledOperand()->stripPointerCasts());
+  if (callee->isInterposable() || (named && named->isInterposable()))
+    throw Unsupported("call to a function that the linker may replace");
   if (callee->isVarArg() || callee->getFunctionType() != call.getFunctionType())
     throw Unsupported("call with other arguments than the callee's");
   unsigned depth = 0;

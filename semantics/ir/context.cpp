@@ -5,6 +5,7 @@ namespace wavecheck::ir {
 Term Context::freeze(const Element& element) {
   const Term bits = undefs.settle(element.bits);
   const Term isPoison = undefs.settle(element.poison);
+  hasFrozenChoice |= bits != element.bits || !isPoison.isZero();
   return isPoison.isZero() ? bits : ite(isPoison, bits ^ graph.arbitrary(bits.width()), bits);
 }
 

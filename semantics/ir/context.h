@@ -106,6 +106,9 @@ struct Context {
   Term guard;             ///< The lanes that run this operation.
   bool wholeWave = false; ///< The operation feeds llvm.amdgcn.strict.wwm, and so sees every lane.
   Term changedMode;       ///< MODE, once an intrinsic has written it.
+  /// Missing unless the caller compares traps. Afterwards, whether the wave has trapped.
+  Term trapped;
+  bool hasFrozenChoice = false; ///< Some `freeze` had a value to choose.
   FunctionRules rules;
   std::deque<Origin> origins;
 };

@@ -7,12 +7,18 @@
 
 namespace wavecheck::ir {
 
+void requireDefaultRounding(Context& context) {
+  if (context.changedMode)
+    throw Unsupported("float arithmetic after a change of MODE");
+  if (const Term rounding = trunc(context.launch.floatMode, 4); !rounding.isConstant())
+    context.undefinedIf(ne(rounding, 0));
+}
+
 Flushing flushingOf(Context& context, Format format) {
   const FunctionRules& rules = context.rules;
   if (!rules.floatObstacle.empty())
     throw Unsupported(rules.floatObstacle);
-  if (context.changedMode)
-    throw Unsupported("float arithmetic after a change of MODE");
+  requireDefaultRounding(context);
   if (format != Format::BFloat)
     return format == Format::Single ? rules.single : rules.others;
   const auto disputed = [&](Term single, Term others) {

@@ -8,6 +8,8 @@
 
 namespace wavecheck::ir {
 
+/// Arithmetic may take it that the rounding is to nearest. Throws Unsupported once MODE has been changed.
+void requireDefaultRounding(Context& context);
 /// Throws Unsupported if the function's mode has no meaning here.
 Flushing flushingOf(Context& context, Format format);
 

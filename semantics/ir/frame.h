@@ -53,6 +53,8 @@ public:
 private:
   struct Plan;
 
+  void enterRoot();
+  std::vector<Edge> trap(const Plan& plan);
   std::vector<Edge> runBlock(const Plan& plan, const llvm::BasicBlock& block);
   std::vector<Edge> leave(const Plan& plan, const llvm::Instruction& terminator);
   Edge edgeTo(const Plan& plan, const llvm::BasicBlock& target, Term condition);
@@ -72,6 +74,7 @@ private:
   Elements member(const llvm::Instruction& instruction);
   Elements allocate(const llvm::AllocaInst& alloca);
   Elements loadValue(const llvm::LoadInst& instruction);
+  void markVariablesReadable(const llvm::Value& pointer);
   void storeValue(const llvm::StoreInst& instruction);
   Elements atomicValue(const llvm::Instruction& instruction);
   Place accessedPlace(const llvm::Instruction& instruction, const llvm::Value& pointer, uint64_t alignment);
@@ -83,7 +86,8 @@ private:
   Elements callFunction(const llvm::CallBase& call, std::vector<Operand> arguments);
   Elements inlineAssembly(const llvm::CallBase& call, const std::vector<Operand>& arguments);
   void assumeBundles(const llvm::CallBase& call);
-  void applyAttributes(Elements& value, const llvm::Type& type, llvm::AttributeSet attributes);
+  void applyAttributes(Elements& value, const llvm::Type& type, llvm::AttributeSet attributes,
+                       bool maySpeculate = true);
   void applyMetadata(Elements& value, const llvm::Instruction& instruction);
 
   Context& context_;

@@ -1,9 +1,12 @@
 #include "semantics/ir/frame.h"
 #include "support/errors.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/GlobalVariable.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace wavecheck::ir {
 namespace {
@@ -51,6 +54,13 @@ bool listsSpace(const llvm::MDNode& ranges, unsigned space) {
     if (space - bound(index) < bound(index + 1) - bound(index))
       return true;
   return false;
+}
+
+/// Of a load or store that is volatile or atomic.
+Rigour rigourOf(bool isVolatile, llvm::AtomicOrdering ordering) {
+  return isVolatile                                ? Rigour::Volatile
+         : llvm::isStrongerThanMonotonic(ordering) ? Rigour::Ordered
+                                                   : Rigour::Relaxed;
 }
 
 const Element& elementOrSplat(const Elements& elements, size_t index) {
@@ -165,26 +175,47 @@ Place Frame::accessedPlace(const llvm::Instruction& instruction, const llvm::Val
   return place;
 }
 
+/// LLVM knows that a global variable can be read, and may do so early or widely.
+void Frame::markVariablesReadable(const llvm::Value& pointer) {
+  llvm::SmallVector<const llvm::Value*, 2> objects;
+  llvm::getUnderlyingObjects(&pointer, objects);
+  const llvm::SaveAndRestore guard(context_.guard, context_.launch.active());
+  for (const llvm::Value* object : objects)
+    if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(object);
+        variable && variable->getAddressSpace() != address_space::local &&
+        variable->getValueType()->isSized())
+      if (const uint64_t bytes = layout_.getTypeAllocSize(variable->getValueType()); bytes != 0)
+        markDereferenceable(context_, placeAt(*variable, 1), bytes);
+}
+
 Elements Frame::loadValue(const llvm::LoadInst& instruction) {
   Place place = accessedPlace(instruction, *instruction.getPointerOperand(), instruction.getAlign().value());
   place.isVolatile = !instruction.isUnordered();
+  place.rigour = rigourOf(instruction.isVolatile(), instruction.getOrdering());
   place.invariant = instruction.hasMetadata(llvm::LLVMContext::MD_invariant_load);
   llvm::Type& type = *instruction.getType();
   Elements value;
   if (flatten(type, layout_).empty())
     return value;
+  if (!instruction.isVolatile())
+    markVariablesReadable(*instruction.getPointerOperand());
   if (type.isAggregateType())
     markDereferenceable(context_, place, layout_.getTypeStoreSize(&type));
   forEachLeaf(type, layout_, 0, [&](llvm::Type& leaf, uint64_t offset) {
     llvm::append_range(value, load(context_, place.plus(offset), flatten(leaf, layout_)));
   });
   applyMetadata(value, instruction);
+  if (place.addressSpace == address_space::constant ||
+      llvm::getUnderlyingObject(instruction.getPointerOperand())->getType()->getPointerAddressSpace() ==
+          address_space::constant)
+    assumeFromHost(context_, value, flatten(type, layout_));
   return value;
 }
 
 void Frame::storeValue(const llvm::StoreInst& instruction) {
   Place place = accessedPlace(instruction, *instruction.getPointerOperand(), instruction.getAlign().value());
   place.isVolatile = !instruction.isUnordered();
+  place.rigour = rigourOf(instruction.isVolatile(), instruction.getOrdering());
   llvm::Type& type = *instruction.getValueOperand()->getType();
   const Elements value = valueOf(*instruction.getValueOperand());
   llvm::ArrayRef<Element> rest = value;

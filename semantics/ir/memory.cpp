@@ -1,5 +1,6 @@
 #include "semantics/ir/memory.h"
 
+#include "codegen/target/alignment.h"
 #include "semantics/state/buffer.h"
 #include "support/errors.h"
 
@@ -23,7 +24,9 @@ Access accessOf(const Context& context, const Place& place, unsigned bytes) {
                 .alignment = place.facts.alignment,
                 .isVolatile = place.isVolatile,
                 .object = place.facts.argument,
-                .noAlias = place.facts.noAlias};
+                .noAlias = place.facts.noAlias,
+                .rigour = place.rigour,
+                .baseAlignment = place.facts.baseAlignment};
   switch (place.addressSpace) {
   case flat: access.space = Space::Flat; break;
   case local: access.space = Space::Local; break;
@@ -43,12 +46,26 @@ Access accessOf(const Context& context, const Place& place, unsigned bytes) {
 BufferAccess bufferAccessOf(Context& context, const Place& place, unsigned bytes) {
   const Term offset = trunc(place.pointer.bits, 32);
   context.undefinedIf(ne(offset & (place.facts.alignment - 1), 0));
-  return {.generation = unsigned(context.target.generation),
-          .descriptor = extract(place.pointer.bits, 32, 128),
-          .offset = offset,
-          .bytes = bytes,
-          .guard = context.guard,
-          .isVolatile = place.isVolatile};
+  const BufferAccess access{.generation = unsigned(context.target.generation),
+                            .descriptor = extract(place.pointer.bits, 32, 128),
+                            .offset = offset,
+                            .bytes = bytes,
+                            .guard = context.guard,
+                            .isVolatile = place.isVolatile,
+                            .rigour = place.rigour,
+                            .neededAlignment = globalAlignment(context.target, bytes)};
+  // LLVM splits and merges what is not whole, aligned words, and the hardware checks each piece's range.
+  const bool isOnePiece = bytes <= 2 && place.facts.alignment >= bytes;
+  if (isOnePiece) {
+    const Term word = offset & -4;
+    const Term never = context.graph.boolean(false);
+    context.undefinedIf(
+        context.graph.doubt("buffers-check-each-access", never, straddlesEnd(access, word, word + 4)));
+  } else if (bytes % 4 != 0 || place.facts.alignment < 4) {
+    context.effects.assume("whole-accesses-in-range");
+    context.undefinedIf(straddlesEnd(access, offset & -4, (offset + (bytes + 3)) & -4));
+  }
+  return access;
 }
 
 void requireValid(Context& context, const Place& place, unsigned bytes) {
@@ -222,8 +239,24 @@ void storeBytes(Context& context, const Place& place, Bytes value) {
 
 void markDereferenceable(Context& context, const Place& place, uint64_t bytes) {
   const bool isBuffer = place.addressSpace >= bufferFatPointer && place.addressSpace <= bufferStridedPointer;
-  if (!isBuffer && place.addressSpace != region)
-    context.effects.dereferenceable(accessOf(context, place, unsigned(std::min<uint64_t>(bytes, 1U << 30))));
+  if (isBuffer || place.addressSpace == region)
+    return;
+  const Access access = accessOf(context, place, unsigned(std::min<uint64_t>(bytes, 1U << 30)));
+  if (const Launch& launch = context.launch; launch.usesFlatPointers && access.address.width() == 64) {
+    const Term isValid = access.space == Space::Flat
+                             ? launch.isInAperture(access.address) & ~bit(access.address, 31)
+                             : context.graph.boolean(false);
+    context.undefinedIf(launch.isNearAperture(access.address) & ~isValid);
+  }
+  context.effects.dereferenceable(access);
+}
+
+void assumeFromHost(Context& context, llvm::ArrayRef<Element> value, llvm::ArrayRef<ScalarType> types) {
+  for (size_t index = 0; index < value.size(); ++index)
+    if (types[index].addressSpace == flat) {
+      context.effects.assume("host-pointers");
+      context.undefinedIf(context.launch.isInAperture(value[index].bits));
+    }
 }
 
 AtomicUpdate atomicUpdate(Context& context, std::string_view name, const Operand& value, bool mayFlush) {

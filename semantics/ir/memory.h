@@ -11,6 +11,7 @@ struct Place {
   PointerFacts facts;
   bool isVolatile = false;
   bool invariant = false;
+  Rigour rigour = Rigour::Volatile;
 
   Place plus(uint64_t bytes) const;
   Place plus(Term bytes) const;
@@ -28,6 +29,8 @@ void store(Context& context, const Place& place, llvm::ArrayRef<Element> element
 Bytes loadBytes(Context& context, const Place& place, unsigned bytes);
 void storeBytes(Context& context, const Place& place, Bytes value);
 void markDereferenceable(Context& context, const Place& place, uint64_t bytes);
+/// Takes the flat pointers in a value to come from the host, which can name only global memory.
+void assumeFromHost(Context& context, llvm::ArrayRef<Element> value, llvm::ArrayRef<ScalarType> types);
 
 Elements fromBytes(const Bytes& value, llvm::ArrayRef<ScalarType> types);
 Bytes toBytes(Context& context, llvm::ArrayRef<Element> elements);

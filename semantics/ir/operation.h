@@ -13,6 +13,7 @@ struct PointerFacts {
   bool noAlias = false;
   Term objectStart; ///< Of the alloca or variable that it is surely based on.
   uint64_t objectBytes = 0;
+  unsigned baseAlignment = 1; ///< Of a pointer that is a constant away.
 };
 
 /// A scalar or a vector.

@@ -3,6 +3,7 @@
 #include "semantics/ir/float_rules.h"
 #include "semantics/ir/frame.h"
 #include "semantics/ir/function_rules.h"
+#include "semantics/state/integer_formulas.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -72,6 +73,41 @@ void refuseVisibleHelperLanes(const llvm::Function& function) {
   }
 }
 
+/// Whether helper lanes may run beside an operation that looks at other lanes, which then sees them.
+bool mayShowHelperLanes(const llvm::Function& function) {
+  bool needsQuads = false, crossesLanes = false;
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (intrinsicOf(instruction) == llvm::Intrinsic::not_intrinsic)
+      continue;
+    const llvm::StringRef name = llvm::Intrinsic::getBaseName(intrinsicOf(instruction));
+    if (name.contains(".image.") || name.ends_with("wqm"))
+      needsQuads |= name.contains(".sample") || name.contains(".gather") || name.contains(".getlod") ||
+                    name.ends_with("wqm");
+    else
+      crossesLanes |= llvm::cast<llvm::CallBase>(instruction).isConvergent();
+  }
+  return needsQuads && crossesLanes;
+}
+
+/// Whether a pointer is loaded from, and only ever by volatile loads, none of which may be made early.
+bool isOnlyLoadedVolatile(const llvm::Value& root) {
+  bool isLoaded = false;
+  for (std::vector<const llvm::Value*> pending{&root}; !pending.empty();) {
+    const llvm::Value* pointer = pending.back();
+    pending.pop_back();
+    for (const llvm::User* user : pointer->users()) {
+      const auto* load = llvm::dyn_cast<llvm::LoadInst>(user);
+      const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+      if (user != pointer && llvm::isa<llvm::GetElementPtrInst, llvm::AddrSpaceCastInst>(user))
+        pending.push_back(user);
+      else if (load ? !load->isVolatile() : !store || store->getValueOperand() == pointer)
+        return false;
+      isLoaded |= load != nullptr;
+    }
+  }
+  return isLoaded;
+}
+
 } // namespace
 
 /// Numbers the blocks, and gives State slots to the result, to phis and to values that leave their loop.
@@ -98,6 +134,7 @@ struct Frame::Plan {
   llvm::DenseMap<const llvm::Value*, size_t> phiSlots;
   std::vector<Escaping> escaping;
   size_t slotCount = 0;
+  std::optional<size_t> trapSlot; ///< Whether the lane left by a trap.
 };
 
 Frame::Plan::Plan(Frame& frame)
@@ -109,6 +146,8 @@ Frame::Plan::Plan(Frame& frame)
     blocks.push_back(block);
   }
   reserve(*frame.function_.getReturnType(), frame.layout_);
+  if (frame.context_.trapped && !frame.caller_)
+    trapSlot = slotCount++;
   for (const llvm::BasicBlock* block : blocks) {
     successors.emplace_back();
     for (const llvm::BasicBlock* successor : llvm::successors(block))
@@ -153,10 +192,13 @@ Elements Frame::run(llvm::ArrayRef<Elements> arguments) {
 
   for (const llvm::Argument& argument : function_.args()) {
     Elements value = arguments[argument.getArgNo()];
-    applyAttributes(value, *argument.getType(), function_.getAttributes().getParamAttrs(argument.getArgNo()));
+    applyAttributes(value, *argument.getType(), function_.getAttributes().getParamAttrs(argument.getArgNo()),
+                    !argument.getType()->isPointerTy() || !isOnlyLoadedVolatile(argument));
     excludeNaNs(value, *argument.getType());
     values_[&argument] = std::move(value);
   }
+  if (!caller_)
+    enterRoot();
   const Plan plan(*this);
   const auto meaning = [&](size_t block, Term guard, State state) {
     context_.guard = guard;
@@ -166,7 +208,45 @@ Elements Frame::run(llvm::ArrayRef<Elements> arguments) {
   Arrival exit =
       walkBlocks(plan.successors, {context_.guard, State(plan.slotCount)}, meaning, context_.effects);
   state_ = std::move(exit.state);
+  if (plan.trapSlot && *plan.trapSlot < state_.size() && state_[*plan.trapSlot])
+    context_.trapped = state_[*plan.trapSlot];
   return fromSlots(0, *function_.getReturnType());
+}
+
+/// What holds on entry to the function that is checked.
+void Frame::enterRoot() {
+  constexpr uint64_t mostBytesStoredBack = 256;
+  const llvm::CallingConv::ID convention = function_.getCallingConv();
+  const bool isCalledByHost = !llvm::isCallableCC(convention) || convention == llvm::CallingConv::AMDGPU_Gfx;
+  for (const llvm::Argument& argument : function_.args()) {
+    if (isCalledByHost && !argument.use_empty())
+      assumeFromHost(context_, values_[&argument], flatten(*argument.getType(), layout_));
+    // The LangRef defines `writable` as the right to load these bytes and store them back on entry.
+    if (argument.hasAttribute(llvm::Attribute::Writable) && argument.getDereferenceableBytes() != 0) {
+      const Place place = placeAt(argument, argument.getParamAlign().valueOrOne().value());
+      const auto bytes = unsigned(std::min(argument.getDereferenceableBytes(), mostBytesStoredBack));
+      for (unsigned done = 0; done < bytes; done += 4)
+        storeBytes(context_, place.plus(done),
+                   loadBytes(context_, place.plus(done), std::min(4U, bytes - done)));
+    }
+  }
+  if (convention == llvm::CallingConv::AMDGPU_PS && mayShowHelperLanes(function_)) {
+    context_.effects.assume("whole-quads");
+    context_.undefinedIf(ne(wholeQuads(context_.launch.exec), context_.launch.exec));
+  }
+}
+
+/// A trap stops the whole wave. What other lanes have done by then depends on the order of their branches.
+std::vector<Edge> Frame::trap(const Plan& plan) {
+  context_.effects.unmodelledIf(context_.guard & ne(ballot(context_.guard), context_.launch.exec),
+                                "trap in some lanes only");
+  State state(plan.slotCount);
+  Elements nothing;
+  for (const ScalarType& type : flatten(*function_.getReturnType(), layout_))
+    nothing.push_back(context_.poison(type.width));
+  toSlots(state, 0, nothing);
+  state[*plan.trapSlot] = context_.graph.boolean(true);
+  return {{plan.blocks.size(), context_.graph.boolean(true), std::move(state)}};
 }
 
 /// Slots that no lane has filled read as poison.
@@ -188,6 +268,9 @@ std::vector<Edge> Frame::runBlock(const Plan& plan, const llvm::BasicBlock& bloc
   for (const llvm::Instruction& instruction : llvm::drop_end(block)) {
     const auto& user = llvm::cast<llvm::Operator>(instruction);
     context_.effects.atInstruction(instruction);
+    if (const llvm::Intrinsic::ID id = intrinsicOf(instruction);
+        plan.trapSlot && (id == llvm::Intrinsic::trap || id == llvm::Intrinsic::ubsantrap))
+      return trap(plan);
     if (!llvm::isa<llvm::PHINode>(instruction)) {
       const llvm::SaveAndRestore mode(context_.wholeWave, wholeWave_.contains(&instruction));
       const bool orders = ordersOtherAccesses(instruction);
@@ -249,6 +332,8 @@ std::vector<Edge> Frame::leave(const Plan& plan, const llvm::Instruction& termin
   if (const auto* exit = llvm::dyn_cast<llvm::ReturnInst>(&terminator)) {
     context_.undefinedIf(context_.graph.boolean(function_.doesNotReturn()));
     State state(plan.slotCount);
+    if (plan.trapSlot)
+      state[*plan.trapSlot] = ~always;
     if (exit->getReturnValue()) {
       Elements value = valueOf(*exit->getReturnValue());
       applyAttributes(value, *function_.getReturnType(), function_.getAttributes().getRetAttrs());
@@ -297,12 +382,16 @@ Edge Frame::edgeTo(const Plan& plan, const llvm::BasicBlock& target, Term condit
 namespace wavecheck {
 
 Elements runFunction(const llvm::Function& function, llvm::ArrayRef<Elements> arguments, const Target& target,
-                     const Launch& launch, Effects& effects, Term* changedMode) {
+                     const Launch& launch, Effects& effects, Term* changedMode, Term* trapped) {
   ir::Context context(target, launch, effects);
+  if (trapped)
+    context.trapped = context.graph.boolean(false);
   ir::Globals globals(context, function);
   Elements result = ir::Frame(context, globals, function, nullptr).run(arguments);
   if (changedMode && context.changedMode)
     *changedMode = context.changedMode;
+  if (trapped)
+    *trapped = context.trapped;
   // An origin dies with the context.
   for (Element& element : result)
     element.origin = nullptr;

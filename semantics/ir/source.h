@@ -25,8 +25,10 @@ struct Element {
 using Elements = std::vector<Element>;
 
 /// Runs `function` for the lanes of `launch.exec` and returns its result, which is empty for void.
-/// If it writes MODE, `changedMode` is set to the last value. Throws Unsupported.
+/// If it writes MODE, `changedMode` is set to the last value. With `trapped`, which is set to whether it did,
+/// a whole wave may stop at a trap in the function itself. Throws Unsupported.
 Elements runFunction(const llvm::Function& function, llvm::ArrayRef<Elements> arguments, const Target& target,
-                     const Launch& launch, Effects& effects, Term* changedMode = nullptr);
+                     const Launch& launch, Effects& effects, Term* changedMode = nullptr,
+                     Term* trapped = nullptr);
 
 } // namespace wavecheck

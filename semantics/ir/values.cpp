@@ -7,6 +7,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/Support/KnownBits.h>
 
 namespace wavecheck::ir {
 namespace {
@@ -251,6 +252,10 @@ Place Frame::placeAt(const llvm::Value& pointer, uint64_t alignment) {
   Place place = placeOf(operandOf(pointer));
   place.facts = factsOf(pointer);
   place.facts.alignment = unsigned(std::min<uint64_t>(alignment, 1U << 30));
+  llvm::APInt offset(layout_.getIndexTypeSizeInBits(pointer.getType()), 0);
+  const llvm::KnownBits base = llvm::computeKnownBits(
+      pointer.stripAndAccumulateConstantOffsets(layout_, offset, /*AllowNonInbounds=*/true), layout_);
+  place.facts.baseAlignment = 1U << std::min(base.countMinTrailingZeros(), 30U);
   return place;
 }
 

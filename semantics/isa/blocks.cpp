@@ -28,6 +28,16 @@ int64_t addressOfInstruction(size_t index) { return int64_t(4 * index); }
 constexpr Traits fillers{Trait::SignExtendsHalf, Trait::Nop, Trait::DelayHint, Trait::CounterWait,
                          Trait::DependencyWait};
 
+/// Whether it is `mnemonic reg, reg, ...`, under one of its names.
+bool updates(const Instruction& instruction, std::initializer_list<std::string_view> names,
+             const Register& reg) {
+  const auto isIt = [&](const Operand& operand) {
+    return operand.kind == Operand::Kind::Register && operand.reg == reg;
+  };
+  return llvm::is_contained(names, instruction.mnemonic) && instruction.operands.size() >= 2 &&
+         isIt(instruction.operands[0]) && isIt(instruction.operands[1]);
+}
+
 } // namespace
 
 bool isReturn(const Instruction& instruction) {
@@ -85,39 +95,79 @@ size_t FunctionBlocks::indexOfLabel(const Instruction& user, const std::string& 
   return found->second;
 }
 
+/// Whether the additions make a 64-bit sum of the program counter and one distance, in which it cancels.
+bool FunctionBlocks::isUsualSum(size_t getPc, llvm::ArrayRef<size_t> additions) const {
+  const std::vector<Instruction>& code = function_->instructions;
+  if (additions.size() != 2 || code[getPc].operands.size() != 1)
+    return false;
+  const Register pair = code[getPc].operands[0].reg;
+  const Register low{pair.file, pair.index}, high{pair.file, pair.index + 1};
+  const Operand &first = instruction(additions[0]).operands[2],
+                &second = instruction(additions[1]).operands[2];
+  const bool isBranch = !first.base.empty();
+  llvm::StringRef kind = first.relocation;
+  if (!updates(code[additions[0]], {"s_add_u32", "s_add_co_u32"}, low) ||
+      !updates(code[additions[1]], {"s_addc_u32", "s_add_co_ci_u32"}, high) || !kind.consume_back("lo") ||
+      second.relocation != kind.str() + "hi" || !(isBranch || isPcRelative(first)) ||
+      first.name != second.name || first.base != second.base || first.integer != second.integer)
+    return false;
+  bool isExtended = false;
+  for (size_t index = getPc + 1; index < additions[1]; ++index)
+    if (opcode(index).has(Trait::SignExtendsHalf)) {
+      if (!updates(code[index], {"s_sext_i32_i16"}, high))
+        return false;
+      isExtended = true;
+    }
+  // GFX12, which has this name for the addition, leaves the sign to the code. A jump ignores those bits.
+  return isExtended || isBranch || code[additions[0]].mnemonic != "s_add_co_u32";
+}
+
 void FunctionBlocks::resolveProgramCounter(size_t getPc) {
   const std::vector<Instruction>& code = function_->instructions;
-  std::optional<size_t> branchTarget;
+  llvm::SmallVector<size_t, 2> additions;
   int64_t distance = 0; // In bytes, from the end of s_getpc.
   size_t index = getPc + 1;
-  bool relocated = false;
   for (; index < code.size(); ++index, distance += 4) {
     if (opcode(index).hasAny(fillers))
       continue;
     if (code[index].operands.size() != 3 || code[index].operands[2].kind != Operand::Kind::Symbol)
       break;
-    relocated = true;
+    additions.push_back(index);
     distance += 4;
     Operand& operand = (resolved_[index] = code[index]).operands[2];
-    if (operand.base.empty()) {
-      operand.integer -= isPcRelative(operand) ? distance : 0;
-    } else if (indexOfLabel(code[index], operand.base) == getPc + 1) {
-      branchTarget = indexOfLabel(code[index], operand.name);
-      operand = {.integer = operand.relocation == "hi" ? 0 : addressOfInstruction(*branchTarget)};
-    }
+    operand.integer -= isPcRelative(operand) ? distance : 0;
   }
-  if (relocated) {
-    Instruction& move = resolved_[getPc] = code[getPc];
-    move.mnemonic = "s_mov_b64";
-    move.operands.emplace_back();
-  }
-  if (!branchTarget)
+  if (additions.empty())
     return;
+  const Operand first = instruction(additions[0]).operands[2];
+  const bool isEntered = llvm::any_of(function_->labels, [&](const auto& label) {
+    return label.second > getPc && label.second <= additions.back() && label.first != first.base;
+  });
+  const bool isUsual = !isEntered && isUsualSum(getPc, additions);
+  Instruction& move = resolved_[getPc] = code[getPc];
+  move.mnemonic = "s_mov_b64";
+  move.operands.emplace_back();
+  if (first.base.empty()) {
+    if (isUsual)
+      return;
+    const std::string name = "pc." + function_->name + "." + std::to_string(getPc);
+    move.operands.back() = {
+        .kind = Operand::Kind::Word, .name = std::string(programCounterWord), .arguments = {name}};
+    for (const size_t addition : additions)
+      if (Operand& operand = resolved_[addition].operands[2]; isPcRelative(operand))
+        operand.base = name;
+    return;
+  }
+  if (!isUsual || first.integer != 0 || indexOfLabel(code[additions[0]], first.base) != getPc + 1)
+    throw Unsupported("a long branch of an unusual form");
+  const size_t branchTarget = indexOfLabel(code[additions[0]], first.name);
+  resolved_[additions[0]].operands[2] = {.integer = addressOfInstruction(branchTarget)};
+  resolved_[additions[1]].operands[2] = {.integer = 0};
   while (index < code.size() && opcode(index).branching == Branching::None)
     ++index;
   if (index == code.size() || opcode(index).branching != Branching::SetPc)
     throw Unsupported("a long branch away from its s_setpc");
-  targets_[index] = *branchTarget;
+  targets_[index] = branchTarget;
 }
 
 void FunctionBlocks::findTarget(size_t index) {

@@ -3,6 +3,7 @@
 #include "codegen/read/assembly.h"
 #include "semantics/isa/opcode.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SmallVector.h>
 
 namespace wavecheck {
@@ -28,6 +29,7 @@ public:
   /// `function` must outlive this. Throws Unsupported, or InputError for a branch to nowhere.
   explicit FunctionBlocks(const MachineFunction& function);
 
+  const MachineFunction& code() const { return *function_; }
   const std::string& name() const { return function_->name; }
   const std::vector<BasicBlock>& blocks() const { return blocks_; }
   const std::vector<std::vector<size_t>>& successors() const { return successors_; }
@@ -46,6 +48,7 @@ public:
 
 private:
   size_t indexOfLabel(const Instruction& user, const std::string& label) const;
+  bool isUsualSum(size_t getPc, llvm::ArrayRef<size_t> additions) const;
   void resolveProgramCounter(size_t getPc);
   void findTarget(size_t index);
   void cutBlocks();

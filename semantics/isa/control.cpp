@@ -10,6 +10,9 @@ namespace {
 
 void nothing(Wave& /*wave*/, const Instruction& /*instruction*/) {}
 
+/// It changes timing or tells a profiler something, which the source may have asked for or not.
+void unchecked(Wave& wave, const Instruction& /*instruction*/) { wave.effects().assume("hints-unchecked"); }
+
 void addWithoutEffect(InstructionTable& table, Generation first, Generation last,
                       std::initializer_list<const char*> mnemonics) {
   for (const char* mnemonic : mnemonics)
@@ -47,9 +50,11 @@ void addControlInstructions(InstructionTable& table) {
 
   // Wait counters are checked on their own. Timing, caches and other waves are outside the model.
   table.beginFamily("Waits, hints and caches");
-  addWithoutEffect(table, gfx6, gfx12,
-                   {"s_nop", "v_nop", "s_waitcnt", "s_sleep", "s_setprio", "s_icache_inv", "s_dcache_inv",
-                    "s_incperflevel", "s_decperflevel", "s_ttracedata"});
+  addWithoutEffect(table, gfx6, gfx12, {"s_nop", "v_nop", "s_waitcnt", "s_icache_inv", "s_dcache_inv"});
+  for (const char* mnemonic : {"s_sleep", "s_setprio", "s_incperflevel", "s_decperflevel", "s_ttracedata"})
+    table.add(mnemonic, unchecked);
+  table.add("s_ttracedata_imm", unchecked).since(gfx10);
+  table.add("s_sleep_var", unchecked).since(gfx12);
   addWithoutEffect(table, gfx6, gfx11, {"s_barrier"});
   addWithoutEffect(
       table, gfx6, gfx9,
@@ -60,15 +65,13 @@ void addControlInstructions(InstructionTable& table) {
                    {"s_waitcnt_vscnt", "s_waitcnt_vmcnt", "s_waitcnt_expcnt", "s_waitcnt_lgkmcnt",
                     "buffer_gl0_inv", "buffer_gl1_inv", "s_gl1_inv", "s_inst_prefetch",
                     "s_set_inst_prefetch_distance"});
-  addWithoutEffect(table, gfx10, gfx12,
-                   {"s_clause", "s_waitcnt_depctr", "s_wait_idle", "s_ttracedata_imm", "s_version"});
+  addWithoutEffect(table, gfx10, gfx12, {"s_clause", "s_waitcnt_depctr", "s_wait_idle", "s_version"});
   addWithoutEffect(table, gfx11, gfx12, {"s_delay_alu", "s_wait_event"});
   addWithoutEffect(table, gfx12, gfx12,
                    {"s_wait_alu", "s_wait_loadcnt", "s_wait_storecnt", "s_wait_samplecnt", "s_wait_bvhcnt",
                     "s_wait_expcnt", "s_wait_dscnt", "s_wait_kmcnt", "s_wait_loadcnt_dscnt",
                     "s_wait_storecnt_dscnt", "global_inv", "global_wb", "global_wbinv", "s_barrier_signal",
-                    "s_barrier_wait", "s_sleep_var", "s_prefetch_data", "s_prefetch_inst",
-                    "s_buffer_prefetch_data"});
+                    "s_barrier_wait", "s_prefetch_data", "s_prefetch_inst", "s_buffer_prefetch_data"});
   table.add("s_sendmsg", sendMessage).since(gfx11);
 }
 

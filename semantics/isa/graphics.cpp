@@ -32,8 +32,9 @@ uint32_t exportTarget(const Wave& wave, llvm::StringRef name) {
 void exportValues(Wave& wave, const Instruction& instruction) {
   allowModifiers(instruction, {"done", "compr", "vm"});
   expectOperands(wave, instruction, 5);
-  const UnitRequest request =
-      requestOf(wave, "export").with(exportTarget(wave, instruction.operands[0].name));
+  const UnitRequest request = requestOf(wave, "export")
+                                  .with(exportTarget(wave, instruction.operands[0].name))
+                                  .madeOnce(Rigour::Counted);
   for (unsigned channel = 0; channel < 4; ++channel)
     if (const Operand& source = instruction.operands[1 + channel]; source.name != "off")
       request.write(channel, wave.read(source));
@@ -53,6 +54,17 @@ struct DataRegisters {
         packed(d16 && !wave.target().has("unpacked-d16-vmem")) {}
 
   size_t wordsFor(size_t channels) const { return packed ? (channels + 1) / 2 : channels; }
+
+  /// From GFX9, a last 16-bit channel of a buffer leaves the high half of its register (RDNA 3 16.16).
+  void fillFromBuffer(Wave& wave, const UnitRequest& request, llvm::ArrayRef<unsigned> channels) const {
+    if (!packed || channels.size() % 2 == 0 || wave.generation() < gfx9 ||
+        wordsFor(channels.size()) > first.count)
+      return fill(wave, request, channels, false);
+    if (channels.size() > 1)
+      fill(wave, request, channels.drop_back(), false);
+    loadHalf(wave, {first.file, first.index + unsigned(channels.size() / 2), 1, RegisterHalf::Low},
+             request.read(channels.back(), width));
+  }
 
   void fill(Wave& wave, const UnitRequest& request, llvm::ArrayRef<unsigned> channels,
             bool withStatus) const {
@@ -92,7 +104,7 @@ Meaning formatAccess(bool stores, bool d16, unsigned channelCount) {
     if (stores)
       data.send(wave, request, channels);
     else
-      data.fill(wave, request, channels, false);
+      data.fillFromBuffer(wave, request, channels);
   };
 }
 
@@ -174,7 +186,7 @@ Meaning imageAtomic(const std::string& name) {
     const DataRegisters data(wave, instruction.operands[0], false);
     if (data.first.count > 4 || numberOf(wave, instruction, "dmask") != (1 << data.first.count) - 1)
       throw Unsupported("image atomic whose registers do not match its channels");
-    request.with(wave.read(data.first)).write(0, wave.graph().constant(32, 0));
+    request.with(wave.read(data.first)).madeOnce(Rigour::Volatile).write(0, wave.graph().constant(32, 0));
     const unsigned words = data.first.count / (name == "atomic_cmpswap" ? 2 : 1);
     if (returnsOldValue(instruction))
       data.fill(wave, request, channelsOf(words == 1 ? 1 : 3, false), false);

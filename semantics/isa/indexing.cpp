@@ -36,8 +36,15 @@ Term readIndexed(const Wave& wave, const Operand& operand, Term index) {
 void writeIndexed(Wave& wave, const Operand& operand, Term index, Term value) {
   if (value.width() != 32 * wave.registerOf(operand).count)
     wave.malformed("the operands differ in width");
-  for (const auto& [number, reg] : reachable(wave, operand.reg))
+  Term escapes = wave.guard();
+  for (const auto& [number, reg] : reachable(wave, operand.reg)) {
     wave.write(reg, ite(eq(index, number), value, wave.read(reg)));
+    escapes = escapes & ne(index, number);
+  }
+  if (index.isConstant())
+    wave.effects().unmodelledIf(escapes, "indexed move to a register that the code does not name");
+  else
+    wave.effects().indexEscapesIf(escapes);
 }
 
 void move(Wave& wave, const Instruction& instruction, Term sourceIndex, Term destinationIndex) {

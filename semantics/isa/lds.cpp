@@ -8,11 +8,7 @@ namespace wavecheck {
 namespace {
 
 Access ldsPlace(const Wave& wave, const Operand& base, int64_t offset) {
-  Access access = lanesAt(wave, Space::Local, wave.read(base) + offset);
-  // Up to GFX8, M0 is the limit of LDS, and what lies beyond it is not accessed.
-  if (wave.generation() <= gfx8 && !wave.m0().isOnes())
-    access.guard = access.guard & (eq(wave.m0(), -1) | ult(access.address, wave.m0()));
-  return access;
+  return lanesAt(wave, Space::Local, wave.read(base) + offset);
 }
 
 /// The place of an instruction with one address, which is operand `index` of `count`.

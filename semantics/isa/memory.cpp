@@ -1,5 +1,6 @@
 #include "semantics/isa/memory.h"
 
+#include "codegen/target/alignment.h"
 #include "semantics/term/floats.h"
 #include "support/errors.h"
 
@@ -39,10 +40,34 @@ constexpr Transfer stores[] = {
     {"short_d16_hi", "d16_hi_b16", "b16_d16_hi", 2, false, high},
 };
 
+unsigned alignmentFor(const Target& target, Space space, unsigned bytes) {
+  return space == Space::Local     ? ldsAlignment(target, bytes)
+         : space == Space::Private ? scratchAlignment(target, bytes)
+                                   : globalAlignment(target, bytes);
+}
+
 /// Sets how many bytes a place covers, and returns it as a buffer access if it is one.
-const BufferAccess* resize(MemoryPlace& place, unsigned bytes) {
-  std::visit([&](auto& access) { access.bytes = bytes; }, place);
+const BufferAccess* resize(const Wave& wave, MemoryPlace& place, unsigned bytes, bool isAtomic = false) {
+  const Access* plain = std::get_if<Access>(&place);
+  const unsigned alignment =
+      isAtomic ? bytes : alignmentFor(wave.target(), plain ? plain->space : Space::Global, bytes);
+  std::visit(
+      [&](auto& access) {
+        access.bytes = bytes;
+        access.neededAlignment = alignment;
+      },
+      place);
   return std::get_if<BufferAccess>(&place);
+}
+
+/// Up to GFX8, M0 is the limit of LDS. What lies beyond it is not written, and reads as zero. This leaves the
+/// lanes that reach there out of `access`, and returns the condition that a lane does not.
+Term applyLdsLimit(const Wave& wave, Access& access) {
+  if (access.space != Space::Local || wave.generation() > gfx8 || wave.m0().isOnes())
+    return wave.graph().boolean(true);
+  const Term within = eq(wave.m0(), -1) | ult(access.address + (access.bytes - 1), wave.m0());
+  access.guard = access.guard & within;
+  return within;
 }
 
 /// The register, or the half of it, that a transfer uses.
@@ -60,30 +85,36 @@ using In = const AtomicInputs&;
 
 Format formatOf(Term bits) { return bits.width() == 64 ? Format::Double : Format::Single; }
 
-/// Atomics round to nearest whatever the mode, and give the first NaN, quieted.
-Term floatSum(Float a, Float b, bool flushes) {
-  const FloatMode mode{.underflow = flushes ? Underflow::FlushAfterRounding : Underflow::Keep};
-  const Float sum = flushes ? fadd(flush(a), flush(b), mode) : fadd(a, b);
+/// Atomics round to nearest whatever the mode, and give the first NaN, quieted. `keeps` is a denormal field
+/// of MODE: its low bit keeps inputs, and its high bit outputs.
+Term floatSum(Float a, Float b, Term keeps) {
+  const Float x = ite(bit(keeps, 0), a, flush(a)), y = ite(bit(keeps, 0), b, flush(b));
+  const Float sum = ite(bit(keeps, 1), fadd(x, y), fadd(x, y, {.underflow = Underflow::FlushAfterRounding}));
   const Float invalid = fneg(a.withBits(a.bits.like(int64_t(canonicalNaNBits(a.format)))));
   return withNaN(sum, quiet(ite(isNaN(a), a, ite(isNaN(b), b, invalid))).bits).bits;
+}
+
+/// RDNA 4 13.2 and CDNA 3 9.2.2.
+Term denormalsKept(In in, Format format) {
+  if (in.inLds && (format == Format::Single || format == Format::Half))
+    return extract(in.wave.mode(), format == Format::Single ? 4 : 6, 2);
+  const bool flushes =
+      format == Format::Single && !in.wave.target().has("memory-atomic-fadd-f32-denormal-support");
+  return in.wave.graph().constant(2, flushes ? 0 : 3);
 }
 
 Term addFloat(In in) {
   in.wave.effects().assume("float-atomics");
   const Float old{in.old, formatOf(in.old)};
-  const Float data = old.withBits(in.data);
-  if (old.format == Format::Double)
-    return floatSum(old, data, false);
-  if (!in.inLds)
-    return floatSum(old, data, !in.wave.target().has("memory-atomic-fadd-f32-denormal-support"));
-  return ite(bit(in.wave.mode(), 4), floatSum(old, data, false), floatSum(old, data, true));
+  return floatSum(old, old.withBits(in.data), denormalsKept(in, old.format));
 }
 
 template <Format format>
 Term addPacked(In in) {
   in.wave.effects().assume("float-atomics");
   const auto half = [&](unsigned from) {
-    return floatSum({extract(in.old, from, 16), format}, {extract(in.data, from, 16), format}, false);
+    return floatSum({extract(in.old, from, 16), format}, {extract(in.data, from, 16), format},
+                    denormalsKept(in, format));
   };
   return concat(half(16), half(0));
 }
@@ -156,49 +187,73 @@ const std::vector<Atomic>& atomics() {
 Access lanesAt(const Wave& wave, Space space, Term address) {
   if (space == Space::Private)
     wave.effects().assume("scratch-setup");
-  return {.space = space, .address = address, .guard = wave.guard() & wave.active()};
+  return {.space = space,
+          .address = address,
+          .guard = wave.guard() & wave.active(),
+          .ignoresApertures = space == Space::Global};
 }
 
 Term loadFrom(Wave& wave, MemoryPlace place, unsigned bytes) {
-  if (const BufferAccess* buffer = resize(place, bytes))
+  if (const BufferAccess* buffer = resize(wave, place, bytes))
     return loadBuffer(wave.effects(), *buffer).bits;
-  return wave.effects().load(std::get<Access>(place)).bits;
+  Access& access = std::get<Access>(place);
+  const Term within = applyLdsLimit(wave, access);
+  return ite(within, wave.effects().load(access).bits, 0);
+}
+
+void loadHalf(Wave& wave, const Register& half, Term value) {
+  // Registers with ECC are written whole, so a load of one half clears the other.
+  if (const Target& target = wave.target(); target.has("sramecc-support")) {
+    const Register whole{half.file, half.index};
+    if (target.has("sramecc"))
+      wave.write(whole, wave.graph().constant(32, 0));
+    else if (target.features.contains(eitherEcc))
+      wave.write(whole, ite(wave.graph().input("sramecc", 1, Scope::Wave), 0, wave.read(whole)));
+    else
+      wave.effects().assume("d16-without-ecc");
+  }
+  wave.write(half, value);
 }
 
 void loadInto(Wave& wave, const MemoryPlace& place, const Transfer& transfer, const Operand& destination) {
   const Register reg = registerFor(wave, destination, transfer);
   const unsigned width = reg.half == RegisterHalf::Whole ? 32 * reg.count : 16;
-  Term loaded = loadFrom(wave, place, transfer.bytes);
-  // Registers with ECC are written whole, so a load of one half clears the other.
-  if (width == 16 && wave.target().has("sramecc-support")) {
-    if (wave.target().has("sramecc"))
-      wave.write({reg.file, reg.index}, wave.graph().constant(32, 0));
-    else
-      wave.effects().assume("d16-without-ecc");
-  }
-  wave.write(reg, transfer.isSigned ? sext(loaded, width) : zext(loaded, width));
+  const Term loaded = loadFrom(wave, place, transfer.bytes);
+  const Term value = transfer.isSigned ? sext(loaded, width) : zext(loaded, width);
+  if (width == 16)
+    loadHalf(wave, reg, value);
+  else
+    wave.write(reg, value);
 }
 
 void storeFrom(Wave& wave, MemoryPlace place, const Transfer& transfer, const Operand& data) {
   const Bytes value{trunc(wave.read(registerFor(wave, data, transfer)), 8 * transfer.bytes)};
-  if (const BufferAccess* buffer = resize(place, transfer.bytes))
-    storeBuffer(wave.effects(), *buffer, value);
-  else
-    wave.effects().store(std::get<Access>(place), value);
+  if (const BufferAccess* buffer = resize(wave, place, transfer.bytes))
+    return storeBuffer(wave.effects(), *buffer, value);
+  Access& access = std::get<Access>(place);
+  applyLdsLimit(wave, access);
+  wave.effects().store(access, value);
 }
 
 Term applyAtomic(Wave& wave, MemoryPlace place, const Atomic& atomic, Term data) {
   const unsigned width = 8 * atomic.bytes;
   if (data.width() != (atomic.compares ? 2 * width : width))
     wave.malformed("the data has the wrong number of registers");
-  const BufferAccess* buffer = resize(place, atomic.bytes);
+  const BufferAccess* buffer = resize(wave, place, atomic.bytes, /*isAtomic=*/true);
   const bool inLds = !buffer && std::get<Access>(place).space == Space::Local;
   const auto update = [&](Term old) {
     return atomic.update(
         {wave, inLds, old, trunc(data, width), atomic.compares ? extract(data, width, width) : Term()});
   };
-  return buffer ? atomicBuffer(wave.effects(), *buffer, update)
-                : wave.effects().atomic(std::get<Access>(place), update);
+  if (buffer)
+    return atomicBuffer(wave.effects(), *buffer, update);
+  Access& access = std::get<Access>(place);
+  // RDNA 3 11.1.1. LLVM says the same of earlier processors.
+  if (access.space == Space::Flat && atomic.bytes == 8 && wave.launch().usesFlatPointers)
+    wave.effects().faultIf(access.guard & eq(extract(access.address, 32, 32), wave.launch().privateAperture),
+                           "a 64-bit flat atomic on private memory");
+  const Term within = applyLdsLimit(wave, access);
+  return ite(within, wave.effects().atomic(access, update), 0);
 }
 
 bool returnsOldValue(const Instruction& instruction) {

@@ -10,6 +10,9 @@
 /// only how its operands form an address.
 namespace wavecheck {
 
+/// Stands among a target's features if the code must work with ECC both on and off.
+constexpr std::string_view eitherEcc = "sramecc-any";
+
 /// Where an instruction's lanes reach. The number of bytes is filled in by the functions below.
 using MemoryPlace = std::variant<Access, BufferAccess>;
 
@@ -29,6 +32,8 @@ std::span<const Transfer> loadTransfers();
 std::span<const Transfer> storeTransfers();
 
 Term loadFrom(Wave& wave, MemoryPlace place, unsigned bytes);
+/// Puts 16 bits that were loaded in half a register.
+void loadHalf(Wave& wave, const Register& half, Term value);
 void loadInto(Wave& wave, const MemoryPlace& place, const Transfer& transfer, const Operand& destination);
 void storeFrom(Wave& wave, MemoryPlace place, const Transfer& transfer, const Operand& data);
 

@@ -3,6 +3,7 @@
 #include "semantics/isa/families.h"
 #include "semantics/isa/memory.h"
 #include "semantics/isa/symbols.h"
+#include "support/errors.h"
 
 namespace wavecheck {
 namespace {
@@ -28,12 +29,21 @@ Term isAligned(Term address, unsigned bytes) {
 
 Term loadThroughPointer(Wave& wave, const Instruction& instruction, Term offset, unsigned bytes) {
   Term base = wave.read(instruction.operands[1], OperandType::B64);
-  if (isInDriverTable(base) && bytes <= 16)
+  if (isInDriverTable(base) && bytes <= 16) {
+    wave.effects().assume("scratch-setup");
     return trunc(scratchDescriptor(wave.graph()), 8 * bytes);
+  }
+  // Vega 7.2.1; RDNA 3 8.1.1.
+  wave.effects().faultIf(wave.guard() & signBit(offset), "a scalar load whose offsets have a negative sum");
   Term address = base + offset;
   // The alignment counts only where this code is itself the reference.
-  Access access{.address = address, .guard = wave.guard(), .alignment = std::min(bytes, 4U)};
-  Term loaded = loadFrom(wave, access, bytes);
+  Term loaded = wave.effects()
+                    .load({.address = address,
+                           .bytes = bytes,
+                           .guard = wave.guard(),
+                           .alignment = std::min(bytes, 4U),
+                           .ignoresApertures = true})
+                    .bits;
   // The hardware drops the low bits of a misaligned address. No correct code relies on that.
   Term aligned = isAligned(address, bytes);
   // It drops them from each part, not from the sum. Before GFX11, the guides can be read either way.
@@ -45,10 +55,20 @@ Term loadThroughPointer(Wave& wave, const Instruction& instruction, Term offset,
 }
 
 Term loadThroughDescriptor(Wave& wave, const Instruction& instruction, Term offset, unsigned bytes) {
+  const bool isConstant = instruction.operands.back().kind == Operand::Kind::Integer;
+  const Term constant = isConstant ? offset : offset.like(numberOf(wave, instruction, "offset"));
+  wave.effects().faultIf(wave.guard() & signBit(constant), "a scalar buffer load with a negative offset");
+  // The hardware drops the low bits of each part (RDNA 4 8.1.2). Before GFX11, it may be those of the sum.
+  const Term sum = trunc(offset, 32), fixed = trunc(constant, 32);
+  Term aligned = alignedForScalarLoad(sum, bytes);
+  if (!isAligned(fixed, bytes).isOnes()) {
+    const Term parts = alignedForScalarLoad(sum - fixed, bytes) + alignedForScalarLoad(fixed, bytes);
+    aligned = wave.generation() >= gfx11 ? parts : wave.graph().doubt("scalar-address-parts", parts, aligned);
+  }
   return loadFrom(wave,
                   BufferAccess{.generation = unsigned(wave.generation()),
                                .descriptor = wave.read(instruction.operands[1], OperandType::B128),
-                               .offset = trunc(offset, 32),
+                               .offset = aligned,
                                .guard = wave.guard(),
                                .isScalar = true},
                   bytes);
@@ -60,6 +80,8 @@ void addLoad(InstructionTable& table, const std::string& prefix, const Transfer&
     allowMemoryModifiers(instruction, {"offset"});
     Term offset = offsetOf(wave, instruction);
     Term loaded = load(wave, instruction, offset, transfer.bytes);
+    if (loaded.perLane())
+      throw Unsupported("a scalar load of what a vector store may have written");
     const unsigned width = std::max(32U, loaded.width());
     wave.write(instruction.operands[0], transfer.isSigned ? sext(loaded, width) : zext(loaded, width));
   };

@@ -16,13 +16,20 @@ Term relocatedValue(const Launch& launch, const Operand& operand) {
   if (operand.name == "SCRATCH_RSRC_DWORD0" || operand.name == "SCRATCH_RSRC_DWORD1")
     return extract(scratchDescriptor(*launch.graph), operand.name.back() == '0' ? 0 : 32, 32);
   const auto [kind, half] = llvm::StringRef(operand.relocation).split('@');
-  if (!operand.base.empty() || (!kind.empty() && kind != "abs32" && !isPcRelative(operand)))
+  if (!isPcRelative(operand) && (!operand.base.empty() || (!kind.empty() && kind != "abs32")))
     throw Unsupported("relocation " + operand.relocation);
   const auto& addresses = kind.starts_with("got") ? launch.gotEntries : launch.symbols;
   const auto found = addresses.find(operand.name);
   if (found == addresses.end())
     throw Unsupported("symbol that the source does not define");
-  return extract(zext(found->second, 64) + operand.integer, half == "hi" ? 32 : 0, 32);
+  Term value = zext(found->second, 64) + operand.integer;
+  if (!operand.base.empty())
+    value = value - programCounter(*launch.graph, operand.base);
+  return extract(value, half == "hi" ? 32 : 0, 32);
+}
+
+Term programCounter(Graph& graph, std::string_view name) {
+  return sext(concat(graph.input(name, 46, Scope::Wave), graph.constant(2, 0)), 64);
 }
 
 bool isPcRelative(const Operand& operand) {

@@ -5,13 +5,18 @@
 
 /// Addresses that the linker or loader fills in.
 ///
-/// Code is position-independent, so any program counter gives the same sums. s_getpc gives 0 where a
-/// pc-relative relocation follows it, and the function's reader makes that relocation's addend relative to
-/// it.
+/// Code is position-independent, so any program counter gives the same sums. In the usual sequence, s_getpc
+/// therefore gives 0, and FunctionBlocks makes the relocations' addends relative to it. In any other, the
+/// program counter is an input, whose name is then each relocation's `base`.
 namespace wavecheck {
 
 /// The 32 bits that a relocation stands for. Throws Unsupported.
 Term relocatedValue(const Launch& launch, const Operand& operand);
+
+/// The name of a Word that stands for what s_getpc reads. Its argument names the input.
+constexpr std::string_view programCounterWord = "program counter";
+/// An address of 48 bits, with its sign extended.
+Term programCounter(Graph& graph, std::string_view name);
 
 bool isPcRelative(const Operand& operand);
 

@@ -28,16 +28,45 @@ Term perLaneOffset(const Wave& wave, Term waveOffset) {
   return lshr(waveOffset, shift);
 }
 
+/// Swizzling interleaves the lanes' words, and the scalar offset is added afterwards (Vega 8.1.5).
+Access scratchThroughBuffer(const Wave& wave, const BufferAccess& access) {
+  const Term given = scratchDescriptor(wave.graph());
+  const auto differsIn = [&](unsigned word) {
+    return ne(extract(access.descriptor, 32 * word, 32), extract(given, 32 * word, 32));
+  };
+  // An entry point makes its own, with its wave's offset in the base.
+  const Term differs = wave.launch().inheritsScratch
+                           ? differsIn(0) | differsIn(1) | differsIn(2) | differsIn(3)
+                           : differsIn(2);
+  wave.effects().faultIf(access.guard & differs, "a scratch access through a changed descriptor");
+  wave.effects().faultIf(access.guard & ne(access.scalarOffset & (4 * wave.graph().waveSize() - 1), 0),
+                         "a scalar offset that leads into another lane's scratch memory");
+  return lanesAt(wave, Space::Private, perLaneOffset(wave, access.scalarOffset) + access.offset);
+}
+
+void requireFlatScratch(const Wave& wave, Term lanes) {
+  if (!wave.launch().inheritsScratch)
+    return;
+  const Register flatScratch{RegisterFile::FlatScratch, 0, 2};
+  const Wave entry(wave.target(), wave.launch(), wave.effects(), wave.guard(), {});
+  wave.effects().faultIf(lanes & ne(wave.get(flatScratch), entry.get(flatScratch)),
+                         "a scratch access through a changed FLAT_SCRATCH");
+}
+
 MemoryPlace bufferPlace(Wave& wave, const Instruction& instruction) {
   const BufferAccess access = bufferOperands(wave, instruction);
   if (instruction.modifier("addr64")) {
     wave.effects().assume("48-bit-addresses");
+    // The base's top bits are those of a pointer.
+    const Term flags = insert(access.descriptor, 0, wave.graph().constant(64, 0));
+    wave.effects().faultIf(access.guard & ~isPlainBuffer(flags, access.generation),
+                           "a descriptor that does not reach the address it is given");
     Term base = trunc(access.descriptor, 64) + wave.read(instruction.operands[1], OperandType::B64);
     return lanesAt(wave, Space::Global, base + zext(access.scalarOffset, 64) + zext(access.offset, 64));
   }
   Term addsLaneId = bit(access.descriptor, 119);
   if (addsLaneId.isOnes() && !access.index)
-    return lanesAt(wave, Space::Private, perLaneOffset(wave, access.scalarOffset) + access.offset);
+    return scratchThroughBuffer(wave, access);
   if (dependsOn(access.descriptor, Role::Internal))
     wave.effects().unmodelledIf(access.guard & addsLaneId & eq(extract(access.descriptor, 64, 32), -1),
                                 "scratch descriptor that changes in a loop or comes from memory");
@@ -55,11 +84,22 @@ Decoded decodeBuffer(Wave& wave, const Instruction& instruction, Action action) 
 }
 
 MemoryPlace flatPlace(Wave& wave, const Operand& vector, const Operand* /*scalar*/, int64_t offset) {
-  const Space space = wave.launch().usesFlatPointers ? Space::Flat : Space::Global;
-  // The hardware picks the aperture before it adds the offset.
-  if (space == Space::Flat && offset != 0)
-    wave.effects().assume("flat-offset-aperture");
-  return lanesAt(wave, space, wave.read(vector, OperandType::B64) + offset);
+  const Launch& launch = wave.launch();
+  const Term base = wave.read(vector, OperandType::B64);
+  const Access access = lanesAt(wave, Space::Flat, base + offset);
+  if (!launch.usesFlatPointers)
+    return access;
+  const Term high = extract(base, 32, 32);
+  requireFlatScratch(wave, access.guard & eq(high, launch.privateAperture));
+  if (offset == 0)
+    return access;
+  // The hardware picks the aperture before it adds the offset (RDNA 3 11.1.1; RDNA 4 11.1.1).
+  if (wave.generation() < gfx11)
+    wave.effects().assume("aperture-before-offset");
+  wave.effects().faultIf(access.guard & ne(high, extract(access.address, 32, 32)) &
+                             (launch.isInAperture(base) | launch.isInAperture(access.address)),
+                         "a flat instruction's offset leads into another aperture");
+  return access;
 }
 
 MemoryPlace globalPlace(Wave& wave, const Operand& vector, const Operand* scalar, int64_t offset) {
@@ -73,7 +113,9 @@ MemoryPlace scratchPlace(Wave& wave, const Operand& vector, const Operand* scala
   for (const Operand* part : {&vector, scalar})
     if (!isOff(*part))
       address = wave.read(*part) + address;
-  return lanesAt(wave, Space::Private, address);
+  const Access access = lanesAt(wave, Space::Private, address);
+  requireFlatScratch(wave, access.guard);
+  return access;
 }
 
 /// `[destination,] address, [data,] [scalar address]`.

@@ -1,5 +1,6 @@
 #include "semantics/isa/walker.h"
 
+#include "codegen/read/kernel_descriptor.h"
 #include "semantics/isa/indexing.h"
 #include "semantics/isa/symbols.h"
 #include "semantics/isa/table.h"
@@ -11,14 +12,21 @@
 namespace wavecheck {
 namespace {
 
-/// One bit of state beyond the registers: whether every jump through a register went where it should.
+/// Two bits of state beyond the registers: whether every jump through a register went where it should, and
+/// whether the wave has stopped for a trap of the source.
 constexpr size_t onCourseSlot = Wave::slotCount;
+constexpr size_t trappedSlot = onCourseSlot + 1;
 constexpr size_t registersPerFile = 256;
 constexpr size_t deepestCall = 16;
 
 void requireTarget(Wave& wave, Term actual, Term expected) {
   Term& onCourse = wave.state()[onCourseSlot];
   onCourse = onCourse & eq(actual, expected);
+}
+
+bool freesVgprs(const Instruction& instruction) {
+  return !instruction.operands.empty() && !instruction.operands[0].arguments.empty() &&
+         instruction.operands[0].arguments[0] == "MSG_DEALLOC_VGPRS";
 }
 
 Term branchCondition(const Wave& wave, const BasicBlock& block) {
@@ -46,11 +54,13 @@ public:
       return runBlock(number,
                       Wave(entry_.target(), entry_.launch(), entry_.effects(), guard, std::move(state)));
     };
-    // A wave that traps has not finished, so nothing follows a trap here.
+    // Nothing follows a trap here.
     std::vector<std::vector<size_t>> successors = function_.successors();
     for (auto [block, next] : llvm::zip(function_.blocks(), successors))
       if (block.ending == Branching::Trap)
         next.clear();
+    if (const std::optional<size_t> body = blockAfterPrologue())
+      successors[0] = {*body};
     return walkBlocks(successors, {entry_.guard(), entry_.state()}, meaning, entry_.effects());
   }
 
@@ -63,11 +73,42 @@ private:
     return edges;
   }
 
+  /// A prologue for firmware that does not preload arguments jumps to the kernel's body, or stops the wave.
+  /// One that is all padding can be run like any code. The check of the launch measures its length.
+  std::optional<size_t> blockAfterPrologue() const {
+    const BasicBlock& block = function_.blocks().front();
+    if (!finish_.skipsPrologue || block.end >= preloadPrologueBytes / 4)
+      return {};
+    for (size_t index = 1; index <= block.end; ++index)
+      if (const Padding padding = paddingBefore(function_.code(), index);
+          padding.fill != 0 || padding.alignment > 4)
+        return {};
+    if (block.ending == Branching::Jump)
+      return block.target;
+    const bool stops = block.ending == Branching::Trap || block.ending == Branching::EndProgram;
+    return stops && block.end == 0 ? std::optional(1) : std::nullopt;
+  }
+
+  std::vector<Edge> stop(const BasicBlock& block, Wave& wave) const {
+    constexpr int64_t llvmTrap = 2;
+    const std::vector<Operand>& operands = function_.instruction(block.end).operands;
+    const bool isTrap = block.ending == Branching::Trap;
+    if (block.ending == finish_.trap &&
+        (!isTrap || (operands.size() == 1 && operands[0].integer == llvmTrap)))
+      wave.state()[trappedSlot] = wave.graph().boolean(true);
+    else if (isTrap || finish_.returnAddress || finish_.mustRunOffEnd)
+      return {};
+    return goTo(exit(), wave);
+  }
+
   std::vector<Edge> runBlock(size_t number, Wave wave) const {
     const BasicBlock& block = function_.blocks()[number];
-    const bool skipped = number == 0 && finish_.skipsPrologue && block.ending == Branching::Jump;
-    for (size_t index = block.first; index < block.end && !skipped; ++index) {
+    if (const std::optional<size_t> body = number == 0 ? blockAfterPrologue() : std::nullopt)
+      return goTo(*body, wave);
+    for (size_t index = block.first; index < block.end; ++index) {
       const Instruction& instruction = function_.instruction(index);
+      if (freesVgprs(instruction) && (index + 1 != block.end || block.ending != Branching::EndProgram))
+        throw Unsupported("code after the VGPRs are given back");
       if (isIndexingVgprs(wave) && function_.opcode(index).isVectorAlu())
         executeIndexed(wave, instruction);
       else
@@ -91,10 +132,10 @@ private:
     }
     case Branching::SetPc: return setProgramCounter(block, wave);
     case Branching::Call: return call(block, number + 1, wave);
-    case Branching::EndProgram: return finish_.returnAddress ? std::vector<Edge>() : goTo(exit(), wave);
+    case Branching::EndProgram:
+    case Branching::Trap: return stop(block, wave);
     case Branching::IfOther:
-    case Branching::Unfollowed:
-    case Branching::Trap: break;
+    case Branching::Unfollowed: break;
     }
     return {};
   }
@@ -213,13 +254,16 @@ void MachineCode::survey(const Instruction& instruction, const Assembly& assembl
 MachineExit MachineCode::run(Wave entry, const Finish& finish) const {
   for (const Register& reg : registers_)
     entry.declare(reg);
-  entry.state().resize(onCourseSlot + 1);
+  entry.state().resize(trappedSlot + 1);
+  entry.state()[trappedSlot] = entry.graph().boolean(false);
   entry.state()[onCourseSlot] = entry.graph().boolean(true);
   Arrival exit = Walk(*this, functions_.find(name_)->second, entry, finish, nullptr).run();
   if (!exit.guard)
-    return {entry, entry.graph().boolean(false)};
+    return {entry, entry.graph().boolean(false), entry.graph().boolean(false)};
   Term finished = exit.guard & exit.state[onCourseSlot];
-  return {Wave(entry.target(), entry.launch(), entry.effects(), exit.guard, std::move(exit.state)), finished};
+  Term trapped = exit.state[trappedSlot];
+  return {Wave(entry.target(), entry.launch(), entry.effects(), exit.guard, std::move(exit.state)), finished,
+          trapped};
 }
 
 } // namespace wavecheck

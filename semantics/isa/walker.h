@@ -15,11 +15,15 @@ struct Finish {
   bool mayRunOffEnd = false; ///< A shader with results is followed by its epilog.
   /// Firmware that preloads a kernel's arguments skips the prologue that would load them.
   bool skipsPrologue = false;
+  bool mustRunOffEnd = false;
+  /// The instruction that stands for a trap of the source, in the function itself: Trap, EndProgram or None.
+  Branching trap = Branching::None;
 };
 
 struct MachineExit {
   Wave wave;
-  Term finished; ///< One bit: false for a wave that traps, or ends or returns in the wrong way.
+  Term finished; ///< One bit: false for a wave that ends, traps or returns in a way that Finish rules out.
+  Term trapped;
 };
 
 /// A function and those that it refers to, ready to be run any number of times.

@@ -244,6 +244,10 @@ Term Wave::specialSource(const Operand& operand, OperandType type) const {
   if (int64_t number = 0; name == "lit" && operand.arguments.size() == 1 &&
                           !llvm::StringRef(operand.arguments[0]).getAsInteger(0, number))
     return graph().constant(width, literalBits(number, type));
+  // GFX12 extends its 48 bits with zeros (RDNA 4, chapter 5).
+  if (operand.name == programCounterWord)
+    return zext(trunc(programCounter(graph(), operand.arguments.at(0)), generation() >= gfx12 ? 48 : 64),
+                width);
   name.consume_front("src_");
   if (name == "scc")
     return zext(scc(), width);

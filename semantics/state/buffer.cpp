@@ -11,25 +11,53 @@ namespace {
 constexpr unsigned addLaneIdBit = 119;
 
 /// GFX11 widened the field from one bit to two.
-bool isSurelySwizzled(const BufferAccess& access) {
-  return bit(access.descriptor, 63).isOnes() ||
-         (access.generation >= 11 && bit(access.descriptor, 62).isOnes());
+Term swizzleOf(Term descriptor, unsigned generation) {
+  return generation >= 11 ? extract(descriptor, 62, 2) : zext(bit(descriptor, 63), 2);
 }
 
-Term strideOf(Term descriptor) { return zext(extract(descriptor, 48, 14), 32); }
+bool isSurelySwizzled(const BufferAccess& access) {
+  return swizzleOf(access.descriptor, access.generation).node().knownOnes != 0;
+}
+
+/// The fields whose effect is not modelled: swizzling, adding the lane's id, and a type other than a buffer.
+Term unusualFields(Term descriptor, unsigned generation) {
+  return join(
+      {swizzleOf(descriptor, generation), bit(descriptor, addLaneIdBit), extract(descriptor, 126, 2)});
+}
+
+/// A format of zero unbinds a descriptor (Vega 8.1.4; RDNA 3 9.6).
+Term isBound(Term descriptor, unsigned generation) {
+  const Term format =
+      generation < 10 ? extract(descriptor, 111, 4) : extract(descriptor, 108, generation == 10 ? 7 : 6);
+  return ne(format, 0) | bit(descriptor, addLaneIdBit);
+}
+
+/// From GFX12, vector instructions multiply the stride by 1, 4, 8 or 32 (RDNA 4 9.6).
+Term strideOf(const BufferAccess& access) {
+  const Term stride = zext(extract(access.descriptor, 48, 14), 32);
+  if (access.generation < 12 || access.isScalar)
+    return stride;
+  const Term odd = bit(access.descriptor, 114);
+  return ite(bit(access.descriptor, 115), ite(odd, shl(stride, 5), shl(stride, 3)),
+             ite(odd, shl(stride, 2), stride));
+}
+
 Term recordsOf(Term descriptor) { return extract(descriptor, 64, 32); }
 
 /// Whether this is the descriptor that LLVM builds around a global pointer. All 64 bits of the pointer go in
 /// it unmasked, which is right because real addresses have 48.
 Term wrapsPointer(const BufferAccess& access) {
-  if (access.index || access.isScalar || access.generation >= 10)
+  if (access.index || access.isScalar)
     return access.descriptor.graph().boolean(false);
-  return eq(recordsOf(access.descriptor), -1) & eq(extract(access.descriptor, 96, 24), 0xf000);
+  const Term flags = extract(access.descriptor, 96, 32);
+  // Before GFX10, the bits that are masked off choose how it is cached.
+  return eq(recordsOf(access.descriptor), -1) &
+         (access.generation >= 10 ? eq(flags, 0x3101'6000) : eq(flags & 0xc0ff'ffff, 0xf000));
 }
 
-Term isInRange(const BufferAccess& access, Term offset, unsigned bytes) {
+Term fitsRecords(const BufferAccess& access, Term offset, unsigned bytes) {
   Term records = recordsOf(access.descriptor);
-  Term stride = strideOf(access.descriptor);
+  Term stride = strideOf(access);
   if (access.isScalar)
     return ult(zext(offset, 64), zext(ite(eq(stride, 0), 1, stride), 64) * zext(records, 64));
   Term index = access.index ? access.index : offset.like(0);
@@ -46,22 +74,33 @@ Term isInRange(const BufferAccess& access, Term offset, unsigned bytes) {
              hasRecord & (bit(rule, 0) | ule(end, zext(stride, 64))));
 }
 
+Term isInRange(const BufferAccess& access, Term offset, unsigned bytes) {
+  const Term fits = fitsRecords(access, offset, bytes);
+  return access.isScalar ? fits : fits & isBound(access.descriptor, access.generation);
+}
+
 /// The part of `access` that starts `from` bytes in, as an access to global memory by the lanes in range.
 Access partOf(const BufferAccess& access, unsigned from, unsigned bytes) {
   Term plain = wrapsPointer(access);
   Term offset = access.offset + from;
   Term pointer = trunc(access.descriptor, 64);
-  Term address = ite(plain, pointer, zext(trunc(pointer, 48), 64)) + zext(offset, 64);
+  // The unusual fields go above the address, so that code which changes one reaches other memory.
+  Term base = concat(unusualFields(access.descriptor, access.generation), zext(trunc(pointer, 48), 59));
+  Term address = ite(plain, pointer, base) + zext(offset, 64);
   if (access.scalarOffset)
     address = address + zext(access.scalarOffset, 64);
   if (access.index)
-    address = address + zext(access.index * strideOf(access.descriptor), 64);
+    address = address + zext(access.index * strideOf(access), 64);
   return {.address = address,
           .bytes = bytes,
           .guard = access.guard & (plain | isInRange(access, offset, bytes)),
           .isVolatile = access.isVolatile,
+          .invariant = access.invariant,
           .element = access.element,
-          .elementBytes = access.elementBytes};
+          .elementBytes = access.elementBytes,
+          .rigour = access.rigour,
+          .neededAlignment = plain.isOnes() ? access.neededAlignment : 1,
+          .ignoresApertures = true};
 }
 
 /// Notes what the access rests on, and returns how many bytes are checked at a time.
@@ -87,6 +126,22 @@ unsigned prepare(Effects& effects, const BufferAccess& access) {
 }
 
 } // namespace
+
+Term isPlainBuffer(Term descriptor, unsigned generation) {
+  return isBound(descriptor, generation) & eq(unusualFields(descriptor, generation), 0);
+}
+
+Term straddlesEnd(const BufferAccess& access, Term from, Term to) {
+  return ~wrapsPointer(access) & (isInRange(access, from, 1) ^ isInRange(access, to - 1, 1));
+}
+
+Term alignedForScalarLoad(Term offset, unsigned bytes) {
+  const int64_t unit = std::bit_floor(std::min(bytes, 4U));
+  // Addresses are matched by their form, which is a term plus a constant.
+  if (offset.is(Op::Add) && offset[1].isConstant() && offset[1].value().urem(unit) == 0)
+    return (offset[0] & -unit) + offset[1];
+  return offset & -unit;
+}
 
 Bytes loadBuffer(Effects& effects, const BufferAccess& access) {
   const unsigned step = prepare(effects, access);

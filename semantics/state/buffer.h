@@ -17,7 +17,18 @@ struct BufferAccess {
   bool isVolatile = false;
   Hint element; ///< As in Access.
   unsigned elementBytes = 4;
+  Rigour rigour = Rigour::Volatile;
+  bool invariant = false;
+  unsigned neededAlignment = 1; ///< It counts only where the descriptor wraps a pointer.
 };
+
+/// Whether vector instructions reach memory through a descriptor at all, and do so without swizzling.
+Term isPlainBuffer(Term descriptor, unsigned generation);
+/// Whether some of the bytes from `from` to before `to`, which are offsets too, are in range and some are
+/// not.
+Term straddlesEnd(const BufferAccess& access, Term from, Term to);
+/// An offset of a scalar load of `bytes`, without the low bits that the hardware ignores.
+Term alignedForScalarLoad(Term offset, unsigned bytes);
 
 // Each dword of a load or store is checked against the buffer's size on its own, and an atomic as a whole.
 // What is out of range reads as zero and is not written. Descriptors are taken to be unswizzled, and one that

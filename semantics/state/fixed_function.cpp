@@ -36,6 +36,11 @@ UnitRequest& UnitRequest::with(Term words) {
 
 UnitRequest& UnitRequest::with(uint32_t number) { return with(key_.like(number)); }
 
+UnitRequest& UnitRequest::madeOnce(Rigour rigour) {
+  rigour_ = rigour;
+  return *this;
+}
+
 Term UnitRequest::keyOf(unsigned channel, unsigned width) const {
   return mix(key_, key_.like(channel << 8 | width));
 }
@@ -48,7 +53,12 @@ void UnitRequest::write(unsigned channel, Term bits, Term poison) const {
   Term place = join({graph.constant(3, 0), trunc(key, 21), graph.constant(8, unitOutputStart >> 24)});
   const unsigned bytes = bits.width() / 8;
   // The place holds only part of the key, so the whole is written beside the value.
-  effects_->store({Space::Private, place, 4 + bytes, guard_},
+  effects_->store({.space = Space::Private,
+                   .address = place,
+                   .bytes = 4 + bytes,
+                   .guard = guard_,
+                   .isVolatile = rigour_.has_value(),
+                   .rigour = rigour_.value_or(Rigour::Volatile)},
                   {concat(bits, key), poison ? concat(sext(poison, bytes), graph.constant(4, 0)) : Term()});
 }
 

@@ -2,6 +2,8 @@
 
 #include "semantics/state/effects.h"
 
+#include <optional>
+
 /// Exports, images and format conversion. What these units compute is not modelled; that they are given the
 /// right operands is. A request reads as a function of all its operands, and what it writes goes to a place
 /// that is a function of them, in a part of private memory that no pointer reaches.
@@ -22,6 +24,9 @@ public:
   UnitRequest& with(Term words);
   UnitRequest& with(uint32_t number);
 
+  /// Says that making the request twice is not the same as making it once.
+  UnitRequest& madeOnce(Rigour rigour);
+
   /// One channel of the answer, of 16 or 32 bits.
   Term read(unsigned channel, unsigned width) const;
   void write(unsigned channel, Term bits, Term poison = {}) const;
@@ -32,6 +37,7 @@ private:
   Effects* effects_;
   Term guard_;
   Term key_;
+  std::optional<Rigour> rigour_;
 };
 
 /// The channel that tells whether an image access failed.

@@ -2,6 +2,8 @@
 
 #include "semantics/isa/memory.h"
 #include "semantics/isa/symbols.h"
+#include "semantics/state/integer_formulas.h"
+#include "semantics/term/walk.h"
 #include "support/errors.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -78,6 +80,16 @@ Register registerAt(AbiWord location) {
   return {location.kind == Kind::Sgpr ? RegisterFile::Sgpr : RegisterFile::Vgpr, location.index};
 }
 
+/// Whether v_writelane can have had a part in it. What comes out of a loop may have any form.
+bool mayBeWrittenByLane(Term value) {
+  return dependsOn(value, Role::Internal) ||
+         std::ranges::any_of(postOrder(value), [](Term term) { return term.is(Op::LaneId); });
+}
+
+bool namesHighExec(const MachineCode& code, const Target& target) {
+  return target.waveSize == 32 && llvm::is_contained(code.registers(), Register{RegisterFile::Exec, 1});
+}
+
 Term preloadedWords(const Launch& launch, size_t first, size_t count) {
   for (const Segment& segment : launch.segments)
     if (segment.base == launch.kernargPointer && first + count <= segment.words.size())
@@ -111,7 +123,7 @@ MachineCall::MachineCall(const Abi& abi, const Target& target, const Launch& lau
     : abi_(abi), target_(target), launch_(launch) {
   if (!abi.isEntryPoint())
     finish_.returnAddress = launch.graph->input("return-address", 64, Scope::Wave);
-  finish_.mayRunOffEnd = abi.convention == Convention::Shader && !abi.result.empty();
+  finish_.mustRunOffEnd = finish_.mayRunOffEnd = abi.convention == Convention::Shader && !abi.result.empty();
   for (const auto& [special, reg] : abi.specials) {
     finish_.skipsPrologue |= special == Special::PreloadedArguments;
     if (Term value = specialValue(special, reg))
@@ -156,6 +168,11 @@ Term MachineCall::specialValue(Special special, const Register& reg) const {
   return {};
 }
 
+Branching MachineCall::trapEnding() const {
+  return target_.os == OperatingSystem::Hsa && target_.has("trap-handler") ? Branching::Trap
+                                                                           : Branching::EndProgram;
+}
+
 Wave MachineCall::enter(Effects& effects) const {
   Wave wave(target_, launch_, effects);
   for (const auto& [reg, value] : registers_)
@@ -165,6 +182,8 @@ Wave MachineCall::enter(Effects& effects) const {
     wave.setMode(wave.graph().constant(32, *abi_.mode & (target_.generation >= gfx12 ? ~0x300U : ~0U)));
   for (const Piece& piece : abi_.result)
     wave.declare(registerAt(piece.location));
+  // s_setreg writes it without naming it.
+  wave.declare({RegisterFile::FlatScratch, 0, 2});
   return wave;
 }
 
@@ -188,37 +207,69 @@ void MachineCall::listPreserved(const MachineCode& code, const Wave& before, con
                                 std::vector<Outcome::Preserved>& preserved) const {
   Term everywhere = launch_.graph->boolean(true);
   Term inactive = ~launch_.active();
-  for (const Register& reg : code.registers()) {
+  std::vector<Register> registers = code.registers();
+  for (const Register reg : {Register{RegisterFile::FlatScratch, 0}, Register{RegisterFile::FlatScratch, 1}})
+    if (!llvm::is_contained(registers, reg))
+      registers.push_back(reg);
+  const uint64_t writtenLanes =
+      leeway.writtenLanes | (target_.waveSize == 32 ? leeway.writtenLanes >> 32 : 0);
+  for (const Register& reg : registers) {
     const bool saved = isCalleeSaved(abi_, target_, reg);
-    if (!saved && (!isVector(reg) || leeway.inactiveLanes))
+    if (!saved && !isVector(reg))
       continue;
     Term old = before.get(reg);
     Term now = saved ? after.get(reg) : given(inactive, after.get(reg));
+    Term where = saved ? everywhere : inactive;
+    if (!saved && now != old && leeway.wordsWrittenByLane > 0 && mayBeWrittenByLane(now)) {
+      leeway.wordsWrittenByLane -= dependsOn(now, Role::Internal) ? 0 : 1;
+      where = where & ~laneBit(launch_.exec.like(int64_t(writtenLanes)));
+    }
     if (!saved && reg.file == RegisterFile::Agpr)
       now = launch_.graph->doubt("agpr-inactive-lanes", now, old);
     if (now != old)
-      preserved.push_back({registerName(reg) + (saved ? "" : " of an inactive lane"), old, now,
-                           saved ? everywhere : inactive});
+      preserved.push_back({registerName(reg) + (saved ? "" : " of an inactive lane"), old, now, where});
   }
   if (after.exec() != before.exec())
     preserved.push_back({"exec", before.exec(), after.exec(), everywhere});
+  if (const Register high{RegisterFile::Exec, 1};
+      namesHighExec(code, target_) && after.get(high) != before.get(high))
+    preserved.push_back({"exec_hi", before.get(high),
+                         launch_.graph->doubt("exec-hi-zero", after.get(high), before.get(high)),
+                         everywhere});
 }
 
 MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects, Leeway leeway) const {
-  const Wave entry = enter(effects);
-  const MachineExit exit = code.run(entry, finish_);
+  Wave entry = enter(effects);
+  if (const Register high{RegisterFile::Exec, 1}; namesHighExec(code, target_))
+    entry.set(high, launch_.graph->doubt("exec-hi-zero", launch_.graph->constant(32, 0), entry.get(high)));
+  if (finish_.skipsPrologue)
+    effects.assume("firmware-preloads");
+  Finish finish = finish_;
+  if (leeway.trap)
+    finish.trap = trapEnding();
+  const MachineExit exit = code.run(entry, finish);
   Returned returned{resultIn([&](const Register& reg) { return exit.wave.get(reg); })};
   if (leeway.mode)
     returned.elements.push_back(exit.wave.mode());
+  if (leeway.trap)
+    returned.elements.push_back(exit.trapped);
   Term yes = launch_.graph->boolean(true);
   if (exit.finished != yes)
     returned.preserved.push_back(
         {abi_.isEntryPoint() ? "end of the program" : "return to the caller", yes, exit.finished, yes});
-  if (abi_.isEntryPoint())
-    return returned;
-  listPreserved(code, entry, exit.wave, leeway, returned.preserved);
-  if (!leeway.mode && exit.wave.mode() != entry.mode())
-    returned.preserved.push_back({"mode", entry.mode(), exit.wave.mode(), yes});
+  const size_t firstRegister = returned.preserved.size();
+  // The epilog runs for the lanes that the shader leaves on.
+  if (const Term exec = exit.wave.exec(); finish_.mustRunOffEnd && exec != launch_.exec) {
+    const Term helpers = leeway.helperLanes ? wholeQuads(launch_.exec) & ~launch_.exec : exec.like(0);
+    returned.preserved.push_back({"exec", launch_.exec, exec & ~helpers, yes});
+  }
+  if (!abi_.isEntryPoint()) {
+    listPreserved(code, entry, exit.wave, leeway, returned.preserved);
+    if (!leeway.mode && exit.wave.mode() != entry.mode())
+      returned.preserved.push_back({"mode", entry.mode(), exit.wave.mode(), yes});
+  }
+  for (Outcome::Preserved& preserved : llvm::drop_begin(returned.preserved, firstRegister))
+    preserved.where = preserved.where & ~exit.trapped;
   return returned;
 }
 

@@ -34,10 +34,19 @@ public:
   /// What a function may leave changed, because its source asks for that.
   struct Leeway {
     bool mode; ///< MODE is then the last element of the result.
-    bool inactiveLanes;
+    /// So many registers, in these lanes, whether active or not.
+    unsigned wordsWrittenByLane;
+    uint64_t writtenLanes;
+    bool helperLanes; ///< A pixel shader may leave whole quads on.
+    bool trap;        ///< Whether it has trapped is then the last element, after MODE.
   };
 
   Returned run(const MachineCode& code, Effects& effects, Leeway leeway = {}) const;
+
+  /// Without a trap handler, a trap ends the program, as a kernel does anyway.
+  bool showsTraps() const {
+    return trapEnding() == Branching::Trap || !abi_.isEntryPoint() || finish_.mustRunOffEnd;
+  }
 
   const std::vector<std::pair<Register, Term>>& registersOnEntry() const { return registers_; }
   /// The result's elements, given what each register holds at the end.
@@ -45,6 +54,7 @@ public:
 
 private:
   Term specialValue(Special special, const Register& reg) const;
+  Branching trapEnding() const;
   Wave enter(Effects& effects) const;
   void listPreserved(const MachineCode& code, const Wave& before, const Wave& after, Leeway leeway,
                      std::vector<Outcome::Preserved>& preserved) const;

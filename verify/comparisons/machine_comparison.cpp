@@ -1,13 +1,16 @@
 #include "verify/comparisons/machine_comparison.h"
 
 #include "semantics/ir/source.h"
+#include "semantics/isa/memory.h"
 #include "semantics/state/float_unit.h"
 #include "support/errors.h"
 #include "verify/comparisons/arguments.h"
+#include "verify/comparisons/emitted_data.h"
 #include "verify/comparisons/surroundings.h"
 
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/Function.h>
+#include <llvm/IR/GlobalVariable.h>
 
 namespace wavecheck {
 namespace {
@@ -19,13 +22,24 @@ const MachineFunction& codeOf(const Subject& subject) {
   return *code;
 }
 
+/// The code's own target id says where it may be loaded. Under HSA, one that is silent on ECC runs with
+/// either.
+Subject withStatedFeatures(Subject subject) {
+  const llvm::StringRef id = subject.assembly.targetId;
+  if (id.contains(":sramecc+"))
+    subject.target.features.emplace("sramecc");
+  else if (id.contains("-amdhsa-") && !id.contains("sram") && subject.target.codeObjectVersion >= 4)
+    subject.target.features.emplace(eitherEcc);
+  return subject;
+}
+
 /// A function in IR against its machine code.
 class MachineComparison final : public Comparison {
 public:
   MachineComparison(Graph& graph, Subject subject, const MachineFunction& code)
-      : subject_(std::move(subject)), abi_(describeAbi(subject_.source, subject_.target, code)),
-        survey_(surveyFunction(subject_.source)), code_(code, subject_.assembly),
-        surroundings_(graph, subject_, abi_, survey_, code_),
+      : subject_(withStatedFeatures(std::move(subject))),
+        abi_(describeAbi(subject_.source, subject_.target, code)), survey_(surveyFunction(subject_.source)),
+        code_(code, subject_.assembly), surroundings_(graph, subject_, abi_, survey_, code_),
         arguments_(makeArguments(subject_.source, abi_, subject_.target, surroundings_.launch())) {
     const llvm::DataLayout& layout = subject_.source.getDataLayout();
     llvm::Type* type = subject_.source.getReturnType();
@@ -45,6 +59,14 @@ public:
       bits.push_back(argument.elements);
     surroundings_.addArguments(bits);
     call_.emplace(abi_, subject_.target, surroundings_.launch(), bits, resultPointer_);
+    if (comparesTraps()) {
+      result_.name += " and whether it traps";
+      result_.type += ", i1";
+      result_.formats.emplace_back();
+    }
+    for (const llvm::GlobalValue* global : survey_.globals)
+      if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(global))
+        data_.push_back(compareEmittedData(*variable, subject_.assembly));
   }
 
   const Launch& launch() const override { return surroundings_.launch(); }
@@ -58,12 +80,16 @@ public:
         elements.push_back({bits, bits.graph().boolean(false)});
     }
     Term mode = FloatUnit(launch(), subject_.target.generation).mode();
-    Elements result = runFunction(subject_.source, arguments, subject_.target, launch(), effects, &mode);
+    Term trapped = mode.graph().boolean(false);
+    Elements result = runFunction(subject_.source, arguments, subject_.target, launch(), effects, &mode,
+                                  survey_.traps ? &trapped : nullptr);
     Outcome outcome{result_};
     if (resultPointer_)
       storeResult(std::exchange(result, {}), effects);
     if (survey_.changesMode)
-      result.push_back({mode, mode.graph().boolean(false)});
+      result.push_back({mode, trapped});
+    if (comparesTraps())
+      result.push_back({trapped, trapped.like(0)});
     for (const Piece& piece : abi_.result)
       passThrough(piece, result[piece.element]);
     for (const Element& element : result) {
@@ -79,13 +105,25 @@ public:
                      [&](const ArgumentLayout& layout) { return llvm::any_of(layout.pieces, widened); }))
       effects.assume("exact-half-arguments");
     MachineCall::Returned returned =
-        call_->run(code_, effects, {survey_.changesMode, survey_.writesInactiveLanes});
+        call_->run(code_, effects,
+                   {survey_.changesMode, survey_.wordsWrittenByLane, survey_.writtenLanes,
+                    subject_.source.getCallingConv() == llvm::CallingConv::AMDGPU_PS, comparesTraps()});
     Outcome outcome{result_, {}, std::move(returned.preserved)};
     outcome.result.elements = std::move(returned.elements);
+    Graph& graph = *launch().graph;
+    for (const auto& [fault, isComplete] : data_) {
+      if (!isComplete)
+        effects.assume("data-as-declared");
+      if (fault)
+        outcome.preserved.push_back({fault->what, graph.constant(64, fault->expected),
+                                     graph.constant(64, fault->actual), launch().active()});
+    }
     return outcome;
   }
 
 private:
+  bool comparesTraps() const { return survey_.traps && call_->showsTraps(); }
+
   /// Makes an element of the source's result what the caller should find, given how `piece` of it travels.
   void passThrough(const Piece& piece, Element& element) const {
     const unsigned wholeWords = llvm::alignTo(element.bits.width(), 32);
@@ -122,6 +160,7 @@ private:
   Described result_;
   Term resultPointer_;
   std::optional<MachineCall> call_;
+  std::vector<DataComparison> data_;
 };
 
 } // namespace

@@ -6,15 +6,22 @@
 #include <llvm/IR/GlobalVariable.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Operator.h>
 
 namespace wavecheck {
 namespace {
 
-constexpr llvm::StringLiteral runtimeReaders[] = {"llvm.amdgcn.dispatch.ptr", "llvm.amdgcn.queue.ptr",
+constexpr llvm::StringLiteral runtimeReaders[] = {"llvm.amdgcn.dispatch.ptr",
+                                                  "llvm.amdgcn.queue.ptr",
                                                   "llvm.amdgcn.implicitarg.ptr",
-                                                  "llvm.amdgcn.kernarg.segment.ptr", "llvm.r600.read."};
+                                                  "llvm.amdgcn.kernarg.segment.ptr",
+                                                  "llvm.r600.read.",
+                                                  "llvm.trap",
+                                                  "llvm.ubsantrap"};
 constexpr llvm::StringLiteral modeWriters[] = {"llvm.set.", "llvm.reset.", "llvm.amdgcn.s.setreg"};
+constexpr llvm::StringLiteral modeReaders[] = {"llvm.get.", "llvm.amdgcn.s.getreg"};
 
 bool startsWithAny(llvm::StringRef name, llvm::ArrayRef<llvm::StringLiteral> prefixes) {
   return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
@@ -23,6 +30,7 @@ bool startsWithAny(llvm::StringRef name, llvm::ArrayRef<llvm::StringLiteral> pre
 class Surveyor {
 public:
   Survey run(const llvm::Function& root) {
+    root_ = &root;
     seen_.insert(&root);
     visitBody(root);
     while (!pending_.empty())
@@ -35,7 +43,28 @@ private:
     for (const llvm::Instruction& instruction : llvm::instructions(function)) {
       survey_.hasAllocas |= llvm::isa<llvm::AllocaInst>(instruction);
       visitOperands(instruction);
+      if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction))
+        visitIntrinsic(*call);
     }
+  }
+
+  void visitIntrinsic(const llvm::IntrinsicInst& call) {
+    const llvm::Intrinsic::ID id = call.getIntrinsicID();
+    const llvm::StringRef name = call.getCalledFunction()->getName();
+    survey_.traps |=
+        call.getFunction() == root_ && (id == llvm::Intrinsic::trap || id == llvm::Intrinsic::ubsantrap);
+    const auto* constrained = llvm::dyn_cast<llvm::ConstrainedFPIntrinsic>(&call);
+    survey_.inheritsRounding |=
+        root_->hasFnAttribute(llvm::Attribute::StrictFP) &&
+        (constrained ? constrained->getRoundingMode() == llvm::RoundingMode::Dynamic
+                     : startsWithAny(name, modeReaders) || startsWithAny(name, modeWriters));
+    if (id != llvm::Intrinsic::amdgcn_writelane)
+      return;
+    const uint64_t words = llvm::divideCeil(call.getDataLayout().getTypeSizeInBits(call.getType()), 32);
+    // Each call of the function may have been inlined.
+    survey_.wordsWrittenByLane += words * std::max(1U, call.getFunction()->getNumUses());
+    const auto* lane = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(1));
+    survey_.writtenLanes |= lane ? uint64_t{1} << lane->getZExtValue() % 64 : ~uint64_t{0};
   }
 
   void visitOperands(const llvm::User& user) {
@@ -55,7 +84,6 @@ private:
     if (function && function->isIntrinsic()) {
       survey_.readsRuntimeData |= startsWithAny(function->getName(), runtimeReaders);
       survey_.changesMode |= startsWithAny(function->getName(), modeWriters);
-      survey_.writesInactiveLanes |= function->getName().starts_with("llvm.amdgcn.writelane");
       return;
     }
     if (const auto* global = llvm::dyn_cast<llvm::GlobalValue>(&constant))
@@ -67,6 +95,7 @@ private:
   }
 
   Survey survey_;
+  const llvm::Function* root_ = nullptr;
   llvm::SmallPtrSet<const llvm::Constant*, 16> seen_;
   llvm::SmallVector<const llvm::Constant*> pending_;
 };

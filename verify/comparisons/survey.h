@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 namespace llvm {
@@ -17,7 +18,12 @@ struct Survey {
   bool hasAllocas = false;
   bool readsRuntimeData = false; ///< The dispatch packet, the queue or the implicit arguments.
   bool changesMode = false;
-  bool writesInactiveLanes = false;
+  bool traps = false; ///< In the function itself.
+  /// It is strictfp, and reads or sets MODE or rounds by it. So its caller may have set any rounding.
+  bool inheritsRounding = false;
+  /// How many registers its calls of llvm.amdgcn.writelane may change in inactive lanes, and in which.
+  unsigned wordsWrittenByLane = 0;
+  uint64_t writtenLanes = 0;
 };
 
 Survey surveyFunction(const llvm::Function& function);

@@ -4,7 +4,10 @@
 #include "semantics/state/fixed_function.h"
 #include "semantics/term/rewrite.h"
 #include "semantics/term/traverse.h"
+#include "semantics/term/walk.h"
 #include "support/errors.h"
+
+#include <bit>
 
 namespace wavecheck {
 namespace {
@@ -61,6 +64,7 @@ SideEffects::SideEffects(const Launch& launch, Side side)
     : launch_(launch), graph_(*launch.graph), side_(side) {
   for (const Segment& segment : launch.segments)
     segments_[segment.base.id()] = &segment;
+  stackInputs_ = variablesOf({launch.stackPointer, launch.privateAperture, launch.sharedAperture});
 }
 
 void SideEffects::start() {
@@ -94,7 +98,19 @@ Term SideEffects::allocate(Space space, uint64_t bytes, uint64_t alignment) {
   return objects_.emplace_back(Object{space, address, bytes}).address;
 }
 
-Access SideEffects::resolved(const Access& access) const {
+Term SideEffects::objectsAreApart() const {
+  constexpr size_t mostCompared = 24;
+  const llvm::ArrayRef<Object> objects = llvm::ArrayRef(objects_).take_front(mostCompared);
+  Term apart = graph_.boolean(true);
+  for (size_t i = 0; i < objects.size(); ++i)
+    for (const Object& earlier : objects.take_front(i))
+      if (earlier.space == objects[i].space)
+        apart = apart & uge(objects[i].address - earlier.address, int64_t(earlier.bytes)) &
+                uge(earlier.address - objects[i].address, int64_t(objects[i].bytes));
+  return apart;
+}
+
+Access SideEffects::resolved(const Access& access) {
   Access result = access;
   const Location location = locate(given(access.guard, access.address));
   result.address = location.base + location.offset;
@@ -106,7 +122,7 @@ Access SideEffects::resolved(const Access& access) const {
   if (inAperture && location.offset >= 0 && greatestValue(base[1]) + location.offset <= UINT32_MAX) {
     result.space = base[0] == launch_.privateAperture ? Space::Private : Space::Local;
     result.address = base[1] + location.offset;
-  } else if (!launch_.usesFlatPointers) {
+  } else if (!launch_.usesFlatPointers && !dependsOnStack(result.address)) {
     result.space = Space::Global;
   }
   return result;
@@ -164,11 +180,9 @@ bool SideEffects::dependsOnStack(Term term) {
   visitOperandsFirst(
       term, [&](Term each) { return onStack_.contains(each.id()); },
       [&](Term each) {
-        const bool isStack = each == launch_.stackPointer && !each.isConstant();
-        const bool isAperture = each == launch_.privateAperture || each == launch_.sharedAperture;
         const bool inherited =
             std::ranges::any_of(each.operands(), [&](Term operand) { return onStack_.lookup(operand.id()); });
-        onStack_[each.id()] = isStack || isAperture || inherited;
+        onStack_[each.id()] = inherited || llvm::is_contained(stackInputs_, each);
       });
   return onStack_.lookup(term.id());
 }
@@ -203,12 +217,34 @@ Term SideEffects::isInvalidIn(Space space, Term address, const Access& access) {
   return ~valid;
 }
 
-void SideEffects::checkSource(const Access& access) {
-  if (side_ != Side::Source || (access.space == Space::Private && isUnitOutput(access.address)))
+void SideEffects::check(const Access& access) {
+  if (access.space == Space::Private && isUnitOutput(access.address))
     return;
+  if (side_ == Side::Source)
+    checkSource(access);
+  else
+    checkTarget(access);
+}
+
+void SideEffects::checkTarget(const Access& access) {
+  // Without flat pointers, the source's own accesses show that an address is in no aperture.
+  const bool mayMiss =
+      access.ignoresApertures && (launch_.usesFlatPointers || dependsOnStack(access.address));
+  if (access.neededAlignment == 1 && !mayMiss)
+    return;
+  const Term address = plainestAddress(access);
+  if (access.neededAlignment > 1)
+    faultIf(access.guard & ne(trunc(address, llvm::Log2_32(access.neededAlignment)), 0),
+            "an access that is less aligned than its instruction needs");
+  if (mayMiss)
+    faultIf(access.guard & launch_.isInAperture(address),
+            "an instruction for global memory is given an address in LDS or private memory");
+}
+
+void SideEffects::checkSource(const Access& access) {
   const auto reject = [&](Term condition) { undefinedIf(access.guard & condition); };
-  if (access.alignment > 1)
-    reject(ne(trunc(access.address, std::min(llvm::Log2_32(access.alignment), 31U)), 0));
+  if (const unsigned alignment = std::max(access.alignment, access.neededAlignment); alignment > 1)
+    reject(ne(trunc(access.address, std::min(llvm::Log2_32(alignment), 31U)), 0));
   if (const Object* object = objectOf(access)) {
     reject(~liesWithin(access.address, access.bytes, object->address, object->bytes));
   } else if (access.space == Space::Local || access.space == Space::Private) {
@@ -218,9 +254,10 @@ void SideEffects::checkSource(const Access& access) {
     reject(eq(high, launch_.sharedAperture) & isInvalidIn(Space::Local, low, access));
     reject(eq(high, launch_.privateAperture) & isInvalidIn(Space::Private, low, access));
   } else {
-    reject(eq(highWord(access.address), launch_.sharedAperture) |
-           eq(highWord(access.address), launch_.privateAperture));
+    reject(launch_.isInAperture(access.address));
   }
+  if (launch_.usesFlatPointers && access.address.width() == 64)
+    reject(launch_.isNearAperture(access.address) & ~launch_.isInAperture(access.address));
 }
 
 std::optional<Bytes> SideEffects::readSegment(const Access& access) {
@@ -241,7 +278,13 @@ std::optional<Bytes> SideEffects::readSegment(const Access& access) {
     if (access.alignment > 1)
       invalid = invalid | ne(trunc(offset, std::min(llvm::Log2_32(access.alignment), 4U)), 0);
     undefinedIf(access.guard & invalid);
+  } else {
+    const uint64_t block = uint64_t{1} << std::min(std::countr_one(segment->base.node().knownZeros), 12);
+    faultIf(access.guard & ~liesWithin(offset, access.bytes, offset.like(0),
+                                       llvm::alignTo(4 * segment->words.size(), block)),
+            "a load beyond the kernel's arguments or other constant data");
   }
+  noteSegmentRead(access);
   const Term within = trunc(offset, 2);
   std::vector<Term> words;
   for (unsigned i = 0; 4 * i < access.bytes + greatestValue(within); ++i) {
@@ -260,7 +303,7 @@ Bytes SideEffects::load(const Access& access) {
   const Access narrowed = resolved(access);
   if (const std::optional<Bytes> known = readSegment(narrowed))
     return *known;
-  checkSource(narrowed);
+  check(narrowed);
   return read(narrowed);
 }
 
@@ -269,7 +312,7 @@ void SideEffects::store(const Access& access, Bytes value) {
   if (access.guard.isZero())
     return;
   const Access narrowed = resolved(access);
-  checkSource(narrowed);
+  check(narrowed);
   if (side_ == Side::Source && narrowed.address.width() == 64 &&
       std::ranges::any_of(summandsOf(narrowed.address),
                           [&](Term summand) { return segments_.contains(summand.id()); }))
@@ -282,7 +325,7 @@ Term SideEffects::atomic(const Access& access, const std::function<Term(Term)>& 
   if (access.guard.isZero())
     return graph_.constant(8 * access.bytes, 0);
   const Access narrowed = resolved(access);
-  checkSource(narrowed);
+  check(narrowed);
   return update(narrowed, change);
 }
 

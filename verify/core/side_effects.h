@@ -12,7 +12,11 @@ namespace wavecheck {
 enum class Side : uint8_t { Source, Target };
 
 /// The bytes around a source access that the target may read: its aligned block.
-inline unsigned readableBlock(const Access& access) { return std::clamp(access.alignment, 4U, 4096U); }
+inline unsigned readableBlock(const Access& access) {
+  return std::clamp(std::max(access.alignment, access.baseAlignment), 4U, 4096U);
+}
+/// It may also read between two accesses that are at most this far apart, since no page fits there.
+constexpr unsigned readableGap = 64;
 
 /// An address as a term and a constant. The base is zero for a constant address.
 struct Location {
@@ -41,11 +45,17 @@ public:
 
   const std::set<std::string>& assumptions() const { return assumptions_; }
   bool hasObjects() const { return !objects_.empty(); }
+  /// The condition that no two of the source's objects overlap, wherever they are put.
+  Term objectsAreApart() const;
 
 protected:
   virtual Bytes read(const Access& access) = 0;
   virtual void write(const Access& access, Bytes value) = 0;
   virtual Term update(const Access& access, const std::function<Term(Term old)>& change) = 0;
+  /// Tells of a load that a segment has answered.
+  virtual void noteSegmentRead(const Access& /*access*/) {}
+  /// The address, in the form in which rules about it are easiest to prove.
+  virtual Term plainestAddress(const Access& access) { return access.address; }
 
   Term flatAddress(const Access& access) const;
   /// The condition that the access is to this side's own memory.
@@ -69,15 +79,18 @@ private:
   };
 
   /// The access in the narrowest address space that the form of its address shows.
-  Access resolved(const Access& access) const;
+  Access resolved(const Access& access);
   const Object* objectOf(const Access& access) const;
   std::optional<Bytes> readSegment(const Access& access);
   Term isInvalidIn(Space space, Term address, const Access& access);
+  void check(const Access& access);
   void checkSource(const Access& access);
+  void checkTarget(const Access& access);
   bool dependsOnStack(Term term);
 
   std::vector<Object> objects_;
   uint64_t allocated_ = 0;
+  std::vector<Term> stackInputs_; ///< What the stack pointer and the apertures are made of.
   llvm::DenseMap<unsigned, const Segment*> segments_;
   llvm::DenseMap<unsigned, bool> onStack_;
   std::set<std::string> assumptions_;

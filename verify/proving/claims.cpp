@@ -1,6 +1,7 @@
 #include "verify/proving/claims.h"
 
 #include <map>
+#include <set>
 
 namespace wavecheck {
 namespace {
@@ -11,10 +12,20 @@ using Accesses = std::vector<const SymbolicAccess*>;
 Accesses visible(const SymbolicEffects& side, Kind kind) {
   Accesses found;
   for (const SymbolicAccess& access : side.accesses)
-    if (access.kind == kind && !access.surelyOwn)
+    if (access.kind == kind && !access.surelyOwn && !access.inSegment)
       found.push_back(&access);
   return found;
 }
+
+bool holdsByteOf(const SymbolicAccess& whole, const SymbolicAccess& first) {
+  return sharesBase(whole, first) && uint64_t(distance(whole, first)) < whole.access.bytes;
+}
+
+bool overlap(const SymbolicAccess& a, const SymbolicAccess& b) {
+  return holdsByteOf(a, b) || holdsByteOf(b, a);
+}
+
+Term inAnyLane(Term condition) { return ne(ballot(condition), 0); }
 
 /// Stores from one base, with none between them that might overlap in an unknown way.
 std::vector<Accesses> runsOf(const Accesses& stores, const SymbolicEffects& side) {
@@ -34,8 +45,9 @@ std::vector<Accesses> runsOf(const Accesses& stores, const SymbolicEffects& side
 class ClaimBuilder {
 public:
   ClaimBuilder(const Launch& launch, SymbolicEffects& source, SymbolicEffects& target)
-      : graph_(*launch.graph), active_(launch.active()), source_(source), target_(target),
-        sourceStores_(visible(source, Kind::Store)), targetStores_(visible(target, Kind::Store)) {}
+      : graph_(*launch.graph), active_(launch.active()), privateAperture_(launch.privateAperture),
+        source_(source), target_(target), sourceStores_(visible(source, Kind::Store)),
+        targetStores_(visible(target, Kind::Store)) {}
 
   std::vector<Claim> claims;
 
@@ -54,6 +66,12 @@ public:
     for (const auto* conditions : {&source_.unmodelled, &target_.unmodelled, &target_.undefined})
       for (const Term condition : *conditions)
         neverInAnyLane(condition);
+    // LLVM does not keep an index within its vector, and what then happens is assumed to do no harm.
+    Term excused = graph_.boolean(false);
+    for (const Term escapes : target_.escapingIndices.empty() ? std::vector<Term>() : source_.escapingIndices)
+      excused = excused | escapes;
+    for (const Term escapes : target_.escapingIndices)
+      never(escapes & ~excused);
   }
 
   void finalMemory() {
@@ -97,49 +115,85 @@ public:
       neverInAnyLane(store->access.guard & ~store->own & ~active_);
       writesOnlyWithin(*store, sourceStores_);
     }
-    Accesses readable = visible(source_, Kind::Load);
-    for (const Accesses& more : {sourceStores_, visible(source_, Kind::Readable)})
-      readable.insert(readable.end(), more.begin(), more.end());
+    Accesses touched = visible(source_, Kind::Load);
+    llvm::append_range(touched, sourceStores_);
+    Accesses readable = touched;
+    llvm::append_range(readable, visible(source_, Kind::Readable));
     for (const SymbolicAccess* load : visible(target_, Kind::Load)) {
-      if (load->access.space == Space::Local)
+      // A promise about aliasing holds only for the accesses that the source really makes.
+      const bool promised = target_.reliesOnPromise(*load);
+      if (load->access.space == Space::Local && !promised)
         continue; // A stray LDS load gives zero, and harms nothing.
       if (load->access.guard.perLane())
         neverInAnyLane(load->access.guard & ~load->own & ~active_);
       for (unsigned i = 0; i < load->access.bytes; ++i)
-        never(load->access.guard & ~load->own & ~covered(load->part(i, 1), readable, true));
+        never(load->access.guard & ~load->own &
+              ~covered(load->part(i, 1), promised ? touched : readable, true));
+    }
+  }
+
+  /// A volatile atomic is made, and no atomic becomes a plain store where other lanes could see that.
+  void atomicsStayAtomic() {
+    for (const SymbolicAccess* atomic : sourceStores_) {
+      if (!atomic->isAtomic)
+        continue;
+      if (atomic->access.isVolatile)
+        never(atomic->access.guard & ~atomic->own & ~covered(atomic->part(0, 1), targetStores_, false));
+      const auto isPlainTwin = [&](const SymbolicAccess* store) {
+        return !store->isAtomic && overlap(*store, *atomic);
+      };
+      if (std::ranges::none_of(sourceStores_, isPlainTwin))
+        for (const SymbolicAccess* store : llvm::make_filter_range(targetStores_, isPlainTwin))
+          never(store->access.guard & ne(extract(store->flat, 32, 32), privateAperture_));
+    }
+  }
+
+  /// No byte of a volatile access is accessed more often than in the source.
+  void volatileCounts() {
+    std::set<std::tuple<Kind, unsigned, int64_t>> counted;
+    for (const SymbolicAccess& wanted : source_.accesses) {
+      if (!wanted.access.isVolatile || wanted.surelyOwn || wanted.inSegment ||
+          wanted.kind == Kind::Readable || (wanted.isAtomic && wanted.kind == Kind::Load))
+        continue;
+      for (const SymbolicAccess& made : target_.accesses) {
+        if (made.kind != wanted.kind || !overlap(made, wanted))
+          continue;
+        const SymbolicAccess byte = (holdsByteOf(wanted, made) ? made : wanted).part(0, 1);
+        if (counted.emplace(byte.kind, byte.at.base.id(), byte.at.offset).second)
+          compareCounts(byte);
+      }
+      if (wanted.access.rigour == Rigour::Counted &&
+          counted.emplace(wanted.kind, wanted.at.base.id(), wanted.at.offset).second)
+        compareCounts(wanted.part(0, 1));
     }
   }
 
   /// Pairs each byte of each volatile access with the first fitting one after the last access's.
   bool volatileOrder() {
     auto start = target_.accesses.begin();
-    std::set<const SymbolicAccess*> paired;
     for (const SymbolicAccess& wanted : source_.accesses) {
-      if (!wanted.access.isVolatile || wanted.isAtomic || wanted.surelyOwn || wanted.kind == Kind::Readable)
+      if (!wanted.access.isVolatile || wanted.isAtomic || wanted.surelyOwn || wanted.kind == Kind::Readable ||
+          wanted.access.rigour == Rigour::Counted)
         continue;
       auto end = start;
       for (unsigned i = 0, bytes = 0; i < wanted.access.bytes; i += bytes) {
         const SymbolicAccess first = wanted.part(i, 1);
         const auto made = std::find_if(start, target_.accesses.end(), [&](const SymbolicAccess& access) {
-          return access.kind == wanted.kind && sharesBase(access, first) &&
-                 uint64_t(distance(access, first)) < access.access.bytes;
+          return access.kind == wanted.kind && holdsByteOf(access, first);
         });
         if (made == target_.accesses.end())
           return false;
         const auto into = unsigned(distance(*made, first));
         bytes = std::min(wanted.access.bytes - i, made->access.bytes - into);
+        if (wanted.access.rigour != Rigour::Volatile && bytes != wanted.access.bytes)
+          return false; // An atomic access is made in one piece.
         never(wanted.access.guard & ~made->access.guard);
         if (wanted.kind == Kind::Store)
           sameBytes(wanted.access.guard, wanted.part(i, bytes).value, made->part(into, bytes).value);
         end = std::max(end, made + 1);
-        paired.insert(&*made);
       }
       start = end;
     }
-    for (const SymbolicAccess& access : target_.accesses)
-      if (!paired.empty() && !paired.contains(&access) && !access.surelyOwn && !access.isAtomic &&
-          touchesOnlyVolatile(access))
-        never(access.access.guard);
     return true;
   }
 
@@ -156,18 +210,31 @@ private:
       never(condition, Claim::Lanes::Inactive);
   }
 
-  /// Whether the source makes this kind of access to its first byte, and only ever as a volatile one.
-  bool touchesOnlyVolatile(const SymbolicAccess& access) const {
-    bool found = false;
-    for (const SymbolicAccess& other : source_.accesses) {
-      if (other.kind != access.kind || !sharesBase(other, access) ||
-          uint64_t(distance(other, access)) >= other.access.bytes)
-        continue;
-      if (!other.access.isVolatile || other.isAtomic)
-        return false;
-      found = true;
+  void compareCounts(const SymbolicAccess& byte) {
+    const auto isAlike = [&](const SymbolicAccess& access) {
+      return access.kind == byte.kind && holdsByteOf(access, byte);
+    };
+    // A widened access that serves a neighbour covers this byte too.
+    const auto servesNeighbour = [&](const SymbolicAccess& made) {
+      return std::ranges::any_of(source_.accesses, [&](const SymbolicAccess& other) {
+        return other.kind == byte.kind && holdsByteOf(made, other) && !holdsByteOf(other, byte);
+      });
+    };
+    const auto zero = graph_.constant(16, 0);
+    Term made = zero, allowed = zero, required = zero;
+    bool byWholeWave = false;
+    for (const SymbolicAccess& access : llvm::make_filter_range(target_.accesses, isAlike))
+      if (!servesNeighbour(access)) {
+        made = made + zext(access.access.guard, 16);
+        byWholeWave |= !access.access.guard.perLane();
+      }
+    for (const SymbolicAccess& access : llvm::make_filter_range(source_.accesses, isAlike)) {
+      allowed = allowed + zext(byWholeWave ? inAnyLane(access.access.guard) : access.access.guard, 16);
+      if (access.access.isVolatile && access.access.rigour == Rigour::Counted)
+        required = required + zext(access.access.guard, 16);
     }
-    return found;
+    never(ugt(made, allowed));
+    never(ult(made, required));
   }
 
   /// An atomic on a whole word may stand for one on a part of it, if it leaves the rest as it was.
@@ -222,7 +289,7 @@ private:
   Term covered(const SymbolicAccess& byte, const Accesses& accesses, bool wholeBlock) const {
     const auto guardOf = [&](const SymbolicAccess& access) {
       const bool anyLane = !byte.access.guard.perLane() && !access.access.address.perLane();
-      return anyLane ? ne(ballot(access.access.guard), 0) : access.access.guard;
+      return anyLane ? inAnyLane(access.access.guard) : access.access.guard;
     };
     const auto blockOf = [&](const SymbolicAccess& access) {
       return wholeBlock ? readableBlock(access.access) : 1;
@@ -237,17 +304,28 @@ private:
     }
     if (!near.isZero())
       return near;
+    Term below = near, above = near;
     for (const SymbolicAccess* access : accesses) {
+      if (wholeBlock && sharesBase(*access, byte)) {
+        const int64_t ahead = distance(byte, *access);
+        if (ahead > 0 && ahead <= readableGap / 2)
+          above = above | guardOf(*access);
+        if (ahead < 0 && ahead + access->access.bytes > -int64_t{readableGap / 2})
+          below = below | guardOf(*access);
+      } else if (access->access.isVolatile && !access->isAtomic) {
+        continue; // Only accesses from its own base are counted against it.
+      }
       const int64_t block = blockOf(*access);
       const Term first = access->flat & -block,
                  last = (access->flat + (access->access.bytes - 1)) | (block - 1);
       near = near | (guardOf(*access) & ule(byte.flat - first, last - first));
     }
-    return near;
+    return near | (below & above);
   }
 
   Graph& graph_;
   Term active_;
+  Term privateAperture_;
   SymbolicEffects& source_;
   SymbolicEffects& target_;
   Accesses sourceStores_;
@@ -265,6 +343,8 @@ std::optional<std::vector<Claim>> refinementClaims(const Launch& launch, Symboli
   builder.footprint();
   if (!builder.volatileOrder())
     return {};
+  builder.volatileCounts();
+  builder.atomicsStayAtomic();
   return std::move(builder.claims);
 }
 

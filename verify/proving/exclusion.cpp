@@ -47,6 +47,7 @@ public:
     for (const auto* excuses : {&effects_.undefined, &effects_.unmodelled})
       for (const Term excuse : *excuses)
         matches = matches | excuse;
+    matches = matches & effects_.objectsAreApart();
     for (const Term unfinished : effects_.beyondBound)
       exact_ &= bind_(unfinished).isZero();
     return bind_(matches);

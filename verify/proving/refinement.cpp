@@ -73,12 +73,15 @@ private:
 
 /// `again`, for a lane: a wave goes round again only if some lane has its bit in the mask that is tested.
 Term laneGoesOn(Term again) {
+  // That lane need not be one that meets a condition of its own.
+  if (again.perLane())
+    return again;
   if (again.is(Op::And))
     for (const unsigned i : {1, 0})
       if (const Term lane = laneGoesOn(again[i]); lane != again[i])
         return lane & again[1 - i];
   const bool testsMask = again.is(Op::Not) && again[0].is(Op::Eq) && again[0][1].isZero() &&
-                         !again.perLane() && again[0][0].width() == again.graph().waveSize();
+                         again[0][0].width() == again.graph().waveSize();
   return testsMask ? laneBit(again[0][0]) : again;
 }
 
@@ -124,14 +127,29 @@ private:
       return askZ3(*claims);
 
     Translation translation(launch_, prover_.graph(), [](Term) { return Term(); }, facts_);
-    const bool ends = loopsEnd(translation);
+    const Answer longRun = findLongRun(translation);
+    const bool ends = longRun.status == Satisfiability::Unsatisfiable;
     if (!ends && !canEndWithinBound(translation))
       return unproved("a loop runs too long to unroll");
     ProofAttempt attempt = discharge(*claims, translation, ends);
-    if (attempt.result.verdict == Verdict::Proved && !ends) {
-      attempt.result.verdict = Verdict::Bounded;
-      attempt.result.iterations = options_.iterations;
+    if (attempt.result.verdict != Verdict::Proved || ends)
+      return attempt;
+    // The bound is on the source's loops. Code that outlasts them may never end.
+    const Answer outlasts = findLongerRun(target_, translation, /*sourceEnds=*/true, deadline_);
+    if (outlasts.status != Satisfiability::Unsatisfiable) {
+      attempt = outlasts.status == Satisfiability::Satisfiable ? refuted(outlasts.model, translation)
+                                                               : ProofAttempt();
+      attempt.result.reason = "the machine code may loop for longer than the source";
+      return attempt;
     }
+    // Tests may never have left the bound, so they are given a run that does.
+    if (longRun.status == Satisfiability::Satisfiable) {
+      ProofAttempt beyond = refuted(longRun.model, translation);
+      attempt.suspect = std::move(beyond.suspect);
+      attempt.lane = beyond.lane;
+    }
+    attempt.result.verdict = Verdict::Bounded;
+    attempt.result.iterations = options_.iterations;
     return attempt;
   }
 
@@ -234,15 +252,31 @@ private:
     return canHold(defined, {}, deadline_.within(deadline_.left() / 3)) == Satisfiability::Unsatisfiable;
   }
 
-  bool loopsEnd(Translation& translation) {
+  /// An input on which one of a side's loops goes on where unrolling stopped.
+  Answer findLongerRun(const SymbolicEffects& side, Translation& translation, bool sourceEnds,
+                       const Deadline& deadline) {
+    for (const Term again : side.beyondBound)
+      for (const Claim::Lanes lanes : {Claim::Lanes::Active, Claim::Lanes::Inactive}) {
+        const Term inLane = laneGoesOn(again);
+        if (lanes == Claim::Lanes::Inactive && !inLane.perLane())
+          continue;
+        Term goesOn = translation(inLane, lanes);
+        for (const Term inSource : sourceEnds ? source_.beyondBound : std::vector<Term>())
+          goesOn = goesOn & ~translation(inSource, lanes);
+        Answer answer = prover_.findDifference(goesOn, goesOn.like(0), goesOn.like(1),
+                                               translation.facts(lanes), deadline);
+        if (answer.status != Satisfiability::Unsatisfiable)
+          return answer;
+      }
+    return {Satisfiability::Unsatisfiable};
+  }
+
+  Answer findLongRun(Translation& translation) {
     const Deadline deadline = deadline_.within(deadline_.left() / 3);
-    for (const SymbolicEffects* side : {&source_, &target_})
-      for (const Term again : side->beyondBound)
-        for (const Claim::Lanes lanes : {Claim::Lanes::Active, Claim::Lanes::Inactive})
-          if (canHold(translation(laneGoesOn(again), lanes), translation.facts(lanes), deadline) !=
-              Satisfiability::Unsatisfiable)
-            return false;
-    return true;
+    Answer answer = findLongerRun(source_, translation, false, deadline);
+    return answer.status == Satisfiability::Unsatisfiable
+               ? findLongerRun(target_, translation, false, deadline)
+               : answer;
   }
 
   Term withinBound(Translation& translation, Claim::Lanes lanes) {
@@ -299,7 +333,7 @@ private:
       if (answer.status == Satisfiability::Unknown)
         return unproved(deadline_.passed() ? "the prover ran out of time" : "the prover could not decide");
       if (answer.status == Satisfiability::Satisfiable)
-        return refuted(answer.model, translation);
+        return refuted(inTestedSurroundings(claim, answer.model, translation), translation);
     }
     const CachedProof proof{prover_.method(), prover_.usedApproximationBounds()};
     cache.store(proof);
@@ -309,13 +343,31 @@ private:
   ProofAttempt proved(const CachedProof& proof) {
     for (const SymbolicEffects* side : {&source_, &target_})
       assumptions_.insert(side->assumptions().begin(), side->assumptions().end());
-    if (std::ranges::any_of(source_.accesses, [](const SymbolicAccess& access) { return !access.surelyOwn; }))
+    if (std::ranges::any_of(source_.accesses, [](const SymbolicAccess& access) {
+          return !access.surelyOwn && !access.inSegment && access.kind != SymbolicAccess::Kind::Readable;
+        }))
       assumptions_.insert("no-races");
     if (proof.usedApproximationBounds)
       assumptions_.insert("approximation-bounds");
     return {{.verdict = Verdict::Proved,
              .method = methodNames[size_t(proof.method)],
              .assumes = {assumptions_.begin(), assumptions_.end()}}};
+  }
+
+  /// A counterexample that depends on where the apertures or the stack lie replays only if they lie as in
+  /// tests.
+  Model inTestedSurroundings(const Claim& claim, const Model& model, const Translation& translation) {
+    const auto isFixed = [](const Variable& variable) { return variable.hint.kind == Hint::Kind::Fixed; };
+    Graph& graph = prover_.graph();
+    if (std::ranges::none_of(variablesOf({claim.premise, claim.expected, claim.actual}),
+                             [&](Term variable) { return isFixed(graph.variable(variable)); }))
+      return model;
+    std::vector<Term> facts = translation.facts(claim.lanes);
+    for (const Variable& variable : llvm::make_filter_range(graph.variables(), isFixed))
+      facts.push_back(eq(variable.term, int64_t(variable.hint.number)));
+    const Answer answer = prover_.findDifference(claim.premise, claim.expected, claim.actual, facts,
+                                                 deadline_.within(deadline_.left() / 2));
+    return answer.status == Satisfiability::Satisfiable ? answer.model : model;
   }
 
   /// Tests have fixed surroundings, so a model's own choice of those is left out.

@@ -28,7 +28,7 @@ struct ProofAttempt {
   Result result{.verdict = Verdict::Tested};
 
   bool wantsSolver = false;
-  /// An input on which the proof fails, for the tester to replay.
+  /// An input on which the proof fails, or that lies beyond its bound, for the tester to replay.
   std::optional<Witness> suspect;
   unsigned lane = 0;
 };

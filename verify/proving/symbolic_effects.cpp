@@ -42,29 +42,57 @@ int64_t distance(const SymbolicAccess& from, const SymbolicAccess& to) {
   return llvm::SignExtend64(uint64_t(to.at.offset) - uint64_t(from.at.offset), from.at.base.width());
 }
 
+void SymbolicEffects::Promise::extend(const SymbolicAccess& access) {
+  int64_t start = access.at.offset, end = int64_t(uint64_t(start) + access.access.bytes);
+  auto next = extents.upper_bound(start);
+  if (next != extents.begin() && std::prev(next)->second >= start)
+    start = (--next)->first;
+  for (; next != extents.end() && next->first <= end; next = extents.erase(next))
+    end = std::max(end, next->second);
+  extents[start] = end;
+}
+
+bool SymbolicEffects::Promise::covers(const SymbolicAccess& access) const {
+  const auto next = extents.upper_bound(access.at.offset);
+  return next != extents.begin() && std::prev(next)->second > access.at.offset &&
+         uint64_t(std::prev(next)->second) - uint64_t(access.at.offset) >= access.access.bytes;
+}
+
 SymbolicAccess SymbolicEffects::describe(Kind kind, const Access& access) {
+  const bool possiblyOwn = mayBeOwn(access);
   return {.kind = kind,
           .access = access,
           .at = locate(access.address),
           .flat = flatAddress(access),
-          .own = isOwn(access),
+          // What is taken to pass the machine's own memory by cannot be excused as reaching it.
+          .own = side_ == Side::Source || possiblyOwn ? isOwn(access) : graph_.boolean(false),
           .surelyOwn = isSurelyOwn(access),
-          .mayBeOwn = mayBeOwn(access)};
+          .mayBeOwn = possiblyOwn};
+}
+
+Term SymbolicEffects::plainestAddress(const Access& access) {
+  return restate && !isSurelyOwn(access) ? restate(access) : access.address;
+}
+
+void SymbolicEffects::noteSegmentRead(const Access& access) {
+  readsSegmentVolatile_ |= access.isVolatile;
+  if (side_ == Side::Source ? access.isVolatile : promises->readsSegmentVolatile_)
+    add(Kind::Load, access).inSegment = true;
 }
 
 SymbolicAccess& SymbolicEffects::add(Kind kind, const Access& access) {
-  SymbolicAccess& added = accesses.emplace_back(describe(kind, access));
-  if (restate && !added.surelyOwn) {
-    Access restated = access;
-    restated.address = restate(access);
-    added = describe(kind, restated);
-  }
+  Access restated = access;
+  restated.address = plainestAddress(access);
+  SymbolicAccess& added = accesses.emplace_back(describe(kind, restated));
   if (side_ == Side::Source && kind != Kind::Readable) {
     const auto [entry, isNew] =
         promised_.try_emplace(added.at.base.id(), Promise{true, access.noAlias, access.object});
     entry->second.invariant &= access.invariant && kind == Kind::Load;
-    if (entry->second.object != access.object)
-      entry->second = {entry->second.invariant};
+    if (entry->second.object != access.object) {
+      entry->second.noAlias = false;
+      entry->second.object = -1;
+    }
+    entry->second.extend(added);
   }
   return added;
 }
@@ -82,7 +110,11 @@ bool SymbolicEffects::mayAlias(const SymbolicAccess& a, const SymbolicAccess& b)
     return true;
   const Promise &p = first->second, &q = second->second;
   const bool distinct = (p.noAlias || q.noAlias) && p.object >= 0 && q.object >= 0 && p.object != q.object;
-  return !p.invariant && !q.invariant && !distinct;
+  if ((!p.invariant && !q.invariant && !distinct) || !p.covers(a) || !q.covers(b))
+    return true;
+  reliedOn_.insert(a.at.base.id());
+  reliedOn_.insert(b.at.base.id());
+  return false;
 }
 
 Bytes SymbolicEffects::readPiece(const SymbolicAccess& piece, llvm::ArrayRef<const SymbolicAccess*> stores,
@@ -179,6 +211,11 @@ void SymbolicEffects::dereferenceable(const Access& access) { add(Kind::Readable
 void SymbolicEffects::undefinedIf(Term condition) {
   if (!condition.isZero())
     undefined.push_back(condition);
+}
+
+void SymbolicEffects::indexEscapesIf(Term condition) {
+  if (!condition.isZero())
+    escapingIndices.push_back(condition);
 }
 
 void SymbolicEffects::unmodelledIf(Term condition, std::string_view /*reason*/) {

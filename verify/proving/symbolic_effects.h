@@ -2,7 +2,10 @@
 
 #include "verify/core/side_effects.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 #include <deque>
+#include <map>
 
 namespace wavecheck {
 
@@ -18,7 +21,8 @@ struct SymbolicAccess {
   bool surelyOwn = false;
   bool mayBeOwn = false;
   bool isAtomic = false;
-  Term replaced; ///< What an atomic store found.
+  bool inSegment = false; ///< Such a load is listed only so that volatile ones can be paired.
+  Term replaced;          ///< What an atomic store found.
 
   /// The same access, cut down to some of its bytes.
   SymbolicAccess part(unsigned skipped, unsigned bytes) const;
@@ -45,6 +49,7 @@ public:
   std::vector<Term> undefined;
   std::vector<Term> unmodelled;
   std::vector<Term> beyondBound; ///< The conditions under which a loop ran on where unrolling stopped.
+  std::vector<Term> escapingIndices;
 
   SymbolicAccess describe(SymbolicAccess::Kind kind, const Access& access);
   /// What `load` would find after `stores`, the last of them last. `before` gives what was there at first.
@@ -54,9 +59,12 @@ public:
   Bytes readNow(const SymbolicAccess& load);
   Term initialValue(const SymbolicAccess& load);
   bool mayAlias(const SymbolicAccess& a, const SymbolicAccess& b) const;
+  /// Whether a promise of the source has kept an access from this base apart from another.
+  bool reliesOnPromise(const SymbolicAccess& access) const { return reliedOn_.contains(access.at.base.id()); }
 
   void dereferenceable(const Access& access) override;
   void undefinedIf(Term condition) override;
+  void indexEscapesIf(Term condition) override;
   void unmodelledIf(Term condition, std::string_view reason) override;
   std::vector<Term> loop(std::vector<Term> values,
                          const std::function<LoopState(std::vector<Term>)>& iteration) override;
@@ -67,11 +75,17 @@ private:
     bool invariant = true;
     bool noAlias = false;
     int object = -1;
+    std::map<int64_t, int64_t> extents; ///< The offsets that those accesses touch, from start to end.
+
+    void extend(const SymbolicAccess& access);
+    bool covers(const SymbolicAccess& access) const;
   };
 
   Bytes read(const Access& access) override;
   void write(const Access& access, Bytes value) override;
   Term update(const Access& access, const std::function<Term(Term)>& change) override;
+  void noteSegmentRead(const Access& access) override;
+  Term plainestAddress(const Access& access) override;
   SymbolicAccess& add(SymbolicAccess::Kind kind, const Access& access);
   Bytes readPiece(const SymbolicAccess& piece, llvm::ArrayRef<const SymbolicAccess*> stores,
                   llvm::function_ref<Term(const SymbolicAccess&)> before) const;
@@ -79,6 +93,8 @@ private:
   std::deque<SymbolicAccess> pieces_; ///< The stores, in pieces of at most a word.
   std::vector<const SymbolicAccess*> stores_;
   llvm::DenseMap<unsigned, Promise> promised_;
+  mutable llvm::DenseSet<unsigned> reliedOn_;
+  bool readsSegmentVolatile_ = false;
 };
 
 } // namespace wavecheck

@@ -1,3 +1,4 @@
+#include "codegen/target/alignment.h"
 #include "semantics/ir/memory.h"
 #include "semantics/state/buffer.h"
 #include "support/errors.h"
@@ -43,6 +44,13 @@ BufferAccess accessOf(const Operation& op, size_t first, unsigned width) {
   if ((policy >> (context.target.generation >= Generation::Gfx12 ? 6 : 3) & 1) != 0)
     throw Unsupported("swizzled buffer access");
   access.isVolatile = (policy >> 31 & 1) != 0;
+  access.neededAlignment = globalAlignment(context.target, access.bytes);
+  return access;
+}
+
+BufferAccess atomicAccessOf(const Operation& op, size_t first) {
+  BufferAccess access = accessOf(op, first, op.resultWidth());
+  access.neededAlignment = access.bytes;
   return access;
 }
 
@@ -60,12 +68,18 @@ Elements bufferLoad(const Operation& op) {
 
 Elements scalarBufferLoad(const Operation& op) {
   Context& context = op.context;
+  const Term descriptor = context.require(op.packed(0)), offset = context.require(op.scalar(1));
+  const unsigned bytes = (op.resultWidth() + 7) / 8;
+  // The intrinsic is declared to read no memory, so LLVM moves it past stores.
+  context.effects.assume("scalar-buffers-constant");
+  const bool becomesVectorLoad = descriptor.perLane() || offset.perLane();
   return loadResult(op, {.generation = unsigned(context.target.generation),
-                         .descriptor = context.require(op.packed(0)),
-                         .offset = context.require(op.scalar(1)),
-                         .bytes = (op.resultWidth() + 7) / 8,
+                         .descriptor = descriptor,
+                         .offset = becomesVectorLoad ? offset : alignedForScalarLoad(offset, bytes),
+                         .bytes = bytes,
                          .guard = context.guard,
-                         .isScalar = true});
+                         .isScalar = true,
+                         .invariant = true});
 }
 
 Elements bufferStore(const Operation& op) {
@@ -77,15 +91,14 @@ Elements bufferStore(const Operation& op) {
 Elements bufferAtomic(const Operation& op) {
   const AtomicUpdate update =
       atomicUpdate(op.context, atomics.at(op.variant >> atomicShift).second, op.operands[0]);
-  return op.unpacked(
-      op.context.defined(atomicBuffer(op.context.effects, accessOf(op, 1, op.resultWidth()), update)));
+  return op.unpacked(op.context.defined(atomicBuffer(op.context.effects, atomicAccessOf(op, 1), update)));
 }
 
 Elements bufferCompareAndSwap(const Operation& op) {
   const Term desired = op.context.freeze(op.scalar(0));
   const Term expected = op.context.freeze(op.scalar(1));
   const auto update = [&](Term old) { return ite(eq(old, expected), desired, old); };
-  return {op.context.defined(atomicBuffer(op.context.effects, accessOf(op, 2, op.resultWidth()), update))};
+  return {op.context.defined(atomicBuffer(op.context.effects, atomicAccessOf(op, 2), update))};
 }
 
 /// From base, stride, size and flags.

@@ -228,8 +228,7 @@ Term roundToInteger(Site& s) {
 
 template <Float (*Convert)(Term, Format, Rounding)>
 Term fromInteger(Site& s) {
-  if (s.context.changedMode)
-    throw Unsupported("float arithmetic after a change of MODE");
+  requireDefaultRounding(s.context);
   if (s.flags.nonNegative)
     s.poisonIf(signBit(s[0]));
   return Convert(s[0], s.format(), Rounding::NearestEven).bits;

@@ -19,7 +19,7 @@ UnitRequest requestOf(const Operation& op, std::string_view name) {
 /// Target, enabled channels, the values, done and valid mask. The variant is 1 for two packed values.
 Elements exportValues(const Operation& op) {
   const size_t values = op.variant == 1 ? 2 : 4;
-  const UnitRequest request = requestOf(op, "export").with(op.immediate(0) & 63);
+  const UnitRequest request = requestOf(op, "export").with(op.immediate(0) & 63).madeOnce(Rigour::Counted);
   for (const unsigned channel : channelsOf(op.immediate(1) & 15, false)) {
     const Element value = op.packed(2 + channel * values / 4);
     request.write(channel, value.bits, value.poison);
@@ -164,7 +164,7 @@ Elements updateImage(const Operation& op) {
   UnitRequest request = imageRequest(op, values);
   for (size_t index = 0; index < values; ++index)
     request.with(op.context.require(op.packed(index)));
-  request.write(0, op.context.graph.constant(32, 0));
+  request.madeOnce(Rigour::Volatile).write(0, op.context.graph.constant(32, 0));
   Term low = request.read(0, 32);
   return op.unpacked(op.context.defined(op.resultWidth() == 32 ? low : concat(request.read(1, 32), low)));
 }

@@ -12,6 +12,11 @@ Elements nothing(const Operation& op) {
   return results;
 }
 
+Elements unchecked(const Operation& op) {
+  op.context.effects.assume("hints-unchecked");
+  return nothing(op);
+}
+
 Elements firstOperand(const Operation& op) { return op.operands[0].elements; }
 
 Elements assume(const Operation& op) {
@@ -66,7 +71,7 @@ void addHints(OperationTable& table) {
         "s.decperflevel",  "s.dcache.inv",        "s.dcache.inv.vol",  "s.dcache.wb",
         "s.dcache.wb.vol", "buffer.wbinvl1",      "buffer.wbinvl1.sc", "buffer.wbinvl1.vol",
         "s.ttracedata",    "s.ttracedata.imm",    "s.prefetch.data",   "s.buffer.prefetch.data"})
-    table.whole(std::string("llvm.amdgcn.") + name, nothing);
+    table.whole(std::string("llvm.amdgcn.") + name, unchecked);
 }
 
 } // namespace wavecheck::ir

@@ -151,6 +151,9 @@ constexpr std::array<std::pair<const char*, const char*>, 6> atomicIntrinsics{
 Elements atomicIntrinsic(const Operation& op) {
   Place place = placeOf(op.operands[0]);
   place.facts.alignment = op.resultWidth() / 8;
+  // The intrinsic is the instruction, which cannot reach 64 bits of private memory.
+  if (place.addressSpace == address_space::flat && op.resultWidth() == 64)
+    op.context.undefinedIf(liesIn(op.context, place.pointer.bits, address_space::scratch));
   const AtomicUpdate update =
       atomicUpdate(op.context, atomicIntrinsics.at(op.variant).second, op.operands[1]);
   return op.unpacked(op.context.defined(atomic(op.context, place, op.resultWidth(), update)));

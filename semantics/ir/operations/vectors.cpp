@@ -56,6 +56,7 @@ Elements insertElement(const Operation& op) {
     results[index.value().getZExtValue()] = op.scalar(1);
     return results;
   }
+  op.context.effects.indexEscapesIf(bad);
   for (size_t position = 0; position < results.size(); ++position) {
     results[position] = choose(eq(index, int64_t(position)), op.scalar(1), results[position]);
     results[position].poison = results[position].poison | bad;

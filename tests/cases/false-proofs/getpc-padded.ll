@@ -1,0 +1,6 @@
+; about: Padding changes the distance from s_getpc to its relocation.
+; unproved-asm-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+@g = external protected addrspace(1) global i32
+define ptr addrspace(1) @f() {
+  ret ptr addrspace(1) @g
+}

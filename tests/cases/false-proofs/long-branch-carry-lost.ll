@@ -1,0 +1,5 @@
+; about: A long branch drops the carry out of its low word.
+; unproved-asm-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @f(i32 %x, i32 inreg %k) {
+  ret i32 %x
+}

@@ -1,0 +1,4 @@
+  .type f,@function
+f:
+  s_endpgm
+  .size f, .-f

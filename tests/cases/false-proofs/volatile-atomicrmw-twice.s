@@ -1,0 +1,8 @@
+  .type f,@function
+f:
+  s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+  global_atomic_or v[0:1], v2, off
+  global_atomic_or v[0:1], v2, off
+  s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+  s_setpc_b64 s[30:31]
+  .size f, .-f
