@@ -312,7 +312,7 @@ TEST(Alu, ListsTheFactsThatNoGuideStates) {
       {"gfx900", "v_pk_add_f16 v0, v1, 1.0", ""},
       {"gfx906", "ds_read_u16_d16 v0, v1", "d16-without-ecc"},
       {"gfx900", "ds_read_u16_d16 v0, v1", ""},
-      {"gfx900", "flat_load_dword v0, v[2:3] offset:4", "flat-offset-aperture"},
+      {"gfx900", "flat_load_dword v0, v[2:3] offset:4", "aperture-before-offset"},
       {"gfx900", "flat_load_dword v0, v[2:3]", ""},
   };
   for (const auto& [processor, code, ids] : cases) {
