@@ -55,7 +55,7 @@ void takeProcessorFromCode(LlcFlags& flags, const Arguments& arguments) {
 } // namespace
 
 std::vector<Unit> unitsOfCommand(const Arguments& arguments) {
-  const Words& command = arguments.compilerCommand();
+  Words command = unquoteCommand(arguments.compilerCommand());
   LlcFlags choice = backendFlagsOf(arguments);
   for (const LlcFlags::Flag& flag : choice.all())
     if (flag.name != "mcpu" && flag.name != "mattr")

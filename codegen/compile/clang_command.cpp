@@ -25,6 +25,23 @@ bool isLauncher(StringRef word) {
   return llvm::is_contained({"ccache", "sccache"}, llvm::sys::path::filename(word));
 }
 
+bool namesCompiler(StringRef word) {
+  llvm::Regex compiler("^([^ ]*-)?((amd)?clang(\\+\\+)?(-[0-9.]+)?|hipcc(\\.pl|\\.bin)?)$");
+  return isLauncher(word) || compiler.match(llvm::sys::path::filename(word));
+}
+
+bool isQuotedCommand(StringRef word) {
+  return word.contains(' ') && namesCompiler(word.split(' ').first) && !llvm::sys::fs::exists(word);
+}
+
+Words splitWords(StringRef line) {
+  llvm::BumpPtrAllocator storage;
+  llvm::StringSaver saver(storage);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(line, saver, words);
+  return {words.begin(), words.end()};
+}
+
 /// What a compiler's driver says that it would do.
 struct Plan {
   std::vector<Words> jobs;
@@ -50,16 +67,11 @@ Plan planOf(Words command) {
   command.insert(command.begin() + 1, "-###");
   ChildResult answer = runProgram(command, "", driverLimits);
   Plan plan{.version = versionIn(answer.errors)};
-  llvm::BumpPtrAllocator storage;
-  llvm::StringSaver saver(storage);
   for (StringRef line : llvm::split(answer.errors, '\n')) {
-    llvm::SmallVector<const char*> words;
-    if (line.starts_with(" \""))
-      llvm::cl::TokenizeGNUCommandLine(line, saver, words);
-    else if (plan.error.empty())
+    if (!line.starts_with(" \"") && plan.error.empty())
       plan.error = firstError(line);
-    if (words.size() > 2 && StringRef(words[1]) == "-cc1")
-      plan.jobs.emplace_back(words.begin(), words.end());
+    else if (Words job = splitWords(line); job.size() > 2 && job[1] == "-cc1")
+      plan.jobs.push_back(std::move(job));
   }
   if (plan.error.empty() && answer.ending != Ending::Returned)
     plan.error = answer.errors.empty() ? describeEnding(answer)
@@ -136,12 +148,22 @@ void addBackendFlags(Words& command, const LlcFlags& flags, bool isHip) {
 } // namespace
 
 bool isKernelSource(StringRef path) {
-  return llvm::is_contained({".hip", ".cl", ".clcpp"}, llvm::sys::path::extension(path).lower());
+  return mayBeHip(path) ||
+         llvm::is_contained({".hip", ".cl", ".clcpp"}, llvm::sys::path::extension(path).lower());
 }
 
-bool startsCompilerCommand(StringRef word) {
-  llvm::Regex compiler("^(.*-)?((amd)?clang(\\+\\+)?(-[0-9.]+)?|hipcc(\\.pl|\\.bin)?)$");
-  return isLauncher(word) || compiler.match(llvm::sys::path::filename(word));
+bool mayBeHip(StringRef path) {
+  return llvm::is_contained({".cc", ".cpp", ".cu", ".cxx"}, llvm::sys::path::extension(path).lower());
+}
+
+bool startsCompilerCommand(StringRef word) { return namesCompiler(word) || isQuotedCommand(word); }
+
+Words unquoteCommand(const Words& words) {
+  if (!isQuotedCommand(words[0]))
+    return words;
+  Words command = splitWords(words[0]);
+  command.insert(command.end(), words.begin() + 1, words.end());
+  return command;
 }
 
 std::vector<ClangJob> jobsOfCommand(Words words, const std::string& clang) {
@@ -154,7 +176,7 @@ std::vector<ClangJob> jobsOfCommand(Words words, const std::string& clang) {
 
 std::vector<ClangJob> jobsOfSource(const std::string& path, const SourceOptions& options) {
   std::string extension = llvm::sys::path::extension(path).lower();
-  bool isHip = extension == ".hip";
+  bool isHip = extension == ".hip" || mayBeHip(path);
   std::string text = readFile(path);
   bool withHipHeaders = isHip && needsHipHeaders(text);
   auto namesProcessor = [](StringRef word) { return word.starts_with("--offload-arch"); };
@@ -172,7 +194,7 @@ std::vector<ClangJob> jobsOfSource(const std::string& path, const SourceOptions&
     command.insert(command.end(), {"-nogpuinc", "-std=c++17"});
   addBackendFlags(command, options.backendFlags, isHip);
   llvm::append_range(command, options.clangFlags);
-  command.insert(command.end(), {"-x", extension.substr(1), pathAsOperand(path)});
+  command.insert(command.end(), {"-x", isHip ? "hip" : extension.substr(1), pathAsOperand(path)});
 
   Plan plan = planOf(command);
   auto namesLibrary = [](StringRef word) {

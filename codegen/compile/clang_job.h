@@ -3,6 +3,9 @@
 #include "codegen/compile/compilation.h"
 #include "codegen/compile/llc_flags.h"
 
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
 namespace wavecheck {
 
 /// clang's compilation of one source file for one AMDGPU processor: a `clang -cc1` command. It is run twice,

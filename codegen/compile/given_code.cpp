@@ -97,6 +97,7 @@ std::string codeFor(const Program& program, const InputFile& code) {
     throw InputError(code.path + ": it holds code for " + listTargets(images) + "; choose with -mcpu");
   // Each source file of a program has an image of its own.
   std::vector<size_t> counts;
+  counts.reserve(images.size());
   for (const DeviceImage& image : images)
     counts.push_back(functionsHeld(program, image));
   return std::move(images[llvm::max_element(counts) - counts.begin()].bytes);

@@ -21,7 +21,8 @@ std::vector<std::string> filesUnder(const std::string& folder, bool orSources) {
     const std::string& path = entry->path();
     bool isIr = llvm::is_contained({".ll", ".bc", ".mir"}, llvm::sys::path::extension(path).lower());
     // Reading a pipe would wait for ever. A broken link is kept, to be reported.
-    if ((isIr || isKernelSource(path)) && (fs::is_regular_file(path) || !fs::exists(path)))
+    if ((isIr || (isKernelSource(path) && !mayBeHip(path))) &&
+        (fs::is_regular_file(path) || !fs::exists(path)))
       (isIr ? files : sources).push_back(path);
   }
   if (error)

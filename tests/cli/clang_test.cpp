@@ -1,3 +1,4 @@
+#include "support/shell.h"
 #include "tests/cli/harness.h"
 
 namespace wavecheck {
@@ -89,6 +90,13 @@ TEST_F(Clang, TakesALineOfABuildLogAndWritesNothing) {
   EXPECT_THAT(run.column("mcpu"), ElementsAre("gfx1100", "gfx900"));
   EXPECT_THAT(run.column("verdict"), ElementsAre(isRight, "miscompile"));
   EXPECT_EQ(paste("ls '" + path("") + "'").output, "flags\n");
+}
+
+TEST_F(Clang, TakesHipByOtherNamesAndACommandInQuotes) {
+  std::string source = write("my kernel.cpp", readFile(kernels + "shift.hip"));
+  std::string quoted = shellCommand(hip + Words{"-x", "hip", "--offload-arch=gfx900", source});
+  for (const Words& input : {includes + Words{"-mcpu=gfx900", source}, Words{quoted}})
+    EXPECT_THAT(wavecheck(verify + input).column("verdict"), ElementsAre("miscompile")) << input[0];
 }
 
 TEST_F(Clang, TakesTheCommandOfACrashReport) {

@@ -1,5 +1,7 @@
 #include "tests/cli/harness.h"
 
+#include <llvm/Support/FormatVariadic.h>
+
 #include <sys/stat.h>
 
 // A run that checked nothing must not look like one that found nothing, and an accident must not look like a
@@ -170,11 +172,11 @@ TEST_F(Gates, TryAKilledCompilerAgain) {
 
 TEST_F(Gates, RefuseATreeOfCallsBeforeExpandingIt) {
   std::string ir = "define i32 @c0(i32 %a) {\n %r = add i32 %a, 1\n ret i32 %r\n}\n";
-  for (int level = 1; level <= 24; ++level) {
-    std::string call = " = call i32 @c" + std::to_string(level - 1);
-    ir += "define i32 @c" + std::to_string(level) + "(i32 %a) {\n %x" + call + "(i32 %a)\n %r" + call +
-          "(i32 %x)\n ret i32 %r\n}\n";
-  }
+  for (int level = 1; level <= 24; ++level)
+    ir += llvm::formatv("define i32 @c{0}(i32 %a) {{\n %x = call i32 @c{1}(i32 %a)\n %r = call i32 @c{1}(i32 "
+                        "%x)\n ret i32 %r\n}\n",
+                        level, level - 1)
+              .str();
   Finished run = wavecheck({"verify", "--json", "--timeout=1", "--function=c3", "--function=c24"}, ir);
   EXPECT_THAT(run.column("verdict"), ElementsAre(testing::AnyOf("proved", "tested"), "unsupported"));
   EXPECT_THAT(run.column("reason"), testing::Contains(HasSubstr("tree of calls")));
@@ -184,8 +186,8 @@ TEST_F(Gates, KeepProofsUnderTheHomeFolderOrNowhere) {
   write("sat.ll", "define i32 @f(i32 %a, i32 %b) {\n  %r = call i32 @llvm.sadd.sat.i32(i32 %a, i32 %b)\n  "
                   "ret i32 %r\n}\n");
   const std::string verify = " wavecheck verify --json -mcpu=gfx700 sat.ll";
-  for (const std::string folder : {"", "relative"}) {
-    inFolder("rm -rf home; HOME=\"$PWD/home\" XDG_CACHE_HOME=" + folder + verify);
+  for (const char* folder : {"", "relative"}) {
+    inFolder("rm -rf home; HOME=\"$PWD/home\" XDG_CACHE_HOME=" + (folder + verify));
     EXPECT_EQ(inFolder("ls . home/.cache/wavecheck").output,
               ".:\nhome\nsat.ll\n\nhome/.cache/wavecheck:\nproofs\n");
   }
