@@ -136,10 +136,10 @@ void addStage(Settings& settings, const Item& pipeline, const Stage& stage) {
     return;
   settings["pal.rsrc1"] = *first;
   settings["pal.rsrc2"] = registerIn(pipeline, stage.rsrc1 + 1).value_or(0);
-  if (stage.waveSizeRegister != 0) {
-    const bool narrow = registerIn(pipeline, stage.waveSizeRegister).value_or(0) >> stage.wave32Bit & 1;
-    settings.try_emplace("pal.wavefront_size", narrow ? 32 : 64);
-  }
+  if (stage.name == ".cs")
+    settings["pal.compute"] = 1;
+  if (const auto sizes = stage.waveSizeRegister ? registerIn(pipeline, stage.waveSizeRegister) : std::nullopt)
+    settings.try_emplace("pal.wavefront_size", *sizes >> stage.wave32Bit & 1 ? 32 : 64);
 }
 
 void addMetadata(const std::optional<Item>& root, std::vector<MachineFunction>& functions) {

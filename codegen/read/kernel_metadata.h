@@ -9,7 +9,8 @@
 //       `metadata.hidden_queue_ptr.offset` and `.size` for each that the runtime adds, by its kind.
 // PAL:  `pal.vgpr_count` and the other numbers and flags of the stage that the function is the entry point
 // of.
-//       `pal.rsrc1`, `pal.rsrc2` and `pal.wavefront_size` from that stage's registers.
+//       `pal.rsrc1`, `pal.rsrc2` and `pal.wavefront_size` from that stage's registers, and with them
+//       `pal.compute` for the compute stage.
 // Both: `metadata.unreadable`, for every function, if the metadata is malformed.
 namespace wavecheck {
 

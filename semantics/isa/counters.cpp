@@ -146,6 +146,8 @@ std::string nameOf(Counter counter, Generation generation) {
 std::string spellWait(Counter counter, unsigned count, Generation generation) {
   std::string name = nameOf(counter, generation);
   std::string number = std::to_string(count);
+  if (counter == Counter::Store && generation < Generation::Gfx12)
+    return "s_waitcnt_vscnt null, " + number;
   return generation >= Generation::Gfx12 ? "s_wait_" + name + " " + number
                                          : "s_waitcnt " + name + "(" + number + ")";
 }

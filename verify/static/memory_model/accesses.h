@@ -1,0 +1,26 @@
+#pragma once
+
+#include "verify/static/memory_model/events.h"
+
+// What machine code does to memory, instruction by instruction.
+namespace wavecheck::memory_model {
+
+struct MachineAccess {
+  bool isReached = false;
+  bool mayBeGlobal = false; ///< Through the vector caches.
+  bool mayBeLds = false;
+  /// What it surely is. Spills, and loads of arguments and other constants, are none of it.
+  Traffic traffic = 0;
+  Origins origins = 0; ///< Of its address.
+};
+
+/// One for each instruction. `constants` are the addresses of the source's loads that need no order.
+std::vector<MachineAccess> accessesOf(const DescribedCode& code, const llvm::Function& source,
+                                      Origins constants);
+
+/// Whether an instruction's address can be that of an access in the source.
+inline bool mayComeFrom(Origins machine, Origins source) {
+  return ((machine | source) & origin::untraced) || (machine & source);
+}
+
+} // namespace wavecheck::memory_model

@@ -1,0 +1,110 @@
+#pragma once
+
+#include "verify/static/memory_model/caches.h"
+#include "verify/static/origins.h"
+
+namespace llvm {
+class Function;
+class Instruction;
+class Value;
+} // namespace llvm
+
+// What a function's IR asks of the memory model.
+namespace wavecheck::memory_model {
+
+/// A set of kinds of operation, by which an order says what it is about.
+using Traffic = uint8_t;
+namespace traffic {
+constexpr Traffic loads = 1; ///< Of global memory, as are stores. An atomic is both.
+constexpr Traffic stores = 2;
+constexpr Traffic lds = 4;
+constexpr Traffic ldsFills = 8; ///< Loads from global memory straight into LDS.
+constexpr Traffic barriers = 16;
+constexpr Traffic calls = 32;
+constexpr Traffic all = 63;
+} // namespace traffic
+
+/// A release, which holds before an event, or an acquire, which holds after it.
+struct Order {
+  const llvm::Instruction* cause = nullptr; ///< The event itself, or a fence.
+  Scope scope = Scope::Wave;
+  bool ordersGlobal = true;
+  bool ordersLds =
+      true; ///< Against global memory and barriers. Among themselves, LDS accesses keep their order.
+  bool writesBack = true;
+  /// What may run between the fence and the event, and so cannot be told from what the fence is about.
+  Traffic between = 0;
+};
+using Orders = llvm::SmallVector<Order, 1>;
+
+enum class EventKind : uint8_t {
+  Load,
+  Store,
+  Atomic, ///< A read-modify-write.
+  Arrive, ///< At a barrier. Before GFX12 it is the whole barrier.
+  Depart,
+  Call,
+  Fence, ///< One that could be tied to no other event. It stands for its cache instructions.
+};
+
+/// Something in the source that instructions must stand for.
+struct Event {
+  const llvm::Instruction* instruction = nullptr;
+  EventKind kind = EventKind::Load;
+  bool mayBeGlobal = false;
+  bool mayBeLds = false;
+  /// What its address is made from. With origin::untraced, it may be anything.
+  Origins origins = origin::untraced;
+  unsigned bytes = 0; ///< The least that one instruction must cover.
+  Scope coherence = Scope::Wave;
+  bool isVolatile = false; ///< And not atomic.
+  bool mayBeLoad = false;  ///< An atomic that changes nothing.
+  bool isInLoop = false;
+  enum class Presence : uint8_t { Sure, UnlessFolded, Optional } presence = Presence::Sure;
+  Orders releases;
+  Orders acquires;
+  /// The bytes that plain stores just before it write through the same argument, which takes instructions
+  /// too.
+  unsigned storedBefore = 0;
+  std::optional<size_t> dominator; ///< The last event that runs before it on every path.
+};
+
+/// An access that asks for nothing, and so could be any instruction of its kind.
+struct PlainAccess {
+  bool loads = false;
+  bool stores = false;
+  bool isAnything = false; ///< An intrinsic or an inlined call, which may be an atomic or a barrier too.
+  bool mayBeGlobal = false;
+  bool mayBeLds = false;
+  Origins origins = origin::untraced;
+
+  auto operator<=>(const PlainAccess&) const = default;
+};
+
+struct SourceEvents {
+  std::vector<Event> events; ///< Each comes after its dominator.
+  std::vector<PlainAccess> plain;
+  Orders afterEntry;
+  Orders beforeExit;
+  Origins constants = 0;         ///< The addresses of loads that may move across any fence.
+  Traffic allVolatile = 0;       ///< Loads or stores, if the function has no others.
+  bool hasOpaqueCode = false;    ///< Inline assembly or an inlined callee, which may hold barriers and calls.
+  bool hasBufferAtomics = false; ///< On GFX12, whose scope is taken on trust.
+  bool mayEndEarly = false;      ///< By a trap or a kill.
+  bool isPartlyChecked = false;  ///< Some fence or inlined callee is not held to all that it asks.
+};
+
+/// Whether it has an atomic, a fence or a volatile access. Barriers ask for nothing by themselves.
+bool asksForOrder(const llvm::Function& source);
+
+/// `code` tells which calls were inlined.
+SourceEvents eventsOf(const llvm::Function& source, const DescribedCode& code);
+
+/// The arguments that a pointer is an offset from, or origin::untraced.
+Origins originsOf(const llvm::Value& pointer);
+/// Whether a load reads what nothing writes while the kernel runs.
+bool readsConstant(const llvm::Instruction& load, const llvm::Value& pointer);
+/// As in "`fence acquire`".
+std::string quote(const llvm::Instruction& instruction);
+
+} // namespace wavecheck::memory_model

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "verify/static/fault.h"
+#include "verify/static/memory_model/events.h"
+
+namespace wavecheck::memory_model {
+
+/// Finds an instruction for each event of the source, and an access in the source for each instruction. A
+/// fault is one that no pairing avoids.
+void checkOrders(const DescribedCode& code, const llvm::Function& source, const Caches& caches,
+                 StaticReport& report);
+
+/// Finds scalar loads of what a vector store may have written.
+void checkScalarLoads(const DescribedCode& code, const llvm::Function& source, const Caches& caches,
+                      StaticReport& report);
+
+} // namespace wavecheck::memory_model

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "verify/static/memory_model/events.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/Dominators.h>
+
+// A function's IR with only what touches memory left in each block.
+namespace wavecheck::memory_model {
+
+struct SourceStep {
+  const llvm::Instruction* instruction = nullptr;
+  Traffic traffic = 0;
+  std::optional<size_t> event;
+  std::optional<Order> fence;
+};
+
+struct SourceSteps {
+  explicit SourceSteps(const llvm::Function& function)
+      : source(function), dominators(const_cast<llvm::Function&>(function)),
+        postDominators(const_cast<llvm::Function&>(function)) {}
+
+  bool alwaysRuns(const llvm::BasicBlock* block) const {
+    return postDominators.dominates(block, &source.getEntryBlock());
+  }
+
+  const llvm::Function& source;
+  llvm::DominatorTree dominators;
+  llvm::PostDominatorTree postDominators;
+  llvm::DenseMap<const llvm::BasicBlock*, std::vector<SourceStep>> blocks; ///< Those that can be reached.
+};
+
+/// Gives each event the orders of the fences around it. A fence that no event takes keeps its own event.
+void tieFences(const SourceSteps& steps, SourceEvents& events);
+
+} // namespace wavecheck::memory_model
