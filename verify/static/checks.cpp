@@ -2,6 +2,8 @@
 
 #include "support/errors.h"
 #include "verify/static/hazards/hazards.h"
+#include "verify/static/launch/launch.h"
+#include "verify/static/memory_model/memory_model.h"
 #include "verify/static/missing_waits.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -19,6 +21,8 @@ struct Check {
 constexpr Check checks[] = {
     {"waits", &Progress::hasWaits, findMissingWaits},
     {"hazards", nullptr, findHazards},
+    {"memory-model", &Progress::isFinished, checkMemoryModel},
+    {"launch", &Progress::isFinished, checkLaunch},
 };
 
 } // namespace
