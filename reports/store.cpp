@@ -96,7 +96,7 @@ bool FindingStore::insert(const Finding& finding) const {
   saveJson(unfinished + "/finding.json", finding);
   std::error_code error = fs::rename(unfinished, folderOf(finding.id));
   if (error && !has(finding.id))
-    throw InputError(folderOf(finding.id) + ": " + error.message());
+    throw FileError(folderOf(finding.id), error.message());
   return !error;
 }
 
@@ -117,7 +117,7 @@ void FindingStore::recordProgress(const Progress& progress) const {
   std::string path = directory_ + "/progress/" + fileNameFor(progress.run) + ".jsonl";
   int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   if (file < 0 || !Descriptor(file, "open").write(printJson(progress) + "\n"))
-    throw InputError(path + ": " + llvm::errnoAsErrorCode().message());
+    throw FileError(path, llvm::errnoAsErrorCode().message());
 }
 
 std::vector<Progress> FindingStore::progress() const {
@@ -155,7 +155,7 @@ std::vector<std::string> findFindings(const std::string& path) {
   if (llvm::sys::path::filename(path) == "finding.json" && fs::exists(path))
     return {path == "finding.json" ? "." : llvm::sys::path::parent_path(path).str()};
   if (!fs::is_directory(path))
-    throw InputError(path + ": no such folder");
+    throw FileError(path, "no such folder");
   if (isFinding(path))
     return {path};
   return findingsIn(
@@ -164,7 +164,7 @@ std::vector<std::string> findFindings(const std::string& path) {
 
 void markFinding(const std::string& folder, Mark mark) {
   if (!isFinding(folder))
-    throw InputError(folder + ": not a finding's folder");
+    throw FileError(folder, "not a finding's folder");
   mark.time = std::time(nullptr);
   saveJson(folder + "/mark.json", mark);
 }

@@ -13,12 +13,12 @@ namespace {
 
 void check(const std::string& path, std::error_code error) {
   if (error)
-    throw InputError(path + ": " + error.message());
+    throw FileError(path, error.message());
 }
 
 void checkSize(const std::string& path, uint64_t size) {
   if (size > maxFileBytes)
-    throw InputError(path + ": larger than the limit of " + std::to_string(maxFileBytes >> 20) + " MiB");
+    throw FileError(path, "larger than the limit of " + std::to_string(maxFileBytes >> 20) + " MiB");
 }
 
 std::error_code writeDirectly(const std::string& path, std::string_view bytes) {
@@ -43,7 +43,7 @@ std::string readFile(const std::string& path) {
   llvm::StringRef bytes = (*buffer)->getBuffer();
   checkSize(path, bytes.size());
   if (llvm::hasUTF16ByteOrderMark({bytes.data(), bytes.size()}))
-    throw InputError(path + ": the file is in UTF-16; save it as UTF-8");
+    throw FileError(path, "the file is in UTF-16; save it as UTF-8");
   bytes.consume_front("\xef\xbb\xbf");
   return bytes.str();
 }
@@ -68,7 +68,7 @@ void writeFile(const std::string& path, std::string_view bytes) {
 void makeFolder(const std::string& path) {
   check(path, llvm::sys::fs::create_directories(path));
   if (!llvm::sys::fs::is_directory(path))
-    throw InputError(path + ": not a folder");
+    throw FileError(path, "not a folder");
 }
 
 } // namespace wavecheck

@@ -75,7 +75,7 @@ void CampaignFolder::write(Shelf shelf, std::string_view name, const FuzzInput& 
 
 void CampaignFolder::remove(Shelf shelf, std::string_view name) const {
   if (const std::error_code error = fs::remove(pathOf(shelf, name)))
-    throw InputError(pathOf(shelf, name) + ": " + error.message());
+    throw FileError(pathOf(shelf, name), error.message());
 }
 
 void CampaignFolder::sweep() const {

@@ -9,6 +9,7 @@
 #include "fuzzers/mutator/breed.h"
 #include "process/descriptor.h"
 #include "reports/store.h"
+#include "support/files.h"
 
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
@@ -322,10 +323,12 @@ private:
     std::string reason = "did not fail again on its own";
     try {
       stored = storeFinding(folder_, failure.input, options_);
-    } catch (const InputError& error) {
+    } catch (const FileError& error) {
       // Trouble with the folder ends the campaign. Trouble with one function must not.
-      if (llvm::StringRef(error.what()).starts_with(folder_.path()))
+      if (error.path.starts_with(folder_.path()))
         throw;
+      reason = error.what();
+    } catch (const InputError& error) {
       reason = error.what();
     }
     ++board_.reductions;
