@@ -106,7 +106,7 @@ uint32_t Analysis::runBlock(uint32_t start, State& state, Visitor beforeWaits, V
     const CountedStep& step = code_.steps[index];
     if (beforeWaits)
       beforeWaits(index, state);
-    if (step.isWait || step.waits[static_cast<size_t>(Counter::Export)] != noWait) {
+    if (step.isWait || step.awaitedBarrier || step.waits[static_cast<size_t>(Counter::Export)] != noWait) {
       bool hidden = hidesCounts(state);
       llvm::erase_if(state, [&](const InFlight& operation) { return completes(step, operation, hidden); });
     }
@@ -130,6 +130,8 @@ bool Analysis::completes(uint32_t step, const InFlight& operation) const {
 bool Analysis::completes(const CountedStep& step, const InFlight& operation, bool countsHidden) const {
   const Hold& hold = code_.holds[operation.hold];
   auto count = [&](Counter counter) { return step.waits[static_cast<size_t>(counter)]; };
+  if (hold.barrier && hold.barrier == step.awaitedBarrier)
+    return true;
   // An operation that is complete has read its data.
   if ((hold.queue == Queue::StoreData && count(Counter::Load) == 0) ||
       (hold.queue == Queue::GdsData && count(Counter::Data) == 0))

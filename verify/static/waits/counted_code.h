@@ -61,12 +61,14 @@ struct Hold {
   /// While it is in flight, only a wait for 0 on vmcnt or lgkmcnt proves anything.
   bool hidesCounts = false;
   bool isCallers = false;
+  std::optional<uint16_t> barrier; ///< A wait for this barrier completes it too.
 };
 
 /// One instruction.
 struct CountedStep {
   Counts waits = noWaits; ///< Waited for before the registers are used.
-  bool isWait = false;    ///< It does nothing else.
+  std::optional<uint16_t> awaitedBarrier;
+  bool isWait = false; ///< It does nothing else.
   Spans reads;
   Spans writes;
   Queue writeOrder = Queue::Unordered;
@@ -86,9 +88,10 @@ enum class Liberty : uint8_t {
   CountersStall,
   Indexing,
   FlatCountsInOrder,
-  LdsLoadsApart
+  LdsLoadsApart,
+  BarrierWaitAnswers
 };
-constexpr unsigned libertyCount = 7;
+constexpr unsigned libertyCount = 8;
 using Liberties = unsigned;
 constexpr Liberties bitOf(Liberty liberty) { return 1U << static_cast<unsigned>(liberty); }
 

@@ -44,10 +44,17 @@ bool entersTrapHandler(const Instruction& instruction, const Description& descri
          instruction.operands[0].integer == 2;
 }
 
+/// The barrier that an instruction names, unless that is in M0.
+std::optional<uint16_t> barrierOf(const Instruction& instruction) {
+  if (instruction.operands.empty() || instruction.operands[0].kind != Operand::Kind::Integer)
+    return std::nullopt;
+  return instruction.operands[0].integer;
+}
+
 struct HoldOrder {
   static auto key(const Hold& hold) {
     return std::tie(hold.counter, hold.queue, hold.results, hold.sources, hold.writeOrder, hold.dueAtReturn,
-                    hold.hidesCounts, hold.isCallers);
+                    hold.hidesCounts, hold.isCallers, hold.barrier);
   }
   bool operator()(const Hold& a, const Hold& b) const { return key(a) < key(b); }
 };
@@ -156,6 +163,8 @@ private:
     step().isWait = description.has(Trait::CounterWait);
     step().calls = description.branching == Branching::Call || entersTrapHandler(instruction, description);
     step().synchronises = synchronises(instruction, description);
+    if (description.has(Trait::BarrierWait))
+      step().awaitedBarrier = barrierOf(instruction);
     useRegisters(description);
     if (description.counters.empty())
       return;
@@ -168,7 +177,7 @@ private:
     else if (description.unit == ExecutionUnit::Export)
       beginExport(instruction);
     else
-      beginScalar(description);
+      beginScalar(instruction, description);
   }
 
   void beginInOrder(Hold hold) {
@@ -178,13 +187,15 @@ private:
       begin(std::move(hold));
   }
 
-  void beginScalar(const Description& description) {
+  void beginScalar(const Instruction& instruction, const Description& description) {
+    bool answersByWait = description.has(Trait::BarrierSignal) && takes(Liberty::BarrierWaitAnswers);
     // Messages that return a value keep their order only among themselves.
     begin({.counter = Counter::Scalar,
            .queue =
                description.has(Trait::Message) && description.returnsData ? Queue::Message : Queue::Unordered,
            .results = step().writes,
-           .dueAtReturn = description.memory != MemoryClass::Cache});
+           .dueAtReturn = description.memory != MemoryClass::Cache,
+           .barrier = answersByWait ? barrierOf(instruction) : std::nullopt});
   }
 
   void beginDataShare(const Description& description) {

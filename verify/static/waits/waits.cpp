@@ -16,7 +16,7 @@ using namespace waits;
 /// In the order of Liberty.
 constexpr std::array<const char*, libertyCount> libertyIds{
     "flat-reaches-global", "loads-write-in-order", "samples-count-in-order", "counters-stall",
-    "indexed-registers",   "flat-counts-in-order", "lds-loads-apart"};
+    "indexed-registers",   "flat-counts-in-order", "lds-loads-apart",        "barrier-wait-answers"};
 constexpr Liberties allLiberties = (1U << libertyCount) - 1;
 constexpr size_t maxHazards = 20;
 
