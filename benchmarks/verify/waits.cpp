@@ -126,7 +126,7 @@ void growth(benchmark::State& state, const char* processor, const char* piece) {
     state.counters["over_linear"] = secondsFor(16000) / (16 * secondsFor(1000));
 }
 
-/// Takes one random s_nop out of each function that has one.
+/// Takes one random s_nop or v_nop out of each function that has one.
 void removeSingleNoOps(benchmark::State& state) {
   corpus();
   std::mt19937 random(1);
@@ -135,7 +135,7 @@ void removeSingleNoOps(benchmark::State& state) {
     forEachFunction([&](const File&, const Function& function, MachineFunction code) {
       std::vector<size_t> noOps;
       for (auto [index, instruction] : llvm::enumerate(code.instructions))
-        if (instruction.mnemonic == "s_nop")
+        if (hasTrait(instruction, {Trait::Nop}))
           noOps.push_back(index);
       if (noOps.empty())
         return;

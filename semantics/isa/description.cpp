@@ -59,18 +59,18 @@ private:
   bool from(Generation generation) const { return target_.generation >= generation; }
   Register mask(RegisterFile file) const { return {file, 0, target_.waveSize / 32}; }
 
-  void add(RegisterUses& uses, Register reg, OperandRole role, int operand = RegisterUse::unnamed) const {
+  void add(RegisterUses& uses, Register reg, OperandRole role, int8_t operand = RegisterUse::unnamed) const {
     if (reg.file != RegisterFile::Null)
-      uses.push_back({reg, role, int8_t(operand), isSecondHalf_});
+      uses.push_back({reg, role, operand, isSecondHalf_});
   }
 
   void use(RegisterUses& uses, size_t index, OperandRole role) const {
     if (index >= operands_.size())
       throw Unsupported("too few operands on " + instruction_.mnemonic);
     if (operands_[index].kind == Operand::Kind::Register)
-      add(uses, operands_[index].reg, role, int(index));
+      add(uses, operands_[index].reg, role, int8_t(index));
     for (const Register& reg : operands_[index].registers)
-      add(uses, reg, role, int(index));
+      add(uses, reg, role, int8_t(index));
   }
 
   void write(size_t index, OperandRole role = OperandRole::Plain) { use(out_.writes, index, role); }
@@ -83,7 +83,7 @@ private:
     word.consume_front("src_");
     out_.readsScc |= word == "scc";
     if (word == "vccz" || word == "execz")
-      add(out_.reads, mask(word == "vccz" ? RegisterFile::Vcc : RegisterFile::Exec), role, int(index));
+      add(out_.reads, mask(word == "vccz" ? RegisterFile::Vcc : RegisterFile::Exec), role, int8_t(index));
     if (word == "lds_direct")
       out_.readsLdsDirect = readsM0_ = true;
   }
