@@ -19,9 +19,8 @@ unsigned ldsAlignment(const Target& target, unsigned bytes) {
 }
 
 unsigned scratchAlignment(const Target& target, unsigned bytes) {
-  // Up to release 19, the mode's feature says nothing of scratch memory.
-  const bool modeAllows = target.has("unaligned-access-mode") || target.llvmRelease <= 19;
-  return target.has("unaligned-scratch-access") && modeAllows ? 1 : upToWord(bytes);
+  // Scratch accesses may be misaligned in either mode (RDNA 3 11.3).
+  return target.has("unaligned-scratch-access") ? 1 : upToWord(bytes);
 }
 
 } // namespace wavecheck

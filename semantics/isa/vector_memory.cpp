@@ -96,9 +96,10 @@ MemoryPlace flatPlace(Wave& wave, const Operand& vector, const Operand* /*scalar
   // The hardware picks the aperture before it adds the offset (RDNA 3 11.1.1; RDNA 4 11.1.1).
   if (wave.generation() < gfx11)
     wave.effects().assume("aperture-before-offset");
-  wave.effects().faultIf(access.guard & ne(high, extract(access.address, 32, 32)) &
-                             (launch.isInAperture(base) | launch.isInAperture(access.address)),
-                         "a flat instruction's offset leads into another aperture");
+  for (const Term aperture : {launch.sharedAperture, launch.privateAperture})
+    wave.effects().faultIf(access.guard &
+                               (eq(high, aperture) ^ eq(extract(access.address, 32, 32), aperture)),
+                           "a flat instruction's offset leads into another aperture");
   return access;
 }
 

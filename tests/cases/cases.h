@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Regex.h>
 
 #include <map>
 
@@ -25,6 +26,17 @@ struct Expectation {
 
   /// The case's own assembly, which the keys that end in `-asm` speak of.
   std::string assemblyPath() const { return llvm::StringRef(path).rsplit('.').first.str() + ".s"; }
+
+  /// The code that is offered for @f: the case's own, that of @twin, or that of @f after any edit.
+  std::string offeredCode(llvm::function_ref<std::string(const std::string& ir)> compile) const {
+    if (key.ends_with("-asm"))
+      return readFile(assemblyPath());
+    if (key == "refute-twin")
+      return compile(llvm::Regex("@twin\\(").sub("@f(", llvm::Regex("@f\\(").sub("@original(", text)));
+    const std::string edit = header("edit");
+    const auto [pattern, replacement] = llvm::StringRef(edit).split(" => ");
+    return edit.empty() ? compile(text) : llvm::Regex(pattern).sub(replacement, compile(text));
+  }
 
   std::vector<std::string> acceptedVerdicts() const {
     if (key == "right")

@@ -1,8 +1,6 @@
 #include "tests/cases/cases.h"
 #include "tests/cli/harness.h"
 
-#include <llvm/Support/Regex.h>
-
 namespace wavecheck {
 
 void PrintTo(const Expectation& expectation, std::ostream* out) { *out << expectation.name; }
@@ -19,19 +17,7 @@ const std::string adds = "define i32 @add(i32 %a, i32 %b) {\n  %r = add i32 %a, 
 const std::string subtracts = "define i32 @sub(i32 %a, i32 %b) {\n  %r = sub i32 %a, %b\n  ret i32 %r\n}\n";
 const std::string wrongAdd = "add:\n s_waitcnt 0\n v_or_b32 v0, v0, v1\n s_setpc_b64 s[30:31]\n";
 
-class Cases : public EndToEnd, public testing::WithParamInterface<Expectation> {
-protected:
-  /// The code for @twin under the name of @f, or the code for @f after the case's edit.
-  static std::string plantedCode(const Expectation& expectation) {
-    std::string ir = expectation.text;
-    if (expectation.key == "refute-twin")
-      ir = llvm::Regex("@twin\\(").sub("@f(", llvm::Regex("@f\\(").sub("@original(", ir));
-    std::string code = execute(Words{findTool(expectation.llc)} + expectation.flags, ir).output;
-    std::string edit = expectation.header("edit");
-    auto [pattern, replacement] = llvm::StringRef(edit).split(" => ");
-    return edit.empty() ? code : llvm::Regex(pattern).sub(replacement, code);
-  }
-};
+class Cases : public EndToEnd, public testing::WithParamInterface<Expectation> {};
 
 TEST_P(Cases, GetTheVerdictInTheirHeader) {
   const Expectation& expectation = GetParam();
@@ -41,12 +27,15 @@ TEST_P(Cases, GetTheVerdictInTheirHeader) {
       Words{"verify", "--json", "--function=f", "--timeout=60", expectation.path} + expectation.flags;
   if (expectation.llc != "llc-22")
     words.push_back("--llc=" + expectation.llc);
+  const auto compile = [&](const std::string& ir) {
+    return execute(Words{findTool(expectation.llc)} + expectation.flags, ir).output;
+  };
   if (expectation.key.ends_with("-asm"))
     words.push_back("--asm=" + expectation.assemblyPath());
   else if (expectation.key.starts_with("refute"))
-    words.push_back("--asm=" + write("planted.s", plantedCode(expectation)));
-  // A proof could only confirm these, and some would take the whole time.
-  if (expectation.key == "right" || expectation.key == "allowed" || expectation.key == "accept-asm")
+    words.push_back("--asm=" + write("planted.s", expectation.offeredCode(compile)));
+  // These need no proof, and some would take the whole time.
+  if (expectation.acceptedVerdicts().size() > 1)
     words.emplace_back("--timeout=1");
 
   Finished run = wavecheck(words);
@@ -59,6 +48,7 @@ TEST_P(Cases, GetTheVerdictInTheirHeader) {
 std::string nameOf(const testing::TestParamInfo<Expectation>& info) { return info.param.name; }
 INSTANTIATE_TEST_SUITE_P(Allowed, Cases, testing::ValuesIn(expectationsIn("allowed")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Crashes, Cases, testing::ValuesIn(expectationsIn("crashes")), nameOf);
+INSTANTIATE_TEST_SUITE_P(FalseAlarms, Cases, testing::ValuesIn(expectationsIn("false-alarms")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Miscompiles, Cases, testing::ValuesIn(expectationsIn("miscompiles")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Planted, Cases, testing::ValuesIn(expectationsIn("planted")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Proofs, Cases, testing::ValuesIn(expectationsIn("proofs")), nameOf);

@@ -35,6 +35,7 @@ struct BenchEffects : NoEffects {
     return {graph.constant(llvm::APInt::getSplat(8 * access.bytes, llvm::APInt(8, 0x11))),
             graph.constant(access.bytes, 0)};
   }
+  void faultIf(Term, std::string_view) override {}
   void assume(std::string_view id) override { assumed.emplace(id); }
 
   std::set<std::string> assumed;

@@ -47,10 +47,11 @@ struct BufferCase {
   std::vector<uint64_t> stored; ///< By two dwords, to a buffer at 1000.
 };
 
-BufferAccess accessFor(Graph& graph, const BufferCase& each) {
+/// Bit 15 of the last word belongs to the format on every generation.
+BufferAccess accessFor(Graph& graph, const BufferCase& each, uint32_t format = 0x8000) {
   const auto word = [&](uint32_t value) { return graph.constant(32, value); };
   return {each.generation,
-          join({word(1000), word(each.stride << 16), word(each.records), word(each.flags)}),
+          join({word(1000), word(each.stride << 16), word(each.records), word(each.flags | format)}),
           each.index ? word(*each.index) : Term(),
           word(each.offset),
           word(each.scalarOffset),
@@ -71,6 +72,7 @@ TEST(Buffer, ChecksEachDwordByItsGenerationsRule) {
       {11, 8, 2, 0, 1, 4, 0, {1012}},
       {11, 8, 2, 1U << 28, 1, 4, 0, {1012, 1016}},
       {11, 0, 0, 2U << 28, {}, 0, 0, {}},
+      {12, 8, 2, 1U << 28 | 1U << 18, 1, 4, 0, {1036, 1040}},
       {6, 1, UINT32_MAX, 0xf000, {}, 0, 0, {(uint64_t{1} << 48) + 1000}},
   };
   for (const BufferCase& each : cases) {
@@ -85,6 +87,8 @@ TEST(Buffer, ReadsZeroOutOfRange) {
   Graph graph;
   StoreLog log;
   EXPECT_EQ(loadBuffer(log, accessFor(graph, {9, 0, 16, 0, {}, 12, 0})).bits, graph.constant(64, 7));
+  EXPECT_EQ(loadBuffer(log, accessFor(graph, {9, 0, 16, 0, {}, 0, 0}, /*format=*/0)).bits,
+            graph.constant(64, 0));
   EXPECT_TRUE(dependsOn(atomicBuffer(log, accessFor(graph, {9, 0, 16, 0, {}, 16, 0}), {}), Role::Doubt));
 }
 

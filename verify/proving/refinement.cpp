@@ -8,6 +8,8 @@
 #include "verify/proving/strategy.h"
 #include "verify/proving/translation.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace wavecheck {
 namespace {
 
@@ -83,6 +85,18 @@ Term laneGoesOn(Term again) {
   const bool testsMask = again.is(Op::Not) && again[0].is(Op::Eq) && again[0][1].isZero() &&
                          again[0][0].width() == again.graph().waveSize();
   return testsMask ? laneBit(again[0][0]) : again;
+}
+
+/// `condition`, without the parts of its logic that are among the facts. Many of the rules that machine code
+/// must keep are word for word rules that the source keeps.
+Term givenFacts(Term condition, const llvm::DenseSet<unsigned>& facts, unsigned depth = 4) {
+  if (facts.contains(condition.id()) || facts.contains((~condition).id()))
+    return condition.like(facts.contains(condition.id()));
+  if (depth == 0 || !(condition.is(Op::And) || condition.is(Op::Or)))
+    return condition;
+  const Term first = givenFacts(condition[0], facts, depth - 1),
+             second = givenFacts(condition[1], facts, depth - 1);
+  return condition.is(Op::And) ? first & second : first | second;
 }
 
 /// Whether a lane's rank among the active ones decides if it makes an atomic operation. A proof follows one
@@ -311,8 +325,13 @@ private:
   ProofAttempt discharge(llvm::ArrayRef<Claim> claims, Translation& translation, bool loopsEnd) {
     std::vector<Claim> open;
     std::vector<Term> obligation;
+    llvm::DenseSet<unsigned> facts;
+    for (const Term fact : translation.facts(Claim::Lanes::Active))
+      facts.insert(fact.id());
     for (const Claim& claim : claims) {
       Term premise = translation(claim.premise, claim.lanes);
+      if (claim.lanes == Claim::Lanes::Active && givenFacts(premise, facts).isZero())
+        continue;
       if (!loopsEnd)
         premise = premise & withinBound(translation, claim.lanes);
       const Claim normal{premise, translation(claim.expected, claim.lanes),
