@@ -6,6 +6,7 @@
 #include "process/child.h"
 #include "process/descriptor.h"
 #include "verify/driver/check.h"
+#include "verify/static/fault.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
@@ -25,6 +26,7 @@ static json::Value toJSON(const Examined& examined) {
   return json::Object{{"function", examined.function},
                       {"verdict", llvm::StringRef(nameOf(examined.verdict))},
                       {"reason", json::fixUTF8(examined.reason)},
+                      {"hazard", examined.hazard},
                       {"difference", json::fixUTF8(examined.difference)},
                       {"size", examined.machineInstructions},
                       {"inputs", examined.inputs},
@@ -39,10 +41,10 @@ static bool fromJSON(const json::Value& value, Examined& examined, json::Path pa
   int size = 0;
   std::vector<int> features;
   if (!object || !object.map("function", examined.function) || !object.map("verdict", verdict) ||
-      !object.map("reason", examined.reason) || !object.map("difference", examined.difference) ||
-      !object.map("size", size) || !object.map("inputs", examined.inputs) ||
-      !object.map("seconds", examined.seconds) || !object.map("features", features) ||
-      !object.map("mnemonics", examined.mnemonics))
+      !object.map("reason", examined.reason) || !object.map("hazard", examined.hazard) ||
+      !object.map("difference", examined.difference) || !object.map("size", size) ||
+      !object.map("inputs", examined.inputs) || !object.map("seconds", examined.seconds) ||
+      !object.map("features", features) || !object.map("mnemonics", examined.mnemonics))
     return false;
   examined.verdict = verdictNamed(verdict).value_or(Verdict::Unsupported);
   examined.machineInstructions = size;
@@ -199,6 +201,7 @@ Compilation Examiner::examineHere(llvm::Module& module, const LlcFlags& flags,
       examined.seconds = processorSeconds() - before;
       examined.verdict = result.verdict;
       examined.inputs = result.inputs;
+      examined.hazard = brokenHazardRule(result);
       examined.reason = std::move(result.reason);
       if (const MachineFunction* code = assembly->find(examined.function)) {
         examined.machineInstructions = code->instructions.size();

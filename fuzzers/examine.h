@@ -20,6 +20,7 @@ struct Examined {
   std::string function;
   Verdict verdict = Verdict::Unsupported;
   std::string reason;
+  std::string hazard; ///< The id of the rule, if a hazard is the fault.
   /// If the IR has no meaning here and two compilations disagree: the other one's command, and on what input.
   std::string difference;
   bool checkerFailed = false; ///< wavecheck itself crashed or hung; `reason` says how.

@@ -182,7 +182,9 @@ RootCause rootCauseOf(const Fault& reduced, const std::string& pass, const Compi
                   .pass = pass,
                   .processor = referenceProcessor(fault, compiler),
                   .symptom = symptomOf(fault.result)};
-  describeOperations(trial.function(), cause);
+  cause.subject = brokenHazardRule(fault.result);
+  if (cause.subject.empty())
+    describeOperations(trial.function(), cause);
   return cause;
 }
 

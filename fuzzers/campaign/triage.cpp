@@ -37,6 +37,7 @@ Symptoms Symptoms::notedIn(const FuzzInput& input) {
   return {.verdict = verdictNamed(input.note("verdict")).value_or(Verdict::Miscompile),
           .globalISel = input.flags.globalISel(),
           .crash = input.note("crash"),
+          .hazard = input.note("hazard"),
           .operations = wordsOf(input.note("operations")),
           .mnemonics = wordsOf(input.note("mnemonics")),
           .emulatedTypes = wordsOf(input.note("emulated"))};
@@ -46,6 +47,8 @@ void Symptoms::noteIn(FuzzInput& input) const {
   input.notes["verdict"] = nameOf(verdict);
   input.notes["operations"] = llvm::join(operations, " ");
   input.notes["emulated"] = llvm::join(emulatedTypes, " ");
+  if (!hazard.empty())
+    input.notes["hazard"] = hazard;
   if (verdict == Verdict::Crash)
     input.notes["crash"] = crash;
   else
@@ -55,6 +58,8 @@ void Symptoms::noteIn(FuzzInput& input) const {
 double resemblance(const Symptoms& reduced, const Symptoms& failing) {
   if (reduced.verdict != failing.verdict)
     return 0;
+  if (!reduced.hazard.empty() || !failing.hazard.empty())
+    return reduced.hazard == failing.hazard;
   const double kinds = shareOf(reduced.operations, failing.operations, ".");
   if (reduced.verdict == Verdict::Crash)
     return gistOf(reduced.crash) != gistOf(failing.crash) ? 0 : (1 + kinds) / 2;

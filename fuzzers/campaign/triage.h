@@ -12,7 +12,8 @@ namespace wavecheck {
 struct Symptoms {
   Verdict verdict = Verdict::Miscompile;
   bool globalISel = false;
-  std::string crash; ///< The compiler's message.
+  std::string crash;  ///< The compiler's message.
+  std::string hazard; ///< The id of the rule that is broken.
   std::vector<std::string> operations;
   std::vector<std::string> mnemonics;
   std::vector<std::string> emulatedTypes;
@@ -22,7 +23,7 @@ struct Symptoms {
 };
 
 /// How well a reduced finding explains a failing function, from 0 to 1. It is 1 if the function holds all of
-/// the finding's operations and instructions, or crashes with the same words.
+/// the finding's operations and instructions, crashes with the same words, or breaks the same hazard rule.
 double resemblance(const Symptoms& reduced, const Symptoms& failing);
 
 /// Chooses which failing functions are worth reducing. A reduction costs as much as checking hundreds of

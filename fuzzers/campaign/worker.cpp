@@ -185,6 +185,7 @@ private:
     return {.verdict = examined.verdict,
             .globalISel = flags.globalISel(),
             .crash = examined.verdict == Verdict::Crash ? examined.reason : "",
+            .hazard = examined.hazard,
             .operations = operationsOf(function),
             .mnemonics = examined.mnemonics,
             .emulatedTypes = emulatedTypesOf(function, targetOf(flags))};

@@ -49,6 +49,15 @@ TEST_F(Lint, LeavesWaitsAsItWas) {
               ElementsAre("miscompile", "proved", "proved"));
 }
 
+TEST_F(Lint, DoesNotBlameTheCompilerForTheSourcesOwnRelease) {
+  std::string source = "define amdgpu_kernel void @f(ptr addrspace(1) %p) {\n"
+                       "  call void @llvm.amdgcn.s.sendmsg(i32 3, i32 0)\n"
+                       "  store volatile i32 1, ptr addrspace(1) %p\n"
+                       "  ret void\n}\n";
+  EXPECT_THAT(wavecheck({"lint", "-mcpu=gfx1100", "--json"}, source).column("verdict"),
+              ElementsAre("inconclusive"));
+}
+
 TEST_F(Lint, AsksMirOnlyForWhatItsPassesAdd) {
   std::string file = write("f.mir", "---\nname: f\nbody: |\n  bb.0:\n"
                                     "    $sgpr4 = V_READFIRSTLANE_B32 $vgpr1, implicit $exec\n"

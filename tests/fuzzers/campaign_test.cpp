@@ -95,6 +95,19 @@ TEST_F(Folder, TriagePutsTheUnfamiliarFirstAndDropsTheExplained) {
   EXPECT_FALSE(withAnotherCompiler.add({.ir = "again"}, repeat));
 }
 
+TEST_F(Folder, TriageKnowsAHazardByItsRuleAlone) {
+  const CampaignFolder folder(scratch);
+  Triage triage(folder, "stamp");
+  triage.learn("value", {.ir = "value"}, {.operations = {"or.i32"}});
+  EXPECT_FALSE(triage.add({.ir = "first"}, {.hazard = "valu-dpp", .operations = {"or.i32"}}));
+  triage.learn("hazard", {.ir = "hazard"}, {.hazard = "valu-dpp", .operations = {"and.i32"}});
+
+  Triage resumed(folder, "stamp");
+  resumed.refresh();
+  EXPECT_EQ(resumed.add({.ir = "second"}, {.hazard = "valu-dpp", .operations = {"xor.i64"}}), "hazard");
+  EXPECT_FALSE(resumed.add({.ir = "third"}, {.operations = {"and.i32"}}));
+}
+
 TEST_F(Folder, TriageSuspectsATypeThatHasFailedTwice) {
   const CampaignFolder folder(scratch);
   Triage triage(folder, "stamp");

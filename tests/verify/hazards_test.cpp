@@ -140,6 +140,7 @@ TEST(Hazards, KnownOnlyFromCompilersHideNoWrongValue) {
 
 TEST(Hazards, AreNotTheCompilersInInlineAssemblyOrBeforeItsPass) {
   const char* code = "f:; ;;#ASMSTART; v_readfirstlane_b32 s4, v1; ;;#ASMEND; v_readlane_b32 s5, v0, s4";
+  EXPECT_EQ(verify(code, "gfx900", Verdict::Proved).verdict, Verdict::Proved);
   EXPECT_EQ(lint(withLineBreaks(code), describeTarget("amdgcn", "gfx900")).result().verdict,
             Verdict::Miscompile);
   EXPECT_EQ(verify(laneSelect, "gfx900", Verdict::Proved, {.hasNoOps = false}).verdict, Verdict::Proved);

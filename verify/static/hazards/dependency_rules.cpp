@@ -141,6 +141,8 @@ bool forwardsBothSides(const Match& match) {
     if (valusAfter && salu(*site) && writesAny<exec>(*site))
       return *valusAfter <= 4 &&
              llvm::count_if(match.path, [](const Site* each) { return valu(*each); }) <= *valusAfter + 3;
+    if (llvm::any_of(site->writes, [&](const RegisterUse& write) { return overlap(write.reg, match.reg); }))
+      return false;
     if (!valusAfter && valu(*site) && writesSource(*site))
       valusAfter = valus;
     valus += valu(*site);
@@ -241,9 +243,9 @@ std::vector<Rule> otherRules() {
       {{"release-without-nop", "No s_nop comes straight before the release of VGPRs", precaution, gfx<11, 12>},
        is(noneOf<nop>), is(releasesVgprs), waitStates(1)},
 
-      {{"gds-end", "The wave ends straight after the wait for GWS or another operation that only GDS has", llvmOnly, gfx<11>,
+      {{"gds-end", "The wave ends straight after the wait for an ordered count or a GS register", llvmOnly, gfx<11>,
         &Progress::hasWaits},
-       is(with<Trait::AlwaysGds>), is(endsProgram), waitStates(2)},
+       is(allOf<with<Trait::AlwaysGds>, with<Trait::AlwaysReturns>>), is(endsProgram), waitStates(2)},
       {{"halt-getreg", "s_getreg reads the wave's state straight after s_sethalt", rdna4Cases, gfx<12>},
        is(with<Trait::Halts>), is(anyOf<getsPrivilegedState, getsStatus>), waitStates(1)},
       {{"priority-getreg", "s_getreg reads STATE_PRIV straight after s_setprio", rdna4Cases, gfx<12>},

@@ -6,6 +6,9 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Function.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <map>
 
@@ -202,6 +205,14 @@ bool isCompute(const llvm::Function& source) {
                             source.getCallingConv());
 }
 
+/// Then the source may be to blame for what follows the release of its VGPRs.
+bool sendsReleaseItself(const llvm::Function& source) {
+  using namespace llvm::PatternMatch;
+  return llvm::any_of(llvm::instructions(source), [](const llvm::Instruction& instruction) {
+    return match(&instruction, m_Intrinsic<llvm::Intrinsic::amdgcn_s_sendmsg>(m_SpecificInt(releaseMessage)));
+  });
+}
+
 /// The target without the feature of a rule that this code is exempt from, if there is one.
 std::optional<Target> narrowedTarget(const StaticSubject& subject) {
   std::optional<Target> target;
@@ -247,8 +258,11 @@ void findHazards(const StaticSubject& subject, StaticReport& report) {
 
   Reporter reporter(code);
   size_t known = report.faults.size();
-  for (const Violation& violation : distinct(std::move(result.violations)))
+  for (const Violation& violation : distinct(std::move(result.violations))) {
     report.faults.push_back(reporter.faultOf(violation));
+    if (subject.source && code.sites[violation.first].releasesVgprs() && sendsReleaseItself(*subject.source))
+      report.faults.back().verdict = Verdict::Inconclusive;
+  }
   forEachBreach(code, progress, subject.isLint ? code.functions[0].end : code.sites.size(),
                 [&](const Heading& heading, SiteIndex index, const Breach& breach) {
                   if (subject.isLint || !code.sites[index].instruction->isInline)

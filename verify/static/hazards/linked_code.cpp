@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/ADT/bit.h>
@@ -120,10 +121,9 @@ private:
 bool Site::releasesVgprs() const {
   if (!has(Trait::Message) || !writes.empty() || instruction->operands.size() != 1)
     return false;
-  constexpr int64_t deallocate = 3;
   const Operand& message = instruction->operands[0];
   if (message.arguments.empty())
-    return message.kind == Operand::Kind::Integer && message.integer == deallocate;
+    return message.kind == Operand::Kind::Integer && message.integer == releaseMessage;
   return llvm::is_contained({"MSG_DEALLOC_VGPRS", "3"}, StringRef(message.arguments[0]).trim());
 }
 

@@ -21,6 +21,8 @@ struct HardwareField {
   unsigned width = 32;
 };
 
+constexpr int releaseMessage = 3; ///< MSG_DEALLOC_VGPRS, from GFX11 on.
+
 using SiteIndex = uint32_t;
 constexpr SiteIndex noSite = ~0U;
 

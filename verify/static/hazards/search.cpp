@@ -5,7 +5,6 @@
 #include <llvm/Support/MathExtras.h>
 
 #include <map>
-#include <set>
 
 namespace wavecheck::hazards {
 namespace {
@@ -14,6 +13,7 @@ constexpr size_t mostOfOneRule = 20;
 /// A function that is not at hand takes at least the wait that it begins with, and its return.
 constexpr unsigned shortestCallee = 2;
 
+using SitesByRegister = std::map<std::tuple<RegisterFile, unsigned, RegisterHalf>, std::vector<SiteIndex>>;
 using Uses = llvm::SmallVector<Register, 4>;
 
 template <class Visit>
@@ -117,31 +117,47 @@ private:
   }
 
   void followEachRegister() {
-    using Key = std::tuple<RegisterFile, unsigned, RegisterHalf>;
-    std::map<Key, std::vector<SiteIndex>> origins;
-    const Event& later = rule_->between.direction != Direction::None ? rule_->between : rule_->second;
-    std::set<std::pair<RegisterFile, unsigned>> metLater;
-    for (const Site& site : sites_)
-      if (later.direction != Direction::None && counts(later, site))
-        forEachUse(later, site, [&](const Register& reg) {
-          for (unsigned i = 0; i < reg.count; ++i)
-            metLater.emplace(reg.file, reg.index + i);
-        });
-    for (SiteIndex origin = 0; origin < sites_.size(); ++origin) {
-      if (!counts(rule_->first, sites_[origin]))
+    const bool awaitsRegister = rule_->between.direction != Direction::None;
+    const SitesByRegister later = sitesOf(awaitsRegister ? rule_->between : rule_->second, false);
+    if (awaitsRegister && rule_->gap.unit == Gap::Unit::None && !rule_->confirms)
+      findShortcuts();
+    for (const auto& [key, origins] : sitesOf(rule_->first, true)) {
+      auto [file, index, half] = key;
+      auto met = later.find({file, index, RegisterHalf::Whole});
+      if (met == later.end() && !rule_->isDueOnLeaving)
         continue;
-      if (rule_->first.direction == Direction::None)
-        origins[{}].push_back(origin);
-      forEachUse(rule_->first, sites_[origin], [&](const Register& reg) {
+      if (!shortcuts_.empty() && met != later.end())
+        for (SiteIndex site : met->second)
+          shortcuts_[site].closedInRound = round_ + 1;
+      followed_ = {Register{file, index, 1, half}};
+      follow(origins);
+    }
+    shortcuts_.clear();
+  }
+
+  /// An event that accesses no register is filed under one that stands for all.
+  SitesByRegister sitesOf(const Event& event, bool byHalves) const {
+    SitesByRegister found;
+    for (SiteIndex index = 0; index < sites_.size(); ++index) {
+      if (!counts(event, sites_[index]))
+        continue;
+      if (event.direction == Direction::None)
+        found[{}].push_back(index);
+      forEachUse(event, sites_[index], [&](const Register& reg) {
         for (unsigned i = 0; i < reg.count; ++i)
-          if (rule_->isDueOnLeaving || metLater.contains({reg.file, reg.index + i}))
-            origins[{reg.file, reg.index + i, reg.half}].push_back(origin);
+          found[{reg.file, reg.index + i, byHalves ? reg.half : RegisterHalf::Whole}].push_back(index);
       });
     }
-    for (const auto& [key, some] : origins) {
-      followed_ = {Register{std::get<0>(key), std::get<1>(key), 1, std::get<2>(key)}};
-      follow(some);
-    }
+    return found;
+  }
+
+  /// A first event may be remembered to the end of the code, for each of a hundred registers. Shortcuts carry
+  /// it past the instructions that mean nothing to it, without a look at them.
+  void findShortcuts() {
+    shortcuts_.assign(sites_.size(), {});
+    for (auto [site, shortcut] : llvm::zip(sites_, shortcuts_))
+      if (!site.leaves() && !(rule_->isForgottenBy && rule_->isForgottenBy(site)) && !site.next.empty())
+        shortcut.next = {site.next.front(), site.next.back()};
   }
 
   void follow(llvm::ArrayRef<SiteIndex> origins) {
@@ -158,6 +174,13 @@ private:
 
   void run(uint32_t index) {
     Token token = tokens_[index];
+    if (!token.isArmed && !shortcuts_.empty())
+      if (Shortcut shortcut = shortcuts_[token.site];
+          shortcut.next[0] != noSite && shortcut.closedInRound != round_) {
+        for (SiteIndex next : shortcut.next)
+          add(token, next);
+        return;
+      }
     const Site& site = sites_[token.site];
     if (token.isArmed)
       meet(index);
@@ -263,6 +286,11 @@ private:
     uint8_t elapsed = 0;
   };
 
+  struct Shortcut {
+    std::array<SiteIndex, 2> next{noSite, noSite};
+    uint32_t closedInRound = 0; ///< The instruction accesses the register that this round follows.
+  };
+
   const LinkedCode& code_;
   const std::vector<Site>& sites_;
   const SearchOptions& options_;
@@ -278,6 +306,7 @@ private:
   uint32_t round_ = 0;
   std::vector<Visit> visits_; ///< For each site: armed or not, and inside a call or not.
   std::vector<Token> tokens_;
+  std::vector<Shortcut> shortcuts_;
 };
 
 } // namespace
