@@ -4,14 +4,12 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/StringSet.h>
-#include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/MemoryModelRelaxationAnnotations.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
-#include <llvm/Support/KnownBits.h>
 
 #include <set>
 
@@ -78,8 +76,17 @@ AtomicOrdering orderingOf(const llvm::Instruction& instruction) {
 bool mayChangeNothing(const llvm::Instruction& instruction) {
   const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction);
   const auto* operand = update ? llvm::dyn_cast<llvm::ConstantInt>(update->getValOperand()) : nullptr;
-  return operand && (operand->isZero() || operand->isMinusOne() || operand->isMinValue(true) ||
-                     operand->isMaxValue(true));
+  if (!operand)
+    return false;
+  switch (update->getOperation()) {
+  case llvm::AtomicRMWInst::Xchg:
+  case llvm::AtomicRMWInst::Nand: return false;
+  case llvm::AtomicRMWInst::And:
+  case llvm::AtomicRMWInst::UMin: return operand->isMinusOne();
+  case llvm::AtomicRMWInst::Min: return operand->isMaxValue(true);
+  case llvm::AtomicRMWInst::Max: return operand->isMinValue(true);
+  default: return operand->isZero();
+  }
 }
 
 /// A compiler may narrow an unordered load of which only a part is used.
@@ -89,22 +96,10 @@ bool isUsedWhole(const llvm::Instruction& load) {
   });
 }
 
-bool mayBeFolded(const llvm::Instruction& terminator) {
-  if (terminator.getNumSuccessors() < 2)
-    return false;
-  llvm::Value* condition = terminator.getOperand(0);
-  const llvm::DataLayout& layout = terminator.getDataLayout();
-  auto* computed = llvm::dyn_cast<llvm::Instruction>(condition);
-  return llvm::isa<llvm::Constant, llvm::FreezeInst>(condition) || !condition->getType()->isIntegerTy() ||
-         (computed && llvm::isa_and_nonnull<llvm::Constant>(llvm::simplifyInstruction(computed, layout))) ||
-         (condition->getType()->isIntegerTy(1) &&
-          llvm::isImpliedByDomCondition(condition, &terminator, layout));
-}
-
 class EventFinder {
 public:
   EventFinder(const llvm::Function& source, const DescribedCode& code)
-      : source_(source), code_(code), steps_(source) {
+      : source_(source), code_(code), steps_(source), symbols_(symbolsIn(code.function)) {
     unsigned largestGroup = 1024;
     source.getFnAttribute("amdgpu-flat-work-group-size")
         .getValueAsString()
@@ -112,10 +107,6 @@ public:
         .second.trim()
         .getAsInteger(10, largestGroup);
     isOneWave_ = largestGroup <= code.target.waveSize || requiresOneWave();
-    for (const Instruction& instruction : code.function.instructions)
-      for (const Operand& operand : instruction.operands)
-        if (operand.kind == Operand::Kind::Symbol)
-          symbols_.insert(operand.name);
   }
 
   SourceEvents find() {
@@ -133,7 +124,6 @@ public:
       for (const llvm::Instruction& instruction : *block)
         add(instruction);
       lastEvents[block] = last_;
-      hasFoldableBranch_ |= mayBeFolded(*block->getTerminator());
     }
     for (Event& event : out_.events)
       if (event.kind == EventKind::Call && out_.hasOpaqueCode)
@@ -161,7 +151,7 @@ private:
         (steps_.alwaysRuns(event.instruction->getParent()) && !out_.mayEndEarly))
       return;
     event.presence =
-        event.kind == EventKind::Fence && hasFoldableBranch_ ? Presence::Optional : Presence::UnlessFolded;
+        event.kind == EventKind::Fence && steps_.mayFold ? Presence::Optional : Presence::UnlessFolded;
   }
 
   Order orderOf(const llvm::Instruction& instruction) const {
@@ -283,16 +273,17 @@ private:
       event.acquires.push_back(order);
   }
 
-  /// A relaxed atomic needs no instruction of its own if nothing uses it, or if it follows another on its
-  /// address.
+  /// An atomic needs no instruction of its own if it follows one on its address that is at least as strong.
+  /// Nor does a relaxed load that nothing uses.
   bool mayJoinNeighbour(const llvm::Instruction& access, const llvm::Value& pointer) const {
-    if (orderingOf(access) != AtomicOrdering::Monotonic || access.isVolatile())
+    const AtomicOrdering ordering = orderingOf(access);
+    if (!access.isAtomic() || access.isVolatile())
       return false;
-    if (llvm::isa<llvm::LoadInst>(access) && access.use_empty())
+    if (ordering == AtomicOrdering::Monotonic && llvm::isa<llvm::LoadInst>(access) && access.use_empty())
       return true;
-    const SourceStep* before = block_->empty() ? nullptr : &block_->back();
-    return before && before->event && before->instruction->isAtomic() &&
-           llvm::is_contained(before->instruction->operand_values(), &pointer);
+    const llvm::Instruction* before = block_->empty() ? nullptr : block_->back().instruction;
+    return before && before->isAtomic() && llvm::is_contained(before->operand_values(), &pointer) &&
+           llvm::isAtLeastOrStrongerThan(orderingOf(*before), ordering);
   }
 
   /// GFX12's table asks for a scope here too, and LLVM gives none. Earlier processors do every atomic in L2.
@@ -384,7 +375,6 @@ private:
   llvm::StringSet<> symbols_;
   Traffic notVolatile_ = 0;
   bool isOneWave_ = false;
-  bool hasFoldableBranch_ = false;
 
   // Of the block that is being read.
   std::vector<SourceStep>* block_ = nullptr;
@@ -425,6 +415,15 @@ bool readsConstant(const llvm::Instruction& load, const llvm::Value& pointer) {
   };
   return isConstantSpace(spaceOf(pointer)) || load.hasMetadata(llvm::LLVMContext::MD_invariant_load) ||
          llvm::any_of(objectsOf(pointer), isConstant);
+}
+
+llvm::StringSet<> symbolsIn(const MachineFunction& code) {
+  llvm::StringSet<> symbols;
+  for (const Instruction& instruction : code.instructions)
+    for (const Operand& operand : instruction.operands)
+      if (operand.kind == Operand::Kind::Symbol)
+        symbols.insert(operand.name);
+  return symbols;
 }
 
 std::string quote(const llvm::Instruction& instruction) {

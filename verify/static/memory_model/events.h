@@ -3,6 +3,8 @@
 #include "verify/static/memory_model/caches.h"
 #include "verify/static/origins.h"
 
+#include <llvm/ADT/StringSet.h>
+
 namespace llvm {
 class Function;
 class Instruction;
@@ -104,6 +106,8 @@ SourceEvents eventsOf(const llvm::Function& source, const DescribedCode& code);
 Origins originsOf(const llvm::Value& pointer);
 /// Whether a load reads what nothing writes while the kernel runs.
 bool readsConstant(const llvm::Instruction& load, const llvm::Value& pointer);
+/// The names that the code uses. A callee that is not among them was inlined.
+llvm::StringSet<> symbolsIn(const MachineFunction& code);
 /// As in "`fence acquire`".
 std::string quote(const llvm::Instruction& instruction);
 

@@ -26,7 +26,10 @@ struct Gap {
 
 class FenceTier {
 public:
-  FenceTier(const SourceSteps& steps, SourceEvents& events) : steps_(steps), out_(events) {}
+  FenceTier(const SourceSteps& steps, SourceEvents& events)
+      : steps_(steps), out_(events),
+        hasFences_(
+            llvm::any_of(events.events, [](const Event& event) { return event.kind == EventKind::Fence; })) {}
 
   void run() {
     std::vector<Gap> exits;
@@ -71,12 +74,18 @@ private:
       event.releases.front().between = trafficUpTo(nullptr, Side::Before, {before}, &step);
   }
 
-  /// Structured control flow has paths that no lane takes, and on them code skips a fence that the source
-  /// cannot. That leaves these cases.
-  bool isSurelyPassed(Block fence, Block event, Side side) const {
-    const auto [first, second] = side == Side::Before ? std::pair(fence, event) : std::pair(event, fence);
-    return steps_.alwaysRuns(fence) ||
-           (steps_.dominators.dominates(first, second) && steps_.postDominators.dominates(second, first));
+  /// The backend gives control flow paths that no lane takes, and on them code skips a fence that the source
+  /// cannot. It may also split the block of a read-modify-write. That leaves these cases.
+  bool isSurelyPassed(Block fence, Block start, Side side, const SourceStep* step) const {
+    const Event* event = step ? &out_.events[*step->event] : nullptr;
+    if (event && event->kind == EventKind::Atomic && event->isInLoop && !steps_.isStructured)
+      return false;
+    if (fence == start && (event || fence->isEntryBlock()))
+      return true;
+    const auto [first, second] = side == Side::Before ? std::pair(fence, start) : std::pair(start, fence);
+    return steps_.isStructured && !steps_.mayFold &&
+           (steps_.alwaysRuns(fence) || (event && steps_.dominators.dominates(first, second) &&
+                                         steps_.postDominators.dominates(second, first)));
   }
 
   Block nextOnEveryPath(Block block, Side side) const {
@@ -101,7 +110,7 @@ private:
       at.block = steps_.dominators.findNearestCommonDominator(at.block, other.block);
       at.index = stepsIn(at.block).size();
     }
-    for (size_t left = reach; at.block && left > 0; --left) {
+    for (size_t left = hasFences_ ? reach : 0; at.block && left > 0; --left) {
       const llvm::ArrayRef<SourceStep> steps = stepsIn(at.block);
       if (at.index == (side == Side::Before ? 0 : steps.size())) {
         at.block = nextOnEveryPath(at.block, side);
@@ -113,7 +122,7 @@ private:
         break;
       if (!step.fence || !applies(step, side, event))
         continue;
-      if (!event ? !steps_.alwaysRuns(at.block) : !isSurelyPassed(at.block, starts[0].block, side))
+      if (!isSurelyPassed(at.block, starts[0].block, side, event))
         break;
       Order& order = orders.emplace_back(*step.fence);
       order.between = trafficUpTo(&step, side, starts, event);
@@ -181,6 +190,7 @@ private:
 
   const SourceSteps& steps_;
   SourceEvents& out_;
+  bool hasFences_;
   std::array<llvm::SmallPtrSet<const llvm::Instruction*, 8>, 2> tied_;
   std::array<llvm::SmallPtrSet<const llvm::Instruction*, 8>, 2> exact_; ///< Tied with nothing in between.
 };

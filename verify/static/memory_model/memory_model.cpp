@@ -11,29 +11,10 @@ namespace {
 
 using namespace memory_model;
 
-/// Most functions have no scalar load that could follow a store, which their opcodes show.
-bool mayLoadAfterStoring(const MachineFunction& code) {
-  bool hasStored = false;
-  bool hasLoaded = false;
-  bool branches = false;
-  for (const Instruction& instruction : code.instructions) {
-    const Opcode& opcode = opcodeOf(instruction.mnemonic);
-    const bool loads = opcode.unit == ExecutionUnit::Smem && opcode.memory == MemoryClass::Load;
-    if (loads && hasStored)
-      return true;
-    hasLoaded |= loads;
-    hasStored |= opcode.isVectorMemory() &&
-                 (opcode.memory == MemoryClass::Store || opcode.memory == MemoryClass::Atomic);
-    branches |= hasStored && opcode.branching != Branching::None &&
-                opcode.branching != Branching::EndProgram && !isReturn(instruction);
-  }
-  return hasLoaded && branches;
-}
-
 void checkOne(const llvm::Function& source, const MachineFunction& function, const Target& target,
               const Caches& caches, StaticReport& report) {
   const bool hasOrders = asksForOrder(source);
-  const bool hasLateLoads = mayLoadAfterStoring(function);
+  const bool hasLateLoads = mayHaveStaleLoad(function, source);
   if (!hasOrders && !hasLateLoads)
     return;
   const DescribedCode code(function, target);

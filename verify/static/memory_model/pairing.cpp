@@ -29,6 +29,18 @@ std::vector<size_t> blocksInOrder(const FunctionBlocks& flow) {
   return order;
 }
 
+/// Of the flaws of several pairs, the one to report: that of the first among the most alike.
+struct Closest {
+  std::optional<Flaw> flaw;
+  unsigned rank = 0;
+
+  void offer(Flaw other, unsigned likeness) {
+    const unsigned otherRank = 2 * likeness + unsigned(other.kind > Flaw::Kind::Incoherent);
+    if (!flaw || otherRank > rank)
+      *this = {std::move(other), otherRank};
+  }
+};
+
 class Pairing {
 public:
   Pairing(const DescribedCode& code, const llvm::Function& source, const Caches& caches, StaticReport& report)
@@ -93,6 +105,15 @@ private:
     return isOfKind && reachesSame(index, event.mayBeGlobal, event.mayBeLds, event.origins);
   }
 
+  /// How much an instruction looks like what a compiler would make of an event.
+  unsigned likenessOf(size_t index, const Event& event) const {
+    const MachineAccess& made = access(index);
+    const bool isSameKind = (code_[index].memory == MemoryClass::Atomic) == (event.kind == EventKind::Atomic);
+    return unsigned(isSameKind) +
+           unsigned(made.mayBeGlobal == event.mayBeGlobal && made.mayBeLds == event.mayBeLds) +
+           unsigned((made.origins & event.origins & origin::anyArgument) != 0);
+  }
+
   bool mayBePlain(size_t index) const {
     const MemoryClass memory = code_[index].memory;
     if (memory == MemoryClass::None)
@@ -114,14 +135,13 @@ private:
     return access(index).traffic != 0;
   }
 
-  /// An instruction that can only stand for events, and does for none of them. The event that gets furthest
-  /// is named.
+  /// An instruction that can only stand for events, and does for none of them.
   std::optional<Flaw> unexplainedInstruction() {
     size_t lastFit = 0;
     for (size_t index : order_) {
       if (!isFromSource(index) || !paths_.spend(source_.plain.size()) || mayBePlain(index))
         continue;
-      std::optional<Flaw> closest;
+      Closest closest;
       for (size_t step = 0; step < source_.events.size(); ++step) {
         // Code mostly keeps the source's order.
         const size_t number = (lastFit + step) % source_.events.size();
@@ -135,14 +155,13 @@ private:
             event.isVolatile ? paths_.flawInItself(event, index) : paths_.flawOf(event, index);
         if (!flaw) {
           lastFit = number;
-          closest.reset();
+          closest = {};
           break;
         }
-        if (!closest || flaw->kind > closest->kind)
-          closest = std::move(flaw);
+        closest.offer(std::move(*flaw), likenessOf(index, event));
       }
-      if (closest)
-        return closest;
+      if (closest.flaw)
+        return closest.flaw;
     }
     return std::nullopt;
   }
@@ -230,14 +249,11 @@ private:
                });
   }
 
-  std::optional<Flaw> closestFlaw(const Event& event, size_t from, size_t end) {
-    std::optional<Flaw> closest;
+  void offerFlaws(Closest& closest, const Event& event, size_t from, size_t end, bool skipsPlain) {
     for (size_t place = from; place < end && paths_.spend(); ++place)
-      if (mayStandFor(order_[place], event))
-        if (std::optional<Flaw> flaw = paths_.flawOf(event, order_[place]);
-            flaw && (!closest || flaw->kind > closest->kind))
-          closest = std::move(flaw);
-    return closest;
+      if (const size_t index = order_[place]; mayStandFor(index, event) && !(skipsPlain && mayBePlain(index)))
+        if (std::optional<Flaw> flaw = paths_.flawOf(event, index))
+          closest.offer(std::move(*flaw), likenessOf(index, event));
   }
 
   std::optional<Flaw> explain(const Event& event, size_t start) {
@@ -249,16 +265,15 @@ private:
       passedOver_ = true;
       return std::nullopt;
     }
-    std::optional<Flaw> closest = closestFlaw(event, start, order_.size());
-    if (!closest)
-      closest = closestFlaw(event, 0, start);
+    Closest closest;
+    offerFlaws(closest, event, start, order_.size(), /*skipsPlain=*/false);
     // A dominator may have taken this event's instruction because its own has a flaw.
-    for (std::optional<size_t> above = event.dominator; above && !closest;
-         above = source_.events[*above].dominator)
+    for (std::optional<size_t> above = event.dominator; above; above = source_.events[*above].dominator)
       if (const Placement& placement = placements_[*above]; placement.own)
-        closest = closestFlaw(source_.events[*above], placement.start, *placement.own);
-    if (closest || paths_.isExhausted())
-      return closest;
+        offerFlaws(closest, source_.events[*above], placement.start, *placement.own, /*skipsPlain=*/true);
+    offerFlaws(closest, event, 0, start, /*skipsPlain=*/closest.flaw.has_value());
+    if (closest.flaw || paths_.isExhausted())
+      return closest.flaw;
     // Whether a volatile access, a barrier or a call is made at all shows in the values.
     if (event.isVolatile || event.kind > EventKind::Atomic || event.presence != Presence::Sure) {
       passedOver_ = true;

@@ -10,7 +10,9 @@ namespace wavecheck::memory_model {
 void checkOrders(const DescribedCode& code, const llvm::Function& source, const Caches& caches,
                  StaticReport& report);
 
-/// Finds scalar loads of what a vector store may have written.
+/// False for most functions, by their opcodes alone.
+bool mayHaveStaleLoad(const MachineFunction& code, const llvm::Function& source);
+/// Finds scalar loads of what may have been written since the kernel began.
 void checkScalarLoads(const DescribedCode& code, const llvm::Function& source, const Caches& caches,
                       StaticReport& report);
 

@@ -111,6 +111,9 @@ bool PathChecker::isTwin(const Anchor& anchor, const Order& order, size_t other)
     return false;
   if (event.kind == EventKind::Atomic && event.mayBeLds && event.mayBeGlobal)
     return code_[other].memory != MemoryClass::Store;
+  // The loop that stands for an atomic begins with a load.
+  if (event.kind == EventKind::Atomic && event.isInLoop && code_[other].memory == MemoryClass::Load)
+    return mayComeFrom(accesses_[other].origins, event.origins);
   return event.isInLoop && code_[other].memory == code_[anchor.index].memory &&
          code_.instruction(other).text == code_.instruction(anchor.index).text;
 }

@@ -9,7 +9,7 @@
 // on every path.
 namespace wavecheck::memory_model {
 
-/// Why an instruction cannot stand for an event. Later kinds come closer to doing so.
+/// Why an instruction cannot stand for an event. The first two kinds show in the instruction itself.
 struct Flaw {
   enum class Kind : uint8_t { Torn, Incoherent, InFlight, Dirty, Unfinished, Stale, VolatileInFlight };
   Kind kind = Kind::Torn;

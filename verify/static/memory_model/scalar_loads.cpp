@@ -1,7 +1,9 @@
-// The scalar cache does not see vector stores, so a scalar load must not read what one may have written.
+// The scalar cache sees neither vector stores nor the invalidations of an acquire. So a scalar load must not
+// read what may have been written since the kernel began.
 
 #include "verify/static/memory_model/accesses.h"
 #include "verify/static/memory_model/pairing.h"
+#include "verify/static/memory_model/source_steps.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/AssumptionCache.h>
@@ -20,43 +22,70 @@
 namespace wavecheck::memory_model {
 namespace {
 
-bool isVectorStore(const Description& description) {
-  return description.isVectorMemory() && description.space != MemorySpace::Scratch &&
-         (description.memory == MemoryClass::Store || description.memory == MemoryClass::Atomic);
+constexpr size_t caller = SIZE_MAX;
+
+bool isScalarLoad(const Opcode& opcode) {
+  return opcode.unit == ExecutionUnit::Smem && opcode.memory == MemoryClass::Load;
 }
 
-/// For each scalar load that can run after a vector store, with no invalidation between, one such store.
-std::map<size_t, size_t> loadsAfterStores(const DescribedCode& code) {
+/// A store, a call, or the vector invalidation that an acquire ends with.
+bool mayOutdate(const Opcode& opcode) {
+  return opcode.branching == Branching::Call ||
+         (opcode.isVectorMemory() && opcode.unit != ExecutionUnit::Scratch &&
+          (opcode.memory == MemoryClass::Store || opcode.memory == MemoryClass::Atomic ||
+           opcode.has(Trait::Invalidates)));
+}
+
+/// For each scalar load that can run after such an instruction or the caller, with its cache left as it was,
+/// one of those.
+std::map<size_t, size_t> exposedLoads(const DescribedCode& code, bool isCalled) {
   std::map<size_t, size_t> loads;
   std::vector<bool> isSeen(code.size() + 1);
-  for (size_t store = 0; store < code.size(); ++store) {
-    if (!isVectorStore(code[store]))
-      continue;
-    for (FunctionBlocks::Indices pending = code.flow.after(store); !pending.empty();) {
+  auto follow = [&](size_t cause, FunctionBlocks::Indices pending) {
+    while (!pending.empty()) {
       const size_t index = pending.pop_back_val();
       if (index == code.size() || isSeen[index])
         continue;
       isSeen[index] = true;
-      const bool isScalar = code[index].unit == ExecutionUnit::Smem;
       const Instruction& instruction = code.instruction(index);
-      if (isScalar && code[index].memory == MemoryClass::Load && !instruction.modifier("glc") &&
-          !instruction.modifier("scope"))
-        loads.emplace(index, store);
-      if (!isScalar || !code[index].has(Trait::Invalidates))
+      if (isScalarLoad(code[index]) && !instruction.modifier("glc") && !instruction.modifier("scope"))
+        loads.emplace(index, cause);
+      if (code[index].unit != ExecutionUnit::Smem || !code[index].has(Trait::Invalidates))
         pending.append(code.flow.after(index));
     }
-  }
+  };
+  for (size_t index = 0; index < code.size(); ++index)
+    if (mayOutdate(code[index]))
+      follow(index, code.flow.after(index));
+  if (isCalled)
+    follow(caller, {0});
   return loads;
 }
+
+bool isGlobal(const llvm::Value& pointer) {
+  return llvm::AMDGPU::isFlatGlobalAddrSpace(pointer.getType()->getPointerAddressSpace());
+}
+
+bool storesGlobally(const llvm::Instruction& instruction) {
+  const std::optional<llvm::MemoryLocation> location = llvm::MemoryLocation::getOrNone(&instruction);
+  return location && !llvm::isa<llvm::LoadInst>(instruction) && isGlobal(*location->Ptr) &&
+         !llvm::isa<llvm::UndefValue>(instruction.getOperand(0));
+}
+
+/// A read in the source, and what may have changed its bytes. That is null for the caller.
+struct Clobber {
+  const llvm::Instruction* read;
+  const llvm::Instruction* write;
+};
 
 /// What the source's reads and writes of global memory say of a scalar load.
 class SourceMemory {
 public:
-  explicit SourceMemory(const llvm::Function& source)
+  SourceMemory(const llvm::Function& source, const MachineFunction& code)
       : function_(const_cast<llvm::Function&>(source)), libraries_(source.getParent()->getTargetTriple()),
         library_(libraries_), assumptions_(function_), dominators_(function_),
         basic_(source.getDataLayout(), source, library_, assumptions_, &dominators_), types_(false),
-        aliases_(library_) {
+        aliases_(library_), symbols_(symbolsIn(code)) {
     aliases_.addAAResult(basic_);
     aliases_.addAAResult(types_);
     aliases_.addAAResult(scopes_);
@@ -64,49 +93,56 @@ public:
       add(instruction);
   }
 
-  /// If each read that an address can belong to may follow a write to it, one such pair.
-  std::optional<std::pair<const llvm::Instruction*, const llvm::Instruction*>> clobberOf(Origins address) {
-    std::optional<std::pair<const llvm::Instruction*, const llvm::Instruction*>> found;
-    for (const auto& [read, origins] : reads_) {
-      const bool mayBeIt = mayComeFrom(address, origins);
-      const llvm::Instruction* write = mayBeIt ? writeBefore(*read) : nullptr;
-      if (mayBeIt && !write)
-        return std::nullopt;
-      if (write && !found)
-        found = {read, write};
-    }
+  /// One of the reads that an address can belong to, if every one of them may follow a write.
+  std::optional<Clobber> clobberOf(Origins address) {
+    std::optional<Clobber> found;
+    for (const auto& [read, origins] : reads_)
+      if (mayComeFrom(address, origins) && !(found = clobberOf(*read)))
+        break;
     return found;
+  }
+
+  /// Whether the compiler may know that the read never follows the write.
+  bool mayBeDead(const Clobber& clobber) const {
+    return clobber.write && !dominators_.dominates(clobber.write, clobber.read) &&
+           SourceSteps(function_).mayFold;
   }
 
   bool isExhausted() const { return questionsLeft_ == 0; }
 
 private:
-  static bool isGlobal(const llvm::Value& pointer) {
-    const unsigned space = pointer.getType()->getPointerAddressSpace();
-    return llvm::AMDGPU::isFlatGlobalAddrSpace(space) || space == llvm::AMDGPUAS::CONSTANT_ADDRESS_32BIT;
-  }
-
   void add(const llvm::Instruction& instruction) {
     ++questionsLeft_;
-    if (const std::optional<llvm::MemoryLocation> location = llvm::MemoryLocation::getOrNone(&instruction)) {
-      const unsigned space = location->Ptr->getType()->getPointerAddressSpace();
-      if (llvm::isa<llvm::LoadInst>(instruction) && space != llvm::AMDGPUAS::LOCAL_ADDRESS &&
-          space != llvm::AMDGPUAS::PRIVATE_ADDRESS)
-        reads_.emplace_back(&instruction, originsOf(*location->Ptr));
-      else if (isGlobal(*location->Ptr) && !llvm::isa<llvm::UndefValue>(instruction.getOperand(0)))
-        writes_.push_back(&instruction);
+    if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
+      const unsigned space = load->getPointerAddressSpace();
+      if (space != llvm::AMDGPUAS::LOCAL_ADDRESS && space != llvm::AMDGPUAS::PRIVATE_ADDRESS)
+        reads_.emplace_back(load, originsOf(*load->getPointerOperand()));
+      if (isGlobal(*load->getPointerOperand()) && llvm::isAcquireOrStronger(load->getOrdering()))
+        writes_.push_back(load);
     } else if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
-      // An intrinsic may ask for a scalar load, and a callee may have been inlined.
-      const bool takesAddress = llvm::any_of(call->args(), [](const llvm::Use& argument) {
-        return argument->getType()->isPointerTy() ||
-               (argument->getType()->isVectorTy() && argument->getType()->isIntOrIntVectorTy(32));
-      });
-      if (takesAddress || call->getIntrinsicID() == llvm::Intrinsic::not_intrinsic)
-        reads_.emplace_back(call, origin::untraced);
+      addCall(*call);
+    } else if (storesGlobally(instruction)) {
+      writes_.push_back(&instruction);
     }
   }
 
-  const llvm::Instruction* writeBefore(const llvm::Instruction& read) {
+  /// An intrinsic may ask for a scalar load, and so may inline assembly or an inlined callee.
+  void addCall(const llvm::CallBase& call) {
+    const llvm::Function* callee = call.getCalledFunction();
+    if (callee && !callee->isIntrinsic() && symbols_.contains(callee->getName())) {
+      if (callee->isDeclaration() || llvm::any_of(llvm::instructions(*callee), storesGlobally))
+        writes_.push_back(&call);
+      return;
+    }
+    const bool takesAddress = llvm::any_of(call.args(), [](const llvm::Use& argument) {
+      const llvm::Type* type = argument->getType();
+      return type->isPointerTy() || (type->isVectorTy() && type->isIntOrIntVectorTy(32));
+    });
+    if (takesAddress || !callee || !callee->isIntrinsic())
+      reads_.emplace_back(&call, origin::untraced);
+  }
+
+  std::optional<Clobber> clobberOf(const llvm::Instruction& read) {
     const auto [known, isNew] = clobbers_.try_emplace(&read);
     const auto* load = llvm::dyn_cast<llvm::LoadInst>(&read);
     if (!isNew || !load || readsConstant(read, *load->getPointerOperand()) ||
@@ -114,13 +150,22 @@ private:
       return known->second;
     for (const llvm::Instruction* write : writes_) {
       if (questionsLeft_ == 0)
-        return nullptr;
+        return std::nullopt;
       --questionsLeft_;
-      if (llvm::isPotentiallyReachable(write, load, nullptr, &dominators_) &&
-          !aliases_.isNoAlias(llvm::MemoryLocation::get(write), llvm::MemoryLocation::get(load)))
-        return known->second = write;
+      if (write != load && llvm::isPotentiallyReachable(write, load, nullptr, &dominators_) &&
+          mayChange(*write, *load))
+        return known->second = {load, write};
     }
-    return nullptr;
+    if (llvm::isCallableCC(function_.getCallingConv()))
+      known->second = {load, nullptr};
+    return known->second;
+  }
+
+  bool mayChange(const llvm::Instruction& write, const llvm::LoadInst& load) {
+    const llvm::MemoryLocation location = llvm::MemoryLocation::get(&load);
+    if (llvm::isa<llvm::CallBase, llvm::LoadInst>(write))
+      return llvm::isModSet(aliases_.getModRefInfo(&write, location));
+    return !aliases_.isNoAlias(llvm::MemoryLocation::get(&write), location);
   }
 
   llvm::Function& function_;
@@ -132,51 +177,70 @@ private:
   llvm::TypeBasedAAResult types_;
   llvm::ScopedNoAliasAAResult scopes_;
   llvm::AAResults aliases_;
+  llvm::StringSet<> symbols_;
   std::vector<std::pair<const llvm::Instruction*, Origins>> reads_;
-  std::vector<const llvm::Instruction*> writes_;
-  llvm::DenseMap<const llvm::Instruction*, const llvm::Instruction*> clobbers_;
+  std::vector<const llvm::Instruction*> writes_; ///< With acquires, which bring in the writes of others.
+  llvm::DenseMap<const llvm::Instruction*, std::optional<Clobber>> clobbers_;
   size_t questionsLeft_ = 256; ///< With one more for each instruction.
 };
 
 } // namespace
 
+bool mayHaveStaleLoad(const MachineFunction& code, const llvm::Function& source) {
+  bool isOutdated = llvm::isCallableCC(source.getCallingConv());
+  bool hasLoaded = false;
+  for (const Instruction& instruction : code.instructions) {
+    const Opcode& opcode = opcodeOf(instruction.mnemonic);
+    const bool mayGoBack = opcode.branching != Branching::None && opcode.branching != Branching::EndProgram;
+    if (isOutdated && (isScalarLoad(opcode) || (hasLoaded && mayGoBack)))
+      return true;
+    hasLoaded |= isScalarLoad(opcode);
+    isOutdated |= mayOutdate(opcode);
+  }
+  return false;
+}
+
 void checkScalarLoads(const DescribedCode& code, const llvm::Function& source, const Caches& caches,
                       StaticReport& report) {
-  const std::map<size_t, size_t> loads = loadsAfterStores(code);
+  const std::map<size_t, size_t> loads = exposedLoads(code, llvm::isCallableCC(source.getCallingConv()));
   if (loads.empty())
     return;
   const std::vector<MachineAccess> accesses = accessesOf(code, source, 0);
   std::optional<SourceMemory> memory;
   std::set<Origins> judged;
-  for (const auto& [load, store] : loads) {
+  for (const auto& [load, cause] : loads) {
     // The compiler has loads of its own, from the launch's pointers and from tables beside the code.
     const Origins address = accesses[load].origins;
     if (!accesses[load].isReached ||
         (address & (origin::launchPointer | origin::programCounter | origin::scratch)) ||
+        !(address & (origin::anyArgument | origin::loaded | origin::untraced)) ||
         !judged.insert(address).second)
       continue;
-    if ((address & origin::untraced) || !(address & (origin::anyArgument | origin::loaded))) {
+    if (address & origin::untraced) {
       report.assume("scalar-loads-unwritten");
       continue;
     }
     if (!memory)
-      memory.emplace(source);
-    const auto clobber = memory->clobberOf(address);
-    if (memory->isExhausted())
+      memory.emplace(source, code.function);
+    const std::optional<Clobber> clobber = memory->clobberOf(address);
+    if (memory->isExhausted() || (clobber && memory->mayBeDead(*clobber)))
       return report.assume("scalar-loads-unwritten");
     if (!clobber)
       continue;
-    const Place first = placeOf(code.instruction(store));
     const Place second = placeOf(code.instruction(load));
-    report.faults.push_back({.check = "memory-model",
-                             .rule = "scalar-load-after-store",
-                             .source = caches.source(),
-                             .message = cite(second) + " does " + quote(*clobber->first) +
-                                        " through the scalar cache, which does not see " + cite(first) +
-                                        ", yet " + quote(*clobber->second) + " may write the same bytes",
-                             .fix = "a vector load",
-                             .first = first,
-                             .second = second});
+    report.faults.push_back(
+        {.check = "memory-model",
+         .rule = "scalar-load-after-store",
+         .source = caches.source(),
+         .message = cite(second) + " does " + quote(*clobber->read) +
+                    " through the scalar cache, which does not see " +
+                    (!clobber->write ? "what the caller stored"
+                     : llvm::isa<llvm::LoadInst>(clobber->write)
+                         ? "what " + quote(*clobber->write) + " acquires"
+                         : "what " + quote(*clobber->write) + " may write there"),
+         .fix = "a vector load",
+         .first = cause == caller ? Place{"a store of the caller"} : placeOf(code.instruction(cause)),
+         .second = second});
     return;
   }
 }

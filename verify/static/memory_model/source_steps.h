@@ -17,17 +17,16 @@ struct SourceStep {
 };
 
 struct SourceSteps {
-  explicit SourceSteps(const llvm::Function& function)
-      : source(function), dominators(const_cast<llvm::Function&>(function)),
-        postDominators(const_cast<llvm::Function&>(function)) {}
+  explicit SourceSteps(const llvm::Function& function);
 
-  bool alwaysRuns(const llvm::BasicBlock* block) const {
-    return postDominators.dominates(block, &source.getEntryBlock());
-  }
+  /// Whether the code of a block runs whenever the function does, whatever the compiler folds.
+  bool alwaysRuns(const llvm::BasicBlock* block) const;
 
   const llvm::Function& source;
   llvm::DominatorTree dominators;
   llvm::PostDominatorTree postDominators;
+  bool mayFold = false;     ///< The compiler may know which way a branch goes, or that a loop never ends.
+  bool isStructured = true; ///< Each branch and each loop has one way in and one way out.
   llvm::DenseMap<const llvm::BasicBlock*, std::vector<SourceStep>> blocks; ///< Those that can be reached.
 };
 
