@@ -134,11 +134,13 @@ void checkInputs(const EntryPoint& entry) {
   const Declaration& declared = entry.declared;
   const llvm::Function* source = entry.subject.source;
   const unsigned enabled = declared.sgprsBefore() + declared.preloadedWords;
+  // llc writes a count of 0 for a shader under HSA, which nothing launches.
   if (declared.userSgprs && declared.userSgprs->value < enabled)
     entry.fault(userSgprRule,
                 "the inputs that are enabled take " + to_string(enabled) + " SGPRs, but " +
                     declared.userSgprs->text(),
-                "it set to " + to_string(enabled));
+                "it set to " + to_string(enabled), {},
+                !source && declared.userSgprs->value == 0 ? Verdict::Inconclusive : Verdict::Miscompile);
   constexpr unsigned mostUserSgprs = 16;
   if (enabled > mostUserSgprs)
     entry.fault(userSgprRule,

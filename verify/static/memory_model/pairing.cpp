@@ -236,17 +236,23 @@ private:
         enough_.try_emplace({event.kind, event.mayBeGlobal, event.mayBeLds, event.origins}, false);
     if (!isNew || !paths_.spend(order_.size() + source_.events.size()))
       return known->second;
-    const ptrdiff_t made = llvm::count_if(order_, [&](size_t index) {
-      return mayStandFor(index, event) &&
-             (event.kind >= EventKind::Atomic || code_[index].memory != MemoryClass::Atomic) &&
-             !mayBePlain(index);
-    });
-    return known->second =
-               made >= llvm::count_if(source_.events, [&](const Event& other) {
-                 return other.kind == event.kind && mayComeFrom(other.origins, event.origins) &&
-                        (event.kind > EventKind::Atomic || (other.mayBeGlobal && event.mayBeGlobal) ||
-                         (other.mayBeLds && event.mayBeLds));
-               });
+    ptrdiff_t made = 0;
+    MachineAccess any;
+    for (size_t index : order_)
+      if (mayStandFor(index, event) && !mayBePlain(index) &&
+          (event.kind >= EventKind::Atomic || code_[index].memory != MemoryClass::Atomic)) {
+        ++made;
+        any.origins |= access(index).origins;
+        any.mayBeGlobal |= access(index).mayBeGlobal;
+        any.mayBeLds |= access(index).mayBeLds;
+      }
+    auto mayHaveOne = [&](const Event& other) {
+      return other.kind == event.kind &&
+             (event.kind > EventKind::Atomic ||
+              (mayComeFrom(any.origins, other.origins) &&
+               ((other.mayBeGlobal && any.mayBeGlobal) || (other.mayBeLds && any.mayBeLds))));
+    };
+    return known->second = made != 0 && made >= llvm::count_if(source_.events, mayHaveOne);
   }
 
   void offerFlaws(Closest& closest, const Event& event, size_t from, size_t end, bool skipsPlain) {

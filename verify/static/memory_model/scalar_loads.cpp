@@ -85,7 +85,10 @@ public:
       : function_(const_cast<llvm::Function&>(source)), libraries_(source.getParent()->getTargetTriple()),
         library_(libraries_), assumptions_(function_), dominators_(function_),
         basic_(source.getDataLayout(), source, library_, assumptions_, &dominators_), types_(false),
-        aliases_(library_), symbols_(symbolsIn(code)) {
+        aliases_(library_), symbols_(symbolsIn(code)), mayFold_(SourceSteps(source).mayFold),
+        hasSwapLoops_(llvm::any_of(code.instructions, [](const Instruction& instruction) {
+          return hasTrait(instruction, {Trait::CompareSwap});
+        })) {
     aliases_.addAAResult(basic_);
     aliases_.addAAResult(types_);
     aliases_.addAAResult(scopes_);
@@ -102,13 +105,8 @@ public:
     return found;
   }
 
-  /// Whether the compiler may know that the read never follows the write.
-  bool mayBeDead(const Clobber& clobber) const {
-    return clobber.write && !dominators_.dominates(clobber.write, clobber.read) &&
-           SourceSteps(function_).mayFold;
-  }
-
-  bool isExhausted() const { return questionsLeft_ == 0; }
+  /// Whether a write was passed over that may be in dead code, or for want of time.
+  bool isUnsure() const { return isUnsure_; }
 
 private:
   void add(const llvm::Instruction& instruction) {
@@ -123,6 +121,9 @@ private:
       addCall(*call);
     } else if (storesGlobally(instruction)) {
       writes_.push_back(&instruction);
+      // A loop of compare-and-swap may start from any old value.
+      if (hasSwapLoops_ && llvm::isa<llvm::AtomicRMWInst>(instruction))
+        reads_.emplace_back(&instruction, originsOf(*instruction.getOperand(0)));
     }
   }
 
@@ -149,12 +150,17 @@ private:
         load->hasMetadata("amdgpu.noclobber"))
       return known->second;
     for (const llvm::Instruction* write : writes_) {
-      if (questionsLeft_ == 0)
+      if (questionsLeft_ == 0) {
+        isUnsure_ = true;
         return std::nullopt;
+      }
       --questionsLeft_;
-      if (write != load && llvm::isPotentiallyReachable(write, load, nullptr, &dominators_) &&
-          mayChange(*write, *load))
+      if (write == load || !llvm::isPotentiallyReachable(write, load, nullptr, &dominators_) ||
+          !mayChange(*write, *load))
+        continue;
+      if (!mayFold_ || dominators_.dominates(write, load))
         return known->second = {load, write};
+      isUnsure_ = true;
     }
     if (llvm::isCallableCC(function_.getCallingConv()))
       known->second = {load, nullptr};
@@ -178,6 +184,9 @@ private:
   llvm::ScopedNoAliasAAResult scopes_;
   llvm::AAResults aliases_;
   llvm::StringSet<> symbols_;
+  bool mayFold_;
+  bool hasSwapLoops_;
+  bool isUnsure_ = false;
   std::vector<std::pair<const llvm::Instruction*, Origins>> reads_;
   std::vector<const llvm::Instruction*> writes_; ///< With acquires, which bring in the writes of others.
   llvm::DenseMap<const llvm::Instruction*, std::optional<Clobber>> clobbers_;
@@ -223,8 +232,8 @@ void checkScalarLoads(const DescribedCode& code, const llvm::Function& source, c
     if (!memory)
       memory.emplace(source, code.function);
     const std::optional<Clobber> clobber = memory->clobberOf(address);
-    if (memory->isExhausted() || (clobber && memory->mayBeDead(*clobber)))
-      return report.assume("scalar-loads-unwritten");
+    if (memory->isUnsure())
+      report.assume("scalar-loads-unwritten");
     if (!clobber)
       continue;
     const Place second = placeOf(code.instruction(load));
