@@ -94,8 +94,10 @@ private:
     if (badInput_)
       return exitBadInput;
     for (const std::string& name : arguments_.values("function"))
-      if (!functions_.contains(name))
+      if (llvm::none_of(functions_, [&](const std::string& symbol) { return goesBy(symbol, name); }))
         throw InputError("no function @" + name + " is defined");
+    if (required_ && counts_.empty())
+      throw InputError("nothing was checked: no input has a function with code");
     return failed_ ? exitFaultFound : exitNothingWrong;
   }
 

@@ -1,5 +1,6 @@
 #include "superopt/report/units.h"
 
+#include "codegen/compile/given_code.h"
 #include "process/pool.h"
 #include "support/files.h"
 #include "support/json.h"
@@ -112,6 +113,8 @@ void improveAssembly(const Unit& unit, Entry common, const ImproveOptions& optio
                      const std::function<void(Entry)>& done) {
   Assembly assembly = readCode(inputOf(unit).bytes, unit.path);
   llvm::StringRef stated = llvm::StringRef(assembly.targetId).split(':').first;
+  checkSameProcessor(unit.path, stated.substr(stated.find("gfx")).split('+').first.str(),
+                     unit.flags.value("mcpu"));
   common.mcpu = unit.flags.value("mcpu", stated.substr(stated.find("gfx")));
   if (common.mcpu.empty())
     throw InputError(unit.path + ": name its processor with -mcpu");

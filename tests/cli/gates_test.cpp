@@ -40,6 +40,7 @@ protected:
 TEST_F(Gates, FailOnAFileWithNoFunction) {
   std::string empty = write("empty.ll", "");
   EXPECT_EQ(wavecheck({"verify", empty}).code, 0);
+  EXPECT_EQ(wavecheck({"waits", "--require=proved", empty}).code, 2);
   for (const Words& others : {Words{}, Words{write("add.ll", adds)}}) {
     Finished run = wavecheck(Words{"verify", "--require=proved", empty} + others);
     EXPECT_EQ(run.code, 2);
@@ -100,6 +101,10 @@ TEST_F(Gates, HoldGivenCodeToItsOwnProcessor) {
     EXPECT_EQ(other.code, 2);
     EXPECT_THAT(other.errors, HasSubstr("its code is for gfx803, not for gfx700"));
     EXPECT_EQ(wavecheck({"run", "-mcpu=gfx900", "--asm", path("code"), "-", "1", "2"}, adds).code, 2);
+    for (const char* name : {"waits", "lint", "superopt"})
+      EXPECT_THAT(wavecheck({name, "-mcpu=gfx900", write("code.s", readFile(path("code")))}).errors,
+                  HasSubstr("not for gfx900"))
+          << name;
     EXPECT_THAT(wavecheck(command, adds).column("mcpu"), ElementsAre("gfx803"));
     EXPECT_THAT(wavecheck(command + Words{"-mcpu=fiji"}, adds).column("verdict"), ElementsAre("proved"));
   }

@@ -1,5 +1,6 @@
 #include "verify/driver/static_inputs.h"
 
+#include "codegen/compile/given_code.h"
 #include "codegen/mir/mir_program.h"
 #include "codegen/read/device_images.h"
 #include "verify/driver/allocated_mir.h"
@@ -45,7 +46,7 @@ public:
     Program program(input_, flags, compiler_);
     CompiledProgram whole(program);
     for (const llvm::Function* function : program.functions()) {
-      if (!wanted(displayName(*function)))
+      if (!wanted(displayName(*function)) || (functions_.empty() && isUncalledTwin(*function)))
         continue;
       Row row = rowFor(*function, input_.path, flags_, compiler_);
       if (whole.compilation().succeeded() || program.functions().size() == 1) {
@@ -142,13 +143,15 @@ private:
   }
 
   bool wanted(const std::string& name) const {
-    return functions_.empty() || llvm::is_contained(functions_, name);
+    return functions_.empty() ||
+           llvm::any_of(functions_, [&](const std::string& asked) { return goesBy(name, asked); });
   }
 
   std::string processorOf(const Assembly& assembly) const {
     StringRef id = assembly.targetId;
     // Features follow after `:`, or before code object 4 after `+`.
     StringRef stated = id.substr(id.find("gfx")).take_until([](char c) { return c == ':' || c == '+'; });
+    checkSameProcessor(input_.path, stated.str(), flags_.value("mcpu"));
     std::string processor = flags_.value("mcpu", stated);
     if (processor.empty())
       throw InputError(input_.path + ": it names no processor, so -mcpu must");
