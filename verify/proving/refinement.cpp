@@ -5,6 +5,8 @@
 #include "semantics/state/sampler.h"
 #include "semantics/term/scalar.h"
 #include "support/errors.h"
+#include "support/files.h"
+#include "verify/proving/claim_text.h"
 #include "verify/proving/strategy.h"
 #include "verify/proving/translation.h"
 
@@ -146,6 +148,8 @@ private:
     if (!ends && !canEndWithinBound(translation))
       return unproved("a loop runs too long to unroll");
     ProofAttempt attempt = discharge(*claims, translation, ends);
+    if (attempt.result.verdict == Verdict::Proved && !options_.claimFile.empty())
+      writeClaims(*claims, ends);
     if (attempt.result.verdict != Verdict::Proved || ends)
       return attempt;
     // The bound is on the source's loops. Code that outlasts them may never end.
@@ -165,6 +169,12 @@ private:
     attempt.result.verdict = Verdict::Bounded;
     attempt.result.iterations = options_.iterations;
     return attempt;
+  }
+
+  void writeClaims(llvm::ArrayRef<Claim> claims, bool loopsEnd) const {
+    ProvedClaims proof{claims, facts_, launch_.active(), source_.beyondBound, loopsEnd};
+    llvm::append_range(proof.beyondBound, target_.beyondBound);
+    writeFile(options_.claimFile, claimsAsSmtLib(proof));
   }
 
   static ProofAttempt unproved(std::string reason) {

@@ -21,6 +21,7 @@ struct ProofOptions {
   bool onlyZ3 = false;
   std::string smtFolder;
   std::string cacheFolder;
+  std::string claimFile; ///< If set, a proof writes its claims there.
 };
 
 struct ProofAttempt {

@@ -1,0 +1,52 @@
+#include "verify/proving/claim_text.h"
+
+#include "semantics/solver/solver.h"
+#include "semantics/term/graph.h"
+#include "semantics/term/walk.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace wavecheck {
+namespace {
+
+/// To a solver, other lanes' values and approximations are unknowns, and only so many reads of memory are
+/// related to each other.
+bool isRelaxed(Term query) {
+  constexpr unsigned mostBytesRelated = 96;
+  unsigned bytes = 0;
+  return std::ranges::any_of(postOrder(query), [&](Term term) {
+    return llvm::is_contained({Op::Ballot, Op::ReadLane, Op::Math, Op::Mix, Op::FRem}, term.op()) ||
+           (term.is(Op::InitialByte) && ++bytes > mostBytesRelated);
+  });
+}
+
+} // namespace
+
+std::string claimsAsSmtLib(const ProvedClaims& proof) {
+  Term given = proof.active.like(1);
+  for (const Term fact : proof.facts)
+    given = given & fact;
+  std::vector<Term> failures;
+  for (const Term again : proof.beyondBound) {
+    if (proof.loopsEnd)
+      failures.push_back(again);
+    else
+      given = given & ~again;
+  }
+  for (const Claim& claim : proof.claims)
+    failures.push_back((claim.lanes == Claim::Lanes::Active ? proof.active : ~proof.active) & claim.premise &
+                       ne(claim.expected, claim.actual));
+
+  std::string text;
+  llvm::DenseSet<unsigned> written;
+  for (const Term failure : failures) {
+    const Term query = given & failure;
+    if (query.isZero() || !written.insert(query.id()).second)
+      continue;
+    text += "(set-logic QF_BVFP)\n(echo \"" + std::string(isRelaxed(query) ? "relaxed" : "exact") + "\")\n" +
+            toSmtLib(query) + "(reset)\n";
+  }
+  return text;
+}
+
+} // namespace wavecheck
