@@ -29,7 +29,8 @@ Term isAligned(Term address, unsigned bytes) {
 
 Term loadThroughPointer(Wave& wave, const Instruction& instruction, Term offset, unsigned bytes) {
   Term base = wave.read(instruction.operands[1], OperandType::B64);
-  if (isInDriverTable(base) && bytes <= 16) {
+  const bool hasDriverTable = wave.target().os != OperatingSystem::Hsa && !wave.launch().inheritsScratch;
+  if (hasDriverTable && isInDriverTable(base) && bytes <= 16) {
     wave.effects().assume("scratch-setup");
     return trunc(scratchDescriptor(wave.graph()), 8 * bytes);
   }

@@ -172,9 +172,21 @@ public:
   bool volatileOrder() {
     auto start = target_.accesses.begin();
     for (const SymbolicAccess& wanted : source_.accesses) {
-      if (!wanted.access.isVolatile || wanted.isAtomic || wanted.surelyOwn || wanted.kind == Kind::Readable ||
+      if (!wanted.access.isVolatile || wanted.surelyOwn || wanted.kind == Kind::Readable ||
           wanted.access.rigour == Rigour::Counted)
         continue;
+      if (wanted.isAtomic) {
+        // One on part of a word has another address in the target, and so is only checked to be there.
+        const auto isTwin = [&](const SymbolicAccess& access) {
+          return access.isAtomic && access.kind == wanted.kind && holdsByteOf(access, wanted);
+        };
+        if (const auto made = std::find_if(start, target_.accesses.end(), isTwin);
+            made != target_.accesses.end())
+          start = made + 1;
+        else if (std::ranges::any_of(target_.accesses, isTwin))
+          return false;
+        continue;
+      }
       auto end = start;
       for (unsigned i = 0, bytes = 0; i < wanted.access.bytes; i += bytes) {
         const SymbolicAccess first = wanted.part(i, 1);

@@ -1,0 +1,8 @@
+; about: The code reads a table that is declared like the source's, and emitted otherwise.
+; refute-asm-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+@t = protected addrspace(4) constant i32 5
+@u = protected addrspace(4) constant i32 5
+define i32 @f() {
+  %v = load i32, ptr addrspace(4) @t
+  ret i32 %v
+}
