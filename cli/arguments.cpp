@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include "cli/knowledge.h"
 #include "codegen/compile/clang_command.h"
 #include "codegen/compile/program.h"
 #include "process/pool.h"
@@ -234,6 +235,7 @@ CheckOptions Arguments::checkOptions() const {
   options.seconds = seconds("timeout", options.seconds);
   options.inputs = number("inputs", options.inputs);
   options.seed = number("seed", options.seed);
+  options.knowledge = readKnowledge(*this);
   options.smtFolder = value("dump-smt");
   if (!options.smtFolder.empty())
     makeFolder(options.smtFolder);

@@ -1,4 +1,5 @@
 #include "cli/arguments.h"
+#include "cli/knowledge.h"
 #include "cli/terminal.h"
 #include "cli/units.h"
 #include "process/pool.h"
@@ -255,16 +256,17 @@ PATH is tried too, to show which releases are affected.
 
 A PATH is IR, HIP, OpenCL or a folder, or a whole clang or hipcc command line, as for verify.
 )",
-          .options = {{"dir", "DIR", "Where findings are kept"},
-                      {"function", "NAME", "Look only at this function; may be repeated"},
-                      runLinesOption,
-                      llcOption,
-                      clangOption,
-                      {"also-llc", "PATH", "Say whether this llc is affected too; may be repeated"},
-                      {"time", "SECONDS", "Processor time for reducing each failure (default: 60)"},
-                      noProveOption,
-                      seedOption,
-                      compileTimeoutOption},
+          .options = withKnowledgeOptions(
+              {{"dir", "DIR", "Where findings are kept"},
+               {"function", "NAME", "Look only at this function; may be repeated"},
+               runLinesOption,
+               llcOption,
+               clangOption,
+               {"also-llc", "PATH", "Say whether this llc is affected too; may be repeated"},
+               {"time", "SECONDS", "Processor time for reducing each failure (default: 60)"},
+               noProveOption,
+               seedOption,
+               compileTimeoutOption}),
           .run = reduceFailures};
 }
 

@@ -1,13 +1,16 @@
 #include "cli/arguments.h"
+#include "cli/knowledge.h"
 #include "cli/terminal.h"
 #include "cli/units.h"
 #include "support/files.h"
 #include "support/shell.h"
+#include "verify/comparisons/given_inputs.h"
 #include "verify/core/comparison.h"
 #include "verify/driver/compiled_program.h"
 #include "verify/driver/result_json.h"
 #include "verify/driver/result_text.h"
 #include "verify/driver/witness_text.h"
+#include "verify/groups/group_input.h"
 
 namespace wavecheck {
 namespace {
@@ -40,20 +43,28 @@ Witness loadWitness(const std::string& path) {
 Replay replayGivenInput(const CompiledProgram& compiled, const llvm::Function& function,
                         const Arguments& arguments) {
   Witness witness = arguments.has("witness") ? loadWitness(arguments.value("witness")) : Witness();
-  if (compiled.compilation().succeeded()) {
-    try {
-      Subject subject = compiled.subject(function);
-      Graph graph(subject.target.waveSize);
-      bool namesFile = arguments.compilerCommand().empty();
-      WitnessWords words{{arguments.operands().begin() + (namesFile ? 1 : 0), arguments.operands().end()},
-                         arguments.values("set"),
-                         arguments.values("memory")};
-      readWitness(words, *compareWithMachine(graph, subject), witness);
-    } catch (const Unsupported& error) {
-      return {{.verdict = Verdict::Unsupported, .reason = error.what()}};
-    }
+  if (!compiled.compilation().succeeded())
+    return compiled.replay(function, witness);
+  const std::shared_ptr<const Knowledge> knowledge = readKnowledge(arguments);
+  if (knowledge)
+    checkArgumentNames(*knowledge, &function);
+  try {
+    Subject subject = compiled.subject(function);
+    subject.knowledge = knowledge.get();
+    Graph graph(subject.target.waveSize);
+    const std::unique_ptr<Comparison> comparison = compareWithMachine(graph, subject);
+    bool namesFile = arguments.compilerCommand().empty();
+    WitnessWords words{{arguments.operands().begin() + (namesFile ? 1 : 0), arguments.operands().end()},
+                       arguments.values("set"),
+                       arguments.values("memory")};
+    readWitness(words, *comparison, witness);
+    // An input that says which lanes are on is that of one wave.
+    if (knowledge && (knowledge->groupSize || knowledge->groups) && !witness.inputs.contains("exec"))
+      markAsOfGroup(witness);
+    return replayFunction(subject, witness);
+  } catch (const Unsupported& error) {
+    return {{.verdict = Verdict::Unsupported, .reason = error.what()}};
   }
-  return compiled.replay(function, witness);
 }
 
 void printReplay(const Replay& replay) {
@@ -69,6 +80,14 @@ void printReplay(const Replay& replay) {
   }
   printVerdict(replay.result.verdict);
   out << describeResult(replay.result) << '\n';
+  if (const std::optional<Counterexample>& found = replay.result.counterexample; found && found->place)
+    out << indent(describeCounterexample({.lane = found->lane,
+                                          .expected = found->expected,
+                                          .actual = found->actual,
+                                          .place = found->place,
+                                          .sourceLine = found->sourceLine}) +
+                      describeLines(found->excerpt),
+                  "  ");
 }
 
 int finish(const CompiledProgram& compiled, const llvm::Function& function, const Arguments& arguments) {
@@ -103,29 +122,32 @@ int run(const Arguments& arguments) {
 } // namespace
 
 Command runCommand() {
-  return {
-      .name = "run",
-      .usage = "[llc flags] [OPTION...] FILE [--function=NAME] ARGUMENT...",
-      .summary = "Run one input through a function's IR and its machine code, and show both results",
-      .details = R"(
+  return {.name = "run",
+          .usage = "[llc flags] [OPTION...] FILE [--function=NAME] ARGUMENT...",
+          .summary = "Run one input through a function's IR and its machine code, and show both results",
+          .details = R"(
 Each ARGUMENT is a number (42, -1, 1.5, -0.0, inf, nan) or its bits (0x3c00). Commas separate a
 vector's elements, and one element fills a vector. Slashes separate lanes, and the list repeats to
 fill the wave: 1,2/3,4 gives even lanes <1, 2> and odd lanes <3, 4>. Without such a list only lane 0
 runs. Memory and other inputs are 0 unless they are set.
 
+With --group-size or --groups, a kernel runs as a whole work-group; --set=work-group.x=N picks it.
+The ARGUMENTs may then be left out: each pointer gets a buffer, and the rest come from --arg or are 0.
+
 FILE is IR, HIP or OpenCL. A clang or hipcc command line may stand in its place, and ends at the first
 of wavecheck's options.
 )",
-      .options = {{"function", "NAME", "The function, if the file defines several"},
-                  {"trace", "", "Show each instruction and what it wrote"},
-                  {"witness", "FILE", "Start from the input in a finding.json or a line of verify --json"},
-                  {"set", "NAME=VALUE", "Set another input, such as exec; may be repeated"},
-                  {"memory", "ADDRESS=BYTES", "Set memory, as in 0x1000=0000803f; may be repeated"},
-                  llcOption,
-                  clangOption,
-                  asmOption,
-                  compileTimeoutOption},
-      .run = run};
+          .options = withKnowledgeOptions(
+              {{"function", "NAME", "The function, if the file defines several"},
+               {"trace", "", "Show each instruction and what it wrote"},
+               {"witness", "FILE", "Start from the input in a finding.json or a line of verify --json"},
+               {"set", "NAME=VALUE", "Set another input, such as exec; may be repeated"},
+               {"memory", "ADDRESS=BYTES", "Set memory, as in 0x1000=0000803f; may be repeated"},
+               llcOption,
+               clangOption,
+               asmOption,
+               compileTimeoutOption}),
+          .run = run};
 }
 
 } // namespace wavecheck

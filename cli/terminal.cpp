@@ -18,6 +18,14 @@ llvm::raw_ostream::Colors colourOf(Verdict verdict) {
                                       : llvm::raw_ostream::YELLOW;
 }
 
+std::string excerptOf(const Row& row) {
+  const std::string lines =
+      row.result.counterexample ? describeLines(row.result.counterexample->excerpt) : "";
+  return (lines.empty() ? ""
+                        : "from the first value that the source does not compute:\n" + indent(lines, "  ")) +
+         "(--listing shows all " + counted(llvm::StringRef(row.assembly).count('\n'), "line") + ")";
+}
+
 } // namespace
 
 ProgressLine::ProgressLine() : enabled_(llvm::errs().is_displayed() && llvm::errs().has_colors()) {}
@@ -42,7 +50,7 @@ void printVerdict(Verdict verdict) {
   llvm::outs().resetColor();
 }
 
-void printRow(const Row& row, std::optional<Verdict> before) {
+void printRow(const Row& row, std::optional<Verdict> before, bool wholeListing) {
   llvm::raw_ostream& out = llvm::outs();
   out << "  ";
   printVerdict(row.result.verdict);
@@ -53,13 +61,17 @@ void printRow(const Row& row, std::optional<Verdict> before) {
     out << "  was " << nameOf(*before);
   out << '\n';
 
+  constexpr std::string_view margin = "      ";
+  if (row.result.coverage && !row.result.coverage->neverRan.empty())
+    out << margin << "never ran:\n"
+        << indent(indent(describeLines(row.result.coverage->neverRan), "  "), margin);
   if (row.result.verdict != Verdict::Miscompile && !row.result.counterexample)
     return;
-  constexpr std::string_view margin = "      ";
   if (row.result.counterexample)
     out << indent(describeCounterexample(*row.result.counterexample), margin);
   if (row.result.verdict == Verdict::Miscompile)
-    out << '\n' << indent(row.assembly, margin) << '\n';
+    out << '\n'
+        << indent(wholeListing || !isLong(row.assembly) ? row.assembly : excerptOf(row), margin) << '\n';
   if (!row.replay.empty())
     out << margin << "replay: " << printable(row.replay) << "\n\n";
 }

@@ -23,7 +23,7 @@ private:
 /// Writes a verdict's name to standard output, padded to a column, and coloured on a terminal.
 void printVerdict(Verdict verdict);
 
-/// Writes a function's line, and below it the details of a difference.
-void printRow(const Row& row, std::optional<Verdict> before = std::nullopt);
+/// Writes a function's line, and below it the details of a difference or the lines that never ran.
+void printRow(const Row& row, std::optional<Verdict> before = std::nullopt, bool wholeListing = false);
 
 } // namespace wavecheck

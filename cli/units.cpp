@@ -151,10 +151,25 @@ Unit soleUnit(const Arguments& arguments, const Compiler& compiler) {
 std::optional<Verdict> requiredVerdict(const Arguments& arguments) {
   if (!arguments.has("require"))
     return std::nullopt;
-  std::optional<Verdict> verdict = verdictNamed(arguments.value("require"));
+  const std::string text = arguments.value("require");
+  const llvm::StringRef name = llvm::StringRef(text).split(',').first;
+  std::optional<Verdict> verdict = name.ends_with("%") ? Verdict::Tested : verdictNamed(name);
   if (!verdict || *verdict > Verdict::Tested)
-    throw InputError("--require takes proved, bounded or tested, not '" + arguments.value("require") + "'");
+    throw InputError("--require takes proved, bounded or tested, not '" + text + "'");
+  requiredShare(arguments);
   return verdict;
+}
+
+unsigned requiredShare(const Arguments& arguments) {
+  const std::string text = arguments.value("require");
+  llvm::StringRef share =
+      llvm::StringRef(text).contains(',') ? llvm::StringRef(text).split(',').second : text;
+  unsigned percent = 0;
+  if (share.size() == text.size() && !share.ends_with("%"))
+    return 0;
+  if (!share.consume_back("%") || share.getAsInteger(10, percent) || percent > 100)
+    throw InputError("--require takes a share as 90% or as tested,90%, not '" + text + "'");
+  return percent;
 }
 
 VerifyOptions verifyOptions(const Arguments& arguments) {

@@ -23,6 +23,8 @@ Unit soleUnit(const Arguments& arguments, const Compiler& compiler);
 
 /// From --require. Throws InputError.
 std::optional<Verdict> requiredVerdict(const Arguments& arguments);
+/// The same option's least percentage of blocks and of stores that tests must run.
+unsigned requiredShare(const Arguments& arguments);
 
 /// From the compiler's and the check's options, --function and -j.
 VerifyOptions verifyOptions(const Arguments& arguments);

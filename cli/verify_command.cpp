@@ -1,4 +1,5 @@
 #include "cli/arguments.h"
+#include "cli/knowledge.h"
 #include "cli/terminal.h"
 #include "cli/units.h"
 #include "reports/page/pages.h"
@@ -24,7 +25,7 @@ class VerifyListener : public UnitListener {
 public:
   VerifyListener(const Arguments& arguments, const UnitList& list)
       : arguments_(arguments), units_(list.units), required_(requiredVerdict(arguments)),
-        problems_(list.problems), unusedRunLines_(list.unusedRunLines) {
+        share_(requiredShare(arguments)), problems_(list.problems), unusedRunLines_(list.unusedRunLines) {
     if (arguments.has("baseline"))
       baseline_.emplace(readFile(arguments.value("baseline")), arguments.value("baseline"));
     progress_.show("compiling");
@@ -60,10 +61,14 @@ public:
     checkerFailed_ = checkerFailed_ || isError;
     std::optional<Verdict> before = baseline_ ? baseline_->verdictOf(row) : std::nullopt;
     inBaseline_ += before.has_value();
-    if (!baseline_ || baseline_->gotWorse(row) || isError ||
+    const bool isThin = ranTooLittle(row.result, share_);
+    if (row.result.coverage && !arguments_.has("coverage"))
+      row.result.coverage->neverRan.clear();
+    if (!baseline_ || baseline_->gotWorse(row) || isError || isThin ||
         (!before && failsRequirement(verdict, required_))) {
       ++shown_;
-      failed_ = failed_ || failsRequirement(verdict, leastOfShown());
+      failed_ = failed_ || isThin || failsRequirement(verdict, leastOfShown());
+      thin_ += isThin;
       print(unit, row, before);
       if (arguments_.has("html") || arguments_.has("junit"))
         kept_.push_back(std::move(row));
@@ -94,6 +99,9 @@ public:
     if (baseline_ && inBaseline_ < total_)
       note(counted(total_ - inBaseline_, "check") +
            " not in the baseline, which is matched by file, function and flags");
+    if (thin_ > 0)
+      note(counted(thin_, "check") + " ran less than the required " + std::to_string(share_) +
+           "% of the blocks or stores; --coverage shows the lines");
     findWhatIsMissing();
     writeReports();
     return checkerFailed_ || !problems_.empty() ? exitBadInput : failed_ ? exitFaultFound : exitNothingWrong;
@@ -159,7 +167,7 @@ private:
         llvm::outs() << printable(row.file + (row.flags.empty() ? "" : "  " + row.flags) +
                                   describeClang(unit))
                      << '\n';
-      printRow(row, before);
+      printRow(row, before, arguments_.has("listing"));
     }
     llvm::outs().flush();
   }
@@ -168,12 +176,13 @@ private:
     if (arguments_.has("html"))
       writeFile(arguments_.value("html"), verdictsPage(kept_));
     if (arguments_.has("junit"))
-      writeFile(arguments_.value("junit"), junitXml(kept_, leastOfShown(), problems_));
+      writeFile(arguments_.value("junit"), junitXml(kept_, leastOfShown(), problems_, share_));
   }
 
   const Arguments& arguments_;
   const std::vector<Unit>& units_;
   std::optional<Verdict> required_;
+  unsigned share_;
   std::optional<Baseline> baseline_;
   ProgressLine progress_;
   const Unit* headed_ = nullptr;
@@ -186,6 +195,7 @@ private:
   std::vector<InputProblem> problems_;
   size_t unusedRunLines_;
   size_t leftOut_ = 0;
+  size_t thin_ = 0;
   size_t unjudged_ = 0;
   size_t total_ = 0;
   size_t shown_ = 0;
@@ -231,30 +241,34 @@ Verdicts, from best to worst:
 
   proved        right for every input
   bounded       proved up to a number of loop iterations, and tested beyond
-  tested        no difference on the inputs tried
-  inconclusive  a difference that the source may or may not allow
+  tested        no difference on the inputs tried; it says how much of the code they ran
+  inconclusive  a difference that the source may or may not allow, or next to nothing ran
   undefined     the source has undefined behaviour on every input
   unsupported   something in it is not modelled
   rejected      the compiler declined with a diagnostic
   miscompile    wrong on the input shown, or a broken ABI rule, or a missing wait
   crash         the compiler aborted, crashed or hung
 )",
-          .options = {{"function", "NAME", "Check only this function; may be repeated"},
-                      {"all-functions", "", "Also check the functions that no kernel calls"},
-                      runLinesOption,
-                      llcOption,
-                      clangOption,
-                      asmOption,
-                      noProveOption,
-                      {"require", "VERDICT", "Also exit 1 on any verdict below proved, bounded or tested"},
-                      {"baseline", "FILE",
-                       "Show only verdicts that are worse than in this earlier --json output"},
-                      {"html", "FILE", "Also write the verdicts as a self-contained page"},
-                      {"junit", "FILE", "Also write them as JUnit XML"},
-                      inputsOption,
-                      seedOption,
-                      dumpSmtOption,
-                      compileTimeoutOption},
+          .options = withKnowledgeOptions(
+              {{"function", "NAME", "Check only this function; may be repeated"},
+               {"all-functions", "", "Also check the functions that no kernel calls"},
+               runLinesOption,
+               llcOption,
+               clangOption,
+               asmOption,
+               noProveOption,
+               {"require", "VERDICT",
+                "Also exit 1 on any verdict below proved, bounded or tested; tested,90% also asks that tests "
+                "run so much code"},
+               {"coverage", "", "Show the lines of machine code that no test ran"},
+               {"listing", "", "Show all of a miscompiled function's code, however long"},
+               {"baseline", "FILE", "Show only verdicts that are worse than in this earlier --json output"},
+               {"html", "FILE", "Also write the verdicts as a self-contained page"},
+               {"junit", "FILE", "Also write them as JUnit XML"},
+               inputsOption,
+               seedOption,
+               dumpSmtOption,
+               compileTimeoutOption}),
           .run = verify};
 }
 

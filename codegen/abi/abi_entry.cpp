@@ -157,9 +157,11 @@ KernelSetup kernelSetup(Abi& abi, const llvm::Function& function, const Target& 
   return setup;
 }
 
-void addArchitectedWorkGroupIds(Abi& abi) {
+/// With the Z id turned off, the half of ttmp7 that would hold it is zero (RDNA 4, 3.5.3.4).
+void addArchitectedWorkGroupIds(Abi& abi, bool hasZ = true) {
   abi.specials.emplace_back(Special::WorkGroupX, Register{RegisterFile::Ttmp, 9});
-  abi.specials.emplace_back(Special::PackedWorkGroupYZ, Register{RegisterFile::Ttmp, 7});
+  abi.specials.emplace_back(hasZ ? Special::PackedWorkGroupYZ : Special::WorkGroupY,
+                            Register{RegisterFile::Ttmp, 7});
 }
 
 void describeKernel(Abi& abi, const KernelSetup& setup, const Target& target) {
@@ -180,7 +182,7 @@ void describeKernel(Abi& abi, const KernelSetup& setup, const Target& target) {
 
   next = setup.userSgprs.value_or(next);
   if (target.has("architected-sgprs"))
-    addArchitectedWorkGroupIds(abi);
+    addArchitectedWorkGroupIds(abi, setup.workGroupId[2]);
   else
     for (unsigned axis = 0; axis < 3; ++axis)
       place(setup.workGroupId[axis], Special(unsigned(Special::WorkGroupX) + axis), 1);

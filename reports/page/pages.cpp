@@ -171,7 +171,7 @@ std::string verdictsPage(const std::vector<Row>& rows) {
 }
 
 std::string junitXml(const std::vector<Row>& rows, std::optional<Verdict> required,
-                     const std::vector<InputProblem>& problems) {
+                     const std::vector<InputProblem>& problems, unsigned share) {
   Markup suites = "\n";
   for (llvm::ArrayRef<Row> rest = rows; !rest.empty();) {
     auto suite = rest.take_while(
@@ -181,7 +181,7 @@ std::string junitXml(const std::vector<Row>& rows, std::optional<Verdict> requir
     size_t errors = 0;
     size_t skipped = 0;
     for (const Row& row : suite) {
-      bool fails = failsRequirement(row.result.verdict, required);
+      bool fails = failsRequirement(row.result.verdict, required) || ranTooLittle(row.result, share);
       if (checkerFailed(row.result))
         ++errors;
       else if (fails)

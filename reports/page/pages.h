@@ -15,6 +15,6 @@ std::string verdictsPage(const std::vector<Row>& rows);
 /// verdicts that judge nothing are skipped. `problems`, and functions on which wavecheck itself failed, are
 /// errors.
 std::string junitXml(const std::vector<Row>& rows, std::optional<Verdict> required,
-                     const std::vector<InputProblem>& problems = {});
+                     const std::vector<InputProblem>& problems = {}, unsigned share = 0);
 
 } // namespace wavecheck

@@ -48,14 +48,13 @@ void addControlInstructions(InstructionTable& table) {
     table.add(mnemonic, transferControl);
   table.add("s_getpc_b64", getProgramCounter);
 
-  // Wait counters are checked on their own. Timing, caches and other waves are outside the model.
+  // Wait counters are checked on their own. Timing and caches are outside the model.
   table.beginFamily("Waits, hints and caches");
   addWithoutEffect(table, gfx6, gfx12, {"s_nop", "v_nop", "s_waitcnt", "s_icache_inv", "s_dcache_inv"});
   for (const char* mnemonic : {"s_sleep", "s_setprio", "s_incperflevel", "s_decperflevel", "s_ttracedata"})
     table.add(mnemonic, unchecked);
   table.add("s_ttracedata_imm", unchecked).since(gfx10);
   table.add("s_sleep_var", unchecked).since(gfx12);
-  addWithoutEffect(table, gfx6, gfx11, {"s_barrier"});
   addWithoutEffect(
       table, gfx6, gfx9,
       {"buffer_wbinvl1", "buffer_wbinvl1_sc", "buffer_wbinvl1_vol", "s_dcache_inv_vol", "s_dcache_wb_vol"});
@@ -70,8 +69,8 @@ void addControlInstructions(InstructionTable& table) {
   addWithoutEffect(table, gfx12, gfx12,
                    {"s_wait_alu", "s_wait_loadcnt", "s_wait_storecnt", "s_wait_samplecnt", "s_wait_bvhcnt",
                     "s_wait_expcnt", "s_wait_dscnt", "s_wait_kmcnt", "s_wait_loadcnt_dscnt",
-                    "s_wait_storecnt_dscnt", "global_inv", "global_wb", "global_wbinv", "s_barrier_signal",
-                    "s_barrier_wait", "s_prefetch_data", "s_prefetch_inst", "s_buffer_prefetch_data"});
+                    "s_wait_storecnt_dscnt", "global_inv", "global_wb", "global_wbinv", "s_prefetch_data",
+                    "s_prefetch_inst", "s_buffer_prefetch_data"});
   table.add("s_sendmsg", sendMessage).since(gfx11);
 }
 

@@ -14,6 +14,7 @@ void addConversions(InstructionTable& table);
 void addTranscendentals(InstructionTable& table);
 void addPacked(InstructionTable& table);
 void addControlInstructions(InstructionTable& table);
+void addBarrierInstructions(InstructionTable& table);
 void addCrossLaneInstructions(InstructionTable& table);
 void addIndexingInstructions(InstructionTable& table);
 void addScalarMemoryInstructions(InstructionTable& table);

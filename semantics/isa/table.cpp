@@ -44,6 +44,7 @@ const InstructionTable& instructionTable() {
     addTranscendentals(table);
     addPacked(table);
     addControlInstructions(table);
+    addBarrierInstructions(table);
     addCrossLaneInstructions(table);
     addIndexingInstructions(table);
     addScalarMemoryInstructions(table);

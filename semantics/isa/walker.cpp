@@ -101,6 +101,17 @@ private:
     return goTo(exit(), wave);
   }
 
+  /// Tells the effects which line runs next, and in which lanes.
+  void announce(const Wave& wave, size_t index) const {
+    const Opcode& opcode = function_.opcode(index);
+    const bool ignoresExec =
+        opcode.unit == ExecutionUnit::Salu || opcode.unit == ExecutionUnit::Smem ||
+        opcode.memory == MemoryClass::Cache ||
+        opcode.hasAny({Trait::ReadsLane, Trait::ReadsFirstLane, Trait::WritesLane, Trait::Nop});
+    wave.effects().atLine(function_.instruction(index).line,
+                          ite(wave.guard(), ignoresExec ? wave.exec().like(-1) : wave.exec(), 0));
+  }
+
   std::vector<Edge> runBlock(size_t number, Wave wave) const {
     const BasicBlock& block = function_.blocks()[number];
     if (const std::optional<size_t> body = number == 0 ? blockAfterPrologue() : std::nullopt)
@@ -109,6 +120,7 @@ private:
       const Instruction& instruction = function_.instruction(index);
       if (freesVgprs(instruction) && (index + 1 != block.end || block.ending != Branching::EndProgram))
         throw Unsupported("code after the VGPRs are given back");
+      announce(wave, index);
       if (isIndexingVgprs(wave) && function_.opcode(index).isVectorAlu())
         executeIndexed(wave, instruction);
       else
@@ -120,6 +132,8 @@ private:
       if (const std::string& name = function_.instruction(block.end).mnemonic;
           !instructionTable().find(name, wave.target()))
         throw Unsupported("instruction " + name);
+    if (block.ending != Branching::None)
+      announce(wave, block.end);
     switch (block.ending) {
     case Branching::None:
       return number + 1 < exit() || finish_.mayRunOffEnd ? goTo(number + 1, wave) : std::vector<Edge>();

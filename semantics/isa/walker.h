@@ -38,6 +38,9 @@ public:
   /// Each numbered register that any of the code names, one word at a time.
   const std::vector<Register>& registers() const { return registers_; }
 
+  /// The function itself, and those that it refers to.
+  const std::map<std::string, FunctionBlocks, std::less<>>& functions() const { return functions_; }
+
   /// Runs the function from the state of `entry`. Calls need their targets in the launch's symbols.
   MachineExit run(Wave entry, const Finish& finish) const;
 

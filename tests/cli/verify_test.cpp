@@ -51,6 +51,7 @@ INSTANTIATE_TEST_SUITE_P(Crashes, Cases, testing::ValuesIn(expectationsIn("crash
 INSTANTIATE_TEST_SUITE_P(FalseAlarms, Cases, testing::ValuesIn(expectationsIn("false-alarms")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Miscompiles, Cases, testing::ValuesIn(expectationsIn("miscompiles")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Planted, Cases, testing::ValuesIn(expectationsIn("planted")), nameOf);
+INSTANTIATE_TEST_SUITE_P(WorkGroups, Cases, testing::ValuesIn(expectationsIn("work-groups")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Proofs, Cases, testing::ValuesIn(expectationsIn("proofs")), nameOf);
 
 using Verify = EndToEnd;

@@ -5,6 +5,7 @@
 #include "semantics/state/float_unit.h"
 #include "support/errors.h"
 #include "verify/comparisons/arguments.h"
+#include "verify/comparisons/code_lines.h"
 #include "verify/comparisons/emitted_data.h"
 #include "verify/comparisons/surroundings.h"
 
@@ -58,6 +59,7 @@ public:
     for (const Described& argument : arguments_)
       bits.push_back(argument.elements);
     surroundings_.addArguments(bits);
+    surroundings_.addKnowledge(arguments_);
     call_.emplace(abi_, subject_.target, surroundings_.launch(), bits, resultPointer_);
     if (comparesTraps()) {
       result_.name += " and whether it traps";
@@ -71,6 +73,7 @@ public:
 
   const Launch& launch() const override { return surroundings_.launch(); }
   const std::vector<Described>& arguments() const override { return arguments_; }
+  std::vector<CodeLine> targetLines() const override { return reachableLines(code_, abi_); }
 
   Outcome runSource(Effects& effects) override {
     std::vector<Elements> arguments;

@@ -1,6 +1,7 @@
 #include "verify/comparisons/surroundings.h"
 
 #include "support/errors.h"
+#include "verify/comparisons/given_inputs.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
@@ -9,46 +10,14 @@
 namespace wavecheck {
 namespace {
 
+using Field = GroupLaunch::Field;
+
 constexpr unsigned ldsSpace = 3;
 constexpr uint32_t ldsCapacity = 1 << 16;
 constexpr uint64_t segmentSpacing = 1 << 20;
 constexpr uint64_t symbolSpacing = 1 << 28;
 /// Scalar loads are widened to as much as sixteen words, which may run past the last argument.
 constexpr size_t wordsOfSlack = 16;
-constexpr std::array<std::string_view, 3> axisNames = {"x", "y", "z"};
-
-/// The greatest size of a work-group along each axis, and whether it is also the only size.
-struct GroupBounds {
-  std::array<uint64_t, 3> sizes;
-  uint64_t total = 1024;
-  bool exact = false;
-};
-
-GroupBounds groupBoundsOf(const llvm::Function& function) {
-  GroupBounds bounds;
-  uint64_t most = 0;
-  const llvm::StringRef range = function.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
-  if (!range.split(',').second.trim().getAsInteger(0, most) && most >= 1 && most <= bounds.total)
-    bounds.total = most;
-  bounds.sizes.fill(bounds.total);
-  const llvm::MDNode* required = function.getMetadata("reqd_work_group_size");
-  bounds.exact = required && required->getNumOperands() == 3;
-  for (unsigned axis = 0; bounds.exact && axis < 3; ++axis)
-    if (const auto* size = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(required->getOperand(axis)))
-      bounds.sizes[axis] = std::max<uint64_t>(1, size->getLimitedValue(1024));
-  return bounds;
-}
-
-/// A work-group that is smaller than a wave fills only its first lanes.
-Launch launchWithin(Graph& graph, uint64_t groupSize) {
-  if (groupSize >= graph.waveSize())
-    return plainLaunch(graph);
-  const uint64_t lanes = llvm::maskTrailingOnes<uint64_t>(groupSize);
-  graph.input("exec", graph.waveSize(), Scope::Wave, {.kind = Hint::Kind::LaneMask, .number = lanes});
-  Launch launch = plainLaunch(graph);
-  launch.precondition = launch.precondition & eq(launch.exec & int64_t(~lanes), 0);
-  return launch;
-}
 
 /// Two bits of MODE: whether denormal inputs, and denormal results, are kept.
 Term denormalField(Graph& graph, llvm::DenormalMode mode, const std::string& name,
@@ -113,13 +82,14 @@ uint64_t ldsBytesOf(const llvm::GlobalValue& global) {
 
 Surroundings::Surroundings(Graph& graph, const Subject& subject, const Abi& abi, const Survey& survey,
                            const MachineCode& code)
-    : graph_(graph), subject_(subject), abi_(abi), survey_(survey),
-      launch_(launchWithin(graph, groupBoundsOf(subject.source).total)) {
+    : graph_(graph), subject_(subject), abi_(abi), survey_(survey), group_(graph, subject),
+      launch_(group_.plainLaunch()) {
   launch_.usesFlatPointers = survey.usesFlatPointers;
   const bool aperturesInQueue = subject.target.codeObjectVersion < 5;
   if (survey.castsAddressSpaces && subject.target.generation < Generation::Gfx9 &&
       subject.source.hasFnAttribute(aperturesInQueue ? "amdgpu-no-queue-ptr" : "amdgpu-no-implicitarg-ptr"))
     throw Unsupported("address-space cast in a function that declines the apertures");
+  launch_.inheritsScratch = !abi.isEntryPoint();
   if (abi.isEntryPoint())
     launch_.stackPointer = graph.constant(32, 0);
   setFloatMode();
@@ -128,7 +98,7 @@ Surroundings::Surroundings(Graph& graph, const Subject& subject, const Abi& abi,
     launch_.kernargPointer = newAddress("kernarg-pointer", 16, true);
     launch_.implicitArgPointer = launch_.kernargPointer + abi.implicitArgOffset;
   }
-  if (groupSize_[0])
+  if (group_.size()[0])
     addRuntimeData();
   addSymbols(code);
   layOutLds(code);
@@ -166,7 +136,10 @@ void Surroundings::setFloatMode() {
     return denormalField(graph_, function.getDenormalMode(format), name,
                          abi_.mode ? std::optional(*abi_.mode >> low) : std::nullopt);
   };
-  launch_.floatMode = join({graph_.constant(4, 0), field(llvm::APFloat::IEEEsingle(), "denormal-mode-f32", 4),
+  const Term rounding = survey_.inheritsRounding && !abi_.isEntryPoint()
+                            ? graph_.input("rounding-mode", 4, Scope::Wave)
+                            : graph_.constant(4, 0);
+  launch_.floatMode = join({rounding, field(llvm::APFloat::IEEEsingle(), "denormal-mode-f32", 4),
                             field(llvm::APFloat::IEEEdouble(), "denormal-mode", 6)});
   if (subject_.target.generation < Generation::Gfx12) {
     launch_.ieeeMode = attributeOr(function, "amdgpu-ieee", abi_.convention != Convention::Shader);
@@ -176,51 +149,22 @@ void Surroundings::setFloatMode() {
 
 void Surroundings::addIds() {
   const bool isCompute = abi_.convention == Convention::Kernel || abi_.convention == Convention::Function;
-  const bool packsGroupIds = subject_.target.has("architected-sgprs");
-  for (unsigned axis = 0; axis < 3 && (isCompute || packsGroupIds); ++axis)
-    launch_.workGroupId[axis] =
-        zext(graph_.input("work-group." + std::string(axisNames[axis]), packsGroupIds && axis > 0 ? 16 : 32,
-                          Scope::Wave, {Hint::Kind::Integer}),
-             32);
+  if (isCompute || subject_.target.has("architected-sgprs"))
+    group_.addGroupIds(launch_);
   if (!isCompute)
     return;
   launch_.dispatchId = graph_.input("dispatch-id", 64, Scope::Wave, {Hint::Kind::Integer});
-
   // Allocas may be moved to LDS, by the group's size. Before GFX9 the apertures are read from memory too.
-  const bool needsSizes = survey_.readsRuntimeData || survey_.hasAllocas ||
-                          (survey_.usesFlatPointers && subject_.target.generation < Generation::Gfx9);
-  const GroupBounds bounds = groupBoundsOf(subject_.source);
-  const uint64_t across = bounds.total >= 256 ? 2 : 1;
-  const std::array<uint64_t, 3> testedShape = {bounds.total / across / across, across, across};
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    const std::string name(axisNames[axis]);
-    const uint64_t most = bounds.sizes[axis];
-    const uint64_t tested = needsSizes && !bounds.exact ? testedShape[axis] : most;
-    const Hint hint{.kind = axis == 0 ? Hint::Kind::WorkItem : Hint::Kind::Below, .number = tested};
-    Term id = most == 1
-                  ? graph_.constant(32, 0)
-                  : zext(graph_.input("work-item." + name, llvm::Log2_64_Ceil(most), Scope::Lane, hint), 32);
-    launch_.workItemId[axis] = id;
-    if (!llvm::isPowerOf2_64(most))
-      launch_.precondition = launch_.precondition & ult(id, int64_t(most));
-    if (!needsSizes)
-      continue;
-    Term size = bounds.exact ? graph_.constant(16, most)
-                             : graph_.input("group-size." + name, 16, Scope::Wave,
-                                            {.kind = Hint::Kind::Fixed, .number = tested});
-    groupSize_[axis] = size;
-    launch_.precondition = launch_.precondition & ult(id, zext(size, 32)) & ule(size, int64_t(most));
-  }
-  if (needsSizes && !bounds.exact)
-    launch_.precondition = launch_.precondition &
-                           ule(zext(groupSize_[0], 32) * zext(groupSize_[1], 32) * zext(groupSize_[2], 32),
-                               int64_t(bounds.total));
+  group_.addItemIds(launch_, survey_.readsRuntimeData || survey_.hasAllocas ||
+                                 (survey_.usesFlatPointers && subject_.target.generation < Generation::Gfx9));
 }
 
 void Surroundings::addRuntimeData() {
   std::vector<Term> packet = unknownWords("dispatch", 16);
-  packet[1] = concat(groupSize_[1], groupSize_[0]);
-  packet[2] = zext(groupSize_[2], 32);
+  packet[1] = concat(group_.size()[1], group_.size()[0]);
+  packet[2] = zext(group_.size()[2], 32);
+  for (unsigned axis = 0; axis < 3; ++axis)
+    group_.describe(packet[3 + axis], Field::GridSize, axis);
   launch_.dispatchPointer = addSegment("dispatch-pointer", 16, std::move(packet));
 
   std::vector<Term> queue = unknownWords("queue", 18);
@@ -232,12 +176,20 @@ void Surroundings::addRuntimeData() {
     launch_.implicitArgPointer = addSegment("implicit-arguments", 8, implicitArguments());
 }
 
-std::vector<Term> Surroundings::implicitArguments() const {
+std::vector<Term> Surroundings::implicitArguments() {
   std::vector<Term> words = unknownWords("implicit", 64);
-  if (subject_.target.codeObjectVersion < 5)
+  const bool isOld = subject_.target.codeObjectVersion < 5;
+  for (unsigned word = 0; word < 6; ++word)
+    group_.describe(words[(isOld ? 0 : 10) + word], Field::Zero);
+  if (isOld)
     return words;
-  words[3] = concat(groupSize_[1], groupSize_[0]);
-  words[4] = insert(words[4], 0, groupSize_[2]);
+  for (unsigned axis = 0; axis < 3; ++axis)
+    group_.describe(words[axis], Field::GroupCount, axis);
+  group_.describe(words[4], Field::Zero);
+  group_.describe(words[5], Field::Zero);
+  group_.describe(words[16], Field::Dimensions);
+  words[3] = concat(group_.size()[1], group_.size()[0]);
+  words[4] = insert(words[4], 0, group_.size()[2]);
   words[48] = launch_.privateAperture;
   words[49] = launch_.sharedAperture;
   words[50] = trunc(launch_.queuePointer, 32);
@@ -251,10 +203,16 @@ void Surroundings::addArguments(llvm::ArrayRef<ArgumentBits> arguments) {
     return;
   std::vector<Term> words =
       wordsInMemory(graph_, abi_, arguments, AbiWord::Kind::Kernarg, abi_.implicitArgOffset / 4);
-  llvm::append_range(words, groupSize_[0] ? implicitArguments() : unknownWords("implicit", wordsOfSlack));
-  for (unsigned axis = 0; axis < 3 && groupSize_[0] && subject_.target.os == OperatingSystem::None; ++axis)
-    words[6 + axis] = zext(groupSize_[axis], 32);
+  llvm::append_range(words, group_.size()[0] ? implicitArguments() : unknownWords("implicit", wordsOfSlack));
+  for (unsigned axis = 0; axis < 3 && group_.size()[0] && subject_.target.os == OperatingSystem::None; ++axis)
+    words[6 + axis] = zext(group_.size()[axis], 32);
   launch_.segments.push_back({launch_.kernargPointer, std::move(words)});
+  group_.finish(launch_);
+}
+
+void Surroundings::addKnowledge(llvm::ArrayRef<Described> arguments) {
+  if (subject_.knowledge)
+    applyKnowledge(*subject_.knowledge, arguments, launch_);
 }
 
 void Surroundings::addSymbol(const llvm::GlobalValue& global) {

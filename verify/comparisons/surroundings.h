@@ -3,6 +3,7 @@
 #include "verify/comparisons/machine_call.h"
 #include "verify/comparisons/machine_comparison.h"
 #include "verify/comparisons/survey.h"
+#include "verify/comparisons/work_group.h"
 
 namespace wavecheck {
 
@@ -15,6 +16,8 @@ public:
 
   /// Lays out those arguments that travel in memory.
   void addArguments(llvm::ArrayRef<ArgumentBits> arguments);
+  /// Narrows the inputs to what the user has said of them.
+  void addKnowledge(llvm::ArrayRef<Described> arguments);
 
   const Launch& launch() const { return launch_; }
 
@@ -25,7 +28,7 @@ private:
   void setFloatMode();
   void addIds();
   void addRuntimeData();
-  std::vector<Term> implicitArguments() const;
+  std::vector<Term> implicitArguments();
   void addSymbol(const llvm::GlobalValue& global);
   void addSymbols(const MachineCode& code);
   void layOutLds(const MachineCode& code);
@@ -34,8 +37,8 @@ private:
   const Subject& subject_;
   const Abi& abi_;
   const Survey& survey_;
+  WorkGroup group_;
   Launch launch_;
-  std::array<Term, 3> groupSize_; ///< 16 bits each. Missing unless the runtime's data is needed.
   uint64_t nextSegment_ = test_layout::segmentsStart;
   uint64_t nextSymbol_ = test_layout::segmentsEnd;
 };

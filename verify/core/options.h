@@ -20,6 +20,7 @@ struct CheckOptions {
   std::vector<Witness> firstInputs;
   std::shared_ptr<const Knowledge> knowledge; ///< What the user says of the inputs, if anything.
   std::string smtFolder;                      ///< Write each solver query here, if set.
+  std::string claimFile;                      ///< Write a proof's claims here as SMT-LIB, if set.
   std::string cacheFolder;                    ///< Keep proofs here, if set.
 };
 

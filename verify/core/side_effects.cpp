@@ -6,6 +6,7 @@
 #include "semantics/term/traverse.h"
 #include "semantics/term/walk.h"
 #include "support/errors.h"
+#include "verify/core/knowledge.h"
 
 #include <bit>
 
@@ -245,6 +246,8 @@ void SideEffects::checkSource(const Access& access) {
   const auto reject = [&](Term condition) { undefinedIf(access.guard & condition); };
   if (const unsigned alignment = std::max(access.alignment, access.neededAlignment); alignment > 1)
     reject(ne(trunc(access.address, std::min(llvm::Log2_32(alignment), 31U)), 0));
+  if (launch_.given)
+    reject(launch_.given->leavesBuffer(access));
   if (const Object* object = objectOf(access)) {
     reject(~liesWithin(access.address, access.bytes, object->address, object->bytes));
   } else if (access.space == Space::Local || access.space == Space::Private) {

@@ -1,1 +1,1 @@
-wavecheck_library(verify comparisons testing static)
+wavecheck_library(verify comparisons groups static)

@@ -10,7 +10,8 @@
 namespace wavecheck {
 namespace {
 
-Result checkValues(const Subject& subject, const CheckOptions& options) {
+Result checkValues(Subject subject, const CheckOptions& options) {
+  subject.knowledge = options.knowledge.get();
   try {
     Graph graph(subject.target.waveSize);
     return decide(*compareWithMachine(graph, subject), options);

@@ -3,7 +3,11 @@
 #include "semantics/solver/solver.h"
 #include "support/errors.h"
 #include "verify/driver/result_json.h"
+#include "verify/groups/group_report.h"
+#include "verify/groups/group_tester.h"
+#include "verify/groups/need.h"
 #include "verify/proving/refinement.h"
+#include "verify/testing/show.h"
 #include "verify/testing/tester.h"
 
 namespace wavecheck {
@@ -48,26 +52,38 @@ ProofAttempt proveIsolated(Comparison& comparison, const ProofOptions& options, 
   return attempt;
 }
 
-class Decision {
+/// The step at which the form of the source shows that no input is defined, if there is one.
+const Step* plainlyUndefined(const Recording& source, const Launch& launch) {
+  const auto found = std::ranges::find_if(source.steps, [&](const Step& step) {
+    return step.kind == Step::Kind::Undefined && (step.lanes.term == launch.exec || step.lanes.term.isOnes());
+  });
+  return found == source.steps.end() ? nullptr : &*found;
+}
+
+/// Testing wave by wave, and proof.
+class WaveDecision {
 public:
-  Decision(Comparison& comparison, const CheckOptions& options)
-      : comparison_(comparison), options_(options), deadline_(options.seconds),
-        tester_(comparison, options.seed) {}
+  /// With `groupsCompared`, whole groups have been tested already, and this only adds to that.
+  WaveDecision(Comparison& comparison, Recording source, const CheckOptions& options,
+               const Deadline& deadline, bool groupsCompared)
+      : comparison_(comparison), options_(options), deadline_(deadline), obstacle_(obstacleToProof(source)),
+        tester_(comparison, std::move(source), options.seed), leastInputs_(groupsCompared ? 0 : leastInputs) {
+    if (obstacle_.empty())
+      obstacle_ = obstacleToProof(tester_.target());
+  }
 
   Result run() {
-    if (tester_.isPlainlyUndefined())
-      return neverDefined();
     for (const Witness& witness : options_.firstInputs)
-      if (!tester_.foundMiscompile())
+      if (!tester_.foundMiscompile() && !isOfGroup(witness))
         tester_.test(witness, {}, deadline_);
     test(options_.prove ? beforeProof : withoutProof,
          options_.prove ? deadline_.within(options_.seconds / 3) : deadline_);
     if (!options_.prove || tester_.foundMiscompile())
       return tester_.result();
 
-    if (tester_.foundDoubtful()) {
+    if (tester_.foundDoubtful() || !obstacle_.empty()) {
       test(beforeSolver, deadline_.within(options_.seconds / 6));
-      return tester_.result();
+      return combine({.verdict = Verdict::Tested, .reason = obstacle_});
     }
 
     // Most proofs need no solver. Before one that does, it pays to look harder for a counterexample.
@@ -77,10 +93,14 @@ public:
       if (!tester_.foundMiscompile())
         attempt = prove(/*bySolver=*/true, 0.95 * deadline_.left());
     }
-    if (attempt.result.verdict != Verdict::Proved && attempt.result.verdict != Verdict::Undefined)
+    if (attempt.result.verdict == Verdict::Undefined)
+      attempt.result.reason += whereUndefined(tester_.statistics());
+    else if (attempt.result.verdict != Verdict::Proved)
       test(afterFailedProof, deadline_.within(options_.seconds / 6));
     return combine(std::move(attempt.result));
   }
+
+  const Tester& tester() const { return tester_; }
 
 private:
   void test(Effort effort, const Deadline& deadline) {
@@ -89,7 +109,7 @@ private:
     else if (options_.inputs != 0)
       tester_.test(options_.inputs, options_.inputs, effort.work * (1 + options_.inputs / 1024), deadline);
     else
-      tester_.test(leastInputs, effort.inputs,
+      tester_.test(leastInputs_, effort.inputs,
                    effort.work + uint64_t(effort.workPerSecond * std::min(options_.seconds, 60.0)), deadline);
   }
 
@@ -147,10 +167,112 @@ private:
 
   Comparison& comparison_;
   const CheckOptions& options_;
-  Deadline deadline_;
+  const Deadline& deadline_;
+  std::string obstacle_;
   Tester tester_;
-
+  uint64_t leastInputs_;
   bool refutedByProver_ = false;
+};
+
+/// Puts whole groups, single waves and proof together.
+class Decision {
+public:
+  Decision(Comparison& comparison, const CheckOptions& options)
+      : comparison_(comparison), options_(options), deadline_(options.seconds),
+        code_(comparison.targetLines()) {}
+
+  Result run() {
+    Recording source = record(comparison_, Side::Source);
+    if (const Step* step = plainlyUndefined(source, comparison_.launch())) {
+      // What the machine code has that is not modelled comes first.
+      record(comparison_, Side::Target);
+      Result result = neverDefined();
+      result.reason += step->instruction ? ", at " + quote(*step->instruction) : "";
+      return result;
+    }
+    hasResult_ = !source.outcome.result.elements.empty();
+    const GroupNeed need = options_.test ? groupNeedOf(source, comparison_.launch()) : GroupNeed::None;
+    const std::string obstacle = options_.prove ? obstacleToProof(source) : "";
+    if (need >= GroupNeed::Brief ||
+        (need == GroupNeed::Spare && llvm::any_of(options_.firstInputs, isOfGroup)))
+      testGroups(need);
+    if (groups_ && groups_->foundMiscompile())
+      return groups_->result();
+    const bool compared = groups_ && groups_->comparedAny();
+    if (compared && need == GroupNeed::Only)
+      return withCoverage(merge({.verdict = Verdict::Tested, .reason = obstacle}));
+
+    WaveDecision waves(comparison_, std::move(source), options_, deadline_,
+                       compared && need >= GroupNeed::Thorough);
+    Result result = waves.run();
+    linesRun_ = waves.tester().linesRun();
+    const bool fallsShort = result.verdict == Verdict::Inconclusive ||
+                            (result.verdict == Verdict::Tested &&
+                             coverageOf(code_, linesRun_).neverRan.size() * 4 > code_.size());
+    if (!groups_ && need == GroupNeed::Spare && fallsShort)
+      testGroups(need);
+    if (waves.tester().foundDoubtful() && !(groups_ && groups_->foundMiscompile()))
+      return result;
+    return withCoverage(groups_ ? merge(std::move(result)) : std::move(result));
+  }
+
+private:
+  void testGroups(GroupNeed need) {
+    groups_.emplace(comparison_, options_.seed);
+    for (const Witness& witness : options_.firstInputs)
+      if (!groups_->foundMiscompile() && isOfGroup(witness))
+        groups_->test(witness);
+    groups_->test(groupEffort(need, code_.size(), options_),
+                  deadline_.within(options_.prove && need != GroupNeed::Only ? options_.seconds / 2
+                                                                             : options_.seconds));
+  }
+
+  /// The verdict of the groups, with that of single waves and the prover.
+  Result merge(Result waves) {
+    Result groups = groups_->result();
+    linesRun_.insert(groups_->linesRun().begin(), groups_->linesRun().end());
+    if (waves.verdict == Verdict::Miscompile || groups.verdict == Verdict::Miscompile)
+      return waves.verdict == Verdict::Miscompile ? waves : groups;
+    if (groups.counterexample || (groups_->comparedAny() && groups.verdict != Verdict::Tested))
+      return waves.verdict == Verdict::Proved && groups.assumes.empty() ? waves : groups;
+    if (!groups_->comparedAny()) {
+      const bool waveRanNothing =
+          waves.verdict == Verdict::Inconclusive && waves.inputs == 0 && !waves.counterexample;
+      return waveRanNothing ? groups : waves;
+    }
+    // A wave's difference that rounding may explain is settled by the groups, which sample the rounding.
+    if (waves.verdict > Verdict::Tested)
+      waves = {.verdict = Verdict::Tested, .inputs = waves.inputs};
+    waves.method = waves.method.empty() ? groups.method : waves.method;
+    waves.inputs += groups.inputs;
+    waves.groups = groups.groups;
+    if (waves.verdict != Verdict::Proved) {
+      llvm::append_range(waves.assumes, groups.assumes);
+      std::ranges::sort(waves.assumes);
+      waves.assumes.erase(llvm::unique(waves.assumes), waves.assumes.end());
+    }
+    return waves;
+  }
+
+  Result withCoverage(Result result) const {
+    if (code_.empty() || (result.verdict != Verdict::Tested && result.verdict != Verdict::Bounded) ||
+        !options_.test)
+      return result;
+    result.coverage = coverageOf(code_, linesRun_);
+    if (result.verdict == Verdict::Tested && isNextToNothing(*result.coverage, code_.size(), hasResult_)) {
+      result.verdict = Verdict::Inconclusive;
+      result.reason = "next to nothing of the machine code ran";
+    }
+    return result;
+  }
+
+  Comparison& comparison_;
+  const CheckOptions& options_;
+  Deadline deadline_;
+  std::vector<CodeLine> code_;
+  std::optional<GroupTester> groups_;
+  LinesRun linesRun_;
+  bool hasResult_ = false;
 };
 
 } // namespace
@@ -165,8 +287,10 @@ Result decide(Comparison& comparison, const CheckOptions& options) {
 
 Replay replay(Comparison& comparison, const Witness& witness) {
   try {
-    const Recording source = record(comparison, Side::Source, /*tracing=*/true);
-    const Recording target = record(comparison, Side::Target, /*tracing=*/true);
+    if (comparison.launch().group && isOfGroup(witness))
+      return GroupReporter(comparison).report(witness);
+    const Recording source = record(comparison, Side::Source, {.tracing = true});
+    const Recording target = record(comparison, Side::Target, {.tracing = true});
     return Judge(comparison, source, target, InstructionSet::Scalar).replay(witness, Deadline(10));
   } catch (const Unsupported& unsupported) {
     return {{.verdict = Verdict::Unsupported, .reason = unsupported.what()}};

@@ -10,6 +10,8 @@ namespace {
 namespace json = llvm::json;
 
 constexpr uint64_t widestValue = 1 << 16;
+/// In the order of Format.
+constexpr const char* formatNames[] = {"half", "bfloat", "float", "double"};
 
 /// JSON's numbers do not hold 64 bits, so bit patterns are text.
 struct Bits {
@@ -68,24 +70,111 @@ bool fromJSON(const json::Value& json, Witness& witness, json::Path path) {
   return true;
 }
 
+json::Value toJSON(const ShownElement& element) {
+  json::Object object{{"bits", element.bits.getBitWidth()}, {"value", hexOf(element.bits)}};
+  if (element.format)
+    object["format"] = formatNames[size_t(*element.format)];
+  if (element.poison)
+    object["poison"] = true;
+  return object;
+}
+
+bool fromJSON(const json::Value& json, ShownElement& element, json::Path path) {
+  uint64_t width = 0;
+  std::string value, format;
+  json::ObjectMapper fields(json, path);
+  if (!fields || !fields.map("bits", width) || !fields.map("value", value) ||
+      !fields.mapOptional("format", format) || !fields.mapOptional("poison", element.poison))
+    return false;
+  if (const auto* named = llvm::find(formatNames, format); named != std::end(formatNames))
+    element.format = Format(named - std::begin(formatNames));
+  return readHex(value, width, element.bits, path.field("value"));
+}
+
 json::Value toJSON(const ShownValue& value) {
   return json::Object{{"name", jsonText(value.name)},
                       {"type", jsonText(value.type)},
                       {"hex", jsonText(value.hex)},
-                      {"number", jsonText(value.number)}};
+                      {"number", jsonText(value.number)},
+                      {"elements", value.elements}};
 }
 
 bool fromJSON(const json::Value& json, ShownValue& value, json::Path path) {
   json::ObjectMapper fields(json, path);
   return fields && fields.map("name", value.name) && fields.map("type", value.type) &&
-         fields.map("hex", value.hex) && fields.map("number", value.number);
+         fields.map("hex", value.hex) && fields.map("number", value.number) &&
+         fields.mapOptional("elements", value.elements);
+}
+
+json::Value toJSON(const ExcerptLine& line) {
+  json::Object object{{"line", line.line}, {"instruction", jsonText(line.instruction)}};
+  addText(object, "written", line.written);
+  return object;
+}
+
+bool fromJSON(const json::Value& json, ExcerptLine& line, json::Path path) {
+  json::ObjectMapper fields(json, path);
+  return fields && fields.map("line", line.line) && fields.map("instruction", line.instruction) &&
+         fields.mapOptional("written", line.written);
+}
+
+json::Value toJSON(const GroupPlace& place) {
+  return json::Object{{"size", json::Array(place.size)},
+                      {"id", json::Array(place.group)},
+                      {"work_item", json::Array(place.item)},
+                      {"wave", place.wave},
+                      {"wrong_lanes", hexOf(llvm::APInt(64, place.wrongLanes))}};
+}
+
+bool fromJSON(const json::Value& json, GroupPlace& place, json::Path path) {
+  json::ObjectMapper fields(json, path);
+  const auto readAxes = [&](llvm::StringLiteral name, std::array<uint32_t, 3>& axes) {
+    std::vector<unsigned> numbers;
+    if (!fields.map(name, numbers) || numbers.size() != axes.size())
+      return refuse(path.field(name), "expected three numbers");
+    std::ranges::copy(numbers, axes.begin());
+    return true;
+  };
+  std::string lanesText;
+  llvm::APInt lanes;
+  if (!fields || !fields.map("wrong_lanes", lanesText) ||
+      !readHex(lanesText, 64, lanes, path.field("wrong_lanes")))
+    return false;
+  place.wrongLanes = lanes.getZExtValue();
+  return readAxes("size", place.size) && readAxes("id", place.group) && readAxes("work_item", place.item) &&
+         fields.map("wave", place.wave);
+}
+
+json::Value toJSON(const Coverage& coverage) {
+  json::Object object{{"blocks", coverage.blocks},
+                      {"blocks_run", coverage.blocksRun},
+                      {"stores", coverage.stores},
+                      {"stores_run", coverage.storesRun}};
+  if (!coverage.neverRan.empty())
+    object["never_ran"] = coverage.neverRan;
+  return object;
+}
+
+bool fromJSON(const json::Value& json, Coverage& coverage, json::Path path) {
+  json::ObjectMapper fields(json, path);
+  return fields && fields.map("blocks", coverage.blocks) && fields.map("blocks_run", coverage.blocksRun) &&
+         fields.map("stores", coverage.stores) && fields.map("stores_run", coverage.storesRun) &&
+         fields.mapOptional("never_ran", coverage.neverRan);
 }
 
 json::Value toJSON(const Counterexample& counterexample) {
-  return json::Object{
+  json::Object object{
       {"lane", counterexample.lane},           {"exec", hexOf(llvm::APInt(64, counterexample.exec))},
       {"arguments", counterexample.arguments}, {"expected", counterexample.expected},
       {"actual", counterexample.actual},       {"witness", counterexample.witness}};
+  if (counterexample.place)
+    object["work_group"] = *counterexample.place;
+  if (counterexample.line != 0)
+    object["line"] = counterexample.line;
+  addText(object, "source_line", counterexample.sourceLine);
+  if (!counterexample.excerpt.empty())
+    object["excerpt"] = counterexample.excerpt;
+  return object;
 }
 
 bool fromJSON(const json::Value& json, Counterexample& counterexample, json::Path path) {
@@ -97,7 +186,10 @@ bool fromJSON(const json::Value& json, Counterexample& counterexample, json::Pat
   counterexample.exec = exec.getZExtValue();
   return fields.map("lane", counterexample.lane) && fields.map("arguments", counterexample.arguments) &&
          fields.map("expected", counterexample.expected) && fields.map("actual", counterexample.actual) &&
-         fields.map("witness", counterexample.witness);
+         fields.map("witness", counterexample.witness) && fields.map("work_group", counterexample.place) &&
+         fields.mapOptional("line", counterexample.line) &&
+         fields.mapOptional("source_line", counterexample.sourceLine) &&
+         fields.mapOptional("excerpt", counterexample.excerpt);
 }
 
 bool fromJSON(const json::Value& json, Verdict& verdict, json::Path path) {
@@ -118,6 +210,10 @@ json::Value toJSON(const Result& result) {
     object["iterations"] = result.iterations;
   if (!result.assumes.empty())
     object["assumes"] = result.assumes;
+  if (result.groups > 0)
+    object["groups"] = result.groups;
+  if (result.coverage)
+    object["coverage"] = *result.coverage;
   if (result.counterexample)
     object["counterexample"] = *result.counterexample;
   return object;
@@ -128,7 +224,9 @@ bool fromJSON(const json::Value& json, Result& result, json::Path path) {
   return fields && fields.map("verdict", result.verdict) && fields.mapOptional("method", result.method) &&
          fields.mapOptional("reason", result.reason) && fields.mapOptional("inputs", result.inputs) &&
          fields.mapOptional("iterations", result.iterations) &&
-         fields.mapOptional("assumes", result.assumes) && fields.map("counterexample", result.counterexample);
+         fields.mapOptional("assumes", result.assumes) &&
+         fields.map("counterexample", result.counterexample) && fields.mapOptional("groups", result.groups) &&
+         fields.map("coverage", result.coverage);
 }
 
 json::Value toJSON(const Row& row) {

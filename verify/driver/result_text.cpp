@@ -5,6 +5,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <bit>
+
 namespace wavecheck {
 namespace {
 
@@ -25,6 +27,19 @@ std::string describeValues(llvm::ArrayRef<ShownValue> input, llvm::ArrayRef<Show
   return tabulate(table);
 }
 
+std::string describeAxes(const std::array<uint32_t, 3>& axes, const char* separator) {
+  return llvm::join(llvm::map_range(axes, [](uint32_t number) { return std::to_string(number); }), separator);
+}
+
+std::string describePlace(const GroupPlace& place, unsigned lane) {
+  std::string text = "in work-group (" + describeAxes(place.group, ", ") + ") of size " +
+                     describeAxes(place.size, "x") + ", work-item (" + describeAxes(place.item, ", ") +
+                     "): lane " + std::to_string(lane) + " of wave " + std::to_string(place.wave);
+  if (std::popcount(place.wrongLanes) > 1)
+    text += ", where lanes " + hexOf(llvm::APInt(64, place.wrongLanes)) + " are wrong";
+  return text + "\n";
+}
+
 } // namespace
 
 std::string describeResult(const Result& result) {
@@ -34,7 +49,13 @@ std::string describeResult(const Result& result) {
   if (result.verdict == Verdict::Proved)
     parts.push_back(result.method);
   if (result.verdict == Verdict::Bounded || result.verdict == Verdict::Tested)
-    parts.push_back(counted(result.inputs, "input"));
+    parts.push_back(counted(result.inputs, "input") +
+                    (result.groups > 0 ? ", " + counted(result.groups, "work-group") : ""));
+  if (const std::optional<Coverage>& ran = result.coverage)
+    parts.push_back("ran " + std::to_string(ran->blocksRun) + " of " + counted(ran->blocks, "block") +
+                    (ran->stores > 0
+                         ? " and " + std::to_string(ran->storesRun) + " of " + counted(ran->stores, "store")
+                         : ""));
   if (!result.reason.empty())
     parts.push_back(printable(result.reason));
   if (!result.assumes.empty())
@@ -45,10 +66,22 @@ std::string describeResult(const Result& result) {
 std::string describeCounterexample(const Counterexample& counterexample) {
   std::string text = describeValues(counterexample.arguments, counterexample.expected, counterexample.actual);
   auto differsByLane = [](const auto& input) { return input.second.size() > 1; };
-  if (counterexample.lane != 0 || llvm::any_of(counterexample.witness.inputs, differsByLane))
+  if (counterexample.place)
+    text += describePlace(*counterexample.place, counterexample.lane);
+  else if (counterexample.lane != 0 || llvm::any_of(counterexample.witness.inputs, differsByLane))
     text += "in lane " + std::to_string(counterexample.lane) + ", with EXEC " +
             hexOf(llvm::APInt(64, counterexample.exec)) + "\n";
+  if (!counterexample.sourceLine.empty())
+    text += "at " + printable(counterexample.sourceLine) + "\n";
   return text;
+}
+
+std::string describeLines(llvm::ArrayRef<ExcerptLine> lines) {
+  Table table;
+  for (const ExcerptLine& line : lines)
+    table.push_back(
+        {std::to_string(line.line) + ":", line.instruction, line.written.empty() ? "" : "; " + line.written});
+  return tabulate(table);
 }
 
 std::string describeReplay(const Replay& replay) {

@@ -10,6 +10,10 @@ std::string describeResult(const Result& result);
 
 /// The input and both results, in hex and as numbers, as an aligned table.
 std::string describeCounterexample(const Counterexample& counterexample);
+/// Whether a listing is too long to read whole.
+inline bool isLong(llvm::StringRef listing) { return listing.count('\n') > 40; }
+/// Lines of machine code, each with its number.
+std::string describeLines(llvm::ArrayRef<ExcerptLine> lines);
 
 /// The same for a replayed input.
 std::string describeReplay(const Replay& replay);

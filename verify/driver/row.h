@@ -34,4 +34,11 @@ constexpr bool failsRequirement(Verdict verdict, std::optional<Verdict> required
   return isFault(verdict) || (required && verdict > *required);
 }
 
+/// Whether less than that share of the machine's blocks, or of its stores, ran in the tests.
+inline bool ranTooLittle(const Result& result, unsigned percent) {
+  const std::optional<Coverage>& ran = result.coverage;
+  return ran &&
+         (100 * ran->blocksRun < percent * ran->blocks || 100 * ran->storesRun < percent * ran->stores);
+}
+
 } // namespace wavecheck

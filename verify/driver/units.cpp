@@ -5,10 +5,12 @@
 #include "process/pool.h"
 #include "support/files.h"
 #include "support/shell.h"
+#include "verify/comparisons/given_inputs.h"
 #include "verify/core/comparison.h"
 #include "verify/driver/compiled_program.h"
 #include "verify/driver/mir_units.h"
 #include "verify/driver/result_json.h"
+#include "verify/driver/result_text.h"
 #include "verify/driver/row_pool.h"
 #include "verify/driver/witness_text.h"
 
@@ -52,6 +54,8 @@ public:
     chooseFunctions(send);
     if (functions_.empty() && !options_.functions.empty())
       return;
+    if (options_.check.knowledge)
+      checkArgumentNames(*options_.check.knowledge, functions_);
     whole_ = options_.code ? std::make_unique<CompiledProgram>(program_, *options_.code)
                            : std::make_unique<CompiledProgram>(program_);
     if (asksForPrinting(program_.flags()))
@@ -151,8 +155,15 @@ private:
     else
       row.result = compiled.check(function, check);
     if (row.result.counterexample) {
-      compiled.simplifyWitness(function, row.result);
-      row.replay = replayCommand(row, compiled.subject(function));
+      Subject subject = compiled.subject(function);
+      subject.knowledge = check.knowledge.get();
+      // A simpler input might not be one that the user allows.
+      if (!subject.knowledge)
+        compiled.simplifyWitness(function, row.result);
+      if (Counterexample& found = *row.result.counterexample;
+          found.excerpt.empty() && !found.place && isLong(compiled.listing(function)))
+        found.excerpt = replayFunction(subject, found.witness).result.counterexample.value_or(found).excerpt;
+      row.replay = replayCommand(row, subject);
     }
     row.seconds = processorSeconds() - start;
     if (options_.wantListings || isFault(row.result.verdict) || row.result.counterexample) {
@@ -171,6 +182,8 @@ private:
     if (unit_.invocation.empty())
       words.push_back(pathAsOperand(row.file));
     words.push_back("--function=" + row.function);
+    if (subject.knowledge)
+      llvm::append_range(words, subject.knowledge->options);
 
     Graph graph(subject.target.waveSize);
     WitnessWords input =

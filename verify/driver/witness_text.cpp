@@ -2,6 +2,8 @@
 
 #include "support/errors.h"
 #include "verify/core/comparison.h"
+#include "verify/core/knowledge.h"
+#include "verify/groups/group_input.h"
 
 #include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/StringExtras.h>
@@ -17,7 +19,7 @@ using Lanes = std::vector<llvm::APInt>;
 constexpr const char* execInput = "exec";
 
 /// What one number is read into.
-struct Slot {
+struct Field {
   std::string name;
   unsigned width = 0;
   std::optional<Format> format;
@@ -41,76 +43,79 @@ const Variable* findInput(const Comparison& comparison, std::string_view name) {
   return nullptr;
 }
 
-std::vector<Slot> slotsOf(const Described& argument, const Comparison& comparison) {
-  std::vector<Slot> slots;
+std::vector<Field> fieldsOf(const Described& argument, const Comparison& comparison) {
+  std::vector<Field> fields;
   for (size_t index = 0; index < argument.elements.size(); ++index) {
-    Slot slot{argument.name + "[" + std::to_string(index) + "]", argument.elements[index].width()};
-    if (argument.elements.size() == 1 && !findInput(comparison, slot.name))
-      slot.name = argument.name;
+    Field field{argument.name + "[" + std::to_string(index) + "]", argument.elements[index].width()};
+    if (argument.elements.size() == 1 && !findInput(comparison, field.name))
+      field.name = argument.name;
     if (index < argument.formats.size())
-      slot.format = argument.formats[index];
-    if (const Variable* input = findInput(comparison, slot.name)) {
-      slot.width = input->term.width();
-      slot.perLane = input->scope == Scope::Lane;
+      field.format = argument.formats[index];
+    if (const Variable* input = findInput(comparison, field.name)) {
+      field.width = input->term.width();
+      field.perLane = input->scope == Scope::Lane;
     }
-    slots.push_back(slot);
+    fields.push_back(field);
   }
-  return slots;
+  return fields;
 }
 
 /// Old processors pass a half as a float.
-bool isWidened(const Slot& slot) { return slot.format && slot.width == 32 && widthOf(*slot.format) == 16; }
-
-llvm::APInt bitsOf(llvm::APFloat value, const Slot& slot) {
-  bool inexact = false;
-  if (isWidened(slot))
-    value.convert(llvm::APFloat::IEEEsingle(), llvm::APFloat::rmNearestTiesToEven, &inexact);
-  return value.bitcastToAPInt().zextOrTrunc(slot.width);
+bool isWidened(const Field& field) {
+  return field.format && field.width == 32 && widthOf(*field.format) == 16;
 }
 
-std::optional<llvm::APInt> readNumber(llvm::StringRef text, const Slot& slot) {
+llvm::APInt bitsOf(llvm::APFloat value, const Field& field) {
+  bool inexact = false;
+  if (isWidened(field))
+    value.convert(llvm::APFloat::IEEEsingle(), llvm::APFloat::rmNearestTiesToEven, &inexact);
+  return value.bitcastToAPInt().zextOrTrunc(field.width);
+}
+
+std::optional<llvm::APInt> readNumber(llvm::StringRef text, const Field& field) {
   llvm::APInt value;
   if (llvm::StringRef digits = text;
       digits.consume_front_insensitive("0x") && !digits.getAsInteger(16, value)) {
-    if (isWidened(slot) && digits.size() <= 4)
-      return bitsOf(llvm::APFloat(semanticsOf(*slot.format), value.zextOrTrunc(16)), slot);
-    return value.getActiveBits() <= slot.width ? std::optional(value.zextOrTrunc(slot.width)) : std::nullopt;
+    if (isWidened(field) && digits.size() <= 4)
+      return bitsOf(llvm::APFloat(semanticsOf(*field.format), value.zextOrTrunc(16)), field);
+    return value.getActiveBits() <= field.width ? std::optional(value.zextOrTrunc(field.width))
+                                                : std::nullopt;
   }
-  if (slot.format) {
-    llvm::APFloat real(semanticsOf(*slot.format));
+  if (field.format) {
+    llvm::APFloat real(semanticsOf(*field.format));
     if (llvm::errorToBool(real.convertFromString(text, llvm::APFloat::rmNearestTiesToEven).takeError()))
       return std::nullopt;
-    return bitsOf(real, slot);
+    return bitsOf(real, field);
   }
-  if (slot.width == 1 && (text == "true" || text == "false"))
+  if (field.width == 1 && (text == "true" || text == "false"))
     return llvm::APInt(1, text == "true");
   bool negative = text.consume_front("-");
-  if (text.getAsInteger(10, value) || value.getActiveBits() > slot.width)
+  if (text.getAsInteger(10, value) || value.getActiveBits() > field.width)
     return std::nullopt;
-  value = value.zextOrTrunc(slot.width);
-  if (negative && value.ugt(llvm::APInt::getSignMask(slot.width)))
+  value = value.zextOrTrunc(field.width);
+  if (negative && value.ugt(llvm::APInt::getSignMask(field.width)))
     return std::nullopt;
   return negative ? -value : value;
 }
 
 /// A list of lanes shorter than the wave repeats, and one element fills a vector.
-void readValue(llvm::StringRef text, llvm::ArrayRef<Slot> slots, const std::string& what, unsigned waveSize,
+void readValue(llvm::StringRef text, llvm::ArrayRef<Field> fields, const std::string& what, unsigned waveSize,
                Witness& witness) {
   auto lanes = llvm::to_vector(llvm::split(text, '/'));
-  if (lanes.size() > (slots[0].perLane ? waveSize : 1))
-    throw InputError(what + (slots[0].perLane ? ": more values than lanes" : " is the same in all lanes"));
-  for (const Slot& slot : slots)
-    witness.inputs[slot.name].clear();
+  if (lanes.size() > (fields[0].perLane ? waveSize : 1))
+    throw InputError(what + (fields[0].perLane ? ": more values than lanes" : " is the same in all lanes"));
+  for (const Field& field : fields)
+    witness.inputs[field.name].clear();
   for (unsigned lane = 0; lane < (lanes.size() == 1 ? 1 : waveSize); ++lane) {
     auto elements = llvm::to_vector(llvm::split(lanes[lane % lanes.size()].trim("<> "), ','));
-    if (elements.size() != 1 && elements.size() != slots.size())
+    if (elements.size() != 1 && elements.size() != fields.size())
       throw InputError(what + ": got " + std::to_string(elements.size()) + " elements");
-    for (auto [index, slot] : llvm::enumerate(slots)) {
+    for (auto [index, field] : llvm::enumerate(fields)) {
       llvm::StringRef element = elements[index % elements.size()].trim();
-      std::optional<llvm::APInt> value = readNumber(element, slot);
+      std::optional<llvm::APInt> value = readNumber(element, field);
       if (!value)
         throw InputError(what + ": '" + element.str() + "' is not a number that fits");
-      witness.inputs[slot.name].push_back(*value);
+      witness.inputs[field.name].push_back(*value);
     }
   }
 }
@@ -118,15 +123,15 @@ void readValue(llvm::StringRef text, llvm::ArrayRef<Slot> slots, const std::stri
 /// Some inputs only come to exist as a side runs, so the number of digits tells the width of unknown ones.
 void readSetting(llvm::StringRef setting, const Comparison& comparison, Witness& witness) {
   auto [name, text] = setting.rsplit('=');
-  Slot slot{name.str()};
+  Field field{name.str()};
   llvm::StringRef first = text.split('/').first;
   if (const Variable* input = findInput(comparison, name))
-    slot = {slot.name, input->term.width(), std::nullopt, input->scope == Scope::Lane};
+    field = {field.name, input->term.width(), std::nullopt, input->scope == Scope::Lane};
   else if (first.consume_front("0x") && !first.empty())
-    slot.width = 4 * first.size();
+    field.width = 4 * first.size();
   else
     throw InputError("--set: '" + setting.str() + "' is not the name of an input, '=' and a value");
-  readValue(text, slot, "--set " + slot.name, comparison.launch().graph->waveSize(), witness);
+  readValue(text, field, "--set " + field.name, comparison.launch().graph->waveSize(), witness);
 }
 
 std::string writeValue(llvm::ArrayRef<Lanes> elements) {
@@ -145,6 +150,25 @@ std::string writeValue(llvm::ArrayRef<Lanes> elements) {
 
 bool listsLanes(const WitnessWords& words) {
   return llvm::any_of(words.arguments, [](llvm::StringRef text) { return text.contains('/'); });
+}
+
+/// Gives each pointer a buffer of its own, and each number the first value that the user allows.
+void addGivenArguments(const Comparison& comparison, Witness& witness) {
+  const Launch& launch = comparison.launch();
+  constexpr uint32_t ldsForEach = 8192;
+  uint32_t lds = llvm::alignTo(launch.staticLdsBytes, 256);
+  for (const auto [position, argument] : llvm::enumerate(comparison.arguments()))
+    if (const Variable* input = findInput(comparison, argument.name)) {
+      const Hint::Kind kind = input->hint.kind;
+      const uint64_t value = kind == Hint::Kind::GlobalPointer || kind == Hint::Kind::FlatPointer
+                                 ? bufferAddress(position)
+                             : kind == Hint::Kind::LocalPointer ? std::exchange(lds, lds + ldsForEach)
+                                                                : 0;
+      witness.inputs[input->name] = {llvm::APInt(64, value).zextOrTrunc(input->term.width())};
+    }
+  for (const auto& [variable, format, values] : launch.given->arguments)
+    witness.inputs[launch.graph->variable(variable).name] = {
+        llvm::APInt(64, values->pick(format, 0)).trunc(variable.width())};
 }
 
 /// Applies `change` to as many of `keys` as it can: to all at once, else to each half, and so on.
@@ -187,13 +211,6 @@ void keepTwoLanes(Witness& witness, const Counterexample& counterexample,
 
 } // namespace
 
-std::string hexOf(const llvm::APInt& value) {
-  std::string digits =
-      llvm::toString(value, 16, /*Signed=*/false, /*formatAsCLiteral=*/false, /*UpperCase=*/false);
-  size_t wanted = (value.getBitWidth() + 3) / 4;
-  return "0x" + std::string(wanted - std::min(wanted, digits.size()), '0') + digits;
-}
-
 std::vector<std::pair<std::string, std::string>> memoryRuns(const Witness& witness) {
   std::vector<std::pair<std::string, std::string>> runs;
   uint64_t next = 0;
@@ -219,6 +236,8 @@ bool addMemory(Witness& witness, llvm::StringRef address, llvm::StringRef digits
 
 void readWitness(const WitnessWords& words, const Comparison& comparison, Witness& witness) {
   const std::vector<Described>& arguments = comparison.arguments();
+  if (comparison.launch().given && words.arguments.empty() && witness.inputs.empty())
+    addGivenArguments(comparison, witness);
   bool keepsStoredArguments = words.arguments.empty() && !witness.inputs.empty();
   if (words.arguments.size() != arguments.size() && !keepsStoredArguments) {
     auto declaration = [](const Described& argument) { return argument.type + " " + argument.name; };
@@ -227,7 +246,7 @@ void readWitness(const WitnessWords& words, const Comparison& comparison, Witnes
   }
   for (auto [text, argument] : llvm::zip(words.arguments, arguments))
     if (!argument.elements.empty())
-      readValue(text, slotsOf(argument, comparison), argument.type + " " + argument.name,
+      readValue(text, fieldsOf(argument, comparison), argument.type + " " + argument.name,
                 comparison.launch().graph->waveSize(), witness);
   // Only lane 0 is active unless something says otherwise, and a list of lanes does.
   if (listsLanes(words))
@@ -245,10 +264,10 @@ WitnessWords writeWitness(const Witness& witness, const Comparison& comparison) 
   auto others = witness.inputs;
   for (const Described& argument : comparison.arguments()) {
     std::vector<Lanes> elements;
-    for (const Slot& slot : slotsOf(argument, comparison)) {
-      auto given = others.extract(slot.name);
+    for (const Field& field : fieldsOf(argument, comparison)) {
+      auto given = others.extract(field.name);
       elements.push_back(given && !given.mapped().empty() ? given.mapped()
-                                                          : Lanes{llvm::APInt(slot.width, 0)});
+                                                          : Lanes{llvm::APInt(field.width, 0)});
     }
     words.arguments.push_back(elements.empty() ? "0" : writeValue(elements));
   }
@@ -257,6 +276,9 @@ WitnessWords writeWitness(const Witness& witness, const Comparison& comparison) 
   for (const auto& [name, lanes] : others)
     if (!lanes.empty())
       words.settings.push_back(name + "=" + writeValue(lanes));
+  // A work-group's memory is too long for a command line, and follows from its other inputs.
+  if (isOfGroup(witness))
+    return words;
   for (const auto& [address, digits] : memoryRuns(witness))
     words.memory.push_back(llvm::join_items("=", address, digits));
   return words;
@@ -265,6 +287,9 @@ WitnessWords writeWitness(const Witness& witness, const Comparison& comparison) 
 Witness simplifyWitness(const Counterexample& counterexample,
                         const std::function<bool(const Witness&)>& stillFails) {
   Witness witness = counterexample.witness;
+  // The search for a work-group's input has made it small already.
+  if (counterexample.place)
+    return witness;
   unsigned lane = counterexample.lane;
   keepTwoLanes(witness, counterexample, stillFails);
   auto names = [&](auto wanted) {

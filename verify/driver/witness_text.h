@@ -1,5 +1,6 @@
 #pragma once
 
+#include "support/hex.h"
 #include "verify/core/result.h"
 
 #include <functional>
@@ -8,9 +9,6 @@
 namespace wavecheck {
 
 class Comparison;
-
-/// `0x` and as many digits as the width needs.
-std::string hexOf(const llvm::APInt& value);
 
 /// A witness's memory as addresses, each with the hexadecimal digits of the bytes that follow it.
 std::vector<std::pair<std::string, std::string>> memoryRuns(const Witness& witness);

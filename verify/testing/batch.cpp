@@ -1,5 +1,7 @@
 #include "verify/testing/batch.h"
 
+#include "verify/core/knowledge.h"
+
 #include <bit>
 #include <cstring>
 #include <numeric>
@@ -16,10 +18,10 @@ constexpr size_t source = size_t(Side::Source), target = size_t(Side::Target);
 } // namespace
 
 Batch::Batch(const TestPlan& plan, size_t waves)
-    : plan_(plan), lanes_(plan.launch.graph->waveSize()), evaluator_(plan.tape, waves),
-      stackPointer_(plan.launch.stackPointer.isConstant() ? plan.launch.stackPointer.value().getZExtValue()
-                                                          : test_layout::stackPointer),
-      live_(waves) {}
+    : plan_(plan), lanes_(plan.launch.graph->waveSize()), evaluator_(plan.tape, waves), live_(waves) {
+  for (const Step& step : plan.part(Side::Target).steps)
+    reached_.emplace_back(step.kind == Kind::Reach ? waves : 0);
+}
 
 bool Batch::isZeroThroughout(const Column& column) const {
   return std::ranges::all_of(column.planes, [&](uint32_t index) {
@@ -50,7 +52,18 @@ void Batch::fill(Sampler& sampler) {
     statistics.work +=
         (input.variable.hint.kind == Hint::Kind::Junk ? 4 : 30) * evaluator_.entries(input.column.perLane);
   }
+  if (plan_.launch.given)
+    fillGivenArguments(sampler);
   memory_.clear();
+}
+
+void Batch::fillGivenArguments(Sampler& sampler) {
+  for (const GivenInputs::Argument& given : plan_.launch.given->arguments)
+    for (const TestPlan::Input& input : plan_.inputs)
+      for (size_t entry = 0;
+           input.variable.term == given.variable && entry < evaluator_.entries(input.column.perLane); ++entry)
+        set(input, entry,
+            llvm::APInt(64, given.values->pick(given.format, sampler.bits())).trunc(input.column.width));
 }
 
 void Batch::fill(const Witness& witness) {
@@ -136,6 +149,9 @@ void Batch::run(Side side) {
   halted_[index].assign(waves(), 0);
   logs_[index].assign(std::min(loggedWaves, waves()), {});
   iterations_[index] = 0;
+  barriers_[index].assign(waves(), {});
+  if (side == Side::Target)
+    llvm::for_each(reached_, [](llvm::BitVector& waves) { waves.reset(); });
   memory_.undo(side);
 
   const TestPlan::Part& part = plan_.part(side);
@@ -236,7 +252,37 @@ void Batch::chooseAtomicLanes(const Step& step, Loop& loop) {
   }
 }
 
+void Batch::noteReach(const Step& step) {
+  llvm::BitVector& waves = reached_[&step - plan_.part(Side::Target).steps.data()];
+  for (size_t wave = 0; wave < waves.size(); ++wave)
+    if (word64(step.lanes.column, wave) != 0)
+      waves.set(wave);
+}
+
+void Batch::addLinesRun(llvm::ArrayRef<uint64_t> compared, LinesRun& lines) {
+  for (auto [step, waves] : llvm::zip(plan_.part(Side::Target).steps, reached_))
+    if (!waves.empty() && llvm::any_of(waves.set_bits(), [&](size_t wave) { return compared[wave] != 0; })) {
+      lines.insert(step.lines.begin(), step.lines.end());
+      waves.clear();
+    }
+}
+
+void Batch::passBarrier(Side side, const Step& step, size_t wave, uint64_t lanes) {
+  if (step.value)
+    evaluator_.plane(step.value.column.planes[0])[wave] = 1;
+  if (!step.isBarrier())
+    return;
+  Barriers& made = barriers_[size_t(side)][wave];
+  ++made.count;
+  made.digest = made.digest * 31 + 2 * unsigned(step.event) + unsigned(step.isNamed);
+  made.diverged |= (live_[wave] & ~lanes) != 0;
+}
+
 bool Batch::perform(Side side, const Step& step, Loop& loop) {
+  if (step.kind == Kind::Reach) {
+    noteReach(step);
+    return false;
+  }
   if (step.kind == Kind::LoopEnd)
     return repeatLoop(side, step, loop);
   if (step.kind == Kind::LoopStart) {
@@ -253,6 +299,7 @@ bool Batch::perform(Side side, const Step& step, Loop& loop) {
   }
   if (step.kind == Kind::Undefined && isZeroThroughout(step.lanes.column))
     return false;
+  uint64_t undefinedLanes = 0;
   const bool atomic = step.kind == Kind::AtomicRead || step.kind == Kind::AtomicWrite;
   for (size_t wave = 0; wave < waves(); ++wave) {
     const uint64_t lanes = atomic ? loop.going[wave] : lanesOf(side, step, wave);
@@ -260,6 +307,9 @@ bool Batch::perform(Side side, const Step& step, Loop& loop) {
       continue;
     if (step.kind == Kind::Undefined) {
       undefined_[size_t(side)][wave] |= lanes;
+      undefinedLanes += std::popcount(lanes);
+    } else if (step.kind == Kind::Synchronise) {
+      passBarrier(side, step, wave, lanes);
     } else if (step.kind == Kind::Unmodelled) {
       halt(side, wave, lanes, step.text);
     } else if (step.kind != Kind::Note) {
@@ -270,6 +320,10 @@ bool Batch::perform(Side side, const Step& step, Loop& loop) {
         note.values.push_back(value(step.value.column, wave, lane));
     }
   }
+  if (undefinedLanes != 0 && side == Side::Source)
+    statistics.undefined[&step] += undefinedLanes;
+  else if (undefinedLanes != 0)
+    fault_ = &step;
   return step.kind == Kind::AtomicWrite &&
          std::ranges::any_of(loop.waiting, [](uint64_t lanes) { return lanes != 0; });
 }
@@ -287,6 +341,10 @@ Reading Batch::read(const Difference& at) {
   }
   if (at.kind == Difference::Kind::Undefined)
     return {0, 0, undefined_[target][at.wave]};
+  if (at.kind == Difference::Kind::Barriers) {
+    const Barriers &expected = barriers_[source][at.wave], &actual = barriers_[target][at.wave];
+    return {expected.digest, actual.digest, expected.diverged ? 0 : expected.digest ^ actual.digest};
+  }
   if (at.kind == Difference::Kind::Preserved)
     return {0, 0, word64(plan_.preserved[at.index].lanesChanged, at.wave) >> at.lane & 1};
   const TestPlan::Element& element = plan_.elements[at.index];
@@ -353,6 +411,9 @@ std::vector<Difference> Batch::differences() {
     if (undefined_[target][wave] != 0)
       found.push_back(
           {Difference::Kind::Undefined, uint8_t(std::countr_zero(undefined_[target][wave])), 0, wave});
+    if (const Difference at{Difference::Kind::Barriers, uint8_t(std::countr_zero(live_[wave])), 0, wave};
+        barriers_[source][wave].digest != barriers_[target][wave].digest && read(at).wrong != 0)
+      found.push_back(at);
     for (uint32_t index = 0; index < plan_.preserved.size(); ++index)
       if (const uint64_t changed = word64(plan_.preserved[index].lanesChanged, wave))
         found.push_back({Difference::Kind::Preserved, uint8_t(std::countr_zero(changed)), 0, wave, index});

@@ -3,14 +3,17 @@
 #include "semantics/state/sampler.h"
 #include "verify/core/result.h"
 #include "verify/testing/access_log.h"
+#include "verify/testing/coverage.h"
 #include "verify/testing/memory.h"
 #include "verify/testing/plan.h"
+
+#include <llvm/ADT/BitVector.h>
 
 namespace wavecheck {
 
 /// A place where the two sides disagree.
 struct Difference {
-  enum class Kind : uint8_t { Result, Memory, Preserved, Undefined };
+  enum class Kind : uint8_t { Result, Memory, Preserved, Undefined, Barriers };
 
   Kind kind = Kind::Result;
   uint8_t lane = 0;
@@ -68,6 +71,7 @@ public:
   struct Log {
     AccessLog accesses;
     std::vector<Note> notes;
+    std::vector<size_t> notesBefore; ///< For each access.
   };
   const Log& log(Side side, size_t wave) const { return logs_[size_t(side)][wave]; }
 
@@ -82,7 +86,16 @@ public:
     bool sourceTooSlow = false;
     bool targetTooSlow = false;
     std::string unmodelled;
+    /// How often each step found the source undefined.
+    std::map<const Step*, uint64_t> undefined;
   } statistics;
+
+  /// Adds the lines that the target ran in those waves whose entry is not zero.
+  void addLinesRun(llvm::ArrayRef<uint64_t> compared, LinesRun& lines);
+  /// The step at which the target was last found undefined.
+  const Step* fault() const { return fault_; }
+  /// The barrier instructions that a side ran in a wave.
+  unsigned barriers(Side side, size_t wave) const { return barriers_[size_t(side)][wave].count; }
 
 private:
   struct Loop {
@@ -91,7 +104,16 @@ private:
     std::vector<uint64_t> going;
   };
 
+  struct Barriers {
+    unsigned count = 0;
+    uint64_t digest = 0;   ///< Of their kinds, in order.
+    bool diverged = false; ///< Some lanes missed one, so the compiler decides how often the wave arrives.
+  };
+
   void settle();
+  void fillGivenArguments(Sampler& sampler);
+  void noteReach(const Step& step);
+  void passBarrier(Side side, const Step& step, size_t wave, uint64_t lanes);
   void run(Side side);
   void compute(size_t from, size_t to);
   /// Returns whether to go back to the step's partner.
@@ -99,10 +121,7 @@ private:
   bool repeatLoop(Side side, const Step& step, Loop& loop);
   void chooseAtomicLanes(const Step& step, Loop& loop);
   void copy(const Column& from, const Column& to);
-  uint64_t word64(const Column& column, size_t entry) const {
-    const uint64_t high = column.planes.size() > 1 ? evaluator_.plane(column.planes[1])[entry] : 0;
-    return high << 32 | evaluator_.plane(column.planes[0])[entry];
-  }
+  uint64_t word64(const Column& column, size_t entry) const { return wordOf(evaluator_, column, entry); }
   bool isZeroThroughout(const Column& column) const;
   uint64_t lanesOf(Side side, const Step& step, size_t wave) const;
   void halt(Side side, size_t wave, uint64_t lanes, std::string_view unmodelled = {});
@@ -111,9 +130,9 @@ private:
   // In batch_memory.cpp.
   void access(Side side, const Step& step, size_t wave, uint64_t lanes);
   void accessInLane(Side side, const Step& step, size_t wave, unsigned lane, uint64_t address);
-  std::optional<uint64_t> segmentWord(size_t wave, uint64_t address) const;
+  uint64_t withGivenElements(const Cell& cell, const Access& load, unsigned lane, uint64_t contents) const;
   void initialise(Cell& cell, uint64_t mask, const Step* step, unsigned lane);
-  bool isOwn(Side side, uint64_t address) const;
+  bool isOwn(Side side, uint64_t address) const { return isOwnMemory(plan_.launch, side, address); }
   uint64_t bitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low, unsigned count) const;
   void setBitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low, unsigned count, uint64_t bits);
 
@@ -124,12 +143,15 @@ private:
   Sampler* sampler_ = nullptr;
   std::map<uint64_t, uint8_t> givenMemory_;
   uint64_t privateSeed_ = 0;
-  uint32_t stackPointer_;
   std::vector<uint64_t> live_;
   std::vector<uint64_t> undefined_[2];
   std::vector<uint64_t> halted_[2]; ///< Too slow, or not modelled.
   std::vector<Log> logs_[2];
   uint64_t iterations_[2] = {};
+  std::vector<Barriers> barriers_[2];
+  const Step* fault_ = nullptr;
+  /// For each Reach step, the waves that made it in this run. It is empty once its lines are counted.
+  std::vector<llvm::BitVector> reached_;
 };
 
 } // namespace wavecheck

@@ -1,5 +1,7 @@
 #include "verify/testing/batch.h"
 
+#include "support/bits.h"
+
 #include <bit>
 
 // How a batch loads and stores.
@@ -12,8 +14,6 @@ using Kind = Step::Kind;
 /// Past this, the lanes that want more are dropped like ones that loop for too long.
 constexpr size_t mostCells = 1 << 20;
 constexpr uint64_t workOfAccess = 120;
-
-uint64_t lowMask(unsigned bits) { return llvm::maskTrailingOnes<uint64_t>(bits); }
 
 uint64_t flagsToBytes(uint64_t flags) {
   uint64_t bytes = 0;
@@ -40,13 +40,6 @@ void notePromises(Cell& cell, const Access& access, uint64_t mask) {
 }
 
 } // namespace
-
-bool Batch::isOwn(Side side, uint64_t address) const {
-  const auto offset = uint32_t(address);
-  if (isShared(address))
-    return side == Side::Source ? offset >= own_memory::objectsStart : offset < plan_.launch.staticLdsBytes;
-  return isPrivate(address) && offset - stackPointer_ < own_memory::frameBytes;
-}
 
 inline uint64_t Batch::bitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low,
                               unsigned count) const {
@@ -76,13 +69,18 @@ inline void Batch::setBitsAt(const Slot& slot, size_t wave, unsigned lane, unsig
   }
 }
 
-std::optional<uint64_t> Batch::segmentWord(size_t wave, uint64_t address) const {
-  for (const TestPlan::SegmentCopy& segment : plan_.segments)
-    if (const uint64_t index = (address - word64(segment.base, wave)) / 4; index < segment.words.size()) {
-      const Slot& word = segment.words[index];
-      return word.term.isConstant() ? word.term.value().getZExtValue() : bitsAt(word, wave, 0, 0, 32);
-    }
-  return std::nullopt;
+uint64_t Batch::withGivenElements(const Cell& cell, const Access& load, unsigned lane,
+                                  uint64_t contents) const {
+  const unsigned width = 8 * elementBytesOf(load);
+  for (unsigned low = 0; low < 64; low += width) {
+    const uint64_t address = cell.address + low / 8;
+    // It depends on the address alone, so that a witness runs again on the same contents.
+    const std::optional<uint64_t> element =
+        plan_.givenElement(evaluator_, cell.wave, lane, load, address, Random(address)());
+    if (element)
+      contents = (contents & ~(lowMask(width) << low)) | (*element & lowMask(width)) << low;
+  }
+  return contents;
 }
 
 /// Memory gets its initial contents when it is first read, so that they can suit the type of the load.
@@ -91,8 +89,8 @@ void Batch::initialise(Cell& cell, uint64_t mask, const Step* step, unsigned lan
   if (mask == 0)
     return;
   uint64_t contents = 0;
-  if (const std::optional<uint64_t> low = segmentWord(cell.wave, cell.address)) {
-    contents = *low | segmentWord(cell.wave, cell.address + 4).value_or(0) << 32;
+  if (const std::optional<uint32_t> low = plan_.segmentWord(evaluator_, cell.wave, cell.address)) {
+    contents = *low | uint64_t{plan_.segmentWord(evaluator_, cell.wave, cell.address + 4).value_or(0)} << 32;
   } else if (!sampler_) {
     for (auto byte = givenMemory_.lower_bound(cell.address);
          byte != givenMemory_.end() && byte->first - cell.address < 8; ++byte)
@@ -109,6 +107,8 @@ void Batch::initialise(Cell& cell, uint64_t mask, const Step* step, unsigned lan
   } else {
     contents = sampler_->bits();
   }
+  if (step && !plan_.buffers.empty())
+    contents = withGivenElements(cell, step->access, lane, contents);
   cell.initial |= contents & mask;
   cell.initialised |= mask;
 }
@@ -168,15 +168,19 @@ void Batch::access(Side side, const Step& step, size_t wave, uint64_t lanes) {
     if (step.kind != Kind::Readable) {
       const bool inSegments = address >= test_layout::segmentsStart && address < test_layout::segmentsEnd;
       if (inSegments && side == Side::Source &&
-          (step.kind != Kind::Load || !segmentWord(wave, address + step.access.bytes - 1))) {
+          (step.kind != Kind::Load ||
+           !plan_.segmentWord(evaluator_, wave, address + step.access.bytes - 1))) {
         halt(side, wave, once ? lanes : uint64_t{1} << lane, "write to constant memory, or read beyond it");
         continue;
       }
       accessInLane(side, step, wave, lane, address);
     }
-    if (logged && !isOwn(side, address))
-      logs_[size_t(side)][wave].accesses.push_back(
+    if (logged && !isOwn(side, address)) {
+      Log& log = logs_[size_t(side)][wave];
+      log.accesses.push_back(
           {&step, address, lane, step.value ? value(step.value.column, wave, lane) : llvm::APInt()});
+      log.notesBefore.push_back(log.notes.size());
+    }
   }
 }
 

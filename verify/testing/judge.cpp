@@ -1,5 +1,7 @@
 #include "verify/testing/judge.h"
 
+#include "semantics/term/walk.h"
+#include "verify/core/group_launch.h"
 #include "verify/core/terms.h"
 #include "verify/proving/exclusion.h"
 #include "verify/testing/show.h"
@@ -71,14 +73,21 @@ std::string reasonFor(Batch& batch, const Difference& difference) {
   case Difference::Kind::Result: return "wrong result";
   case Difference::Kind::Preserved:
     return batch.plan().preserved[difference.index].name + " is not preserved";
-  case Difference::Kind::Undefined: return "undefined behaviour that the source does not have";
+  case Difference::Kind::Undefined: return faultReason(*batch.fault());
+  case Difference::Kind::Barriers: {
+    const unsigned expected = batch.barriers(Side::Source, 0), actual = batch.barriers(Side::Target, 0);
+    return barrierReason(expected >= actual, actual >= expected);
+  }
   case Difference::Kind::Memory: break;
   }
-  const uint64_t wrong = batch.read(difference).wrong;
   const Cell& cell = batch.memory().cells()[difference.index];
-  if ((wrong & ~cell.of(Side::Source).mask) != 0)
-    return "a store that the source does not make";
-  return (wrong & cell.of(Side::Target).mask) != 0 ? "wrong value stored" : "a store is missing";
+  return storeReason(batch.read(difference).wrong, cell.of(Side::Source).mask, cell.of(Side::Target).mask);
+}
+
+bool sharesLds(const Recording& source) {
+  return llvm::any_of(source.steps, [](const Step& step) {
+    return step.reads() && step.access.space == Space::Local && step.mayBeOwn;
+  });
 }
 
 Judgement inconclusive(Kind kind, Result result, std::string reason) {
@@ -95,7 +104,7 @@ Judgement restsOn(Result result, const std::string& id) {
 } // namespace
 
 Judge::Judge(Comparison& comparison, const Recording& source, const Recording& target, InstructionSet set)
-    : comparison_(comparison), source_(source),
+    : comparison_(comparison), source_(source), actual_(target.outcome.result.elements),
       plan_(comparison, source, target, set, /*keepArguments=*/true), batch_(plan_, 1) {
   batch_.exact = true;
   batch_.loggedWaves = 1;
@@ -126,7 +135,68 @@ Result Judge::report(const Witness& witness, const Difference& difference) {
   result.reason = reasonFor(batch_, difference);
   result.counterexample->expected = showDifference(batch_, source_.outcome.result, Side::Source, difference);
   result.counterexample->actual = showDifference(batch_, source_.outcome.result, Side::Target, difference);
+  locate(difference, *result.counterexample);
   return result;
+}
+
+/// Adds the source's line and, if the run was traced, the instructions that lead to the difference.
+void Judge::locate(const Difference& difference, Counterexample& counterexample) {
+  const Batch::Log& log = batch_.log(Side::Target, 0);
+  const LoggedAccess* store = nullptr;
+  if (difference.kind == Difference::Kind::Memory) {
+    if (const LoggedAccess* expected = lastStore(batch_, Side::Source, difference))
+      counterexample.sourceLine = sourceLineOf(expected->step->instruction);
+    store = lastStore(batch_, Side::Target, difference);
+    counterexample.line = store ? store->step->line : 0;
+  }
+  if (log.notes.empty() || (!store && difference.kind != Difference::Kind::Result))
+    return;
+  const unsigned lane = store ? store->lane : difference.lane;
+  const Term wrong = !store                                        ? actual_[difference.index]
+                     : lastStore(batch_, Side::Source, difference) ? store->step->value.term
+                                                                   : store->step->address.term;
+  const size_t notes = store ? log.notesBefore[store - log.accesses.data()] : log.notes.size();
+  counterexample.excerpt =
+      traceBack(wrong, plan_.part(Side::Target).steps, traceOf(batch_, Side::Target, lane, notes),
+                traceOf(batch_, Side::Source, lane), /*roughly=*/false);
+  if (store)
+    addLine(counterexample.excerpt, comparison_, store->step->line, memoryName(store->address));
+}
+
+/// The choices of the source, other than disputed rules, that a difference may depend on, the latest last.
+std::vector<Term> Judge::choicesBehind(const Difference& difference) {
+  std::vector<Term> roots;
+  if (difference.kind == Difference::Kind::Result)
+    roots.push_back(source_.outcome.result.elements[difference.index]);
+  else if (const LoggedAccess* store = difference.kind == Difference::Kind::Memory
+                                           ? lastStore(batch_, Side::Source, difference)
+                                           : nullptr)
+    roots.push_back(store->step->value.term);
+  std::vector<Term> choices = variablesOf(roots);
+  std::erase_if(
+      choices, [](Term each) { return !dependsOn(each, Role::Option) && !dependsOn(each, Role::Arbitrary); });
+  // Through a loop or memory, any of them may reach it.
+  if (choices.empty())
+    choices = source_.options;
+  std::ranges::sort(choices, {},
+                    [](Term each) { return std::pair(dependsOn(each, Role::Option), each.id()); });
+  return choices;
+}
+
+/// Whether the bits that tests leave uncompared are all that the source's choices can reach. That holds if
+/// its only choices are of arbitrary bits, such as a NaN's payload, and those steer nothing.
+bool Judge::looseBitsAreAll() const {
+  const auto isChoice = [](const TestPlan::Input& input) {
+    return input.side == Side::Source &&
+           (input.variable.role == Role::Option || input.variable.role == Role::Doubt);
+  };
+  const auto escapes = [](const Step& step) {
+    const auto isOpen = [](const Slot& slot) { return slot && dependsOn(slot.term, Role::Arbitrary); };
+    return step.kind == Step::Kind::LoopStart || isOpen(step.lanes) || isOpen(step.address) ||
+           (step.reads() && step.loose);
+  };
+  return !source_.hasObjects && llvm::none_of(plan_.inputs, isChoice) &&
+         llvm::none_of(source_.steps, escapes) && llvm::none_of(source_.outcome.poison, dependsOnChoice);
 }
 
 /// The disputed fact, if any, under whose other reading the target gives something else here.
@@ -156,9 +226,9 @@ Judgement Judge::examineLane(const Witness& witness, llvm::ArrayRef<Difference> 
   const unsigned lane = shown.lane;
   // Bits that the source leaves open make a poor exhibit.
   batch_.exact = false;
-  if (const auto* firm = std::ranges::find_if(
-          differences, [&](const Difference& each) { return batch_.read(each).wrong != 0; });
-      firm != differences.end())
+  const auto* firm =
+      std::ranges::find_if(differences, [&](const Difference& each) { return batch_.read(each).wrong != 0; });
+  if (firm != differences.end())
     shown = *firm;
   batch_.exact = true;
   Result result = report(witness, shown);
@@ -170,9 +240,13 @@ Judgement Judge::examineLane(const Witness& witness, llvm::ArrayRef<Difference> 
       return {};
     if (exclusion.kind == Exclusion::Kind::AllowedIfDoubt)
       return restsOn(std::move(result), exclusion.doubt);
-    if (exclusion.kind == Exclusion::Kind::Unknown)
+    if (exclusion.kind == Exclusion::Kind::Unknown && (firm == differences.end() || !looseBitsAreAll())) {
+      const std::vector<Term> choices = choicesBehind(shown);
+      const llvm::Instruction* chooser = choices.empty() ? nullptr : source_.chooserOf(choices.back());
       return inconclusive(Kind::Unexplained, std::move(result),
-                          "a difference that the source's choices may explain");
+                          "a difference that the source's choices may explain" +
+                              (chooser ? ", such as that of " + quote(*chooser) : ""));
+    }
   }
   if (const std::string id = targetDoubt(shown); !id.empty())
     return restsOn(std::move(result), id);
@@ -226,6 +300,13 @@ Judgement Judge::examineAsGiven(const Witness& witness, const Deadline& deadline
 
 Judgement Judge::examine(const Witness& witness, std::optional<unsigned> suspect, const Deadline& deadline) {
   const Launch& launch = comparison_.launch();
+  // Where every wave starts full, the compiler may rely on that, and only a full wave can show a fault.
+  if (launch.group && launch.group->size && volumeOf(*launch.group->size) % launch.exec.width() == 0) {
+    Witness full = witness;
+    full.inputs[execName(launch)] = {llvm::APInt::getAllOnes(launch.exec.width())};
+    if (Judgement judgement = examineAsGiven(full, deadline); judgement.kind == Kind::Agrees)
+      return judgement;
+  }
   const auto exec = witness.inputs.find(execName(launch));
   if (!suspect || exec == witness.inputs.end() || !exec->second[0][*suspect])
     return examineAsGiven(witness, deadline);
@@ -255,14 +336,22 @@ Replay Judge::replay(const Witness& witness, const Deadline& deadline) {
   const Judgement judgement = examineAsGiven(witness, deadline);
   Replay replay{judgement.result};
   run(witness);
-  if (judgement.kind == Kind::Agrees) {
+  const bool severalLanes = judgement.kind == Kind::Agrees && !llvm::has_single_bit(batch_.liveLanes(0));
+  if (severalLanes && lanesRace(batch_.log(Side::Source, 0).accesses)) {
+    replay.result = {.verdict = Verdict::Inconclusive, .reason = "the source's lanes race"};
+  } else if (judgement.kind == Kind::Agrees && sharesLds(source_) && !batch_.differences().empty()) {
+    replay.result = {
+        .verdict = Verdict::Inconclusive,
+        .reason = "the source reads LDS that other work-items would write; give --group-size to run them"};
+  } else if (judgement.kind == Kind::Agrees) {
     replay.result = {.verdict = Verdict::Tested, .method = "test", .inputs = 1};
   } else if (judgement.kind == Kind::Race) {
     replay.result = {.verdict = Verdict::Inconclusive, .reason = "the source's lanes race"};
   } else if (judgement.kind == Kind::Undefined) {
     const Batch::Statistics& statistics = batch_.statistics;
     replay.result = {.verdict = Verdict::Undefined,
-                     .reason = "the source has undefined behaviour on this input"};
+                     .reason =
+                         "the source has undefined behaviour on this input" + whereUndefined(statistics)};
     if (!statistics.unmodelled.empty())
       replay.result = {.verdict = Verdict::Unsupported, .reason = statistics.unmodelled};
     else if (statistics.sourceTooSlow || statistics.targetTooSlow)
@@ -272,8 +361,8 @@ Replay Judge::replay(const Witness& witness, const Deadline& deadline) {
   const unsigned lane =
       counterexample ? counterexample->lane : batch_.value(plan_.exec, 0, 0).countr_zero() % plan_.exec.width;
   replay.arguments = showInputs(batch_, comparison_, lane);
-  replay.sourceTrace = showTrace(batch_, Side::Source, lane);
-  replay.targetTrace = showTrace(batch_, Side::Target, lane);
+  replay.sourceTrace = linesOf(traceOf(batch_, Side::Source, lane));
+  replay.targetTrace = linesOf(traceOf(batch_, Side::Target, lane));
   if (judgement.kind != Kind::Undefined) {
     replay.expected = showOutputs(batch_, source_.outcome.result, Side::Source, lane);
     replay.actual = showOutputs(batch_, source_.outcome.result, Side::Target, lane);

@@ -34,12 +34,16 @@ private:
   Judgement examineAsGiven(const Witness& witness, const Deadline& deadline);
   Judgement examineLane(const Witness& witness, llvm::ArrayRef<Difference> differences,
                         const Deadline& deadline);
+  void locate(const Difference& difference, Counterexample& counterexample);
+  std::vector<Term> choicesBehind(const Difference& difference);
+  bool looseBitsAreAll() const;
   std::string targetDoubt(const Difference& difference);
   Result report(const Witness& witness, unsigned lane);
   Result report(const Witness& witness, const Difference& difference);
 
   Comparison& comparison_;
   const Recording& source_;
+  std::vector<Term> actual_; ///< The target's result.
   TestPlan plan_;
   Batch batch_;
 };

@@ -63,4 +63,16 @@ private:
 inline bool isPrivate(uint64_t address) { return address >> 32 == test_layout::privateAperture; }
 inline bool isShared(uint64_t address) { return address >> 32 == test_layout::sharedAperture; }
 
+/// Whether a side's caller cannot see this address.
+inline bool isOwnMemory(const Launch& launch, Side side, uint64_t address) {
+  const auto offset = uint32_t(address);
+  if (isShared(address))
+    return side == Side::Source ? offset >= own_memory::objectsStart : offset < launch.staticLdsBytes;
+  if (!isPrivate(address))
+    return false;
+  const Term stack = launch.stackPointer;
+  return offset - uint32_t(stack.isConstant() ? stack.value().getZExtValue() : test_layout::stackPointer) <
+         own_memory::frameBytes;
+}
+
 } // namespace wavecheck

@@ -2,6 +2,7 @@
 
 #include "semantics/term/traverse.h"
 #include "semantics/term/walk.h"
+#include "verify/core/knowledge.h"
 #include "verify/core/terms.h"
 
 namespace wavecheck {
@@ -9,7 +10,7 @@ namespace {
 
 using Kind = Step::Kind;
 
-bool fills(const Step& step) { return step.kind == Kind::Load || step.kind == Kind::AtomicRead; }
+bool fills(const Step& step) { return step.reads() || step.kind == Kind::Synchronise; }
 
 /// The slots that a step reads.
 std::vector<Slot*> operandsOf(Step& step) {
@@ -87,6 +88,8 @@ TestPlan::TestPlan(const Comparison& comparison, const Recording& source, const 
 
   exec = tape.keep(launch.exec);
   copySegments(sourceTerms, targetTerms);
+  for (size_t i = 0; launch.given && i < launch.given->buffers.size(); ++i)
+    buffers.push_back({tape.keep(launch.given->buffers[i].flatAddress), launch.given->buffers[i].known});
   for (size_t i = 0; keepArguments && i < comparison.arguments().size(); ++i) {
     std::vector<Column>& columns = arguments.emplace_back();
     for (const Term element : comparison.arguments()[i].elements)
@@ -123,6 +126,29 @@ TestPlan::TestPlan(const Comparison& comparison, const Recording& source, const 
   // Arguments come in their order, so that a value can be made from the ones before it.
   std::ranges::sort(inputs, {}, [](const Input& input) { return input.variable.term.id(); });
   tape.finish();
+}
+
+std::optional<uint32_t> TestPlan::segmentWord(const Evaluator& evaluator, size_t wave,
+                                              uint64_t address) const {
+  for (const SegmentCopy& segment : segments)
+    if (const uint64_t index = (address - wordOf(evaluator, segment.base, wave)) / 4;
+        index < segment.words.size()) {
+      const Slot& word = segment.words[index];
+      return word.term.isConstant() ? word.term.value().getZExtValue() : wordOf(evaluator, word.column, wave);
+    }
+  return std::nullopt;
+}
+
+std::optional<uint64_t> TestPlan::givenElement(const Evaluator& evaluator, size_t wave, unsigned lane,
+                                               const Access& load, uint64_t address, uint64_t random) const {
+  const unsigned bytes = elementBytesOf(load);
+  const bool isFloat = load.element.kind == Hint::Kind::Float && widthOf(load.element.format) == 8 * bytes;
+  for (const auto& [start, known] : buffers)
+    if (const std::optional<uint64_t> element = known->element(
+            address - wordOf(evaluator, start, start.perLane ? wave * exec.width + lane : wave), bytes,
+            isFloat ? std::optional(load.element.format) : std::nullopt, random))
+      return element;
+  return std::nullopt;
 }
 
 void TestPlan::copySegments(llvm::ArrayRef<Term> source, llvm::ArrayRef<Term> target) {

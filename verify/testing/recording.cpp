@@ -70,17 +70,61 @@ private:
 
 class Recorder final : public SideEffects {
 public:
-  Recorder(const Launch& launch, Side side, bool tracing) : SideEffects(launch, side), tracing_(tracing) {}
+  Recorder(const Launch& launch, Side side, RecordingOptions options)
+      : SideEffects(launch, side), options_(options) {}
 
   std::vector<Step> steps;
   LooseBits looseBits;
+  std::vector<unsigned> linesAlwaysRun;
+  std::map<size_t, const llvm::Instruction*> choosers;
 
   void dereferenceable(const Access& access) override { add(Kind::Readable, access); }
   void undefinedIf(Term condition) override { stopIf(Kind::Undefined, condition, {}); }
+  void faultIf(Term condition, std::string_view reason) override {
+    stopIf(Kind::Undefined, condition, reason);
+  }
   void unmodelledIf(Term condition, std::string_view reason) override {
     stopIf(Kind::Unmodelled, condition, reason);
   }
-  bool tracing() const override { return tracing_; }
+  bool tracing() const override { return options_.tracing; }
+  bool estimatesRewrites() const override { return options_.wholeGroups; }
+
+  void atInstruction(const llvm::Instruction& instruction) override {
+    choosers[graph_.variables().size()] = instruction_ = &instruction;
+  }
+
+  void atLine(unsigned line, Term lanes) override {
+    line_ = line;
+    if (side_ == Side::Source || lanes.isZero())
+      return;
+    if (lanes.isOnes() || lanes == launch_.exec)
+      return linesAlwaysRun.push_back(line);
+    // Scalar and vector instructions take turns, each kind with its own mask.
+    for (const size_t index : latestReaches_)
+      if (index < steps.size() && steps[index].kind == Kind::Reach && steps[index].lanes.term == lanes)
+        return steps[index].lines.push_back(line);
+    latestReaches_ = {steps.size(), latestReaches_[0]};
+    steps.push_back({.kind = Kind::Reach, .lanes = {lanes}, .lines = {line}});
+  }
+
+  Term synchronise(const Synchronisation& event) override {
+    using Event = Synchronisation::Kind;
+    const Event kind = launch_.isOnlyWave && !event.isNamed ? Event::Fence : event.kind;
+    if (event.guard.isZero() || (kind == Event::Fence && side_ == Side::Target))
+      return graph_.boolean(true);
+    const auto orZero = [&](Term word) { return word ? word : graph_.constant(32, 0); };
+    const Term isFirst = kind == Event::Signal ? variable(1, false) : Term();
+    steps.push_back({.kind = Kind::Synchronise,
+                     .lanes = {ballot(event.guard)},
+                     .address = {event.isNamed ? concat(orZero(event.members), orZero(event.name)) : Term()},
+                     .value = {isFirst},
+                     .event = kind,
+                     .isNamed = event.isNamed,
+                     .instruction = instruction_,
+                     .line = line_});
+    sharesLds_ = true;
+    return isFirst ? isFirst : graph_.boolean(true);
+  }
 
   void trace(const TraceNote& note) override {
     steps.push_back({.kind = Kind::Note,
@@ -139,7 +183,11 @@ private:
 
   void stopIf(Kind kind, Term condition, std::string_view reason) {
     if (!condition.isZero())
-      steps.push_back({.kind = kind, .lanes = {ballot(condition)}, .text = std::string(reason)});
+      steps.push_back({.kind = kind,
+                       .lanes = {ballot(condition)},
+                       .text = std::string(reason),
+                       .instruction = instruction_,
+                       .line = line_});
   }
 
   Step& add(Kind kind, const Access& access) {
@@ -148,11 +196,17 @@ private:
                                    .lanes = {ballot(access.guard)},
                                    .address = {flatAddress(access)},
                                    .surelyOwn = isSurelyOwn(access),
-                                   .mayBeOwn = mayBeOwn(access)});
+                                   .mayBeOwn = mayBeOwn(access),
+                                   .instruction = instruction_,
+                                   .line = line_});
+  }
+
+  bool isUnsharedSlot(const Access& access) const {
+    return isFixedSlot(access) && (access.space == Space::Private || !sharesLds_);
   }
 
   Bytes read(const Access& access) override {
-    if (isFixedSlot(access))
+    if (isUnsharedSlot(access))
       if (const std::optional<Bytes> value = known_.read(access))
         return *value;
     const bool perLane =
@@ -178,7 +232,7 @@ private:
 
   void write(const Access& access, Bytes value) override {
     fillStore(add(Kind::Store, access), value);
-    if (isFixedSlot(access))
+    if (isUnsharedSlot(access))
       known_.write(access, value);
     else if (mayBeOwn(access))
       known_.forget();
@@ -197,7 +251,11 @@ private:
     return old;
   }
 
-  bool tracing_;
+  RecordingOptions options_;
+  bool sharesLds_ = options_.wholeGroups; ///< Another work-item may have replaced what this one stored.
+  const llvm::Instruction* instruction_ = nullptr;
+  unsigned line_ = 0;
+  std::array<size_t, 2> latestReaches_{};
   KnownSlots known_;
   unsigned loopDepth_ = 0;
   bool storedPoison_ = false;
@@ -206,9 +264,7 @@ private:
 
 /// Stores to a side's own memory matter only if something loads from there.
 void dropUnreadStores(std::vector<Step>& steps) {
-  const auto reads = [](const Step& step) {
-    return step.mayBeOwn && (step.kind == Kind::Load || step.kind == Kind::AtomicRead);
-  };
+  const auto reads = [](const Step& step) { return step.mayBeOwn && step.reads(); };
   if (std::ranges::none_of(steps, reads))
     std::erase_if(steps, [](const Step& step) { return step.surelyOwn && step.kind == Kind::Store; });
 }
@@ -241,10 +297,15 @@ void pairSteps(std::vector<Step>& steps) {
 
 } // namespace
 
-Recording record(Comparison& comparison, Side side, bool tracing) {
+const llvm::Instruction* Recording::chooserOf(Term choice) const {
+  const auto after = choosers.upper_bound(choice.detail());
+  return after == choosers.begin() ? nullptr : std::prev(after)->second;
+}
+
+Recording record(Comparison& comparison, Side side, RecordingOptions options) {
   const Launch& launch = comparison.launch();
   const size_t earlierVariables = launch.graph->variables().size();
-  Recorder recorder(launch, side, tracing);
+  Recorder recorder(launch, side, options);
   recorder.start();
   Recording recording;
   recording.outcome = side == Side::Source ? comparison.runSource(recorder) : comparison.runTarget(recorder);
@@ -257,10 +318,12 @@ Recording record(Comparison& comparison, Side side, bool tracing) {
       recording.options.push_back(variable.term);
   recording.steps = std::move(recorder.steps);
   dropUnreadStores(recording.steps);
-  if (side == Side::Target && !tracing)
+  if (side == Side::Target && !options.tracing)
     dropMasking(launch, recording);
   pairSteps(recording.steps);
   recording.assumptions = recorder.assumptions();
+  recording.linesAlwaysRun = std::move(recorder.linesAlwaysRun);
+  recording.choosers = std::move(recorder.choosers);
   recording.hasObjects = recorder.hasObjects();
   return recording;
 }

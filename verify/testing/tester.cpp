@@ -1,5 +1,7 @@
 #include "verify/testing/tester.h"
 
+#include "verify/testing/show.h"
+
 #include <bit>
 #include <utility>
 
@@ -26,9 +28,9 @@ llvm::APInt truncated(int64_t value, unsigned width) {
 
 } // namespace
 
-Tester::Tester(Comparison& comparison, uint64_t seed)
-    : comparison_(comparison), source_(record(comparison, Side::Source)),
-      target_(record(comparison, Side::Target)), plan_(comparison, source_, target_, bestInstructionSet()),
+Tester::Tester(Comparison& comparison, Recording source, uint64_t seed)
+    : comparison_(comparison), source_(std::move(source)), target_(record(comparison, Side::Target)),
+      plan_(comparison, source_, target_, bestInstructionSet()),
       sampler_(seed, plan_.constants, &comparison.launch()), batch_(plan_, wavesFor(plan_)),
       options_(inputsWith(Role::Option)), choices_(options_.size()) {}
 
@@ -44,13 +46,6 @@ llvm::APInt Tester::randomBits(unsigned width) {
   llvm::SmallVector<uint64_t, 2> words((width + 63) / 64);
   std::ranges::generate(words, [&] { return sampler_.bits(); });
   return {width, words};
-}
-
-bool Tester::isPlainlyUndefined() const {
-  return std::ranges::any_of(source_.steps, [&](const Step& step) {
-    return step.kind == Step::Kind::Undefined &&
-           (step.lanes.term == comparison_.launch().exec || step.lanes.term.isOnes());
-  });
 }
 
 Strategy Tester::strategy() const {
@@ -174,7 +169,7 @@ void Tester::examine(const Witness& witness, std::optional<unsigned> suspect, co
     judgement = Judge(comparison_, source_, target_, InstructionSet::Scalar)
                     .examine(judgement.result.counterexample->witness, {}, deadline);
   if (judgement.kind == Judgement::Kind::Race)
-    sampler_.singleLane = true;
+    sampler_.singleLane = lanesRace_ = true;
   else if (judgement.kind >= Judgement::Kind::Unexplained && judgement.kind > finding_.kind)
     finding_ = std::move(judgement);
 }
@@ -191,6 +186,9 @@ void Tester::count(llvm::ArrayRef<Suspect> unexplained) {
   const uint64_t before = inputs_;
   for (const uint64_t lanes : agreed)
     inputs_ += plan_.variesByLane ? std::popcount(lanes) : int(lanes != 0);
+  if (before == 0 && inputs_ > 0)
+    linesRun_.insert(target_.linesAlwaysRun.begin(), target_.linesAlwaysRun.end());
+  batch_.addLinesRun(agreed, linesRun_);
   const uint64_t offered =
       batch_.waves() * (plan_.variesByLane && !sampler_.singleLane ? plan_.exec.width : 1);
   tried_ += offered;
@@ -305,6 +303,7 @@ Result Tester::result() const {
   Result result = finding_.result;
   const Batch::Statistics& statistics = batch_.statistics;
   if (finding_.kind == Judgement::Kind::Agrees) {
+    const std::string where = inputs_ == 0 ? whereUndefined(statistics) : "";
     if (statistics.targetTooSlow && !statistics.sourceTooSlow)
       result = {.verdict = Verdict::Inconclusive,
                 .reason = "the machine code passed the step limit where the source ended"};
@@ -314,13 +313,17 @@ Result Tester::result() const {
       return {.verdict = Verdict::Unsupported, .reason = statistics.unmodelled};
     else
       result = {.verdict = Verdict::Inconclusive,
-                .reason = statistics.sourceTooSlow ? "no input ended within the step limit"
-                                                   : "no defined input was found"};
+                .reason = statistics.sourceTooSlow
+                              ? "no input ended within the step limit"
+                              : "no defined input was found" +
+                                    (where.empty() ? "" : ": most were undefined" + where.substr(1))};
   }
   result.method = "test";
   result.inputs = inputs_;
   if (finding_.kind == Judgement::Kind::Agrees)
     result.assumes.assign(plan_.assumptions.begin(), plan_.assumptions.end());
+  if (result.verdict == Verdict::Tested && lanesRace_)
+    result.assumes.emplace_back("lanes-run-singly");
   return result;
 }
 

@@ -8,8 +8,8 @@ namespace wavecheck {
 /// Runs both sides on many inputs, and tells real differences from the source's freedoms.
 class Tester {
 public:
-  /// Throws Unsupported.
-  Tester(Comparison& comparison, uint64_t seed);
+  /// `source` is a plain recording of that side. Throws Unsupported.
+  Tester(Comparison& comparison, Recording source, uint64_t seed);
 
   /// Tests until there are `least` inputs, and on to `most` while the total work stays under `work`.
   void test(uint64_t least, uint64_t most, uint64_t work, const Deadline& deadline);
@@ -20,12 +20,12 @@ public:
 
   bool foundMiscompile() const { return finding_.kind == Judgement::Kind::Wrong; }
   bool foundDoubtful() const { return finding_.kind == Judgement::Kind::Doubtful; }
-  /// Whether the form of the source shows that no input is defined.
-  bool isPlainlyUndefined() const;
   /// Miscompile or Inconclusive if a difference was found; else Tested, or why nothing could be.
   Result result() const;
   /// The source's choices that matched the target best.
   Strategy strategy() const;
+  const LinesRun& linesRun() const { return linesRun_; }
+  const Recording& target() const { return target_; }
   const Batch::Statistics& statistics() const { return batch_.statistics; }
 
 private:
@@ -57,6 +57,8 @@ private:
   std::vector<const TestPlan::Input*> options_;
   std::vector<uint32_t> choices_; ///< For each of options_.
   Judgement finding_;
+  LinesRun linesRun_;
+  bool lanesRace_ = false;
   uint64_t inputs_ = 0;
   uint64_t tried_ = 0;
   unsigned batches_ = 0;

@@ -1,0 +1,286 @@
+#include "verify/groups/breeder.h"
+
+#include "verify/core/knowledge.h"
+
+namespace wavecheck {
+namespace {
+
+using Kind = Filling::Kind;
+
+/// For each stretch of code: four classes of how often it ran, whether with all lanes or with some, and along
+/// which axes the group's id was not zero.
+constexpr unsigned featuresPerStep = 9;
+
+void assign(llvm::APInt& scalar, uint64_t bits) {
+  scalar = llvm::APInt(64, bits).sextOrTrunc(scalar.getBitWidth());
+}
+
+} // namespace
+
+uint32_t Breeder::smallConstant() {
+  const auto constant = int64_t(uses_.constants[random_.below(uses_.constants.size())]);
+  return constant != 0 && constant >= -4096 && constant <= 4096 ? std::abs(constant) : 16;
+}
+
+void Breeder::drawSize(GroupInput& input) {
+  const GroupLaunch& group = *launch_.group;
+  if (group.size) {
+    input.size = *group.size;
+    return;
+  }
+  // Two waves show most faults, and cost least.
+  const uint32_t lanes = launch_.exec.width();
+  const uint32_t wanted =
+      random_.oneIn(48)
+          ? largestGroup
+          : oneOf({2 * lanes, 2 * lanes, 2 * lanes, 2 * lanes, 128U, 64U, lanes, 256U, 256U, 16U, 32U,
+                   1 + random_.below(3 * lanes), 1 + random_.below(4), smallConstant()});
+  uint32_t rest = std::clamp(wanted, group.leastItems, group.mostItems);
+  for (const unsigned axis : {2, 1}) {
+    const uint32_t square = 1U << llvm::Log2_32(rest) / (axis + 1);
+    const uint32_t length = uses_.readsItemId[axis] ? oneOf({square, square, square, 1U, 2U, 4U, 8U, 3U}) : 1;
+    input.size[axis] = rest % length == 0 ? length : 1;
+    rest /= input.size[axis];
+  }
+  input.size[0] = rest;
+}
+
+void Breeder::drawPlace(GroupInput& input, unsigned axis) {
+  const GroupLaunch& group = *launch_.group;
+  const uint32_t id = uses_.readsGroupId[axis] ? oneOf({0, 0, 0, 0, 1, 1, 1, 2, 3}) : 0;
+  const bool isFlat = axis > 0 && !uses_.readsGroupId[axis];
+  input.groups[axis] = group.groups
+                           ? (*group.groups)[axis]
+                           : std::min(id + (isFlat ? 1 : oneOf({1, 1, 2, 3})), group.mostGroups[axis]);
+  input.id[axis] = group.groups && random_.oneIn(3)
+                       ? input.groups[axis] - 1 - random_.below(std::min(input.groups[axis], 2U))
+                       : std::min(id, input.groups[axis] - 1);
+}
+
+uint64_t Breeder::drawCount(const GroupInput& input) {
+  const unsigned axis = oneOf({0, 0, 0, 1, 1, 2});
+  const uint32_t span = input.size[axis] > 1 ? input.size[axis] : input.size[0];
+  const auto another = [&]() -> uint64_t {
+    const size_t index = random_.below(input.scalars.size());
+    return isCount(index) ? std::clamp<uint64_t>(input.scalars[index].getLimitedValue(), 1, 4096) : 1;
+  };
+  switch (random_.below(20)) {
+  case 0: return random_.oneIn(4) ? ~uint64_t{random_.below(4)} : 0;
+  case 1:
+  case 2:
+  case 3: return 1 + random_.below(3);
+  case 4:
+  case 5:
+  case 6: return 1 + random_.below(12);
+  case 7:
+  case 8: return 13 + random_.below(60);
+  case 9:
+  case 10: return span * (input.id[axis] + 1) * oneOf({1, 1, 2, 4});
+  case 11:
+  case 12:
+    return span * (input.id[axis] + oneOf({0, 0, 1, 2})) * oneOf({1, 1, 2, 4}) + 1 + random_.below(span);
+  case 13: return smallConstant() * (1 + random_.below(4));
+  case 14:
+  case 15: return uses_.constants[random_.below(uses_.constants.size())] + oneOf({0, 0, 1, -1});
+  case 16: return another() + oneOf({0, 0, 1, 3});
+  case 17: return another() * another();
+  case 18: return uint64_t{1} << random_.below(13);
+  default: return smallConstant() * span * oneOf({1, 2}) + oneOf({0U, random_.below(span)});
+  }
+}
+
+uint64_t Breeder::drawPointer(size_t index) {
+  const Hint::Kind kind = uses_.scalars[index].use.hint.kind;
+  if (kind == Hint::Kind::PrivatePointer)
+    return own_memory::frameBytes + 4096 * (index + 1);
+  if (kind != Hint::Kind::LocalPointer)
+    return random_.oneIn(8 * uses_.scalars.size()) ? 0 : bufferAddress(index);
+  // The pointers to LDS share what the kernel's own variables leave.
+  const auto isLocal = [](const KernelUses::Scalar& each) {
+    return each.use.hint.kind == Hint::Kind::LocalPointer;
+  };
+  constexpr uint32_t alignment = 256;
+  const uint32_t start = llvm::alignTo(launch_.staticLdsBytes, alignment),
+                 end = std::max(launch_.group->ldsEnd, start);
+  return start + llvm::alignDown((end - start) / llvm::count_if(uses_.scalars, isLocal), alignment) *
+                     llvm::count_if(llvm::ArrayRef(uses_.scalars).take_front(index), isLocal);
+}
+
+Filling Breeder::drawFloats(Format format) {
+  const Kind kind = random_.oneIn(4) ? oneOf({Kind::Whole, Kind::Fractions, Kind::Positive}) : floats_;
+  // An infinity or a denormal meets too many of the source's choices to be judged by sampling them.
+  if (kind == Kind::Scaled && !uses_.choosesRounding && random_.oneIn(2))
+    return {Kind::Bits};
+  return {kind, format,
+          kind == Kind::Scaled ? oneOf({2U, 4U, widthOf(format) / 4}) : oneOf({2U, 4U, 8U, 8U, 16U, 32U})};
+}
+
+Filling Breeder::drawFilling(const NumberUse& use) {
+  if (use.hint.kind == Hint::Kind::LocalPointer)
+    return {Kind::Same, {}, uint32_t(llvm::alignTo(launch_.staticLdsBytes + 1, 256))};
+  if (use.isPointer())
+    return {random_.oneIn(16) ? Kind::Same : Kind::Bits, {}, 0};
+  if (use.format && (!use.steers || use.hint.kind == Hint::Kind::Float || random_.oneIn(2)))
+    return drawFloats(*use.format);
+  // Floats are often copied as integers.
+  if (const std::optional<Format> format = uses_.commonestFormat;
+      !use.steers && format && widthOf(*format) <= use.width && random_.oneIn(2))
+    return drawFloats(*format);
+  if (!use.steers && !random_.oneIn(3))
+    return {oneOf({Kind::Bits, Kind::Bits, Kind::Bits, Kind::Edges})};
+  const Kind kind =
+      oneOf({Kind::Below, Kind::Below, Kind::Below, Kind::Below, Kind::Below, Kind::Signed, Kind::Signed,
+             Kind::Bytes, Kind::Sparse, Kind::Ramp, Kind::Ramp, Kind::Same, Kind::Constants, Kind::Bits});
+  if (kind == Kind::Ramp || kind == Kind::Same)
+    return {kind, {}, oneOf({kind == Kind::Same ? 0U : 1U, 1U, 1U, 2U, 3U, 5U, 256U, smallConstant()})};
+  return {kind, {}, oneOf({2U, 2U, 4U, 8U, 16U, 32U, 64U, 256U, 4096U, 1U << 20, smallConstant() + 1})};
+}
+
+void Breeder::drawScalar(GroupInput& input, size_t index) {
+  const NumberUse& use = uses_.scalars[index].use;
+  llvm::APInt& value = input.scalars[index];
+  if (use.isPointer()) {
+    assign(value, drawPointer(index));
+  } else if (isCount(index) || (!use.format && !use.steers && random_.oneIn(2))) {
+    assign(value, drawCount(input));
+  } else if (use.steers && !use.format && use.fieldWidth != 0) {
+    for (unsigned low = 0; low + use.fieldWidth <= use.width; low += use.fieldWidth)
+      value.insertBits(oneOf({0, 1, 1, 1, 2, 2, 3}), low, use.fieldWidth);
+    if (random_.oneIn(4))
+      assign(value, drawCount(input));
+  } else {
+    const Filling filling = use.format ? drawFloats(*use.format) : Filling();
+    for (unsigned low = 0; low < use.width; low += 64)
+      value.insertBits(filling.draw(std::min(64U, use.width - low), 0, random_(), uses_.constants), low,
+                       std::min(64U, use.width - low));
+  }
+}
+
+GroupInput Breeder::fresh() {
+  GroupInput input;
+  drawSize(input);
+  for (unsigned axis = 0; axis < 3; ++axis)
+    drawPlace(input, axis);
+  for (const KernelUses::Scalar& scalar : uses_.scalars)
+    input.scalars.emplace_back(scalar.use.width, 1);
+  // Sizes and strides that are all equal describe square arrays, whose rows do not overlap.
+  const uint64_t common = input.scalars.empty() ? 0 : drawCount(input);
+  const unsigned commonInFour = oneOf({0, 0, 2, 3, 4});
+  for (size_t index = 0; index < input.scalars.size(); ++index)
+    if (isCount(index) && random_.below(4) < commonInFour)
+      assign(input.scalars[index], common);
+    else
+      drawScalar(input, index);
+  for (const KernelUses::Reader& reader : uses_.readers)
+    input.fillings.push_back(drawFilling(reader.use));
+  return input;
+}
+
+void Breeder::mutate(GroupInput& input) {
+  const unsigned choice = random_.below(12);
+  if (choice == 0)
+    return drawSize(input);
+  if (choice <= 2)
+    return drawPlace(input, uses_.readsGroupId[1] ? random_.below(uses_.readsGroupId[2] ? 3 : 2) : 0);
+  if (choice <= 5 && !input.fillings.empty()) {
+    const size_t index = random_.below(input.fillings.size());
+    input.fillings[index] = drawFilling(uses_.readers[index].use);
+    return;
+  }
+  if (input.scalars.empty())
+    return;
+  size_t index = random_.below(input.scalars.size());
+  for (unsigned tries = 0; tries < 3 && !isCount(index); ++tries)
+    index = random_.below(input.scalars.size());
+  const uint64_t old = input.scalars[index].getLimitedValue();
+  if (isCount(index) && random_.oneIn(3))
+    assign(input.scalars[index],
+           oneOf({old + 1, old - 1, 2 * old, old + input.size[0], old + smallConstant()}));
+  else
+    drawScalar(input, index);
+}
+
+void Breeder::obeyUser(GroupInput& input) {
+  if (!launch_.given)
+    return;
+  for (const GivenInputs::Argument& given : launch_.given->arguments)
+    for (const auto [scalar, value] : llvm::zip(uses_.scalars, input.scalars))
+      if (scalar.input->variable.term == given.variable &&
+          !given.values->contain(launch_.graph->constant(value), given.format).isOnes())
+        assign(value, given.values->pick(given.format, random_()));
+}
+
+GroupInput Breeder::reseeded(GroupInput input) {
+  input.seed = 1 + random_.below(UINT16_MAX);
+  return input;
+}
+
+GroupInput Breeder::next() {
+  floats_ = oneOf({Kind::Whole, Kind::Whole, Kind::Fractions, Kind::Fractions, Kind::Positive, Kind::Positive,
+                   Kind::Inexact, Kind::Inexact, Kind::Scaled});
+  GroupInput input;
+  shrinkings_ = shrunk_ ? shrinkings_ + 1 : 0;
+  if (shrunk_) {
+    input = *std::exchange(shrunk_, std::nullopt);
+  } else if (seen_.empty() || random_.oneIn(4)) {
+    input = fresh();
+  } else {
+    const auto hits = [&](size_t feature) { return features_[feature].hits; };
+    const auto any = [&] { return seen_[random_.below(seen_.size())]; };
+    input = *features_[std::ranges::min({any(), any(), any(), any(), any(), any()}, {}, hits)].input;
+    for (unsigned changes = 1 + random_.below(3); changes > 0; --changes)
+      mutate(input);
+    // Floats seldom decide where a run goes, so they can change without losing the way.
+    for (size_t index = 0; index < input.fillings.size(); ++index)
+      if (input.fillings[index].makesFloats() && random_.oneIn(3))
+        input.fillings[index] = drawFloats(input.fillings[index].format);
+    for (size_t index = 0; index < input.scalars.size(); ++index)
+      if (!uses_.scalars[index].use.steers && random_.oneIn(2))
+        drawScalar(input, index);
+  }
+  obeyUser(input);
+  input.lastWaveFirst = random_.oneIn(2);
+  return reseeded(std::move(input));
+}
+
+void Breeder::shrink(GroupInput input) {
+  constexpr unsigned mostShrinkings = 2;
+  if (shrinkings_ >= mostShrinkings)
+    return;
+  for (size_t index = 0; index < input.scalars.size(); ++index)
+    if (const uint64_t value = input.scalars[index].getLimitedValue();
+        isCount(index) && value > 3 && !random_.oneIn(4))
+      assign(input.scalars[index], 1 + random_.below(std::min<uint64_t>(value / 3, 24)));
+  for (const auto [reader, filling] : llvm::zip(uses_.readers, input.fillings))
+    if (reader.use.steers && !filling.makesFloats() && !reader.use.isPointer() && random_.oneIn(2))
+      filling = {Kind::Below, {}, oneOf({2U, 4U, 8U})};
+  shrunk_ = std::move(input);
+}
+
+bool Breeder::keep(const GroupInput& input, llvm::ArrayRef<GroupRun::Reach> reaches, uint64_t work) {
+  features_.resize(featuresPerStep * (reaches.size() + 1));
+  const size_t before = seen_.size();
+  const auto copy = std::make_shared<const GroupInput>(input);
+  const bool replaces = random_.oneIn(2);
+  for (size_t step = 0; step <= reaches.size(); ++step) {
+    // The last stands for the lines that always run.
+    const GroupRun::Reach reach = step < reaches.size() ? reaches[step] : GroupRun::Reach{.times = 1};
+    const std::array<bool, featuresPerStep> shown{reach.times >= 1, reach.times >= 2, reach.times >= 3,
+                                                  reach.times >= 6, reach.fully,      reach.partly,
+                                                  input.id[0] != 0, input.id[1] != 0, input.id[2] != 0};
+    for (size_t index = 0; index < featuresPerStep && reach.times > 0; ++index) {
+      Feature& feature = features_[featuresPerStep * step + index];
+      if (!shown[index])
+        continue;
+      if (feature.hits++ == 0)
+        seen_.push_back(featuresPerStep * step + index);
+      if (!feature.input || 2 * work < feature.work || (replaces && 2 * work < 3 * feature.work)) {
+        feature.work = feature.input ? std::min(feature.work, work) : work;
+        feature.input = copy;
+      }
+    }
+  }
+  return seen_.size() > before;
+}
+
+} // namespace wavecheck

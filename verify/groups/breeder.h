@@ -1,0 +1,58 @@
+#pragma once
+
+#include "semantics/state/sampler.h"
+#include "verify/groups/group_run.h"
+
+namespace wavecheck {
+
+/// Searches for inputs that reach a kernel's body, as a fuzzer does. It keeps an input for each thing that
+/// the machine code has been seen to do, and changes those that do the rarest things.
+class Breeder {
+public:
+  Breeder(const KernelUses& uses, const Launch& launch, uint64_t seed)
+      : uses_(uses), launch_(launch), random_(seed) {}
+
+  GroupInput next();
+  /// Tells of an input on which the two sides were compared. Returns whether the code did something new.
+  bool keep(const GroupInput& input, llvm::ArrayRef<GroupRun::Reach> reaches, uint64_t work);
+  /// Tells of an input that took too long. The next is a smaller one like it.
+  void shrink(GroupInput input);
+  /// The same input with other contents in memory.
+  GroupInput reseeded(GroupInput input);
+
+private:
+  struct Feature {
+    std::shared_ptr<const GroupInput> input;
+    uint64_t work = 0;
+    unsigned hits = 0;
+  };
+
+  GroupInput fresh();
+  void mutate(GroupInput& input);
+  void obeyUser(GroupInput& input);
+  void drawSize(GroupInput& input);
+  void drawPlace(GroupInput& input, unsigned axis);
+  void drawScalar(GroupInput& input, size_t index);
+  uint64_t drawCount(const GroupInput& input);
+  uint64_t drawPointer(size_t index);
+  Filling drawFilling(const NumberUse& use);
+  Filling drawFloats(Format format);
+  uint32_t smallConstant();
+  bool isCount(size_t index) const { return uses_.scalars[index].use.isCount(); }
+
+  template <typename Number>
+  Number oneOf(std::initializer_list<Number> numbers) {
+    return numbers.begin()[random_.below(numbers.size())];
+  }
+
+  const KernelUses& uses_;
+  const Launch& launch_;
+  Random random_;
+  std::vector<Feature> features_;
+  std::vector<size_t> seen_; ///< The features that have an input.
+  std::optional<GroupInput> shrunk_;
+  unsigned shrinkings_ = 0;
+  Filling::Kind floats_ = Filling::Kind::Whole; ///< What most floats of the input being made are like.
+};
+
+} // namespace wavecheck

@@ -1,0 +1,195 @@
+#include "verify/groups/group_judge.h"
+
+#include "semantics/term/float_math.h"
+#include "verify/core/terms.h"
+
+#include <cmath>
+
+namespace wavecheck {
+namespace {
+
+using Kind = GroupJudgement::Kind;
+using Ended = GroupRun::Ending::Kind;
+
+constexpr unsigned samplesOfRounding = 24, samplesOfUndef = 4;
+/// A float may be this many times further from the usual result than any sample was.
+constexpr double spreadFactor = 64;
+constexpr uint64_t spareWork = 20'000'000;
+
+bool isFloat(const Discrepancy& each, const Seen& seen) {
+  return each.format && seen.written == each.actual.written &&
+         seen.written == llvm::maskTrailingOnes<uint64_t>(8 * each.bytes);
+}
+
+double distance(Format format, uint64_t a, uint64_t b) {
+  const double first = valueOfBits(format, a), second = valueOfBits(format, b);
+  if (std::isnan(first) || std::isnan(second))
+    return std::isnan(first) && std::isnan(second) ? 0 : INFINITY;
+  return first == second ? 0 : std::abs(first - second);
+}
+
+double errorOf(const Discrepancy& each) {
+  return distance(*each.format, each.expected.bits, each.actual.bits);
+}
+
+/// From 0 to 1, which anything but a finite float gets.
+double relativeError(const Discrepancy& each) {
+  if (!isFloat(each, each.expected) || std::isinf(errorOf(each)))
+    return 1;
+  const auto size = [&](uint64_t bits) { return std::abs(valueOfBits(*each.format, bits)); };
+  return errorOf(each) == 0
+             ? 0
+             : std::min(1.0, errorOf(each) / std::max(size(each.expected.bits), size(each.actual.bits)));
+}
+
+/// Whether it is no more than a few roundings could add up to.
+bool isSlight(const Discrepancy& each) {
+  if (!isFloat(each, each.expected))
+    return false;
+  const int places = int(fractionBits(*each.format));
+  return relativeError(each) <= std::ldexp(1, (widthOf(*each.format) == 16 ? 2 : 8) - places);
+}
+
+const llvm::Instruction* storeOf(const Discrepancy& each) {
+  return each.source ? each.source->instruction : nullptr;
+}
+
+} // namespace
+
+struct GroupJudge::Suspect {
+  Discrepancy discrepancy;
+  double spread = 0;
+};
+
+bool GroupJudge::rerunSource() { return run_.runSource(4 * sourceWork_ + spareWork).kind == Ended::Finished; }
+
+GroupJudgement GroupJudge::compare(const GroupInput& input, uint64_t mostWork) {
+  run_.start(input);
+  const uint64_t before = run_.work;
+  GroupJudgement judgement{.ending = run_.runSource(mostWork)};
+  sourceWork_ = run_.work - before;
+  if (judgement.ending.kind != Ended::Finished) {
+    judgement.kind = Kind::Skipped;
+    return judgement;
+  }
+  // The machine may loop where the source does not: over lanes, over bits or over a block of memory.
+  judgement.ending = run_.runTarget((uses_.hasAtomics ? 80 : 16) * sourceWork_ + 8 * spareWork);
+  if (judgement.ending.kind == Ended::Unmodelled) {
+    judgement.kind = Kind::Skipped;
+    return judgement;
+  }
+  judgement.discrepancies = findDiscrepancies(run_, plan_, judgement.ending);
+  judgement.sampledChoices = std::erase_if(judgement.discrepancies, [&](const Discrepancy& each) {
+                               return roundedStores_.contains(storeOf(each)) && isSlight(each);
+                             }) > 0;
+  std::ranges::sort(judgement.discrepancies, {}, [](const Discrepancy& each) {
+    return std::tuple(each.kind, -std::floor(4 * relativeError(each)), each.item, each.place);
+  });
+  judgement.kind = !judgement.discrepancies.empty()           ? Kind::Differs
+                   : judgement.ending.kind == Ended::Finished ? Kind::Agrees
+                                                              : Kind::Unended;
+  return judgement;
+}
+
+/// Drops what the source's choices explain. Returns false if some choice leaves nothing to compare with.
+bool GroupJudge::sampleChoices(std::vector<Discrepancy>& discrepancies) {
+  std::vector<Suspect> suspects;
+  for (const Discrepancy& each : discrepancies)
+    suspects.push_back({each});
+  std::map<const llvm::Instruction*, size_t> moved;
+  const unsigned samples = uses_.choosesRounding ? samplesOfRounding : samplesOfUndef;
+  for (unsigned sample = 1; sample <= samples && !suspects.empty(); ++sample) {
+    run_.choose(sample);
+    // The compiler may add up a wave's floats in any order.
+    run_.lastLaneFirst = uses_.hasFloatAtomics && sample % 2 == 1;
+    if (!rerunSource())
+      return false;
+    std::erase_if(suspects, [&](Suspect& suspect) {
+      const Discrepancy& each = suspect.discrepancy;
+      const Seen seen = observe(run_, Side::Source, each);
+      if (seen != each.expected && uses_.choosesRounding && each.format)
+        roundedStores_.insert(storeOf(each));
+      if (each.wrongBits(seen) != 0 && isFloat(each, seen) && isFloat(each, each.expected)) {
+        suspect.spread = std::max(suspect.spread, distance(*each.format, seen.bits, each.expected.bits));
+        return (suspect.spread > 0 && errorOf(each) <= spreadFactor * suspect.spread) ||
+               (roundedStores_.contains(storeOf(each)) && isSlight(each));
+      }
+      moved[storeOf(each)] += seen != each.expected ? 1 : 0;
+      return seen != each.expected;
+    });
+  }
+  run_.choose(0);
+  run_.lastLaneFirst = false;
+
+  // A rounding may tip a comparison or a conversion, and the samples miss some of the ways in which it can.
+  // So a store's other differences count only if most of them stood firm.
+  std::map<const llvm::Instruction*, size_t> firm;
+  for (const Suspect& suspect : suspects)
+    ++firm[storeOf(suspect.discrepancy)];
+  discrepancies.clear();
+  for (const auto& [each, spread] : suspects)
+    if (!uses_.choosesRounding || firm[storeOf(each)] >= 2 * moved[storeOf(each)])
+      discrepancies.push_back(each);
+  return true;
+}
+
+bool GroupJudge::vanishesInAnotherOrder(llvm::ArrayRef<Discrepancy> discrepancies) {
+  bool vanishes = false;
+  for (bool* reversed : {&run_.lastLaneFirst, &run_.lastWaveFirst}) {
+    *reversed = !*reversed;
+    vanishes |= rerunSource() && llvm::all_of(discrepancies, [&](const Discrepancy& each) {
+                  return each.wrongBits(observe(run_, Side::Source, each)) == 0;
+                });
+    *reversed = !*reversed;
+  }
+  return vanishes;
+}
+
+/// Keeps the discrepancies that stay the same whichever way each disputed rule goes, if there are any.
+void GroupJudge::weighDoubts(GroupJudgement& judgement) {
+  std::set<std::string> doubts;
+  for (const TestPlan::Input& input : plan_.inputs)
+    if (input.variable.role == Role::Doubt)
+      doubts.insert(doubtId(input.variable));
+  for (const std::string& id : doubts) {
+    std::vector<Discrepancy> firm;
+    run_.dispute(id);
+    if (rerunSource()) {
+      const GroupRun::Ending ending = run_.runTarget(80 * sourceWork_ + 8 * spareWork);
+      llvm::copy_if(judgement.discrepancies, std::back_inserter(firm), [&](const Discrepancy& each) {
+        return ending.kind == judgement.ending.kind && observe(run_, Side::Source, each) == each.expected &&
+               observe(run_, Side::Target, each) == each.actual;
+      });
+    }
+    // These two allow a library function a rough result.
+    if (id == "math-tolerances" || id == "trig-in-turns")
+      std::erase_if(firm, [](const Discrepancy& each) { return relativeError(each) < 0.125; });
+    if (firm.empty()) {
+      judgement.kind = Kind::Doubtful;
+      judgement.doubt = id;
+      break;
+    }
+    judgement.discrepancies = std::move(firm);
+  }
+  run_.dispute({});
+}
+
+GroupJudgement GroupJudge::judge(const GroupInput& input, uint64_t mostWork) {
+  GroupJudgement judgement = compare(input, mostWork);
+  if (judgement.kind != Kind::Differs)
+    return judgement;
+  const bool finished = judgement.ending.kind == Ended::Finished;
+  if (!sampleChoices(judgement.discrepancies))
+    return {Kind::Skipped, {Ended::Undefined}};
+  if (judgement.discrepancies.empty() ||
+      (uses_.hasAtomics && vanishesInAnotherOrder(judgement.discrepancies)))
+    return {finished ? Kind::Agrees : Kind::Skipped,
+            {finished ? Ended::Finished : Ended::Undefined},
+            {},
+            {},
+            uses_.choosesRounding};
+  weighDoubts(judgement);
+  return judgement;
+}
+
+} // namespace wavecheck

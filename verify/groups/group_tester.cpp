@@ -1,0 +1,184 @@
+#include "verify/groups/group_tester.h"
+
+#include "support/errors.h"
+#include "verify/groups/group_report.h"
+
+namespace wavecheck {
+namespace {
+
+using Kind = GroupJudgement::Kind;
+using Ended = GroupRun::Ending::Kind;
+
+constexpr RecordingOptions forGroups{.wholeGroups = true};
+/// The scalar evaluator is about a hundred times slower, so it repeats only runs of this size.
+constexpr uint64_t mostWorkRepeated = 30'000'000;
+
+bool showsLike(const GroupJudgement& judgement, const Discrepancy& exhibit) {
+  return judgement.kind == Kind::Differs &&
+         llvm::any_of(judgement.discrepancies, [&](const Discrepancy& each) {
+           return each.kind == exhibit.kind && each.source == exhibit.source;
+         });
+}
+
+} // namespace
+
+GroupTester::GroupTester(Comparison& comparison, uint64_t seed)
+    : comparison_(comparison), source_(record(comparison, Side::Source, forGroups)),
+      target_(record(comparison, Side::Target, forGroups)),
+      plan_(comparison, source_, target_, bestInstructionSet()), uses_(plan_), judge_(plan_, uses_),
+      breeder_(uses_, comparison.launch(), seed), lines_(comparison.targetLines().size()) {}
+
+/// Whether the same store differs on a second input.
+bool GroupTester::recurs(const GroupInput& input, const Discrepancy& exhibit) {
+  constexpr unsigned tries = 4;
+  if (!unconfirmed_.try_emplace(exhibit.source, input).second)
+    return true;
+  for (unsigned attempt = 0; attempt < tries; ++attempt)
+    if (showsLike(judge_.judge(breeder_.reseeded(input), 2 * workOfRun_), exhibit))
+      return true;
+  return false;
+}
+
+/// Makes the group and the sizes small where the difference stays.
+GroupInput GroupTester::simplify(GroupInput input, const Discrepancy& exhibit) {
+  const GroupInput original = input;
+  const GroupLaunch& launch = *plan_.launch.group;
+  const uint64_t limit = judge_.run().work + 4 * workOfRun_;
+  const auto adopt = [&](llvm::function_ref<void(GroupInput&)> change) {
+    GroupInput changed = input;
+    change(changed);
+    const bool stays = judge_.run().work < limit && changed.items() >= launch.leastItems &&
+                       showsLike(judge_.compare(changed, workOfRun_), exhibit);
+    if (stays)
+      input = std::move(changed);
+    return stays;
+  };
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (input.id[axis] != 0)
+      adopt([&](GroupInput& each) { each.id[axis] = 0; });
+    while (!launch.size && input.size[axis] > 1 && adopt([&](GroupInput& each) { each.size[axis] /= 2; })) {
+    }
+  }
+  for (size_t index = 0; index < input.scalars.size(); ++index)
+    while (uses_.scalars[index].use.isCount() && input.scalars[index].ugt(1) &&
+           adopt([&](GroupInput& each) { each.scalars[index].lshrInPlace(1); })) {
+    }
+  return showsLike(judge_.judge(input, workOfRun_), exhibit) ? input : original;
+}
+
+void GroupTester::report(const GroupInput& input, const GroupJudgement& judgement) {
+  const bool differs = judgement.kind == Kind::Differs;
+  const GroupInput simple = differs ? simplify(input, judgement.discrepancies.front()) : input;
+  // Little is reported on the word of the SIMD kernels alone.
+  const uint64_t before = judge_.run().work;
+  if (differs && judge_.compare(simple, workOfRun_).kind == Kind::Differs &&
+      judge_.run().work - before < mostWorkRepeated) {
+    const TestPlan plan(comparison_, source_, target_, InstructionSet::Scalar);
+    const KernelUses uses(plan);
+    if (GroupJudge(plan, uses).compare(simple, UINT64_MAX / 1024).kind != Kind::Differs)
+      return;
+  }
+  GroupReporter reporter(comparison_);
+  for (const GroupInput* each : {&simple, &input})
+    if (Result result = reporter.report(witnessOf(*each, uses_)).result; result.counterexample) {
+      finding_ = std::move(result);
+      return;
+    }
+}
+
+void GroupTester::examine(const GroupInput& input) {
+  const uint64_t before = judge_.run().work;
+  const GroupJudgement judgement = judge_.judge(input, workOfRun_);
+  switch (judgement.kind) {
+  case Kind::Skipped:
+    ++skipped_[{judgement.ending.kind, judgement.ending.step}];
+    if (judgement.ending.kind == Ended::TooSlow)
+      breeder_.shrink(input);
+    break;
+  case Kind::Unended: targetTooSlow_ = true; break;
+  case Kind::Doubtful:
+    if (!finding_.counterexample)
+      report(input, judgement);
+    break;
+  case Kind::Differs:
+    if (!uses_.choosesRounding || recurs(input, judgement.discrepancies.front()))
+      report(input, judgement);
+    break;
+  case Kind::Agrees:
+    ++groups_;
+    items_ += input.items();
+    sampledChoices_ |= judgement.sampledChoices;
+    stale_ = breeder_.keep(input, judge_.run().reaches(), judge_.run().work - before) ? 0 : stale_ + 1;
+    if (stale_ != 0)
+      break;
+    linesRun_.insert(target_.linesAlwaysRun.begin(), target_.linesAlwaysRun.end());
+    for (const auto [step, reach] : llvm::zip(plan_.part(Side::Target).steps, judge_.run().reaches()))
+      if (reach.times > 0)
+        linesRun_.insert(step.lines.begin(), step.lines.end());
+  }
+}
+
+void GroupTester::test(const Effort& effort, const Deadline& deadline) {
+  // Runs are kept short at first, so that there are many. They get longer if few end.
+  constexpr unsigned runsAtLeast = 100, runsOfLongest = 4, hopelessRuns = 200;
+  const uint64_t start = judge_.run().work;
+  const uint64_t withoutLoops = 4 * plan_.tape.position() * largestGroup / plan_.exec.width * 32;
+  unsigned runs = 0, slowRuns = 0;
+  const auto isDone = [&] {
+    const unsigned patience = (linesRun_.size() >= lines_ ? 1 : 8) * effort.patience;
+    return (items_ >= effort.inputs && stale_ >= patience) ||
+           (groups_ == 0 && slowRuns == 0 && runs >= hopelessRuns * effort.patience / 8);
+  };
+  for (; !foundMiscompile() && !isDone() &&
+         (runs == 0 || (judge_.run().work - start < effort.work && !deadline.passed()));
+       ++runs) {
+    const uint64_t usual = std::max(effort.work / runsAtLeast, withoutLoops);
+    doublings_ = groups_ == 0 ? slowRuns / 3 : doublings_;
+    const unsigned doublings = doublings_ + (runs % 16 == 15 ? 2 : 0);
+    workOfRun_ = std::max(usual, std::min(usual << std::min(doublings, 8U), effort.work / runsOfLongest));
+    const uint64_t before = judge_.run().work;
+    examine(breeder_.next());
+    slowRuns += judge_.run().work - before >= workOfRun_ ? 1 : 0;
+  }
+}
+
+void GroupTester::test(const Witness& witness) {
+  workOfRun_ = mostWorkOfReplay / 8;
+  try {
+    examine(inputOf(witness, uses_, *plan_.launch.group));
+  } catch (const InputError&) {
+    // A stored witness may be for a launch that this kernel no longer allows. The search finds another.
+    return;
+  }
+}
+
+Result GroupTester::result() const {
+  Result result = finding_;
+  if (!result.counterexample && !unconfirmed_.empty()) {
+    result = GroupReporter(comparison_).report(witnessOf(unconfirmed_.begin()->second, uses_)).result;
+    const Step* store = unconfirmed_.begin()->first;
+    result.verdict = Verdict::Inconclusive;
+    result.reason = "a difference on one input, which the source's choice of rounding may explain" +
+                    (store && store->instruction ? ", at " + quote(*store->instruction) : "");
+  } else if (!result.counterexample && targetTooSlow_) {
+    result = {.verdict = Verdict::Inconclusive,
+              .reason = "the machine code passed the step limit where the source ended"};
+  } else if (!result.counterexample && groups_ > 0) {
+    result.assumes = assumptionsOf(plan_, uses_, sampledChoices_);
+  } else if (!result.counterexample) {
+    const auto commonest = llvm::max_element(skipped_, llvm::less_second());
+    const GroupRun::Ending ending = commonest == skipped_.end()
+                                        ? GroupRun::Ending{Ended::TooSlow}
+                                        : GroupRun::Ending{commonest->first.first, commonest->first.second};
+    if (ending.kind == Ended::Unmodelled)
+      return {.verdict = Verdict::Unsupported, .reason = describeEnding(ending)};
+    result = {.verdict = Verdict::Inconclusive,
+              .reason = "no defined input was found: " + describeEnding(ending)};
+  }
+  result.method = "test";
+  result.inputs = items_;
+  result.groups = groups_;
+  return result;
+}
+
+} // namespace wavecheck

@@ -1,0 +1,176 @@
+#include "verify/groups/kernel_uses.h"
+
+#include "semantics/term/operators.h"
+#include "semantics/term/traverse.h"
+#include "semantics/term/walk.h"
+
+#include <llvm/IR/Instructions.h>
+
+namespace wavecheck {
+namespace {
+
+using Kind = Step::Kind;
+
+/// Follows the source's values backwards from where they are used, round loops too.
+class UseFinder {
+public:
+  explicit UseFinder(llvm::ArrayRef<Step> steps) {
+    std::vector<Term> steering, all;
+    for (const Step& step : steps) {
+      for (const Carried& carried : step.carried) {
+        origins_[carried.current.term] = {carried.next.term, carried.first.term};
+        origins_[carried.last.term] = {carried.next.term};
+        all.insert(all.end(), {carried.next.term, carried.first.term});
+      }
+      if (step.reads() || step.writes() || step.kind == Kind::LoopEnd)
+        steering.insert(steering.end(), {step.lanes.term, step.address.term});
+      if (step.writes())
+        all.push_back(step.value.term);
+    }
+    llvm::append_range(all, steering);
+    std::erase(all, Term());
+    terms = postOrder(all);
+    // A choice among values by an integer comparison is a branch that the compiler has flattened.
+    for (const Term term : terms)
+      if (term.is(Op::Ite) && term[0].is(Op::Eq) && term[0][0].is(Op::Var))
+        steering.push_back(term[0]);
+    markSteering(std::move(steering));
+    for (const Term term : terms)
+      noteOperands(term);
+  }
+
+  NumberUse useOf(Term variable, const Hint& hint, unsigned width) {
+    NumberUse use = uses_[variable];
+    use.hint = hint;
+    use.width = width;
+    if (hint.kind == Hint::Kind::Float)
+      use.format = hint.format;
+    if (use.format && widthOf(*use.format) > width)
+      use.format.reset();
+    return use;
+  }
+
+  bool steers(Term term) { return uses_[term].steers; }
+
+  std::vector<Term> terms;
+  std::map<Format, unsigned> formatCounts;
+
+private:
+  llvm::ArrayRef<Term> operandsOf(Term term) {
+    return term.is(Op::Var) ? llvm::ArrayRef(origins_[term]) : term.operands();
+  }
+
+  void markSteering(std::vector<Term> pending) {
+    while (!pending.empty()) {
+      const Term term = pending.back();
+      pending.pop_back();
+      if (term && !std::exchange(uses_[term].steers, true) && !hasTrait(term, OpTraits::Float))
+        llvm::append_range(pending, operandsOf(term));
+    }
+  }
+
+  void markFloat(Term root, Format format) {
+    for (std::vector<Term> pending{root}; !pending.empty();) {
+      const Term term = pending.back();
+      pending.pop_back();
+      if (!term || std::exchange(uses_[term].format, format))
+        continue;
+      if (llvm::is_contained({Op::Var, Op::Extract, Op::Concat, Op::Ite}, term.op()))
+        llvm::append_range(pending, llvm::drop_begin(operandsOf(term), term.is(Op::Ite) ? 1 : 0));
+    }
+  }
+
+  void noteOperands(Term term) {
+    if (term.is(Op::Extract) && (term.width() == 8 || term.width() == 16) &&
+        term.detail() % term.width() == 0) {
+      unsigned& width = uses_[term[0]].fieldWidth;
+      width = width == 0 ? term.width() : std::min(width, term.width());
+    }
+    if (!llvm::is_contained({Op::FAdd, Op::FMul, Op::FDiv, Op::Fma, Op::FMin, Op::FMax, Op::FLess},
+                            term.op()))
+      return;
+    const Format format = FloatDetail::unpack(term.detail()).format;
+    ++formatCounts[format];
+    for (const Term operand : term.operands())
+      markFloat(operand, format);
+  }
+
+  TermMap<NumberUse> uses_;
+  TermMap<std::vector<Term>> origins_;
+};
+
+} // namespace
+
+std::optional<Format> storedFormat(const Step& step) {
+  const llvm::Instruction* instruction = step.instruction;
+  if (!llvm::isa_and_present<llvm::StoreInst, llvm::AtomicRMWInst>(instruction))
+    return std::nullopt;
+  switch (instruction->getAccessType()->getScalarType()->getTypeID()) {
+  case llvm::Type::HalfTyID: return Format::Half;
+  case llvm::Type::BFloatTyID: return Format::BFloat;
+  case llvm::Type::FloatTyID: return Format::Single;
+  case llvm::Type::DoubleTyID: return Format::Double;
+  default: return std::nullopt;
+  }
+}
+
+KernelUses::KernelUses(const TestPlan& plan) {
+  const std::vector<Step>& steps = plan.part(Side::Source).steps;
+  const GroupLaunch& group = *plan.launch.group;
+  UseFinder finder(steps);
+
+  for (const TestPlan::Input& input : plan.inputs) {
+    const Variable& variable = input.variable;
+    const auto field = std::ranges::find(group.inputs, variable.term, &GroupLaunch::Input::variable);
+    const bool isRead = llvm::is_contained(finder.terms, variable.term);
+    choosesRounding |= variable.role == Role::Option;
+    if (field != group.inputs.end()) {
+      launchInputs.emplace_back(&input, *field);
+      readsItemId[field->axis] |= isRead && field->field == GroupLaunch::Field::ItemId;
+      readsGroupId[field->axis] |= isRead && field->field == GroupLaunch::Field::GroupId;
+    } else if (variable.role == Role::Input && variable.scope == Scope::Wave && input.side == Side::Source &&
+               variable.term != plan.launch.exec && variable.hint.kind != Hint::Kind::Fixed &&
+               (isRead || variable.name.starts_with('%'))) {
+      scalars.push_back({&input, finder.useOf(variable.term, variable.hint, variable.term.width())});
+    }
+  }
+
+  readerOfStep.resize(steps.size());
+  for (const auto [index, step] : llvm::enumerate(steps)) {
+    hasBarriers |= step.isBarrier();
+    hasFences |= step.kind == Kind::Synchronise;
+    hasAtomics |= step.kind == Kind::AtomicWrite;
+    hasFloatAtomics |= step.kind == Kind::AtomicWrite && storedFormat(step);
+    if (!step.reads() || step.surelyOwn)
+      continue;
+    const NumberUse use = finder.useOf(step.value.term, step.access.element, 8 * elementBytesOf(step.access));
+    const std::string name = "contents." + std::to_string(step.access.object + 1) +
+                             (use.format   ? ".f"
+                              : use.steers ? ".n"
+                                           : ".i") +
+                             std::to_string(use.width) +
+                             (use.hint.kind == Hint::Kind::Integer || use.format ? "" : "p");
+    readerOfStep[index] = std::ranges::find(readers, name, &Reader::name) - readers.begin();
+    if (readerOfStep[index] == readers.size())
+      readers.push_back({name, use});
+  }
+  choosesRounding |= hasFloatAtomics;
+
+  constexpr int64_t largestConstant = 1 << 16;
+  for (const Term term : finder.terms)
+    for (const Term operand : term.operands())
+      if (const bool compares = llvm::is_contained({Op::Eq, Op::Ult, Op::Slt}, term.op());
+          (compares ||
+           (finder.steers(term) && llvm::is_contained({Op::Add, Op::Mul, Op::UDiv}, term.op()))) &&
+          operand.isConstant() && operand.width() > 4 && operand.width() <= 64 && !term[0].is(Op::Carry) &&
+          (operand.value().abs().ult(largestConstant) || term[0].is(Op::Var)))
+        constants.push_back(operand.value().getSExtValue());
+  std::ranges::sort(constants);
+  constants.erase(llvm::unique(constants), constants.end());
+  if (constants.empty())
+    constants.push_back(1);
+  if (!finder.formatCounts.empty())
+    commonestFormat = llvm::max_element(finder.formatCounts, llvm::less_second())->first;
+}
+
+} // namespace wavecheck

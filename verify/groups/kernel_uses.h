@@ -1,0 +1,59 @@
+#pragma once
+
+#include "verify/core/group_launch.h"
+#include "verify/testing/plan.h"
+
+namespace wavecheck {
+
+/// What the source does with a number that it is given.
+struct NumberUse {
+  Hint hint;
+  unsigned width = 32;
+  bool steers = false;          ///< It reaches an address, a branch or a loop's bound.
+  std::optional<Format> format; ///< Set for a float, also one that arrives as an integer.
+  unsigned fieldWidth = 0;      ///< Set if it is taken apart into bytes or halves.
+
+  bool isPointer() const {
+    return llvm::is_contained({Hint::Kind::GlobalPointer, Hint::Kind::FlatPointer, Hint::Kind::LocalPointer,
+                               Hint::Kind::PrivatePointer},
+                              hint.kind);
+  }
+  /// Whether it is a size, a stride, a bound or a mode.
+  bool isCount() const { return steers && !format && !isPointer() && fieldWidth == 0 && width <= 64; }
+};
+
+/// What a search for a kernel's inputs needs to know of it.
+struct KernelUses {
+  explicit KernelUses(const TestPlan& plan);
+
+  /// An input that is free to choose: an argument, or a word of one.
+  struct Scalar {
+    const TestPlan::Input* input = nullptr;
+    NumberUse use;
+  };
+  /// Loads that read alike from one buffer, and so get their contents by one recipe.
+  struct Reader {
+    std::string name;
+    NumberUse use;
+  };
+
+  std::vector<Scalar> scalars;
+  std::vector<std::pair<const TestPlan::Input*, GroupLaunch::Input>> launchInputs;
+  std::vector<Reader> readers;
+  std::vector<unsigned> readerOfStep; ///< For the source's loads.
+  std::vector<uint64_t> constants;    ///< Those that the source compares with or scales by.
+  std::array<bool, 3> readsItemId{};
+  std::array<bool, 3> readsGroupId{};
+  std::optional<Format> commonestFormat;
+  bool hasBarriers = false;
+  bool hasFences = false;
+  bool hasAtomics = false;
+  bool hasFloatAtomics = false;
+  /// Whether the source leaves some rounding to the compiler.
+  bool choosesRounding = false;
+};
+
+/// The format of the floats that a step of the source stores, if it stores floats.
+std::optional<Format> storedFormat(const Step& step);
+
+} // namespace wavecheck
