@@ -55,12 +55,21 @@ void checkSize(const EntryPoint& entry, const Rule& rule, const Stated& size, co
                 "at least " + to_string(reached.amount) + " bytes", reached);
 }
 
+bool readsStackPointer(const DescribedCode& code) {
+  return llvm::any_of(code.descriptions, [](const Description& description) {
+    return llvm::any_of(description.reads,
+                        [](const RegisterUse& use) { return use.reg == Register{RegisterFile::Sgpr, 32}; });
+  });
+}
+
 void checkScratchReach(const EntryPoint& entry, const Peak& access, bool hasLateAlloca) {
   const Declaration& declared = entry.declared;
   // The fixed size need not cover what lies beyond a frame that is made at run time.
   const bool isDynamic = declared.dynamicStack && declared.dynamicStack->value != 0;
-  const bool mayGrow = (entry.usage.callsUnknownCode && (isDynamic || !declared.dynamicStack)) ||
-                       (entry.subject.source ? hasLateAlloca : isDynamic);
+  const bool mayGrow =
+      (entry.usage.callsUnknownCode && (isDynamic || !declared.dynamicStack)) ||
+      (entry.subject.source ? hasLateAlloca
+                            : (declared.dynamicStack ? isDynamic : readsStackPointer(entry.code)));
   const bool hasNone = !mayGrow && declared.scratchBytes && declared.scratchBytes->value == 0;
   // Compilers give such code for a private pointer that leads to no object, which only the source would show.
   const Verdict verdict =

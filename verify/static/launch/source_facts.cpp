@@ -56,14 +56,20 @@ public:
   bool staysInObjects = true;
 
 private:
+  bool castsStrayPointer(const llvm::Value& value) const {
+    const auto* cast = llvm::dyn_cast<llvm::AddrSpaceCastOperator>(&value);
+    return cast && cast->getSrcAddressSpace() == space_ &&
+           sizeOf(*llvm::getUnderlyingObject(cast, 0), layout_) == 0;
+  }
+
   void add(const llvm::Instruction& instruction, bool isLive) {
     // The backend may give a flat access a branch for this address space, or see through its pointer's cast.
     const bool isFlatAtomic =
         llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction) &&
         instruction.getOperand(0)->getType()->getPointerAddressSpace() == llvm::AMDGPUAS::FLAT_ADDRESS;
-    const auto* cast = llvm::dyn_cast<llvm::AddrSpaceCastInst>(&instruction);
-    if (isFlatAtomic || (cast && cast->getSrcAddressSpace() == space_ &&
-                         sizeOf(*llvm::getUnderlyingObject(cast, 0), layout_) == 0))
+    if (isFlatAtomic || castsStrayPointer(instruction) ||
+        llvm::any_of(instruction.operand_values(),
+                     [&](const llvm::Value* operand) { return castsStrayPointer(*operand); }))
       staysInObjects = false;
     if (!instruction.mayReadOrWriteMemory() || instruction.isLifetimeStartOrEnd())
       return;
