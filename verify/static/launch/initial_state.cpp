@@ -183,10 +183,13 @@ void checkFloatMode(const EntryPoint& entry) {
   };
   require(use.single, declared.roundSingle, 0);
   require(use.others, declared.roundOthers, 0);
-  require(use.single, declared.denormalSingle,
-          denormalField(source->getDenormalMode(llvm::APFloat::IEEEsingle())));
-  require(use.others, declared.denormalOthers,
-          denormalField(source->getDenormalMode(llvm::APFloat::IEEEdouble())));
+  // Release 23 ignores the attributes that name the denormal modes here.
+  if (entry.subject.target.llvmRelease < 23) {
+    require(use.single, declared.denormalSingle,
+            denormalField(source->getDenormalMode(llvm::APFloat::IEEEsingle())));
+    require(use.others, declared.denormalOthers,
+            denormalField(source->getDenormalMode(llvm::APFloat::IEEEdouble())));
+  }
   const Peak& any = use.single ? use.single : use.others;
   require(any, declared.ieee, flagOf(*source, "amdgpu-ieee", isKernel(*source)));
   require(any, declared.dx10Clamp, flagOf(*source, "amdgpu-dx10-clamp", true));
