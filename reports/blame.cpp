@@ -128,18 +128,12 @@ llvm::SmallVector<llvm::APInt> wordsOf(const llvm::APInt& value) {
 
 /// The first word in which the actual result differs from the expected one.
 std::optional<llvm::APInt> wrongWord(const Counterexample& counterexample) {
-  auto elementsOf = [](llvm::StringRef list) {
-    return llvm::to_vector(llvm::split(list.trim("<>{} "), ", "));
-  };
-  for (auto [wantedText, gotText] :
-       llvm::zip(elementsOf(counterexample.expected.hex), elementsOf(counterexample.actual.hex))) {
-    llvm::APInt wanted;
-    llvm::APInt got;
-    if (wantedText.getAsInteger(0, wanted) || gotText.getAsInteger(0, got))
+  for (const auto& [wanted, got] :
+       llvm::zip(counterexample.expected.elements, counterexample.actual.elements)) {
+    if (wanted.poison || got.poison)
       continue;
-    unsigned width = 4 * (gotText.size() - 2);
     for (auto [wantedWord, gotWord] :
-         llvm::zip(wordsOf(wanted.zextOrTrunc(width)), wordsOf(got.zextOrTrunc(width))))
+         llvm::zip(wordsOf(wanted.bits.zextOrTrunc(got.bits.getBitWidth())), wordsOf(got.bits)))
       if (wantedWord != gotWord)
         return gotWord;
   }

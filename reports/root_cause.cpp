@@ -92,22 +92,21 @@ void describeOperations(const llvm::Function& function, RootCause& cause) {
   cause.operations = {names.begin(), names.end()};
 }
 
-/// For floats, the first element that differs says how the result is wrong.
+bool isNaN(const ShownElement& element) {
+  return element.format &&
+         (element.bits.getLimitedValue() & ~signMask(*element.format)) > infinityBits(*element.format);
+}
+
+/// The first element that differs says how a result with floats in it is wrong.
 std::string floatSymptom(const ShownValue& expected, const ShownValue& actual) {
-  auto elementsOf = [](llvm::StringRef list) { return llvm::to_vector(llvm::split(list.trim("<>"), ", ")); };
-  for (auto [wantedHex, gotHex, wanted, got] :
-       llvm::zip(elementsOf(expected.hex), elementsOf(actual.hex), elementsOf(expected.number),
-                 elementsOf(actual.number))) {
-    uint64_t wantedBits = 0;
-    uint64_t gotBits = 0;
-    bool wantedNaN = wanted.contains_insensitive("nan");
-    bool gotNaN = got.contains_insensitive("nan");
-    if (wantedHex.getAsInteger(0, wantedBits) || gotHex.getAsInteger(0, gotBits) || wantedBits == gotBits ||
-        (wantedNaN && gotNaN))
+  for (const auto& [wanted, got] : llvm::zip(expected.elements, actual.elements)) {
+    const uint64_t wantedBits = wanted.bits.getLimitedValue();
+    const uint64_t gotBits = got.bits.getLimitedValue();
+    if (wanted.poison || got.poison || wantedBits == gotBits || (isNaN(wanted) && isNaN(got)))
       continue;
-    if (wantedNaN || gotNaN)
-      return wantedNaN ? "lost NaN" : "wrong NaN";
-    if (wanted.ltrim('-') == got.ltrim('-') && wanted.ltrim("-0.").empty())
+    if (isNaN(wanted) || isNaN(got))
+      return isNaN(wanted) ? "lost NaN" : "wrong NaN";
+    if (wanted.format && (wantedBits | gotBits) == signMask(*wanted.format))
       return "wrong sign of zero";
     return std::max(wantedBits, gotBits) - std::min(wantedBits, gotBits) == 1 ? "wrong rounding"
                                                                               : "wrong result";
@@ -127,8 +126,8 @@ std::string symptomOf(const Result& result) {
     return "wrong store";
   if (!expected.name.starts_with("result"))
     return "clobbered register";
-  llvm::StringRef type = expected.type;
-  bool isFloat = type.contains("half") || type.contains("float") || type.contains("double");
+  bool isFloat =
+      llvm::any_of(expected.elements, [](const ShownElement& each) { return each.format.has_value(); });
   return isFloat ? floatSymptom(expected, result.counterexample->actual) : "wrong result";
 }
 

@@ -109,23 +109,17 @@ bool differAsNaNs(uint64_t a, uint64_t b) {
          (halfAgrees(0) && halfAgrees(16));
 }
 
-std::vector<uint64_t> numbersIn(StringRef hex) {
-  std::vector<uint64_t> numbers;
-  for (StringRef item : llvm::drop_begin(llvm::split(hex, "0x")))
-    if (uint64_t number = 0; !item.consumeInteger(16, number))
-      numbers.push_back(number);
-  return numbers;
-}
-
 /// Passes may swap the operands of float instructions, and with them which NaN comes out.
 bool restsOnNaNs(const Counterexample& counterexample, const MachineFunction& code) {
   bool hasFloats = anyHas(code, Trait::ReadsMode);
-  std::vector<uint64_t> expected = numbersIn(counterexample.expected.hex);
-  std::vector<uint64_t> actual = numbersIn(counterexample.actual.hex);
-  return hasFloats && llvm::any_of(llvm::zip(expected, actual), [](const auto& pair) {
-           auto [a, b] = pair;
-           return a >> 32 != b >> 32 ? differAsNaNs(a >> 32, b >> 32) : a != b && differAsNaNs(a, b);
-         });
+  return hasFloats &&
+         llvm::any_of(llvm::zip(counterexample.expected.elements, counterexample.actual.elements),
+                      [](const auto& pair) {
+                        const uint64_t a = std::get<0>(pair).bits.getLimitedValue(),
+                                       b = std::get<1>(pair).bits.getLimitedValue();
+                        return a >> 32 != b >> 32 ? differAsNaNs(a >> 32, b >> 32)
+                                                  : a != b && differAsNaNs(a, b);
+                      });
 }
 
 /// Each side has its own values for what the hardware leaves unspecified. A difference counts only if it
