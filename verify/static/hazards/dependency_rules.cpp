@@ -105,7 +105,9 @@ constexpr Test settlesSgprs = anyOf<drainsSgprs, readsSgprsInOrder, allOf<salu, 
 constexpr Test settlesVcc =
     anyOf<drainsVcc, readsSgprsInOrder, allOf<salu, anyOf<readsAny<vcc>, writesAny<vcc>>>>;
 constexpr Test forgetsReads = allOf<lds, nop>;
-constexpr Test calledSalu = allOf<salu, isCalled>;
+/// No compiler guards the return address that a call writes, and the jump outlasts the write.
+constexpr Test saluButCall = allOf<salu, noneOf<leaves>>;
+constexpr Test calledSalu = allOf<saluButCall, isCalled>;
 constexpr Test calledValu = allOf<valu, isCalled>;
 constexpr Event valuReadsPair{valu, Direction::Read, sgprOrVcc, true};
 
@@ -166,9 +168,9 @@ struct ScalarWrite {
 // clang-format off
 constexpr ScalarWrite scalarWrites[] = {
     {"salu-sgpr-unguarded", "An ALU reads what the SALU wrote to an SGPR pair that a VALU had read",
-     "salu-sgpr-unguarded-in-callee", writes(salu, sgpr), reads(alu, sgpr), drainsSalu, settlesSalu, "s_wait_alu 0xfffe"},
+     "salu-sgpr-unguarded-in-callee", writes(saluButCall, sgpr), reads(alu, sgpr), drainsSalu, settlesSalu, "s_wait_alu 0xfffe"},
     {"salu-vcc-unguarded", "An ALU reads what the SALU wrote to VCC after a VALU had read it",
-     "salu-vcc-unguarded-in-callee", writes(salu, vcc), reads(alu, vcc), drainsSalu, settlesSaluVcc, "s_wait_alu 0xfffe"},
+     "salu-vcc-unguarded-in-callee", writes(saluButCall, vcc), reads(alu, vcc), drainsSalu, settlesSaluVcc, "s_wait_alu 0xfffe"},
     {"valu-sgpr-unguarded", "A VALU reads what a VALU wrote to an SGPR pair that a VALU had read",
      "valu-sgpr-unguarded-in-callee", writes(valu, sgpr), reads(valu, sgpr), drainsSgprs, settlesSgprs, "s_wait_alu 0xf1ff"},
     {"valu-vcc-unguarded", "A VALU reads what a VALU wrote to VCC after a VALU had read it",
@@ -212,7 +214,7 @@ std::vector<Rule> otherRules() {
        is(allOf<salu, writesAny<exec>>), drainsValu},
       {{"mask-overwritten-by-salu", "An ALU reads what the SALU wrote over a VALU's lane mask", llvmAndAco, gfx11Wave64},
        reads(valu, laneMask), reads(alu, sgprOrVcc), until(drainsSalu, waitForSalu), nullptr,
-       writes(salu, sgprOrVcc), forgetsMask},
+       writes(saluButCall, sgprOrVcc), forgetsMask},
       {{"mask-overwritten", "An ALU reads what any ALU wrote over a VALU's lane mask", precaution, gfx11Wave64},
        reads(valu, laneMask), reads(alu, sgprOrVcc), until(dependencyWait, "s_waitcnt_depctr 0xf1fc"), nullptr,
        writes(alu, sgprOrVcc), nullptr, true},
@@ -272,7 +274,7 @@ std::vector<Rule> dependencyRules() {
     rules.push_back(
         {.heading = {row.calledId, "The same in a called function, whose caller may have read any SGPR",
                      llvmCalls, flushesForCalls, &Progress::hasAluWaits},
-         .first = writes(row.write.test == salu ? calledSalu : calledValu, row.write.selects),
+         .first = writes(row.write.test == saluButCall ? calledSalu : calledValu, row.write.selects),
          .second = row.read,
          .gap = until(row.settles, row.repair),
          .isDueOnLeaving = true});
