@@ -183,7 +183,7 @@ VerifyOptions verifyOptions(const Arguments& arguments) {
 bool noteCheckerFailure(const Row& row) {
   if (!checkerFailed(row.result))
     return false;
-  note(row.file + ": @" + row.function + ": " + row.result.reason + "; this is an error of wavecheck's own");
+  note(row.file + ": @" + row.function + ": " + row.result.reason);
   return true;
 }
 

@@ -209,6 +209,9 @@ int verify(const Arguments& arguments) {
   options.wantCode = arguments.llcFlags().value("o", "/dev/null") != "/dev/null";
   options.wantListings = arguments.has("html");
   options.code = arguments.givenCode();
+  options.claimFolder = arguments.value("dump-claims");
+  if (!options.claimFolder.empty())
+    makeFolder(options.claimFolder);
   UnitList list = listUnits(arguments, options.compiler);
   // A fat binary has code for each job of a compiler's command.
   auto isSource = [](const Unit& unit) { return unit.clang.has_value(); };
@@ -268,6 +271,7 @@ Verdicts, from best to worst:
                inputsOption,
                seedOption,
                dumpSmtOption,
+               {"dump-claims", "DIR", "Write what each proof shows there as SMT-LIB, to be rechecked"},
                compileTimeoutOption}),
           .run = verify};
 }

@@ -126,7 +126,8 @@ private:
                          .knownDefined = tester_.result().inputs > 0,
                          .maySolve = bySolver,
                          .smtFolder = options_.smtFolder,
-                         .cacheFolder = options_.cacheFolder};
+                         .cacheFolder = options_.cacheFolder,
+                         .claimFile = options_.claimFile};
     ProofAttempt attempt{{.verdict = Verdict::Tested, .reason = "the prover ran out of time"},
                          /*wantsSolver=*/true};
     for (unsigned round = 0; round < mostStrategies && !deadline.passed(); ++round) {

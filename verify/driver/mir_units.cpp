@@ -89,9 +89,9 @@ void verifyMir(InputFile input, const LlcFlags& flags, const VerifyOptions& opti
   MirChecker checker(program, options);
   if (options.wantCode && checker.compilation().succeeded())
     sendCode(checker.compilation().output);
-  RowWork work{
-      [&](size_t item) { return checker.emptyRow(*functions[item]); },
-      [&](size_t item, const CheckOptions& check) { return checker.check(*functions[item], check); }};
+  RowWork work{[&](size_t item) { return checker.emptyRow(*functions[item]); },
+               [&](size_t item, const CheckOptions& check) { return checker.check(*functions[item], check); },
+               options.claimFolder};
   checkInWorkers(work, 0, functions.size(), options.check, slots, sendRow);
 }
 

@@ -1,6 +1,12 @@
 #include "verify/driver/row_pool.h"
 
+#include "support/files.h"
+#include "support/shell.h"
 #include "verify/driver/result_json.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/xxhash.h>
 
 namespace wavecheck {
 namespace {
@@ -20,9 +26,31 @@ Row unproved(Row row, const std::string& cause) {
   return row;
 }
 
+Row checkKeepingClaims(const RowWork& work, size_t function, CheckOptions options) {
+  if (work.claimFolder.empty())
+    return work.check(function, options);
+  constexpr size_t longestName = 80;
+  Row row = work.emptyRow(function);
+  std::string heading = printable(row.file + " @" + row.function + " " + row.flags);
+  std::string name = row.function.substr(0, longestName);
+  std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c); }, '_');
+  options.claimFile = work.claimFolder + "/" + name + "-" +
+                      llvm::utohexstr(llvm::xxh3_64bits(heading), /*LowerCase=*/true) + ".smt2";
+
+  std::ignore = llvm::sys::fs::remove(options.claimFile);
+  row = work.check(function, options);
+  // Tests and static checks may overrule a proof.
+  if (row.result.verdict > Verdict::Bounded)
+    std::ignore = llvm::sys::fs::remove(options.claimFile);
+  else if (llvm::sys::fs::exists(options.claimFile))
+    writeFile(options.claimFile, "; " + heading + ": " + std::string(nameOf(row.result.verdict)) + "\n" +
+                                     readFile(options.claimFile));
+  return row;
+}
+
 Row checkCatching(const RowWork& work, size_t function, CheckOptions options) {
   try {
-    return work.check(function, options);
+    return checkKeepingClaims(work, function, options);
   } catch (const InputError& error) {
     if (std::exchange(options.prove, false))
       return unproved(checkCatching(work, function, options), error.what());

@@ -10,6 +10,7 @@ namespace wavecheck {
 struct RowWork {
   std::function<Row(size_t function)> emptyRow;
   std::function<Row(size_t function, const CheckOptions& options)> check;
+  std::string claimFolder; ///< If set, each function that is proved gets a file of its claims there.
 };
 
 /// Whether wavecheck itself failed on this function, or met bad input while checking it. The verdict is then

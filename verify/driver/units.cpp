@@ -122,7 +122,8 @@ private:
                 const Send& send) const {
     RowWork work{
         [&](size_t item) { return emptyRow(*functions[item]); },
-        [&](size_t item, const CheckOptions& options) { return checkOne(*functions[item], options); }};
+        [&](size_t item, const CheckOptions& options) { return checkOne(*functions[item], options); },
+        options_.claimFolder};
     checkInWorkers(work, 0, functions.size(), check, slots_, send);
   }
 
@@ -223,9 +224,7 @@ void runUnit(const Unit& unit, const VerifyOptions& options, const JobSlots& slo
 
 std::string Unit::read() const { return clang ? clang->frontEndOutput() : bytes ? *bytes : readFile(path); }
 
-const Compiler& Unit::backend(const Compiler& chosen) const {
-  return clang && chosen.isLinked() ? *clang : chosen;
-}
+Compiler Unit::backend(const Compiler& chosen) const { return clang && chosen.isLinked() ? *clang : chosen; }
 
 Program Unit::program(const Compiler& chosen, const std::optional<InputFile>& code) const {
   InputFile input{path, read()};

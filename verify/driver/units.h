@@ -21,7 +21,7 @@ struct Unit {
   /// Its IR or MIR. Throws InputError.
   std::string read() const;
   /// What makes its code: its own clang, unless the user has chosen an llc.
-  const Compiler& backend(const Compiler& chosen) const;
+  Compiler backend(const Compiler& chosen) const;
   /// Its IR, to be compiled by that backend, or to be held against `code`. Throws InputError.
   Program program(const Compiler& chosen, const std::optional<InputFile>& code) const;
   /// The functions of that program which are checked when the user names none.
@@ -37,6 +37,7 @@ struct VerifyOptions {
   bool wantCode = false;     ///< Whether to call UnitListener::compiled.
   bool wantListings = false; ///< Whether every row has its source and assembly.
   bool allFunctions = false; ///< Whether functions other than the main ones are checked too.
+  std::string claimFolder;   ///< See RowWork.
 };
 
 /// Hears of units and functions in their order, whatever the number of jobs.
