@@ -49,6 +49,7 @@ std::string nameOf(const testing::TestParamInfo<Expectation>& info) { return inf
 INSTANTIATE_TEST_SUITE_P(Allowed, Cases, testing::ValuesIn(expectationsIn("allowed")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Crashes, Cases, testing::ValuesIn(expectationsIn("crashes")), nameOf);
 INSTANTIATE_TEST_SUITE_P(FalseAlarms, Cases, testing::ValuesIn(expectationsIn("false-alarms")), nameOf);
+INSTANTIATE_TEST_SUITE_P(FalseProofs, Cases, testing::ValuesIn(expectationsIn("false-proofs")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Miscompiles, Cases, testing::ValuesIn(expectationsIn("miscompiles")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Planted, Cases, testing::ValuesIn(expectationsIn("planted")), nameOf);
 INSTANTIATE_TEST_SUITE_P(WorkGroups, Cases, testing::ValuesIn(expectationsIn("work-groups")), nameOf);

@@ -66,9 +66,10 @@ public:
       result_.type += ", i1";
       result_.formats.emplace_back();
     }
-    for (const llvm::GlobalValue* global : survey_.globals)
-      if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(global))
-        data_.push_back(compareEmittedData(*variable, subject_.assembly));
+    // The code may also read variables that the source does not name.
+    for (const llvm::GlobalVariable& variable : subject_.source.getParent()->globals())
+      if (launch().symbols.contains(std::string_view(variable.getName())))
+        data_.push_back(compareEmittedData(variable, subject_.assembly));
   }
 
   const Launch& launch() const override { return surroundings_.launch(); }

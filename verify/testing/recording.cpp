@@ -2,6 +2,7 @@
 
 #include "semantics/term/walk.h"
 #include "verify/core/terms.h"
+#include "verify/testing/endless_loop.h"
 #include "verify/testing/loose_bits.h"
 
 #include <map>
@@ -162,6 +163,8 @@ public:
       }
     }
     --loopDepth_;
+    if (side_ == Side::Target)
+      faultIf(neverEnds(current, next, olderTerms), "the code never ends");
     known_.forget();
     for (size_t i = 0; i < values.size(); ++i) {
       if (current[i] == values[i])
