@@ -5,6 +5,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/GlobalVariable.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
 
 namespace wavecheck {
@@ -85,8 +86,17 @@ private:
       return;
     }
     const std::string symbol = global->getName().str();
-    if (!isNamed || found->second.bytes != bytes || found->second.addend != addend.getSExtValue() ||
-        !llvm::is_contained({symbol, ".L" + symbol, ".L" + symbol + "$local"}, found->second.symbol))
+    if (isNamed && found->second.bytes == bytes && found->second.addend == addend.getSExtValue() &&
+        llvm::is_contained({symbol, ".L" + symbol, ".L" + symbol + "$local"}, found->second.symbol))
+      return;
+    // A linked code object names an address by whatever lies there.
+    const llvm::Type* pointee = global->getValueType();
+    const bool liesOutside =
+        pointee->isSized() && addend.uge(layout_.getTypeAllocSize(global->getValueType()));
+    if (isNamed && found->second.symbol != symbol &&
+        (liesOutside || global->getParent()->getNamedAlias(found->second.symbol)))
+      result_.isComplete = false;
+    else
       result_.fault = {"the address at byte " + std::to_string(offset) + " of " + name_, 1, 0};
   }
 
