@@ -142,7 +142,7 @@ void addStage(Settings& settings, const Item& pipeline, const Stage& stage) {
     settings.try_emplace("pal.wavefront_size", *sizes >> stage.wave32Bit & 1 ? 32 : 64);
 }
 
-void addMetadata(const std::optional<Item>& root, std::vector<MachineFunction>& functions) {
+void addMetadata(const Item* root, std::vector<MachineFunction>& functions) {
   llvm::StringMap<Settings*> named;
   for (MachineFunction& function : functions) {
     named[function.name] = &function.settings;
@@ -170,20 +170,20 @@ void addMetadata(const std::optional<Item>& root, std::vector<MachineFunction>& 
 
 void addYamlMetadata(std::string_view text, std::vector<MachineFunction>& functions) {
   if (nestsTooDeeply(text))
-    return addMetadata(std::nullopt, functions);
+    return addMetadata(nullptr, functions);
   llvm::SourceMgr sources;
   sources.setDiagHandler([](const llvm::SMDiagnostic&, void*) {});
   const std::string terminated(text);
   llvm::yaml::Stream stream(terminated, sources);
-  Item root = itemOf(stream.begin()->getRoot(), 0);
-  addMetadata(stream.failed() ? std::nullopt : std::optional(std::move(root)), functions);
+  const Item root = itemOf(stream.begin()->getRoot(), 0);
+  addMetadata(stream.failed() ? nullptr : &root, functions);
 }
 
 void addPackedMetadata(std::string_view bytes, std::vector<MachineFunction>& functions) {
   llvm::msgpack::Reader reader(bytes);
   Item root;
   const bool isRead = readItem(reader, root, 0);
-  addMetadata(isRead ? std::optional(std::move(root)) : std::nullopt, functions);
+  addMetadata(isRead ? &root : nullptr, functions);
 }
 
 } // namespace wavecheck

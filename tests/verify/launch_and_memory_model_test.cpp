@@ -37,6 +37,7 @@ StaticReport check(const Program& program, const std::string& code, bool withSou
 
 std::vector<std::string> rulesOf(const StaticReport& report) {
   std::vector<std::string> rules;
+  rules.reserve(report.faults.size());
   for (const StaticFault& fault : report.faults)
     rules.push_back(fault.rule);
   return rules;

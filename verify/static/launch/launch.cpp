@@ -50,13 +50,13 @@ void checkWaveSize(const EntryPoint& entry) {
       continue;
     const std::string launched =
         size->text() + ", which launches waves of " + to_string(size->value) + " lanes";
-    const std::string other = size->value == 32 ? "64" : "32";
+    const char* other = size->value == 32 ? "64" : "32";
+    const std::string fix = std::string("a wave size of ") + other;
     if (const Peak misfit = needsOtherSize(entry, size->value))
-      return entry.fault(waveSizeRule, launched + ", but " + cite(misfit) + " is for waves of " + other,
-                         "a wave size of " + other, misfit);
+      return entry.fault(waveSizeRule, launched + ", but " + cite(misfit) + " is for waves of " + other, fix,
+                         misfit);
     if (source && size->value != entry.subject.target.waveSize)
-      return entry.fault(waveSizeRule, launched + ", but the function is compiled for " + other,
-                         "a wave size of " + other);
+      return entry.fault(waveSizeRule, launched + ", but the function is compiled for " + other, fix);
   }
   if (declared.waveSize && declared.metadataWaveSize &&
       declared.waveSize->value != declared.metadataWaveSize->value)

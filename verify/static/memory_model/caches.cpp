@@ -125,7 +125,7 @@ std::string Caches::spellCoherence(Scope scope, MemoryClass kind) const {
 std::string Caches::spellInvalidation(Levels levels) const {
   const Scope scope =
       levels & systemLevel ? Scope::System : (levels & agentLevel ? Scope::Agent : Scope::Group);
-  const std::string nearest = hasVolatileInvalidation_ ? "`buffer_wbinvl1_vol`" : "`buffer_wbinvl1`";
+  std::string nearest = hasVolatileInvalidation_ ? "`buffer_wbinvl1_vol`" : "`buffer_wbinvl1`";
   switch (family_) {
   case Family::Gfx6: return nearest;
   case Family::Gfx90a: return scope == Scope::System ? "`buffer_invl2` and then " + nearest : nearest;

@@ -323,9 +323,9 @@ std::optional<Flaw> PathChecker::findOvertaking(const Anchor& anchor, const Orde
         (state[0] != 0 && (goesOut || ends || (traffic & traffic::loads)))) {
       std::vector<size_t> path = search.wayBack();
       std::ranges::reverse(path);
-      const std::string wait = pending ? "`" + spellWait(*pending, 0, code_.target.generation) + "`" : "";
-      const std::string invalidation = state[0] != 0 ? caches_.spellInvalidation(state[0]) : "";
-      std::string fix = wait + (pending && state[0] != 0 ? " before " : "") + invalidation;
+      std::string fix = pending ? "`" + spellWait(*pending, 0, code_.target.generation) + "`" : "";
+      if (state[0] != 0)
+        fix.append(pending ? " before " : "").append(caches_.spellInvalidation(state[0]));
       if (state[0] != 0 && state[0] != stale)
         fix += " after the outer cache is invalidated";
       return Flaw{state[0] != 0 ? Kind::Stale : Kind::Unfinished, order.cause,     anchor.index,

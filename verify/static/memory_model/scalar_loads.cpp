@@ -14,6 +14,7 @@
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
 
@@ -99,9 +100,13 @@ public:
   /// One of the reads that an address can belong to, if every one of them may follow a write.
   std::optional<Clobber> clobberOf(Origins address) {
     std::optional<Clobber> found;
-    for (const auto& [read, origins] : reads_)
-      if (mayComeFrom(address, origins) && !(found = clobberOf(*read)))
+    for (const auto& [read, origins] : reads_) {
+      if (!mayComeFrom(address, origins))
+        continue;
+      found = clobberOf(*read);
+      if (!found)
         break;
+    }
     return found;
   }
 
