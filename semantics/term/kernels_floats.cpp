@@ -46,6 +46,13 @@ struct Kernels {
       return Host::encode(std::fma(real(x, 0), real(x, 1), real(x, 2)));
   }
 
+  [[gnu::always_inline]] static float fusedUpward(float a, float b, float c) {
+    const double sum = sumToOdd<double, uint64_t>(double(a) * b, c);
+    const auto nearest = float(sum);
+    const int32_t step = nearest < sum ? (sum > 0 ? 1 : -1) : 0;
+    return std::bit_cast<float>(std::bit_cast<int32_t>(nearest) + step);
+  }
+
   [[gnu::always_inline]] static double powerOfTwo(int32_t exponent) {
     return std::bit_cast<double>(uint64_t(std::clamp(exponent, -400, 400) + 1023) << 52);
   }
@@ -158,6 +165,13 @@ struct Kernels {
     if (op == Op::FConvert)
       return forFormat(detail.from,
                        [&]<Format From>() { return conversion<From>(set, detail.mode.rounding); });
+    if constexpr (F == Format::Single) {
+      // A dot product rounds both ways, to tell whether it is exact.
+      if (op == Op::Fma && detail.scale == 0 && detail.mode.rounding == Rounding::Up)
+        return each([](Entry x) { return Host::encode(fusedUpward(real(x, 0), real(x, 1), real(x, 2))); });
+      if (op == Op::Fma && detail.scale == 0 && detail.mode.rounding == Rounding::Down)
+        return each([](Entry x) { return Host::encode(-fusedUpward(-real(x, 0), real(x, 1), -real(x, 2))); });
+    }
     if (detail.mode.rounding != Rounding::NearestEven)
       return nullptr;
     switch (op) {

@@ -192,39 +192,39 @@ public:
       return result;
     }
     hasResult_ = !source.outcome.result.elements.empty();
-    const GroupNeed need = options_.test ? groupNeedOf(source, comparison_.launch()) : GroupNeed::None;
+    need_ = options_.test ? groupNeedOf(source, comparison_.launch()) : GroupNeed::None;
     const std::string obstacle = options_.prove ? obstacleToProof(source) : "";
-    if (need >= GroupNeed::Brief ||
-        (need == GroupNeed::Spare && llvm::any_of(options_.firstInputs, isOfGroup)))
-      testGroups(need);
+    if (need_ >= GroupNeed::Brief ||
+        (need_ == GroupNeed::Spare && llvm::any_of(options_.firstInputs, isOfGroup)))
+      testGroups();
     if (groups_ && groups_->foundMiscompile())
       return groups_->result();
     const bool compared = groups_ && groups_->comparedAny();
-    if (compared && need == GroupNeed::Only)
+    if (compared && need_ == GroupNeed::Only)
       return withCoverage(merge({.verdict = Verdict::Tested, .reason = obstacle}));
 
     WaveDecision waves(comparison_, std::move(source), options_, deadline_,
-                       compared && need >= GroupNeed::Thorough);
+                       compared && need_ >= GroupNeed::Thorough);
     Result result = waves.run();
     linesRun_ = waves.tester().linesRun();
     const bool fallsShort = result.verdict == Verdict::Inconclusive ||
                             (result.verdict == Verdict::Tested &&
                              coverageOf(code_, linesRun_).neverRan.size() * 4 > code_.size());
-    if (!groups_ && need == GroupNeed::Spare && fallsShort)
-      testGroups(need);
+    if (!groups_ && need_ == GroupNeed::Spare && fallsShort)
+      testGroups();
     if (waves.tester().foundDoubtful() && !(groups_ && groups_->foundMiscompile()))
       return result;
     return withCoverage(groups_ ? merge(std::move(result)) : std::move(result));
   }
 
 private:
-  void testGroups(GroupNeed need) {
+  void testGroups() {
     groups_.emplace(comparison_, options_.seed);
     for (const Witness& witness : options_.firstInputs)
       if (!groups_->foundMiscompile() && isOfGroup(witness))
         groups_->test(witness);
-    groups_->test(groupEffort(need, code_.size(), options_),
-                  deadline_.within(options_.prove && need != GroupNeed::Only ? options_.seconds / 2
+    groups_->test(groupEffort(need_, code_.size(), options_),
+                  deadline_.within(options_.prove && need_ != GroupNeed::Only ? options_.seconds / 2
                                                                              : options_.seconds));
   }
 
@@ -234,16 +234,20 @@ private:
     linesRun_.insert(groups_->linesRun().begin(), groups_->linesRun().end());
     if (waves.verdict == Verdict::Miscompile || groups.verdict == Verdict::Miscompile)
       return waves.verdict == Verdict::Miscompile ? waves : groups;
-    if (groups.counterexample || (groups_->comparedAny() && groups.verdict != Verdict::Tested))
-      return waves.verdict == Verdict::Proved && groups.assumes.empty() ? waves : groups;
-    if (!groups_->comparedAny()) {
-      const bool waveRanNothing =
-          waves.verdict == Verdict::Inconclusive && waves.inputs == 0 && !waves.counterexample;
-      return waveRanNothing ? groups : waves;
-    }
-    // A wave's difference that rounding may explain is settled by the groups, which sample the rounding.
-    if (waves.verdict > Verdict::Tested)
-      waves = {.verdict = Verdict::Tested, .inputs = waves.inputs};
+    // A difference that could not be judged yields to a full proof, and to nothing else.
+    if (groups_->foundDoubtful() ||
+        (waves.verdict != Verdict::Proved && (groups.counterexample || groups_->comparedAny()) && groups.verdict != Verdict::Tested))
+      return groups;
+    const bool wavesRanNothing = waves.verdict > Verdict::Tested && waves.inputs == 0 && !waves.counterexample;
+    if (!groups_->comparedAny())
+      return wavesRanNothing && waves.verdict == Verdict::Inconclusive ? groups : waves;
+    if (wavesRanNothing)
+      waves = {.verdict = Verdict::Tested};
+    // Single waves get inputs so extreme that a long kernel's choices can turn them into almost anything.
+    else if (waves.counterexample && need_ >= GroupNeed::Thorough)
+      waves = {.verdict = Verdict::Tested, .reason = "set aside, on a single wave: " + waves.reason, .inputs = waves.inputs};
+    else if (waves.verdict > Verdict::Tested)
+      return waves;
     waves.method = waves.method.empty() ? groups.method : waves.method;
     waves.inputs += groups.inputs;
     waves.groups = groups.groups;
@@ -273,6 +277,7 @@ private:
   std::vector<CodeLine> code_;
   std::optional<GroupTester> groups_;
   LinesRun linesRun_;
+  GroupNeed need_ = GroupNeed::None;
   bool hasResult_ = false;
 };
 

@@ -59,6 +59,18 @@ void findInBarriers(GroupRun& run, bool finished, std::vector<Discrepancy>& foun
   }
 }
 
+/// A kernel's result is whether it traps, or the mode that it leaves.
+void findInResult(GroupRun& run, std::vector<Discrepancy>& found) {
+  for (size_t index = 0; index < run.plan().elements.size(); ++index)
+    for (unsigned item = 0; item < run.items(); ++item) {
+      Discrepancy each{.kind = Kind::Result, .item = item, .place = index};
+      each.expected = observe(run, Side::Source, each);
+      each.actual = observe(run, Side::Target, each);
+      if (each.wrongBits(each.expected) != 0)
+        return found.push_back(each);
+    }
+}
+
 } // namespace
 
 Seen observe(GroupRun& run, Side side, const Discrepancy& discrepancy) {
@@ -71,6 +83,13 @@ Seen observe(GroupRun& run, Side side, const Discrepancy& discrepancy) {
       const Barriers::Event& event = passages[discrepancy.place].event;
       seen.bits = (uint64_t{event.barrier} << 32 | event.members) << 3 | unsigned(event.kind);
     }
+  } else if (discrepancy.kind == Kind::Result) {
+    const TestPlan::Element& element = run.plan().elements[discrepancy.place];
+    const auto read = [&](const Column& column) {
+      return wordOf(run.registers(discrepancy.item / run.lanes()), column, column.perLane ? discrepancy.item % run.lanes() : 0);
+    };
+    seen.bits = read(side == Side::Source ? element.expected : element.actual);
+    seen.free = side == Side::Source && element.poison ? -read(element.poison.column) : 0;
   } else if (discrepancy.kind != Kind::Memory) {
     seen.bits = side == Side::Target;
   } else {
@@ -94,7 +113,7 @@ Seen observe(GroupRun& run, Side side, const Discrepancy& discrepancy) {
 
 uint64_t Discrepancy::wrongBits(const Seen& seen) const {
   if (kind != Kind::Memory)
-    return seen.bits ^ actual.bits;
+    return (seen.bits ^ actual.bits) & ~seen.free;
   return (((seen.bits ^ actual.bits) | ~actual.known) & seen.written & ~seen.free) |
          (actual.written & ~seen.written);
 }
@@ -105,14 +124,16 @@ std::string Discrepancy::reason(const TestPlan& plan) const {
   case Kind::Fault: return faultReason(*target);
   case Kind::Hang: return "the machine code never ends";
   case Kind::Unfinished: return plan.preserved[place].name + " is not preserved";
+  case Kind::Result: return "wrong result";
   case Kind::StrayLoad: return "a load of memory that the source does not touch";
   case Kind::Memory: break;
   }
   return storeReason(wrongBits(expected), expected.written, actual.written);
 }
 
-std::vector<Discrepancy> findDiscrepancies(GroupRun& run, const TestPlan& plan,
+std::vector<Discrepancy> findDiscrepancies(GroupRun& run,
                                            const GroupRun::Ending& ending) {
+  const TestPlan& plan = run.plan();
   std::vector<Discrepancy> found;
   const bool finished = ending.kind == Ended::Finished;
   findInBarriers(run, finished, found);
@@ -126,6 +147,8 @@ std::vector<Discrepancy> findDiscrepancies(GroupRun& run, const TestPlan& plan,
       if (wordOf(run.registers(wave), rule.lanesChanged, 0) != 0)
         found.push_back(
             {.kind = Kind::Unfinished, .item = wave * run.lanes(), .place = index, .actual = {1}});
+  if (finished)
+    findInResult(run, found);
   findInMemory(run, plan, finished, found);
   if (const std::optional<GroupRun::Touch>& load = run.strayLoad())
     found.push_back({.kind = Kind::StrayLoad,

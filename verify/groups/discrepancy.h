@@ -16,11 +16,11 @@ struct Seen {
 
 /// A way in which the two sides' runs of a work-group disagree.
 struct Discrepancy {
-  enum class Kind : uint8_t { Barrier, Fault, Hang, Unfinished, Memory, StrayLoad };
+  enum class Kind : uint8_t { Barrier, Fault, Hang, Unfinished, Result, Memory, StrayLoad };
 
   Kind kind = Kind::Memory;
   unsigned item = 0;
-  /// In memory; or the index of a wave's barrier event, or of a rule in TestPlan::preserved.
+  /// In memory; or the index of a wave's barrier event, of a rule in TestPlan::preserved, or of an element of the result.
   uint64_t place = 0;
   unsigned bytes = 0;
   std::optional<Format> format;
@@ -36,7 +36,7 @@ struct Discrepancy {
 
 /// All of them, once the source has finished and the target has ended as `ending`. If the target was cut
 /// short, it lists only what the target did too much.
-std::vector<Discrepancy> findDiscrepancies(GroupRun& run, const TestPlan& plan,
+std::vector<Discrepancy> findDiscrepancies(GroupRun& run,
                                            const GroupRun::Ending& ending);
 /// What a side's latest run did there.
 Seen observe(GroupRun& run, Side side, const Discrepancy& discrepancy);

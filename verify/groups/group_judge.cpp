@@ -78,7 +78,7 @@ GroupJudgement GroupJudge::compare(const GroupInput& input, uint64_t mostWork) {
     judgement.kind = Kind::Skipped;
     return judgement;
   }
-  judgement.discrepancies = findDiscrepancies(run_, plan_, judgement.ending);
+  judgement.discrepancies = findDiscrepancies(run_, judgement.ending);
   judgement.sampledChoices = std::erase_if(judgement.discrepancies, [&](const Discrepancy& each) {
                                return roundedStores_.contains(storeOf(each)) && isSlight(each);
                              }) > 0;

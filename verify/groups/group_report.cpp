@@ -111,8 +111,13 @@ ShownValue GroupReporter::showSeen(const Discrepancy& exhibit, Side side) {
     return showEvent("barrier operations",
                      std::to_string(judge_.run().passages(side, exhibit.item / plan_.exec.width).size()));
   case Kind::Fault: return showEvent("behaviour", isSource ? "defined" : "undefined");
-  case Kind::Hang:
-  case Kind::Unfinished: return showEvent("end of the program", isSource ? "reached" : "not reached");
+  case Kind::Hang: return showEvent("end of the program", isSource ? "reached" : "not reached");
+  case Kind::Unfinished: {
+    const TestPlan::Preserved& rule = plan_.preserved[exhibit.place];
+    const Column& column = isSource ? rule.before : rule.after;
+    return showArgument({rule.name, "i" + std::to_string(column.width)}, judge_.run().registers(exhibit.item / plan_.exec.width).read(column, 0));
+  }
+  case Kind::Result: return showEvent(source_.outcome.result.name, std::to_string(seen.bits));
   case Kind::StrayLoad: return showEvent(memoryName(address), isSource ? "not read" : "read");
   case Kind::Memory: break;
   }

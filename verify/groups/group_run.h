@@ -65,6 +65,8 @@ public:
   /// The source must have finished its last run, whose values the target shares.
   Ending runTarget(uint64_t mostWork) { return run(Side::Target, mostWork); }
 
+  const TestPlan& plan() const { return plan_; }
+  unsigned items() const { return input_->items(); }
   unsigned waves() const { return waveCount_; }
   unsigned lanes() const { return lanes_; }
   SharedMemory& memory() { return memory_; }

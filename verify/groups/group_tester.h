@@ -23,6 +23,7 @@ public:
   void test(const Witness& witness);
 
   bool foundMiscompile() const { return finding_.verdict == Verdict::Miscompile; }
+  bool foundDoubtful() const { return finding_.counterexample && !foundMiscompile(); }
   bool comparedAny() const { return groups_ > 0; }
   /// Miscompile or Inconclusive if a difference was found; else Tested, or why nothing could be.
   Result result() const;

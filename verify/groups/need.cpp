@@ -74,14 +74,13 @@ GroupNeed groupNeedOf(const Recording& source, const Launch& launch) {
 GroupTester::Effort groupEffort(GroupNeed need, size_t lines, const CheckOptions& options) {
   constexpr uint64_t leastInputs = 1024;
   const double seconds = std::min(options.seconds, 600.0);
-  if (options.inputs != 0)
-    return {options.inputs, 1, uint64_t(seconds * 1e10)};
   if (need == GroupNeed::Brief)
     return {256, 1, 20'000'000};
   // Longer code has more places for a fault to hide in.
   const double size = std::clamp(double(lines), 8.0, 250.0);
   const double effort = (need == GroupNeed::Spare ? 0.1 : 1) * (0.5 + seconds / 20);
-  return {leastInputs, unsigned(size * effort / 2) + 1, uint64_t(size * effort * 1.6e7)};
+  return {std::max(leastInputs, options.inputs), unsigned(size * effort / 2) + 1,
+ uint64_t(size * effort * 1.6e7 * (1 + double(options.inputs) / (16 * leastInputs)))};
 }
 
 std::string obstacleToProof(const Recording& side) {
