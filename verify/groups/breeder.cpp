@@ -141,6 +141,8 @@ void Breeder::drawScalar(GroupInput& input, size_t index) {
   llvm::APInt& value = input.scalars[index];
   if (use.isPointer()) {
     assign(value, drawPointer(index));
+  } else if (!use.cases.empty() && !use.format && random_.oneIn(4)) {
+    assign(value, use.cases[random_.below(use.cases.size())]);
   } else if (isCount(index) || (!use.format && !use.steers && random_.oneIn(2))) {
     assign(value, drawCount(input));
   } else if (use.steers && !use.format && use.fieldWidth != 0) {

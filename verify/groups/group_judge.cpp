@@ -63,6 +63,11 @@ struct GroupJudge::Suspect {
 
 bool GroupJudge::rerunSource() { return run_.runSource(4 * sourceWork_ + spareWork).kind == Ended::Finished; }
 
+/// The machine may loop where the source does not: over lanes, over bits or over a block of memory.
+GroupRun::Ending GroupJudge::runTarget() {
+  return run_.runTarget((uses_.hasAtomics ? 80 : 16) * sourceWork_ + 8 * spareWork);
+}
+
 GroupJudgement GroupJudge::compare(const GroupInput& input, uint64_t mostWork) {
   run_.start(input);
   const uint64_t before = run_.work;
@@ -72,9 +77,9 @@ GroupJudgement GroupJudge::compare(const GroupInput& input, uint64_t mostWork) {
     judgement.kind = Kind::Skipped;
     return judgement;
   }
-  // The machine may loop where the source does not: over lanes, over bits or over a block of memory.
-  judgement.ending = run_.runTarget((uses_.hasAtomics ? 80 : 16) * sourceWork_ + 8 * spareWork);
-  if (judgement.ending.kind == Ended::Unmodelled) {
+  judgement.ending = runTarget();
+  // A runaway loop may well leave the model before it is stopped.
+  if (judgement.ending.kind == Ended::Unmodelled && run_.work - before < 8 * sourceWork_) {
     judgement.kind = Kind::Skipped;
     return judgement;
   }
@@ -153,17 +158,23 @@ void GroupJudge::weighDoubts(GroupJudgement& judgement) {
       doubts.insert(doubtId(input.variable));
   for (const std::string& id : doubts) {
     std::vector<Discrepancy> firm;
-    run_.dispute(id);
-    if (rerunSource()) {
-      const GroupRun::Ending ending = run_.runTarget(80 * sourceWork_ + 8 * spareWork);
+    // These two allow a library function a rough result.
+    if (id == "math-tolerances" || id == "trig-in-turns") {
+      llvm::copy_if(judgement.discrepancies, std::back_inserter(firm),
+                    [](const Discrepancy& each) { return relativeError(each) >= 0.125; });
+    } else if (run_.dispute(id); rerunSource()) {
+      const GroupRun::Ending ending = runTarget();
       llvm::copy_if(judgement.discrepancies, std::back_inserter(firm), [&](const Discrepancy& each) {
-        return ending.kind == judgement.ending.kind && observe(run_, Side::Source, each) == each.expected &&
-               observe(run_, Side::Target, each) == each.actual;
+        Discrepancy now = each;
+        now.expected = observe(run_, Side::Source, each);
+        now.actual = observe(run_, Side::Target, each);
+        // A store that only one side makes is wrong whatever its value.
+        const bool isSame = each.expected.written != each.actual.written
+                                ? now.expected.written == each.expected.written && now.actual.written == each.actual.written
+                                : now.expected == each.expected && now.actual == each.actual;
+        return isSame && ending.kind == judgement.ending.kind && now.wrongBits(now.expected) != 0;
       });
     }
-    // These two allow a library function a rough result.
-    if (id == "math-tolerances" || id == "trig-in-turns")
-      std::erase_if(firm, [](const Discrepancy& each) { return relativeError(each) < 0.125; });
     if (firm.empty()) {
       judgement.kind = Kind::Doubtful;
       judgement.doubt = id;

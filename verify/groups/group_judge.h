@@ -47,6 +47,7 @@ private:
   bool vanishesInAnotherOrder(llvm::ArrayRef<Discrepancy> discrepancies);
   void weighDoubts(GroupJudgement& judgement);
   bool rerunSource();
+  GroupRun::Ending runTarget();
 
   const TestPlan& plan_;
   const KernelUses& uses_;

@@ -11,7 +11,7 @@ namespace {
 using Kind = Discrepancy::Kind;
 using Touch = GroupRun::Touch;
 
-constexpr size_t mostLoadsShown = 6, mostStoresShown = 16;
+constexpr size_t mostLoadsShown = 4, mostStoresShown = 16;
 constexpr RecordingOptions traced{.tracing = true, .wholeGroups = true};
 
 bool covers(const Touch& touch, uint64_t address) {

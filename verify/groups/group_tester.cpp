@@ -120,18 +120,19 @@ void GroupTester::examine(const GroupInput& input) {
 
 void GroupTester::test(const Effort& effort, const Deadline& deadline) {
   // Runs are kept short at first, so that there are many. They get longer if few end.
-  constexpr unsigned runsAtLeast = 100, runsOfLongest = 4, hopelessRuns = 200;
+  constexpr unsigned runsAtLeast = 100, runsOfLongest = 4, runsWithoutHope = 12;
   const uint64_t start = judge_.run().work;
   const uint64_t withoutLoops = 4 * plan_.tape.position() * largestGroup / plan_.exec.width * 32;
   unsigned runs = 0, slowRuns = 0;
   const auto isDone = [&] {
-    const unsigned patience = (linesRun_.size() >= lines_ ? 1 : 8) * effort.patience;
+    // A difference that is not yet settled is worth a longer search.
+    const unsigned interest = finding_.counterexample || !unconfirmed_.empty() ? 4 : 1;
+    const unsigned patience = (linesRun_.size() >= lines_ ? 1 : 4) * interest * effort.patience;
     return (items_ >= effort.inputs && stale_ >= patience) ||
-           (groups_ == 0 && slowRuns == 0 && runs >= hopelessRuns * effort.patience / 8);
+           (groups_ == 0 && slowRuns == 0 && runs >= runsWithoutHope * effort.patience) ||
+           judge_.run().work - start >= interest * effort.work || deadline.passed();
   };
-  for (; !foundMiscompile() && !isDone() &&
-         (runs == 0 || (judge_.run().work - start < effort.work && !deadline.passed()));
-       ++runs) {
+  for (; !foundMiscompile() && (runs == 0 || !isDone()); ++runs) {
     const uint64_t usual = std::max(effort.work / runsAtLeast, withoutLoops);
     doublings_ = groups_ == 0 ? slowRuns / 3 : doublings_;
     const unsigned doublings = doublings_ + (runs % 16 == 15 ? 2 : 0);

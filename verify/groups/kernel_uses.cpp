@@ -81,6 +81,8 @@ private:
   }
 
   void noteOperands(Term term) {
+    if (term.is(Op::Eq) && term[0].is(Op::Var) && term[1].isConstant() && term[1].width() <= 64)
+      uses_[term[0]].cases.push_back(term[1].value().getZExtValue());
     if (term.is(Op::Extract) && (term.width() == 8 || term.width() == 16) &&
         term.detail() % term.width() == 0) {
       unsigned& width = uses_[term[0]].fieldWidth;

@@ -79,7 +79,7 @@ GroupTester::Effort groupEffort(GroupNeed need, size_t lines, const CheckOptions
   // Longer code has more places for a fault to hide in.
   const double size = std::clamp(double(lines), 8.0, 250.0);
   const double effort = (need == GroupNeed::Spare ? 0.1 : 1) * (0.5 + seconds / 20);
-  return {std::max(leastInputs, options.inputs), unsigned(size * effort / 2) + 1,
+  return {std::max(leastInputs, options.inputs), unsigned(size * effort * (0.25 + size / 100)) + 1,
  uint64_t(size * effort * 1.6e7 * (1 + double(options.inputs) / (16 * leastInputs)))};
 }
 

@@ -76,13 +76,28 @@ MaybeBreach dualConstants(const LinkedCode& code, SiteIndex index) {
                                               : std::nullopt;
 }
 
+bool sameRegister(const RegisterUse& x, const RegisterUse& y) { return overlap(x.reg, y.reg); }
+
 MaybeBreach dualOverwrite(const LinkedCode& code, SiteIndex index) {
   const Site& site = code.sites[index];
-  auto name = findClash(site.writes, site.reads,
-                        [](const RegisterUse& x, const RegisterUse& y) { return overlap(x.reg, y.reg); });
+  auto name = findClash(site.writes, site.reads, sameRegister);
   return name ? MaybeBreach(
                     {index, "overwrites " + *name + " in its first half, which its second half reads", apart})
               : std::nullopt;
+}
+
+/// LLVM makes such pairs on purpose where both halves read in one cycle. That leaves those whose halves share a
+/// source in one place, and those that would be wrong in either order.
+MaybeBreach dualOverwriteInTurn(const LinkedCode& code, SiteIndex index) {
+  const Site& site = code.sites[index];
+  const bool sharesSource = findClash(site.reads, site.reads, [](const RegisterUse& x, const RegisterUse& y) {
+                              return x.operand == y.operand && sameRegister(x, y);
+                            }).has_value();
+  return sharesSource || findClash(site.reads, site.writes, sameRegister) ? dualOverwrite(code, index) : std::nullopt;
+}
+
+MaybeBreach dualOverwriteAtOnce(const LinkedCode& code, SiteIndex index) {
+  return dualOverwriteInTurn(code, index) ? std::nullopt : dualOverwrite(code, index);
 }
 
 llvm::ArrayRef<Site> clauseBody(const LinkedCode& code, SiteIndex index) {
@@ -185,8 +200,10 @@ constexpr FormRule rules[] = {
     {{"dual-results", "The results of a pair are both even or both odd", dualIssue, gfx<11, 12>}, isDual, dualResults},
     {{"dual-banks", "Like sources of a pair lie in one bank of VGPRs", dualIssue, gfx<11, 12>}, isDual, dualBanks},
     {{"dual-constants", "A pair has two literals, or over two scalar sources", dualIssue, gfx<11, 12>}, isDual, dualConstants},
-    {{"dual-overwrites-source", "The first half of a pair overwrites a source of the second",
-      guide("RDNA 4 guide, 7.8"), gfx<12>}, isDual, dualOverwrite},
+    {{"dual-overwrites-source", "The first half of a pair overwrites a source of the second, which does the same or shares a source",
+      guide("RDNA 4 guide, 7.8"), gfx<12>}, isDual, dualOverwriteInTurn},
+    {{"dual-reads-first", "The first half of any other pair overwrites a source of the second",
+      {Evidence::Liberty, "RDNA 4 guide, 7.8"}, gfx<12>}, isDual, dualOverwriteAtOnce},
 
     {{"clause-length", "A clause is not 2 to 63 instructions long", clauses, gfx<10, 12>}, clause, clauseSize<63>},
     {{"clause-over-32", "A clause is over 32 instructions long", llvmOnly, hasShortClauses}, clause, clauseSize<32>},

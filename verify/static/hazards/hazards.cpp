@@ -265,7 +265,9 @@ void findHazards(const StaticSubject& subject, StaticReport& report) {
   }
   forEachBreach(code, progress, subject.isLint ? code.functions[0].end : code.sites.size(),
                 [&](const Heading& heading, SiteIndex index, const Breach& breach) {
-                  if (subject.isLint || !code.sites[index].instruction->isInline)
+                  if (heading.source.evidence == Evidence::Liberty)
+                    report.assume(heading.id);
+                  else if (subject.isLint || !code.sites[index].instruction->isInline)
                     report.faults.push_back(reporter.faultOf(heading, index, breach));
                 });
   if (advises && report.faults.size() == known)
