@@ -225,7 +225,7 @@ private:
         groups_->test(witness);
     groups_->test(groupEffort(need_, code_.size(), options_),
                   deadline_.within(options_.prove && need_ != GroupNeed::Only ? options_.seconds / 2
-                                                                             : options_.seconds));
+                                                                              : options_.seconds));
   }
 
   /// The verdict of the groups, with that of single waves and the prover.
@@ -236,16 +236,20 @@ private:
       return waves.verdict == Verdict::Miscompile ? waves : groups;
     // A difference that could not be judged yields to a full proof, and to nothing else.
     if (groups_->foundDoubtful() ||
-        (waves.verdict != Verdict::Proved && (groups.counterexample || groups_->comparedAny()) && groups.verdict != Verdict::Tested))
+        (waves.verdict != Verdict::Proved && (groups.counterexample || groups_->comparedAny()) &&
+         groups.verdict != Verdict::Tested))
       return groups;
-    const bool wavesRanNothing = waves.verdict > Verdict::Tested && waves.inputs == 0 && !waves.counterexample;
+    const bool wavesRanNothing =
+        waves.verdict > Verdict::Tested && waves.inputs == 0 && !waves.counterexample;
     if (!groups_->comparedAny())
       return wavesRanNothing && waves.verdict == Verdict::Inconclusive ? groups : waves;
     if (wavesRanNothing)
       waves = {.verdict = Verdict::Tested};
     // Single waves get inputs so extreme that a long kernel's choices can turn them into almost anything.
     else if (waves.counterexample && need_ >= GroupNeed::Thorough)
-      waves = {.verdict = Verdict::Tested, .reason = "set aside, on a single wave: " + waves.reason, .inputs = waves.inputs};
+      waves = {.verdict = Verdict::Tested,
+               .reason = "set aside, on a single wave: " + waves.reason,
+               .inputs = waves.inputs};
     else if (waves.verdict > Verdict::Tested)
       return waves;
     waves.method = waves.method.empty() ? groups.method : waves.method;
@@ -266,7 +270,9 @@ private:
     result.coverage = coverageOf(code_, linesRun_);
     if (result.verdict == Verdict::Tested && isNextToNothing(*result.coverage, code_.size(), hasResult_)) {
       result.verdict = Verdict::Inconclusive;
-      result.reason = "next to nothing of the machine code ran";
+      result.reason = result.coverage->storesRun == 0 && result.coverage->stores > 0
+                          ? "none of the machine code's stores ran"
+                          : "next to nothing of the machine code ran";
     }
     return result;
   }

@@ -256,6 +256,13 @@ void Breeder::shrink(GroupInput input) {
   for (const auto [reader, filling] : llvm::zip(uses_.readers, input.fillings))
     if (reader.use.steers && !filling.makesFloats() && !reader.use.isPointer() && random_.oneIn(2))
       filling = {Kind::Below, {}, oneOf({2U, 4U, 8U})};
+  // A loop of fixed length gets cheaper only with fewer work-items.
+  if (GroupInput smaller = input; !launch_.group->size && random_.oneIn(2)) {
+    for (uint32_t& length : smaller.size)
+      length = llvm::divideCeil(length, 8);
+    if (smaller.items() >= launch_.group->leastItems)
+      input = std::move(smaller);
+  }
   shrunk_ = std::move(input);
 }
 

@@ -86,7 +86,8 @@ Seen observe(GroupRun& run, Side side, const Discrepancy& discrepancy) {
   } else if (discrepancy.kind == Kind::Result) {
     const TestPlan::Element& element = run.plan().elements[discrepancy.place];
     const auto read = [&](const Column& column) {
-      return wordOf(run.registers(discrepancy.item / run.lanes()), column, column.perLane ? discrepancy.item % run.lanes() : 0);
+      return wordOf(run.registers(discrepancy.item / run.lanes()), column,
+                    column.perLane ? discrepancy.item % run.lanes() : 0);
     };
     seen.bits = read(side == Side::Source ? element.expected : element.actual);
     seen.free = side == Side::Source && element.poison ? -read(element.poison.column) : 0;
@@ -131,8 +132,7 @@ std::string Discrepancy::reason(const TestPlan& plan) const {
   return storeReason(wrongBits(expected), expected.written, actual.written);
 }
 
-std::vector<Discrepancy> findDiscrepancies(GroupRun& run,
-                                           const GroupRun::Ending& ending) {
+std::vector<Discrepancy> findDiscrepancies(GroupRun& run, const GroupRun::Ending& ending) {
   const TestPlan& plan = run.plan();
   std::vector<Discrepancy> found;
   const bool finished = ending.kind == Ended::Finished;

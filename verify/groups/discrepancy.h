@@ -20,7 +20,8 @@ struct Discrepancy {
 
   Kind kind = Kind::Memory;
   unsigned item = 0;
-  /// In memory; or the index of a wave's barrier event, of a rule in TestPlan::preserved, or of an element of the result.
+  /// In memory; or the index of a wave's barrier event, of a rule in TestPlan::preserved, or of an element of
+  /// the result.
   uint64_t place = 0;
   unsigned bytes = 0;
   std::optional<Format> format;
@@ -36,8 +37,7 @@ struct Discrepancy {
 
 /// All of them, once the source has finished and the target has ended as `ending`. If the target was cut
 /// short, it lists only what the target did too much.
-std::vector<Discrepancy> findDiscrepancies(GroupRun& run,
-                                           const GroupRun::Ending& ending);
+std::vector<Discrepancy> findDiscrepancies(GroupRun& run, const GroupRun::Ending& ending);
 /// What a side's latest run did there.
 Seen observe(GroupRun& run, Side side, const Discrepancy& discrepancy);
 

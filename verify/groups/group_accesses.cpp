@@ -195,8 +195,8 @@ inline void GroupRun::load(Wave& wave, const Step& step, const Piece& piece) {
   const uint8_t unwritten = piece.flags() & ~mine.flags;
   uint32_t value = mine.value, loose = word.use.loose;
   if (unwritten != 0 && piece.isOwn) {
-    value |= Random(piece.address ^ (side_ == Side::Source ? choiceSeed_ << 32 : piece.item + 1))() &
-             Word::bytesOf(unwritten);
+    value |= unwritten_[size_t(side_)] & Word::bytesOf(unwritten);
+    readUnwritten_ |= side_ == Side::Source;
     loose |= Word::bytesOf(unwritten);
   } else if (unwritten != 0) {
     if (const uint8_t fresh = unwritten & ~word.initialised; fresh != 0)
@@ -290,6 +290,7 @@ void GroupRun::access(Wave& wave, const Step& step, uint64_t lanes) {
     const uint64_t address = wordOf(wave.registers, addresses, addresses.perLane ? lane : 0);
     if (!admits(wave, step, address, item))
       continue;
+    footprint_ += side_ == Side::Source ? (address ^ address >> 29) * (address | 1) : 0;
     const Stamp stamp = ordering_.stamp(wave.index, lane, manner);
     for (unsigned done = 0; done < step.access.bytes;) {
       const unsigned skipped = (address + done) % 4, bytes = std::min(4 - skipped, step.access.bytes - done);

@@ -11,7 +11,7 @@ namespace {
 using Kind = GroupJudgement::Kind;
 using Ended = GroupRun::Ending::Kind;
 
-constexpr unsigned samplesOfRounding = 24, samplesOfUndef = 4;
+constexpr unsigned samplesOfRounding = 24, samplesOfUndef = 4, samplesOfUnwritten = 12;
 /// A float may be this many times further from the usual result than any sample was.
 constexpr double spreadFactor = 64;
 constexpr uint64_t spareWork = 20'000'000;
@@ -96,15 +96,38 @@ GroupJudgement GroupJudge::compare(const GroupInput& input, uint64_t mostWork) {
   return judgement;
 }
 
-/// Drops what the source's choices explain. Returns false if some choice leaves nothing to compare with.
-bool GroupJudge::sampleChoices(std::vector<Discrepancy>& discrepancies) {
+/// Drops the stores whose values rest on undef or on a NaN's payload. Returns false if an address or a branch
+/// does, which leaves nothing to compare with.
+bool GroupJudge::sampleUndef(std::vector<Discrepancy>& discrepancies) {
+  const uint64_t footprint = run_.footprint();
+  const bool readUnwritten = run_.readUnwritten();
+  for (unsigned sample = 1;
+       sample <= (readUnwritten ? samplesOfUnwritten : samplesOfUndef) && !discrepancies.empty(); ++sample) {
+    run_.choose(Role::Arbitrary, sample);
+    if (!rerunSource() || run_.footprint() != footprint)
+      return false;
+    std::set<const Step*> open;
+    std::erase_if(discrepancies, [&](const Discrepancy& each) {
+      const Seen seen = observe(run_, Side::Source, each);
+      if (seen != each.expected &&
+          !(isFloat(each, seen) && distance(*each.format, seen.bits, each.expected.bits) == 0))
+        open.insert(each.source);
+      return seen != each.expected && (!isFloat(each, seen) || errorOf(each) == 0);
+    });
+    // The samples may miss how undef reaches one value, so what holds for one goes for its store.
+    std::erase_if(discrepancies, [&](const Discrepancy& each) { return open.contains(each.source); });
+  }
+  return true;
+}
+
+/// Drops what the source's rounding explains. Returns false if some choice leaves nothing to compare with.
+bool GroupJudge::sampleRounding(std::vector<Discrepancy>& discrepancies) {
   std::vector<Suspect> suspects;
   for (const Discrepancy& each : discrepancies)
     suspects.push_back({each});
   std::map<const llvm::Instruction*, size_t> moved;
-  const unsigned samples = uses_.choosesRounding ? samplesOfRounding : samplesOfUndef;
-  for (unsigned sample = 1; sample <= samples && !suspects.empty(); ++sample) {
-    run_.choose(sample);
+  for (unsigned sample = 1; sample <= samplesOfRounding && !suspects.empty(); ++sample) {
+    run_.choose(Role::Option, sample);
     // The compiler may add up a wave's floats in any order.
     run_.lastLaneFirst = uses_.hasFloatAtomics && sample % 2 == 1;
     if (!rerunSource())
@@ -112,18 +135,17 @@ bool GroupJudge::sampleChoices(std::vector<Discrepancy>& discrepancies) {
     std::erase_if(suspects, [&](Suspect& suspect) {
       const Discrepancy& each = suspect.discrepancy;
       const Seen seen = observe(run_, Side::Source, each);
-      if (seen != each.expected && uses_.choosesRounding && each.format)
+      if (seen != each.expected && each.format)
         roundedStores_.insert(storeOf(each));
       if (each.wrongBits(seen) != 0 && isFloat(each, seen) && isFloat(each, each.expected)) {
         suspect.spread = std::max(suspect.spread, distance(*each.format, seen.bits, each.expected.bits));
-        return (suspect.spread > 0 && errorOf(each) <= spreadFactor * suspect.spread) ||
+        return (seen != each.expected && errorOf(each) <= spreadFactor * suspect.spread) ||
                (roundedStores_.contains(storeOf(each)) && isSlight(each));
       }
       moved[storeOf(each)] += seen != each.expected ? 1 : 0;
       return seen != each.expected;
     });
   }
-  run_.choose(0);
   run_.lastLaneFirst = false;
 
   // A rounding may tip a comparison or a conversion, and the samples miss some of the ways in which it can.
@@ -133,7 +155,7 @@ bool GroupJudge::sampleChoices(std::vector<Discrepancy>& discrepancies) {
     ++firm[storeOf(suspect.discrepancy)];
   discrepancies.clear();
   for (const auto& [each, spread] : suspects)
-    if (!uses_.choosesRounding || firm[storeOf(each)] >= 2 * moved[storeOf(each)])
+    if (firm[storeOf(each)] >= 2 * moved[storeOf(each)])
       discrepancies.push_back(each);
   return true;
 }
@@ -169,9 +191,10 @@ void GroupJudge::weighDoubts(GroupJudgement& judgement) {
         now.expected = observe(run_, Side::Source, each);
         now.actual = observe(run_, Side::Target, each);
         // A store that only one side makes is wrong whatever its value.
-        const bool isSame = each.expected.written != each.actual.written
-                                ? now.expected.written == each.expected.written && now.actual.written == each.actual.written
-                                : now.expected == each.expected && now.actual == each.actual;
+        const bool isSame =
+            each.expected.written != each.actual.written
+                ? now.expected.written == each.expected.written && now.actual.written == each.actual.written
+                : now.expected == each.expected && now.actual == each.actual;
         return isSame && ending.kind == judgement.ending.kind && now.wrongBits(now.expected) != 0;
       });
     }
@@ -190,8 +213,10 @@ GroupJudgement GroupJudge::judge(const GroupInput& input, uint64_t mostWork) {
   if (judgement.kind != Kind::Differs)
     return judgement;
   const bool finished = judgement.ending.kind == Ended::Finished;
-  if (!sampleChoices(judgement.discrepancies))
+  if (!sampleUndef(judgement.discrepancies) ||
+      (uses_.choosesRounding && !sampleRounding(judgement.discrepancies)))
     return {Kind::Skipped, {Ended::Undefined}};
+  run_.choose(Role::Option, 0);
   if (judgement.discrepancies.empty() ||
       (uses_.hasAtomics && vanishesInAnotherOrder(judgement.discrepancies)))
     return {finished ? Kind::Agrees : Kind::Skipped,

@@ -20,7 +20,7 @@ struct GroupJudgement {
   GroupRun::Ending ending;
   std::vector<Discrepancy> discrepancies; ///< The best exhibit first.
   std::string doubt;
-  bool sampledChoices = false; ///< Some difference was put down to the source's choices.
+  bool sampledChoices = false; ///< Some difference was put down to rounding.
 };
 
 /// Runs inputs on both sides, and tells real differences from the source's freedoms.
@@ -43,7 +43,8 @@ public:
 private:
   struct Suspect;
 
-  bool sampleChoices(std::vector<Discrepancy>& discrepancies);
+  bool sampleUndef(std::vector<Discrepancy>& discrepancies);
+  bool sampleRounding(std::vector<Discrepancy>& discrepancies);
   bool vanishesInAnotherOrder(llvm::ArrayRef<Discrepancy> discrepancies);
   void weighDoubts(GroupJudgement& judgement);
   bool rerunSource();

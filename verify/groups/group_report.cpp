@@ -115,7 +115,8 @@ ShownValue GroupReporter::showSeen(const Discrepancy& exhibit, Side side) {
   case Kind::Unfinished: {
     const TestPlan::Preserved& rule = plan_.preserved[exhibit.place];
     const Column& column = isSource ? rule.before : rule.after;
-    return showArgument({rule.name, "i" + std::to_string(column.width)}, judge_.run().registers(exhibit.item / plan_.exec.width).read(column, 0));
+    return showArgument({rule.name, "i" + std::to_string(column.width)},
+                        judge_.run().registers(exhibit.item / plan_.exec.width).read(column, 0));
   }
   case Kind::Result: return showEvent(source_.outcome.result.name, std::to_string(seen.bits));
   case Kind::StrayLoad: return showEvent(memoryName(address), isSource ? "not read" : "read");

@@ -87,7 +87,7 @@ void GroupRun::start(const GroupInput& input) {
   memory_.clear();
   lastWaveFirst = input.lastWaveFirst;
   lastLaneFirst = false;
-  choose(0);
+  choose(Role::Option, 0);
   dispute({});
 }
 
@@ -96,15 +96,20 @@ void GroupRun::setAll(const TestPlan::Input& input, const llvm::APInt& value) {
     waves_[wave].registers.write(input.column, 0, value);
 }
 
-void GroupRun::choose(uint64_t seed) {
-  choiceSeed_ = seed;
+void GroupRun::choose(Role role, uint64_t seed) {
   Random random(seed);
+  const auto pattern = [](uint64_t bits) { return uint32_t(bits & 0xff) * 0x01010101U; };
+  unwritten_[0] = unwritten_[1] = pattern(Random(input_->seed)() | 0x10);
+  if (role == Role::Arbitrary && seed != 0)
+    unwritten_[size_t(Side::Source)] = pattern(seed > 2 ? random() : seed - 2);
   for (const TestPlan::Input& input : plan_.inputs) {
     if (input.variable.role != Role::Option && input.variable.role != Role::Arbitrary)
       continue;
     // The backend tends to treat all sites alike, so the first two seeds move them in step.
     llvm::SmallVector<uint64_t, 2> words((input.column.width + 63) / 64);
-    std::ranges::generate(words, [&] { return seed > 2 ? random() : seed == 1 ? UINT64_MAX : seed / 2; });
+    std::ranges::generate(words, [&] {
+      return input.variable.role != role ? 0 : seed > 2 ? random() : seed == 1 ? UINT64_MAX : seed / 2;
+    });
     setAll(input, llvm::APInt(input.column.width, words));
   }
 }
@@ -135,6 +140,8 @@ GroupRun::Ending GroupRun::run(Side side, uint64_t mostWork) {
   barriers_.start(waveCount_);
   if (side == Side::Source) {
     released_.clear();
+    readUnwritten_ = false;
+    footprint_ = 0;
     sourcePages_.clear();
   } else {
     strayLoad_.reset();

@@ -56,8 +56,9 @@ public:
   /// Starts afresh on an input, which must outlive the runs, with each of the source's choices at its usual
   /// value.
   void start(const GroupInput& input);
-  /// Makes the source's choices anew. 0 gives the usual ones.
-  void choose(uint64_t seed);
+  /// Makes the source's choices of one role anew, and gives the others their usual values, as seed 0 does to
+  /// all. Memory that nothing has written goes with Arbitrary.
+  void choose(Role role, uint64_t seed);
   /// Gives a disputed rule its other reading, or with no id gives all their likely one.
   void dispute(std::string_view id);
 
@@ -78,6 +79,9 @@ public:
   /// The target's first load from a page of global memory that the source does not touch.
   const std::optional<Touch>& strayLoad() const { return strayLoad_; }
   bool sourceTouchesPage(uint64_t address) const;
+  /// A digest of the addresses that the source accessed, in any order.
+  uint64_t footprint() const { return footprint_; }
+  bool readUnwritten() const { return readUnwritten_; } ///< Among the source's own variables.
   /// For each step of the target.
   const std::vector<Reach>& reaches() const { return reaches_; }
 
@@ -155,7 +159,11 @@ private:
   uint64_t latestPage_ = 0;
   std::optional<Touch> strayLoad_;
   std::vector<Reach> reaches_;
-  uint64_t choiceSeed_ = 0;
+  /// Each word of a side's own memory that nothing has written. The sides lay it out differently, so all its
+  /// bytes are alike.
+  uint32_t unwritten_[2] = {};
+  bool readUnwritten_ = false;
+  uint64_t footprint_ = 0;
 
   // Of the run in progress.
   Side side_ = Side::Source;

@@ -12,7 +12,7 @@ struct NumberUse {
   bool steers = false;          ///< It reaches an address, a branch or a loop's bound.
   std::optional<Format> format; ///< Set for a float, also one that arrives as an integer.
   unsigned fieldWidth = 0;      ///< Set if it is taken apart into bytes or halves.
-  std::vector<uint64_t> cases; ///< The constants that it is tested to equal, as a mode or a flag is.
+  std::vector<uint64_t> cases;  ///< The constants that it is tested to equal, as a mode or a flag is.
 
   bool isPointer() const {
     return llvm::is_contained({Hint::Kind::GlobalPointer, Hint::Kind::FlatPointer, Hint::Kind::LocalPointer,

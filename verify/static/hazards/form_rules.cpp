@@ -86,14 +86,15 @@ MaybeBreach dualOverwrite(const LinkedCode& code, SiteIndex index) {
               : std::nullopt;
 }
 
-/// LLVM makes such pairs on purpose where both halves read in one cycle. That leaves those whose halves share a
-/// source in one place, and those that would be wrong in either order.
+/// LLVM makes such pairs on purpose where both halves read in one cycle. That leaves those whose halves share
+/// a source in one place, and those that would be wrong in either order.
 MaybeBreach dualOverwriteInTurn(const LinkedCode& code, SiteIndex index) {
   const Site& site = code.sites[index];
   const bool sharesSource = findClash(site.reads, site.reads, [](const RegisterUse& x, const RegisterUse& y) {
                               return x.operand == y.operand && sameRegister(x, y);
                             }).has_value();
-  return sharesSource || findClash(site.reads, site.writes, sameRegister) ? dualOverwrite(code, index) : std::nullopt;
+  return sharesSource || findClash(site.reads, site.writes, sameRegister) ? dualOverwrite(code, index)
+                                                                          : std::nullopt;
 }
 
 MaybeBreach dualOverwriteAtOnce(const LinkedCode& code, SiteIndex index) {
