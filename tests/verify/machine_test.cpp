@@ -62,10 +62,9 @@ TEST(Machine, RefutesBrokenCode) {
       {"crosses_lanes", "SWAP,1", "SWAP,2", "wrong result"},
       {"copies_texel", "dmask:0x5", "dmask:0x6", "wrong value stored"},
       {"exports", "pos0", "pos1", "store"},
-      {"kernel", "float_denorm_mode_32 3", "float_denorm_mode_32 0", "wrong value stored"},
-      {"kernel", "sgpr_workgroup_id_y 1", "sgpr_workgroup_id_y 0", "wrong value stored"},
-      {"kernel", "group_segment_fixed_size 4096", "group_segment_fixed_size 16",
-       "a store that the source does not make"},
+      {"kernel", "float_denorm_mode_32 3", "float_denorm_mode_32 0", "float-mode"},
+      {"kernel", "sgpr_workgroup_id_y 1", "sgpr_workgroup_id_y 0", "input-disabled"},
+      {"kernel", "group_segment_fixed_size 4096", "group_segment_fixed_size 16", "lds-size"},
   };
   const Program program = samples("-mcpu=gfx900");
   const std::string assembly = program.compile().output;
