@@ -4,6 +4,7 @@
 #include "support/errors.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 
