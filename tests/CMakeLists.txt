@@ -13,6 +13,12 @@ foreach(library support process codegen term solver state ir mir isa verify repo
   target_compile_options(test_${library} PRIVATE -O0)
   target_compile_definitions(test_${library} PRIVATE WAVECHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                      WAVECHECK_BINARY_DIR="${PROJECT_BINARY_DIR}/bin")
+  if(DEFINED first_test)
+    target_precompile_headers(test_${library} REUSE_FROM ${first_test})
+  else()
+    set(first_test test_${library})
+    target_precompile_headers(test_${library} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h <gmock/gmock.h>)
+  endif()
   if(library STREQUAL cli)
     add_dependencies(test_cli wavecheck)
   endif()
