@@ -21,8 +21,7 @@ llvm::raw_ostream::Colors colourOf(Verdict verdict) {
 std::string excerptOf(const Row& row) {
   const std::string lines =
       row.result.counterexample ? describeLines(row.result.counterexample->excerpt) : "";
-  return (lines.empty() ? ""
-                        : "from the first value that the source does not compute:\n" + indent(lines, "  ")) +
+  return (lines.empty() ? "" : "the instructions that lead to it:\n" + indent(lines, "  ")) +
          "(--listing shows all " + counted(llvm::StringRef(row.assembly).count('\n'), "line") + ")";
 }
 

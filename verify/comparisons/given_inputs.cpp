@@ -19,7 +19,10 @@ struct Reference {
   }
 
   bool means(llvm::StringRef argument, size_t position) const {
-    return llvm::all_of(name, llvm::isDigit) ? name == std::to_string(position) : name == argument;
+    // HIP's front end adds this to a kernel's pointers.
+    const llvm::StringRef inSource = argument.ends_with(".coerce") ? argument.rsplit('.').first : argument;
+    return llvm::all_of(name, llvm::isDigit) ? name == std::to_string(position)
+                                             : name == argument || name == inSource;
   }
 };
 

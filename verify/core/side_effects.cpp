@@ -103,6 +103,9 @@ Term SideEffects::objectsAreApart() const {
   constexpr size_t mostCompared = 24;
   const llvm::ArrayRef<Object> objects = llvm::ArrayRef(objects_).take_front(mostCompared);
   Term apart = graph_.boolean(true);
+  // Nor does one lie so high that an address within it wraps round.
+  for (const Object& object : objects_)
+    apart = apart & ult(object.address, own_memory::privateEnd);
   for (size_t i = 0; i < objects.size(); ++i)
     for (const Object& earlier : objects.take_front(i))
       if (earlier.space == objects[i].space)

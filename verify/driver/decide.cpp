@@ -242,7 +242,8 @@ private:
     const bool wavesRanNothing =
         waves.verdict > Verdict::Tested && waves.inputs == 0 && !waves.counterexample;
     if (!groups_->comparedAny())
-      return wavesRanNothing && waves.verdict == Verdict::Inconclusive ? groups : waves;
+      return wavesRanNothing && waves.verdict == Verdict::Inconclusive ? groups
+                                                                       : withoutGroups(std::move(waves));
     if (wavesRanNothing)
       waves = {.verdict = Verdict::Tested};
     // Single waves get inputs so extreme that a long kernel's choices can turn them into almost anything.
@@ -254,12 +255,28 @@ private:
       return waves;
     waves.method = waves.method.empty() ? groups.method : waves.method;
     waves.inputs += groups.inputs;
+    if (waves.verdict == Verdict::Tested && !groups.reason.empty())
+      waves.reason += (waves.reason.empty() ? "" : "; ") + groups.reason;
     waves.groups = groups.groups;
     if (waves.verdict != Verdict::Proved) {
       llvm::append_range(waves.assumes, groups.assumes);
       std::ranges::sort(waves.assumes);
       waves.assumes.erase(llvm::unique(waves.assumes), waves.assumes.end());
     }
+    return waves;
+  }
+
+  /// Single waves stand in for groups whose work-items do not keep to the rules, as many of LLVM's tests do
+  /// not. They cannot stand in for groups that hand each other values, and for which no input was found.
+  Result withoutGroups(Result waves) const {
+    using Ended = GroupRun::Ending::Kind;
+    if (waves.verdict != Verdict::Tested || need_ < GroupNeed::Thorough)
+      return waves;
+    const GroupRun::Ending ending = groups_->commonestEnding();
+    if (need_ == GroupNeed::Only &&
+        !llvm::is_contained({Ended::Race, Ended::Divergent, Ended::Stuck}, ending.kind))
+      return groups_->result();
+    waves.reason = "only single waves ran, since " + describeEnding(ending);
     return waves;
   }
 

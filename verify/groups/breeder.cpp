@@ -8,8 +8,8 @@ namespace {
 using Kind = Filling::Kind;
 
 /// For each stretch of code: four classes of how often it ran, whether with all lanes or with some, and along
-/// which axes the group's id was not zero.
-constexpr unsigned featuresPerStep = 9;
+/// which axes the group's id was not zero, or was large.
+constexpr unsigned featuresPerStep = 10;
 
 void assign(llvm::APInt& scalar, uint64_t bits) {
   scalar = llvm::APInt(64, bits).sextOrTrunc(scalar.getBitWidth());
@@ -49,9 +49,10 @@ void Breeder::drawPlace(GroupInput& input, unsigned axis) {
   const GroupLaunch& group = *launch_.group;
   const uint32_t id = uses_.readsGroupId[axis] ? oneOf({0, 0, 0, 0, 1, 1, 1, 2, 3}) : 0;
   const bool isFlat = axis > 0 && !uses_.readsGroupId[axis];
-  input.groups[axis] = group.groups
-                           ? (*group.groups)[axis]
-                           : std::min(id + (isFlat ? 1 : oneOf({1, 1, 2, 3})), group.mostGroups[axis]);
+  const uint32_t more =
+      axis == 0 && random_.oneIn(5) ? 1 + random_.below(oneOf({40, 700})) : oneOf({1, 1, 2, 3});
+  input.groups[axis] =
+      group.groups ? (*group.groups)[axis] : std::min(id + (isFlat ? 1 : more), group.mostGroups[axis]);
   input.id[axis] = group.groups && random_.oneIn(3)
                        ? input.groups[axis] - 1 - random_.below(std::min(input.groups[axis], 2U))
                        : std::min(id, input.groups[axis] - 1);
@@ -111,8 +112,12 @@ Filling Breeder::drawFloats(Format format) {
   // An infinity or a denormal meets too many of the source's choices to be judged by sampling them.
   if (kind == Kind::Scaled && !uses_.choosesRounding && random_.oneIn(2))
     return {Kind::Bits};
-  return {kind, format,
-          kind == Kind::Scaled ? oneOf({2U, 4U, widthOf(format) / 4}) : oneOf({2U, 4U, 8U, 8U, 16U, 32U})};
+  // Products of two of these stay within the format's range.
+  const uint32_t widest = std::min(exponentBias(format) / 2 - 3, 100);
+  if (kind == Kind::Shifted)
+    return {kind, format,
+            random_.oneIn(2) ? widest - random_.below(widest / 2) : random_.below(widest / 2) - widest};
+  return {kind, format, kind == Kind::Scaled ? oneOf({2U, 4U, widest}) : oneOf({2U, 4U, 8U, 8U, 16U, 32U})};
 }
 
 Filling Breeder::drawFilling(const NumberUse& use) {
@@ -126,11 +131,17 @@ Filling Breeder::drawFilling(const NumberUse& use) {
   if (const std::optional<Format> format = uses_.commonestFormat;
       !use.steers && format && widthOf(*format) <= use.width && random_.oneIn(2))
     return drawFloats(*format);
-  if (!use.steers && !random_.oneIn(3))
+  if (use.isAtomic && random_.oneIn(2))
+    return {random_.oneIn(2) ? Kind::LastGroup : Kind::Same, {}, 0};
+  if (!use.steers && !random_.oneIn(use.cases.empty() ? 3 : 1))
     return {oneOf({Kind::Bits, Kind::Bits, Kind::Bits, Kind::Edges})};
-  const Kind kind =
-      oneOf({Kind::Below, Kind::Below, Kind::Below, Kind::Below, Kind::Below, Kind::Signed, Kind::Signed,
-             Kind::Bytes, Kind::Sparse, Kind::Ramp, Kind::Ramp, Kind::Same, Kind::Constants, Kind::Bits});
+  const Kind kind = !use.cases.empty() && random_.oneIn(2)
+                        ? Kind::Sparse
+                        : oneOf({Kind::Below, Kind::Below, Kind::Below, Kind::Below, Kind::Below,
+                                 Kind::Signed, Kind::Signed, Kind::Bytes, Kind::Sparse, Kind::Ramp,
+                                 Kind::Ramp, Kind::Same, Kind::Constants, Kind::Bits});
+  if (kind == Kind::Sparse)
+    return {kind, {}, oneOf({2U, 8U, 64U, 512U})};
   if (kind == Kind::Ramp || kind == Kind::Same)
     return {kind, {}, oneOf({kind == Kind::Same ? 0U : 1U, 1U, 1U, 2U, 3U, 5U, 256U, smallConstant()})};
   return {kind, {}, oneOf({2U, 2U, 4U, 8U, 16U, 32U, 64U, 256U, 4096U, 1U << 20, smallConstant() + 1})};
@@ -178,8 +189,27 @@ GroupInput Breeder::fresh() {
   return input;
 }
 
+/// Moves the group far into a large launch, with sizes to match. Narrow products and rough quotients show
+/// only there.
+void Breeder::enlarge(GroupInput& input) {
+  const unsigned axis = uses_.readsGroupId[1] && random_.oneIn(3) ? 1 : 0;
+  const uint32_t factor = 2 + random_.below(1U << (4 + random_.below(axis == 0 ? 15 : 10)));
+  const uint64_t id = uint64_t{input.id[axis] + 1} * factor - 1 - random_.below(2);
+  const GroupLaunch& group = *launch_.group;
+  if (group.groups || id + 1 >= group.mostGroups[axis] ||
+      id * input.size[axis] > (axis == 0 ? 1U << 28 : UINT16_MAX - 1))
+    return;
+  input.id[axis] = id;
+  input.groups[axis] = id + oneOf({1, 2});
+  for (size_t index = 0; index < input.scalars.size(); ++index)
+    if (isCount(index) && random_.oneIn(2))
+      input.scalars[index] *= factor;
+}
+
 void Breeder::mutate(GroupInput& input) {
-  const unsigned choice = random_.below(12);
+  const unsigned choice = random_.below(13);
+  if (choice == 12)
+    return enlarge(input);
   if (choice == 0)
     return drawSize(input);
   if (choice <= 2)
@@ -219,7 +249,7 @@ GroupInput Breeder::reseeded(GroupInput input) {
 
 GroupInput Breeder::next() {
   floats_ = oneOf({Kind::Whole, Kind::Whole, Kind::Fractions, Kind::Fractions, Kind::Positive, Kind::Positive,
-                   Kind::Inexact, Kind::Inexact, Kind::Scaled});
+                   Kind::Inexact, Kind::Inexact, Kind::Scaled, Kind::Shifted});
   GroupInput input;
   shrinkings_ = shrunk_ ? shrinkings_ + 1 : 0;
   if (shrunk_) {
@@ -274,9 +304,11 @@ bool Breeder::keep(const GroupInput& input, llvm::ArrayRef<GroupRun::Reach> reac
   for (size_t step = 0; step <= reaches.size(); ++step) {
     // The last stands for the lines that always run.
     const GroupRun::Reach reach = step < reaches.size() ? reaches[step] : GroupRun::Reach{.times = 1};
-    const std::array<bool, featuresPerStep> shown{reach.times >= 1, reach.times >= 2, reach.times >= 3,
-                                                  reach.times >= 6, reach.fully,      reach.partly,
-                                                  input.id[0] != 0, input.id[1] != 0, input.id[2] != 0};
+    const std::array<bool, featuresPerStep> shown{reach.times >= 1, reach.times >= 2,
+                                                  reach.times >= 3, reach.times >= 6,
+                                                  reach.fully,      reach.partly,
+                                                  input.id[0] != 0, input.id[1] != 0,
+                                                  input.id[2] != 0, std::ranges::max(input.id) > 255};
     for (size_t index = 0; index < featuresPerStep && reach.times > 0; ++index) {
       Feature& feature = features_[featuresPerStep * step + index];
       if (!shown[index])

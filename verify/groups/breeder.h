@@ -29,6 +29,7 @@ private:
 
   GroupInput fresh();
   void mutate(GroupInput& input);
+  void enlarge(GroupInput& input);
   void obeyUser(GroupInput& input);
   void drawSize(GroupInput& input);
   void drawPlace(GroupInput& input, unsigned axis);

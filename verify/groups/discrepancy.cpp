@@ -124,6 +124,7 @@ std::string Discrepancy::reason(const TestPlan& plan) const {
   case Kind::Barrier: return barrierReason(source != nullptr, target != nullptr);
   case Kind::Fault: return faultReason(*target);
   case Kind::Hang: return "the machine code never ends";
+  case Kind::Runaway: return "the machine code is still in a loop long after the source has ended";
   case Kind::Unfinished: return plan.preserved[place].name + " is not preserved";
   case Kind::Result: return "wrong result";
   case Kind::StrayLoad: return "a load of memory that the source does not touch";

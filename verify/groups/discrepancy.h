@@ -16,7 +16,7 @@ struct Seen {
 
 /// A way in which the two sides' runs of a work-group disagree.
 struct Discrepancy {
-  enum class Kind : uint8_t { Barrier, Fault, Hang, Unfinished, Result, Memory, StrayLoad };
+  enum class Kind : uint8_t { Barrier, Fault, Hang, Runaway, Unfinished, Result, Memory, StrayLoad };
 
   Kind kind = Kind::Memory;
   unsigned item = 0;

@@ -104,6 +104,8 @@ void GroupRun::initialise(Wave& wave, const Step& step, const Piece& piece, uint
       piece.address >= test_layout::segmentsStart && piece.address < test_layout::segmentsEnd;
   if (isSegment) {
     contents = plan_.segmentWord(wave.registers, 0, piece.address).value_or(0);
+  } else if (isShared(piece.address) && uint32_t(piece.address) >= plan_.launch.group->ldsEnd) {
+    // Hardware gives zeros beyond a group's LDS.
   } else if (side_ == Side::Target || step.surelyOwn) {
     contents = input_->seed == 0 ? 0 : Random(input_->seed ^ piece.address)();
   } else {

@@ -28,6 +28,7 @@ double drawReal(const Filling& filling, Random& random) {
   case Kind::Fractions: return sign * (1 + random.below(filling.limit)) / 8;
   case Kind::Positive: return (1 + random.below(filling.limit)) / 8.0;
   case Kind::Inexact: return sign * fraction() * filling.limit;
+  case Kind::Shifted: return std::ldexp(sign * (1 + fraction()), int(filling.limit + random.below(4)));
   default:
     return std::ldexp(sign * (1 + fraction()), int(random.below(2 * filling.limit + 1) - filling.limit));
   }
@@ -47,8 +48,9 @@ uint64_t Filling::draw(unsigned width, uint64_t index, uint64_t seed,
     for (unsigned low = 0; low < width; low += 8)
       bits |= uint64_t{uint8_t(random.below(limit))} << low;
     return bits;
-  case Kind::Sparse: return random.oneIn(8) ? 1 + random.below(limit) : 0;
+  case Kind::Sparse: return random.oneIn(limit) ? 1 + random.below(3) : 0;
   case Kind::Ramp: return index * limit;
+  case Kind::LastGroup:
   case Kind::Same: return limit;
   case Kind::Constants:
     bits = constants[random.below(constants.size())];
@@ -75,6 +77,8 @@ uint64_t drawElement(const GroupInput& input, const KernelUses& uses, unsigned r
   const bool isNull = filling.kind == Kind::Same && filling.limit == 0;
   if (!isNull && (use.hint.kind == Hint::Kind::GlobalPointer || use.hint.kind == Hint::Kind::FlatPointer))
     return bufferAddress(0) + ((buffersForArguments + seed % buffersInMemory) << bufferBits);
+  if (filling.kind == Kind::LastGroup)
+    return volumeOf(input.groups) - 1;
   const int64_t offset = int64_t(address % (uint64_t{1} << bufferBits) - bufferStart);
   return filling.draw(use.width, offset / (use.width / 8), seed, uses.constants);
 }

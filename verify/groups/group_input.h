@@ -12,17 +12,19 @@ struct Filling {
     Below,     ///< From 0 to below `limit`.
     Signed,    ///< The same, with either sign.
     Bytes,     ///< Each byte is below `limit`.
-    Sparse,    ///< Like Below, but mostly zero.
+    Sparse,    ///< Zero, but for a small number in one element of every `limit`.
     Ramp,      ///< `limit` times the element's index: offsets, and indices that never repeat.
     Same,      ///< Always `limit`.
     Constants, ///< The source's own, and their neighbours.
     Edges,
+    LastGroup, ///< The number of groups less one, which a count of finished groups is at the end.
     // The rest are floats. Sums and products of the first three are exact.
     Whole,
     Fractions,
     Positive,
     Inexact,
-    Scaled, ///< Inexact, and of sizes from 2^-limit to 2^limit.
+    Scaled,  ///< Inexact, and of sizes from 2^-limit to 2^limit.
+    Shifted, ///< Inexact, and all of a size near 2^limit, where `limit` has a sign.
   };
 
   Kind kind = Kind::Bits;

@@ -3,6 +3,8 @@
 #include "semantics/term/float_math.h"
 #include "verify/core/terms.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include <cmath>
 
 namespace wavecheck {
@@ -14,6 +16,8 @@ using Ended = GroupRun::Ending::Kind;
 constexpr unsigned samplesOfRounding = 24, samplesOfUndef = 4, samplesOfUnwritten = 12;
 /// A float may be this many times further from the usual result than any sample was.
 constexpr double spreadFactor = 64;
+/// Machine code that takes this many times the source's work is taken never to end.
+constexpr uint64_t runawayFactor = 256;
 constexpr uint64_t spareWork = 20'000'000;
 
 bool isFloat(const Discrepancy& each, const Seen& seen) {
@@ -65,7 +69,8 @@ bool GroupJudge::rerunSource() { return run_.runSource(4 * sourceWork_ + spareWo
 
 /// The machine may loop where the source does not: over lanes, over bits or over a block of memory.
 GroupRun::Ending GroupJudge::runTarget() {
-  return run_.runTarget((uses_.hasAtomics ? 80 : 16) * sourceWork_ + 8 * spareWork);
+  return run_.runTarget(isPatient_ ? runawayFactor * sourceWork_ + 40 * spareWork
+                                   : (uses_.hasAtomics ? 80 : 16) * sourceWork_ + 8 * spareWork);
 }
 
 GroupJudgement GroupJudge::compare(const GroupInput& input, uint64_t mostWork) {
@@ -84,6 +89,12 @@ GroupJudgement GroupJudge::compare(const GroupInput& input, uint64_t mostWork) {
     return judgement;
   }
   judgement.discrepancies = findDiscrepancies(run_, judgement.ending);
+  if (isPatient_ && judgement.discrepancies.empty() && judgement.ending.kind == Ended::TooSlow &&
+      !run_.memory().isFull())
+    judgement.discrepancies.push_back({.kind = Discrepancy::Kind::Runaway,
+                                       .item = judgement.ending.item,
+                                       .target = judgement.ending.step,
+                                       .actual = {1}});
   judgement.sampledChoices = std::erase_if(judgement.discrepancies, [&](const Discrepancy& each) {
                                return roundedStores_.contains(storeOf(each)) && isSlight(each);
                              }) > 0;
@@ -210,6 +221,10 @@ void GroupJudge::weighDoubts(GroupJudgement& judgement) {
 
 GroupJudgement GroupJudge::judge(const GroupInput& input, uint64_t mostWork) {
   GroupJudgement judgement = compare(input, mostWork);
+  const llvm::SaveAndRestore patience(isPatient_,
+                                      judgement.kind == Kind::Unended && sourceWork_ < spareWork / 4);
+  if (isPatient_)
+    judgement = compare(input, mostWork);
   if (judgement.kind != Kind::Differs)
     return judgement;
   const bool finished = judgement.ending.kind == Ended::Finished;
@@ -224,7 +239,8 @@ GroupJudgement GroupJudge::judge(const GroupInput& input, uint64_t mostWork) {
             {},
             {},
             uses_.choosesRounding};
-  weighDoubts(judgement);
+  if (judgement.discrepancies.front().kind != Discrepancy::Kind::Runaway)
+    weighDoubts(judgement);
   return judgement;
 }
 

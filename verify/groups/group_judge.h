@@ -53,6 +53,7 @@ private:
   const TestPlan& plan_;
   const KernelUses& uses_;
   GroupRun run_;
+  bool isPatient_ = false;  ///< The target gets long enough to tell a runaway loop from a slow one.
   uint64_t sourceWork_ = 0; ///< Of the input in hand.
   /// The source's stores, by instruction, whose values have been seen to move with its choices.
   std::set<const llvm::Instruction*> roundedStores_;

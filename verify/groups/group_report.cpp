@@ -111,7 +111,8 @@ ShownValue GroupReporter::showSeen(const Discrepancy& exhibit, Side side) {
     return showEvent("barrier operations",
                      std::to_string(judge_.run().passages(side, exhibit.item / plan_.exec.width).size()));
   case Kind::Fault: return showEvent("behaviour", isSource ? "defined" : "undefined");
-  case Kind::Hang: return showEvent("end of the program", isSource ? "reached" : "not reached");
+  case Kind::Hang:
+  case Kind::Runaway: return showEvent("end of the program", isSource ? "reached" : "not reached");
   case Kind::Unfinished: {
     const TestPlan::Preserved& rule = plan_.preserved[exhibit.place];
     const Column& column = isSource ? rule.before : rule.after;
@@ -257,6 +258,8 @@ Replay GroupReporter::report(const Witness& witness) {
   } else {
     result.verdict = Verdict::Miscompile;
     result.reason = judgement.discrepancies.front().reason(plan_);
+    if (judgement.discrepancies.front().kind == Discrepancy::Kind::Runaway)
+      result.assumes.emplace_back("runaway-loop");
   }
   return replay;
 }

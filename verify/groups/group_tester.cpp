@@ -67,7 +67,9 @@ GroupInput GroupTester::simplify(GroupInput input, const Discrepancy& exhibit) {
 }
 
 void GroupTester::report(const GroupInput& input, const GroupJudgement& judgement) {
-  const bool differs = judgement.kind == Kind::Differs;
+  // Each run of a runaway loop is long, and its input is small already.
+  const bool differs =
+      judgement.kind == Kind::Differs && judgement.discrepancies.front().kind != Discrepancy::Kind::Runaway;
   const GroupInput simple = differs ? simplify(input, judgement.discrepancies.front()) : input;
   // Little is reported on the word of the SIMD kernels alone.
   const uint64_t before = judge_.run().work;
@@ -95,13 +97,17 @@ void GroupTester::examine(const GroupInput& input) {
     if (judgement.ending.kind == Ended::TooSlow)
       breeder_.shrink(input);
     break;
-  case Kind::Unended: targetTooSlow_ = true; break;
+  case Kind::Unended:
+    targetTooSlow_ = true;
+    breeder_.shrink(input);
+    break;
   case Kind::Doubtful:
     if (!finding_.counterexample)
       report(input, judgement);
     break;
   case Kind::Differs:
-    if (!uses_.choosesRounding || recurs(input, judgement.discrepancies.front()))
+    if (!uses_.choosesRounding || judgement.discrepancies.front().kind == Discrepancy::Kind::Runaway ||
+        recurs(input, judgement.discrepancies.front()))
       report(input, judgement);
     break;
   case Kind::Agrees:
@@ -126,7 +132,7 @@ void GroupTester::test(const Effort& effort, const Deadline& deadline) {
   unsigned runs = 0, slowRuns = 0;
   const auto isDone = [&] {
     // A difference that is not yet settled is worth a longer search.
-    const unsigned interest = finding_.counterexample || !unconfirmed_.empty() ? 4 : 1;
+    const unsigned interest = finding_.counterexample || !unconfirmed_.empty() || targetTooSlow_ ? 4 : 1;
     const unsigned patience = (linesRun_.size() >= lines_ ? 1 : 4) * interest * effort.patience;
     return (items_ >= effort.inputs && stale_ >= patience) ||
            (groups_ == 0 && slowRuns == 0 && runs >= runsWithoutHope * effort.patience) ||
@@ -153,6 +159,13 @@ void GroupTester::test(const Witness& witness) {
   }
 }
 
+GroupRun::Ending GroupTester::commonestEnding() const {
+  const auto commonest = llvm::max_element(skipped_, llvm::less_second());
+  if (commonest == skipped_.end())
+    return {Ended::TooSlow};
+  return {commonest->first.first, commonest->first.second};
+}
+
 Result GroupTester::result() const {
   Result result = finding_;
   if (!result.counterexample && !unconfirmed_.empty()) {
@@ -166,11 +179,11 @@ Result GroupTester::result() const {
               .reason = "the machine code passed the step limit where the source ended"};
   } else if (!result.counterexample && groups_ > 0) {
     result.assumes = assumptionsOf(plan_, uses_, sampledChoices_);
+    for (const auto& [kind, step] : llvm::make_first_range(skipped_))
+      if (kind == Ended::Unmodelled)
+        result.reason = "inputs were left out for " + step->text;
   } else if (!result.counterexample) {
-    const auto commonest = llvm::max_element(skipped_, llvm::less_second());
-    const GroupRun::Ending ending = commonest == skipped_.end()
-                                        ? GroupRun::Ending{Ended::TooSlow}
-                                        : GroupRun::Ending{commonest->first.first, commonest->first.second};
+    const GroupRun::Ending ending = commonestEnding();
     if (ending.kind == Ended::Unmodelled)
       return {.verdict = Verdict::Unsupported, .reason = describeEnding(ending)};
     result = {.verdict = Verdict::Inconclusive,

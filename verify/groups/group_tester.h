@@ -24,6 +24,8 @@ public:
 
   bool foundMiscompile() const { return finding_.verdict == Verdict::Miscompile; }
   bool foundDoubtful() const { return finding_.counterexample && !foundMiscompile(); }
+  /// Where nothing was compared, what stopped most runs.
+  GroupRun::Ending commonestEnding() const;
   bool comparedAny() const { return groups_ > 0; }
   /// Miscompile or Inconclusive if a difference was found; else Tested, or why nothing could be.
   Result result() const;

@@ -145,7 +145,8 @@ KernelUses::KernelUses(const TestPlan& plan) {
     hasFloatAtomics |= step.kind == Kind::AtomicWrite && storedFormat(step);
     if (!step.reads() || step.surelyOwn)
       continue;
-    const NumberUse use = finder.useOf(step.value.term, step.access.element, 8 * elementBytesOf(step.access));
+    NumberUse use = finder.useOf(step.value.term, step.access.element, 8 * elementBytesOf(step.access));
+    use.isAtomic = step.kind == Kind::AtomicRead;
     const std::string name = "contents." + std::to_string(step.access.object + 1) +
                              (use.format   ? ".f"
                               : use.steers ? ".n"

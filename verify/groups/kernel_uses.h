@@ -10,6 +10,7 @@ struct NumberUse {
   Hint hint;
   unsigned width = 32;
   bool steers = false;          ///< It reaches an address, a branch or a loop's bound.
+  bool isAtomic = false;        ///< An atomic operation reads it, so it may be a counter.
   std::optional<Format> format; ///< Set for a float, also one that arrives as an integer.
   unsigned fieldWidth = 0;      ///< Set if it is taken apart into bytes or halves.
   std::vector<uint64_t> cases;  ///< The constants that it is tested to equal, as a mode or a flag is.

@@ -80,7 +80,7 @@ GroupTester::Effort groupEffort(GroupNeed need, size_t lines, const CheckOptions
   const double size = std::clamp(double(lines), 8.0, 250.0);
   const double effort = (need == GroupNeed::Spare ? 0.1 : 1) * (0.5 + seconds / 20);
   return {std::max(leastInputs, options.inputs), unsigned(size * effort * (0.25 + size / 100)) + 1,
-          uint64_t(size * effort * 1.6e7 * (1 + double(options.inputs) / (16 * leastInputs)))};
+          uint64_t(size * effort * 2e7 * (1 + double(options.inputs) / (16 * leastInputs)))};
 }
 
 std::string obstacleToProof(const Recording& side) {

@@ -54,7 +54,7 @@ public:
     for (const Step& step : steps) {
       if (step.kind == Step::Kind::Note)
         isWritten_[step.value.term] = 1;
-      else if (step.reads())
+      else if (step.reads() && !step.mayBeOwn) // The two sides lay their own memory out differently.
         origins_[step.value.term] = {step.address.term};
       for (const Carried& carried : step.carried) {
         origins_[carried.current.term] = {carried.next.term, carried.first.term};
@@ -105,8 +105,12 @@ std::vector<ExcerptLine> traceBack(Term wrong, llvm::ArrayRef<Step> targetSteps,
   llvm::DenseSet<unsigned> wanted = provenance.writtenAmong({wrong});
   std::vector<const TracedValue*> chain;
   for (const TracedValue& traced : llvm::reverse(target)) {
+    // A wrong value may be one that the source has for another purpose.
+    const bool isPassedOn = !chain.empty() && llvm::APInt::isSameValue(chain.back()->value, traced.value) &&
+                            !traced.value.isZero();
     // Only the latest write of a term is the one that was read.
-    if (!wanted.erase(traced.step->value.term.id()) || (!chain.empty() && known.contain(traced.value)))
+    if (!wanted.erase(traced.step->value.term.id()) ||
+        (!chain.empty() && known.contain(traced.value) && !isPassedOn))
       continue;
     chain.push_back(&traced);
     wanted = provenance.writtenAmong(provenance.operandsOf(traced.step->value.term));

@@ -339,7 +339,10 @@ Replay Judge::replay(const Witness& witness, const Deadline& deadline) {
   const bool severalLanes = judgement.kind == Kind::Agrees && !llvm::has_single_bit(batch_.liveLanes(0));
   if (severalLanes && lanesRace(batch_.log(Side::Source, 0).accesses)) {
     replay.result = {.verdict = Verdict::Inconclusive, .reason = "the source's lanes race"};
-  } else if (judgement.kind == Kind::Agrees && sharesLds(source_) && !batch_.differences().empty()) {
+  } else if (judgement.kind == Kind::Agrees && sharesLds(source_) &&
+             (!batch_.differences().empty() || llvm::any_of(source_.steps, [](const Step& step) {
+               return step.kind == Step::Kind::Synchronise;
+             }))) {
     replay.result = {
         .verdict = Verdict::Inconclusive,
         .reason = "the source reads LDS that other work-items would write; give --group-size to run them"};
