@@ -30,13 +30,18 @@ constexpr Check checks[] = {
 StaticReport checkStatically(const StaticSubject& subject) {
   StaticReport report;
   for (const Check& check : checks) {
+    auto refuse = [&](const char* reason) {
+      if (!report.refusal)
+        report.refusal = {.verdict = Verdict::Unsupported, .method = check.name, .reason = reason};
+    };
     try {
       if (!check.isDue || subject.progress.*check.isDue)
         check.run(subject, report);
     } catch (const Unsupported& unsupported) {
-      if (!report.refusal)
-        report.refusal = {
-            .verdict = Verdict::Unsupported, .method = check.name, .reason = unsupported.what()};
+      refuse(unsupported.what());
+    } catch (const InputError& error) {
+      // One function that jumps into another need not stop the check of the rest.
+      refuse(error.what());
     }
   }
   return report;

@@ -116,6 +116,14 @@ bool isBarredFromClauses(const Site& site) {
          (smem(site) && site.has(Trait::Invalidates));
 }
 
+/// What the guides of GFX11 and GFX12 bar besides, from the clause that `first` begins.
+bool isBarredFromLaterClauses(const Site& site, const Site& first, const Target& target) {
+  return (&site == &first && isInternal(site)) || site.unit == ExecutionUnit::Interpolation ||
+         (site.has(Trait::DelayHint) && valu(first)) ||
+         (gfx<11>(target) ? site.hasAny({Trait::CounterWait, Trait::DependencyWait})
+                          : site.has(Trait::Sleeps));
+}
+
 /// Equal for two instructions that may share a clause.
 auto clauseType(const Site& site, Generation generation) {
   ExecutionUnit unit = valu(site) ? ExecutionUnit::Valu : site.unit;
@@ -141,7 +149,7 @@ MaybeBreach inClause(const LinkedCode& code, SiteIndex index, llvm::function_ref
 MaybeBreach clauseMember(const LinkedCode& code, SiteIndex index) {
   return inClause(code, index, [&](const Site& site) {
     return isBarredFromClauses(site) ||
-           (&site == &code.sites[index + 1] && isInternal(site) && gfx<11, 12>(code.target));
+           (gfx<11, 12>(code.target) && isBarredFromLaterClauses(site, code.sites[index + 1], code.target));
   });
 }
 

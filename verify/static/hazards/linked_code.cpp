@@ -86,6 +86,29 @@ unsigned passesOf(const Site& site, const Target& target) {
   return isSlow ? shape.m / 2 : shape.m / 4;
 }
 
+/// Whether it calls a place inside its own function, or takes the address of one other than for a long
+/// branch. The graph has no edge for that, so the code there would pass for unreached.
+bool namesInnerLabel(const Site& site, const MachineFunction& code) {
+  if (site.branching != Branching::None && site.branching != Branching::Call)
+    return false;
+  return llvm::any_of(site.instruction->operands, [&](const Operand& operand) {
+    if (operand.kind != Operand::Kind::Symbol || !operand.base.empty())
+      return false;
+    auto label = code.labels.find(operand.name);
+    return label != code.labels.end() && label->second != 0 && label->second < code.instructions.size();
+  });
+}
+
+/// Code that is written by hand may keep its return address in any pair of SGPRs.
+void markReturnsFrom(const Site& call, llvm::MutableArrayRef<Site> callee) {
+  if (call.branching != Branching::Call || call.writes.empty())
+    return;
+  for (Site& site : callee)
+    if (site.branching == Branching::SetPc && site.leaves() && !site.reads.empty() &&
+        site.reads[0].reg == call.writes[0].reg)
+      site.isReturn = true;
+}
+
 /// Follows functions' addresses through the scalar registers, in the order of the text.
 class CalleeTracker {
 public:
@@ -177,8 +200,10 @@ LinkedCode::LinkedCode(const Assembly& assembly, const MachineFunction& root, co
       if (!callee || !sites[index].leaves() || !sites[index].isReached || callee->instructions.empty())
         continue;
       auto [known, isNew] = numbers.try_emplace(callee, functions.size());
-      if (isNew)
+      if (isNew) {
         append(*callee, true);
+        markReturnsFrom(sites[index], llvm::MutableArrayRef(sites).drop_front(functions.back().begin));
+      }
       LinkedFunction& called = functions[known->second];
       sites[index].callee = called.begin;
       if (sites[index].branching == Branching::Call)
@@ -201,6 +226,8 @@ void LinkedCode::append(const MachineFunction& code, std::optional<bool> isCalle
   for (auto [index, instruction] : llvm::enumerate(code.instructions)) {
     Site& site = sites.emplace_back(Site{describeInstruction(instruction, target), &instruction,
                                          &blocks.opcode(index), static_cast<unsigned>(functions.size())});
+    if (namesInnerLabel(site, code))
+      throw Unsupported("a call to a label inside a function, or the address of one");
     site.isInCalledFunction = *isCalled;
     site.isReturn = blocks.returnsAt(index);
     site.waitStates = waitStatesOf(site, target.generation);

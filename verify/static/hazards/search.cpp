@@ -246,8 +246,10 @@ private:
     const Site& first = sites_[token.first];
     const Site& second = sites_[token.site];
     unsigned missing = rule_->gap.unit == Gap::Unit::None ? 1 : length_ - token.elapsed;
-    // Code that is not at hand could use a matrix result, whose gap outlasts any call.
-    if (leftOut_ != noSite && second.leaves() && first.has(Trait::Mfma))
+    // Code that is not at hand could use a matrix result, whose gap outlasts any call. A caller, which the
+    // root's own report does not see, may go on with anything.
+    bool meetsCaller = options_.staysAtRoot && second.isReturn && second.function == 0;
+    if (leftOut_ != noSite && second.leaves() && (first.has(Trait::Mfma) || meetsCaller))
       need(leftOut_, missing - 1);
     matched_ = accessed_ = followed_.empty() ? Register() : followed_[0];
     if (!matches(rule_->second, second) && !(rule_->isDueOnLeaving && second.leaves()))
