@@ -6,6 +6,7 @@
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
 
 namespace wavecheck {
 namespace {
@@ -36,21 +37,47 @@ bool attributeOr(const llvm::Function& function, llvm::StringRef name, bool othe
   return value.empty() ? otherwise : value == "true";
 }
 
-/// A constant's initialiser, unless it holds an address. What is undefined is emitted as zero.
-std::optional<std::vector<Term>> initialWords(Graph& graph, const llvm::GlobalVariable& variable) {
+const llvm::Constant* initialValue(const llvm::GlobalVariable& variable, uint64_t offset, llvm::Type* type) {
+  return llvm::ConstantFoldLoadFromConst(const_cast<llvm::Constant*>(variable.getInitializer()), type,
+                                         llvm::APInt(64, offset), variable.getDataLayout());
+}
+
+/// The address of a global, or nothing if that is not modelled.
+using AddressOf = llvm::function_ref<Term(const llvm::GlobalValue&)>;
+
+/// The 64-bit address that an initialiser has at `offset`, if it is a constant away from a global.
+Term initialAddress(const llvm::GlobalVariable& variable, uint64_t offset, AddressOf addressOf) {
   const llvm::DataLayout& layout = variable.getDataLayout();
-  const uint64_t bytes = layout.getTypeAllocSize(variable.getValueType());
-  if (bytes > segmentSpacing / 2)
-    throw Unsupported("constant over 512 KiB");
-  llvm::Type* wordType = llvm::Type::getInt32Ty(variable.getContext());
+  const auto* cast = llvm::dyn_cast_if_present<llvm::PtrToIntOperator>(
+      initialValue(variable, offset, llvm::Type::getInt64Ty(variable.getContext())));
+  if (!cast || layout.getIndexTypeSizeInBits(cast->getPointerOperand()->getType()) != 64)
+    return {};
+  llvm::APInt addend(64, 0);
+  const auto* global =
+      llvm::dyn_cast<llvm::GlobalValue>(cast->getPointerOperand()->stripAndAccumulateConstantOffsets(
+          layout, addend, /*AllowNonInbounds=*/true));
+  const Term address =
+      global && layout.getPointerTypeSizeInBits(global->getType()) == 64 ? addressOf(*global) : Term();
+  return address ? address + addend.getSExtValue() : Term();
+}
+
+/// A constant's initialiser. What is undefined is emitted as zero, and what is not understood is an input.
+std::vector<Term> initialWords(Graph& graph, const llvm::GlobalVariable& variable, AddressOf addressOf) {
+  const uint64_t bytes = variable.getDataLayout().getTypeAllocSize(variable.getValueType());
   std::vector<Term> words;
-  for (uint64_t offset = 0; offset < bytes; offset += 4) {
-    const llvm::Constant* word = llvm::ConstantFoldLoadFromConst(
-        const_cast<llvm::Constant*>(variable.getInitializer()), wordType, llvm::APInt(64, offset), layout);
-    if (!llvm::isa_and_present<llvm::ConstantInt, llvm::UndefValue>(word))
-      return std::nullopt;
-    const auto* number = llvm::dyn_cast<llvm::ConstantInt>(word);
-    words.push_back(graph.constant(32, number ? number->getZExtValue() : 0));
+  while (4 * words.size() < bytes) {
+    const uint64_t offset = 4 * words.size();
+    const llvm::Constant* word =
+        initialValue(variable, offset, llvm::Type::getInt32Ty(variable.getContext()));
+    if (llvm::isa_and_present<llvm::ConstantInt, llvm::UndefValue>(word)) {
+      const auto* number = llvm::dyn_cast<llvm::ConstantInt>(word);
+      words.push_back(graph.constant(32, number ? number->getZExtValue() : 0));
+    } else if (const Term address = initialAddress(variable, offset, addressOf)) {
+      words.insert(words.end(), {trunc(address, 32), extract(address, 32, 32)});
+    } else {
+      words.push_back(graph.input("@" + variable.getName().str() + "[" + std::to_string(words.size()) + "]",
+                                  32, Scope::Wave, {Hint::Kind::Integer}));
+    }
   }
   return words;
 }
@@ -226,14 +253,24 @@ void Surroundings::addSymbol(const llvm::GlobalValue& global) {
       !subject_.assembly.find(name))
     throw Unsupported("use of a function that llc removed");
   const uint64_t alignment = variable ? variable->getPointerAlignment(variable->getDataLayout()).value() : 4;
-  std::optional<std::vector<Term>> words;
-  if (variable && variable->isConstant() && variable->hasDefinitiveInitializer())
-    words = initialWords(graph_, *variable);
-  Term address =
-      words ? addSegment("@" + name, alignment, std::move(*words)) : newAddress("@" + name, alignment, false);
+  const bool isKnown = variable && variable->isConstant() && variable->hasDefinitiveInitializer();
+  if (isKnown && variable->getDataLayout().getTypeAllocSize(variable->getValueType()) > segmentSpacing / 2)
+    throw Unsupported("constant over 512 KiB");
+  const Term address = newAddress("@" + name, alignment, isKnown);
   launch_.symbols[name] = address;
   if (global.hasPrivateLinkage())
     launch_.symbols[".L" + name] = address;
+  if (!isKnown)
+    return;
+  std::vector<Term> words = initialWords(graph_, *variable, [&](const llvm::GlobalValue& other) {
+    try {
+      addSymbol(other);
+    } catch (const Unsupported&) {
+      return Term(); // The function may never use this part of the constant.
+    }
+    return launch_.symbols.at(other.getName().str());
+  });
+  launch_.segments.push_back({address, std::move(words)});
 }
 
 void Surroundings::addSymbols(const MachineCode& code) {
