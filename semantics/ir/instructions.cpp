@@ -175,7 +175,7 @@ Place Frame::accessedPlace(const llvm::Instruction& instruction, const llvm::Val
   return place;
 }
 
-/// LLVM knows that a global variable can be read, and may do so early or widely.
+/// LLVM knows that a global variable can be read, unless it may be null, and may do so early or widely.
 void Frame::markVariablesReadable(const llvm::Value& pointer) {
   llvm::SmallVector<const llvm::Value*, 2> objects;
   llvm::getUnderlyingObjects(&pointer, objects);
@@ -183,7 +183,7 @@ void Frame::markVariablesReadable(const llvm::Value& pointer) {
   for (const llvm::Value* object : objects)
     if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(object);
         variable && variable->getAddressSpace() != address_space::local &&
-        variable->getValueType()->isSized())
+        !variable->hasExternalWeakLinkage() && variable->getValueType()->isSized())
       if (const uint64_t bytes = layout_.getTypeAllocSize(variable->getValueType()); bytes != 0)
         markDereferenceable(context_, placeAt(*variable, 1), bytes);
 }
