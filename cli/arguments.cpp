@@ -55,10 +55,12 @@ const Option* findOption(const Command& command, llvm::StringRef word) {
   return nullptr;
 }
 
-/// A folder of LLVM's sources is called clang too.
+/// A folder of LLVM's sources is called clang too, and a file of IR may be `from-clang`.
 bool startsCommand(std::span<const std::string> words) {
-  return startsCompilerCommand(words[0]) &&
-         (!llvm::sys::fs::is_directory(words[0]) || llvm::any_of(words, isKernelSource));
+  if (!startsCompilerCommand(words[0]))
+    return false;
+  bool mayBeInput = llvm::sys::fs::exists(words[0]) && !llvm::sys::fs::can_execute(words[0]);
+  return !mayBeInput || llvm::any_of(words, isKernelSource);
 }
 
 /// How many words a flag of clang's takes, or 0 if the flag is llc's.

@@ -54,16 +54,27 @@ std::string versionIn(StringRef banner) {
   return llvm::Regex("clang version ([0-9]+[^ \n]*)").match(banner, &groups) ? groups[1].str() : "";
 }
 
+/// Leaves out the flags that split a job into steps, or that write or delete a file even when no job runs.
+Words withoutSideOutputs(const Words& command) {
+  Words kept;
+  for (size_t at = 0; at < command.size(); ++at) {
+    StringRef word = command[at];
+    if (llvm::is_contained({"-MJ", "-serialize-diagnostics", "--serialize-diagnostics"}, word))
+      ++at;
+    else if (!word.starts_with("-MJ") && !word.starts_with("-save-temps") &&
+             !word.starts_with("--save-temps"))
+      kept.push_back(word.str());
+  }
+  return kept;
+}
+
 Plan planOf(Words command) {
   std::string driver = command[0];
   command[0] = findProgram(driver);
   if (command.size() > 1 && command[1] == "-cc1")
     return {{command}, versionIn(runProgram({command[0], "--version"}, "", driverLimits).output)};
 
-  // These split a job into steps, or write files even when no job runs.
-  std::erase_if(command, [](StringRef word) {
-    return word.starts_with('-') && (word.ltrim('-').starts_with("save-temps") || word.starts_with("-MJ"));
-  });
+  command = withoutSideOutputs(command);
   command.insert(command.begin() + 1, "-###");
   ChildResult answer = runProgram(command, "", driverLimits);
   Plan plan{.version = versionIn(answer.errors)};

@@ -82,14 +82,15 @@ TEST_F(Clang, ChecksTheCodeThatTheCommandEmits) {
 }
 
 TEST_F(Clang, TakesALineOfABuildLogAndWritesNothing) {
-  Words outputs = {"-MD", "-MF", path("shift.d"), "-save-temps=obj", "-c", "-o", path("shift.o")};
+  Words outputs = Words{"-MD", "-MF", path("shift.d"), "-save-temps=obj", "-c", "-o", path("shift.o")} +
+                  Words{"-MJ", path("shift.json"), "--serialize-diagnostics", write("shift.dia", "kept")};
   Finished run = wavecheck(verify + Words{"ccache"} + hip + outputs +
                            Words{"@" + write("flags", "--offload-arch=gfx900\n--offload-arch=gfx1100\n"),
                                  kernels + "shift.hip", "--no-cache"});
   EXPECT_EQ(run.code, 1) << run.errors;
   EXPECT_THAT(run.column("mcpu"), ElementsAre("gfx1100", "gfx900"));
   EXPECT_THAT(run.column("verdict"), ElementsAre(isRight, "miscompile"));
-  EXPECT_EQ(paste("ls '" + path("") + "'").output, "flags\n");
+  EXPECT_EQ(paste("ls '" + path("") + "'").output, "flags\nshift.dia\n");
 }
 
 TEST_F(Clang, TakesHipByOtherNamesAndACommandInQuotes) {
