@@ -34,6 +34,21 @@ bool isConstantSpace(unsigned number) {
   return number == space::CONSTANT_ADDRESS || number == space::CONSTANT_ADDRESS_32BIT;
 }
 
+/// Into the kernel's arguments, the dispatch packet or the queue, which the code finds by the launch's
+/// pointers.
+bool pointsIntoLaunch(const llvm::Value& pointer) {
+  return llvm::all_of(objectsOf(pointer), [](const llvm::Value* object) {
+    if (const auto* argument = llvm::dyn_cast<llvm::Argument>(object))
+      return argument->hasByRefAttr() &&
+             argument->getParent()->getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL;
+    const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(object);
+    return call &&
+           llvm::is_contained({intrinsic::amdgcn_implicitarg_ptr, intrinsic::amdgcn_kernarg_segment_ptr,
+                               intrinsic::amdgcn_dispatch_ptr, intrinsic::amdgcn_queue_ptr},
+                              call->getIntrinsicID());
+  });
+}
+
 /// Where a pointer may lead once the backend has seen through its casts.
 struct Reach {
   bool global = false;
@@ -218,7 +233,7 @@ private:
     const Traffic traffic = global | (reach.lds ? traffic::lds : 0);
     const AtomicOrdering ordering = orderingOf(access);
     if (isLoad && !access.isAtomic() && !access.isVolatile() && readsConstant(access, pointer))
-      out_.constants |= origins;
+      out_.constants |= pointsIntoLaunch(pointer) ? origin::launchPointer : origins;
 
     const uint64_t bytes =
         source_.getDataLayout().getTypeStoreSize(access.getAccessType()).getKnownMinValue();
