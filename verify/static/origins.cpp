@@ -296,7 +296,9 @@ private:
     auto forget = [&](RegisterFile file, size_t first, size_t end) {
       for (size_t index = first; index < std::min(end, counts_[size_t(file)]); ++index) {
         TracedValue& value = state_.slots[slotOf({file, unsigned(index)}, 0)];
-        value = {value.origins | origin::untraced};
+        // Nothing is returned in SGPRs, and a second call may use the address that the first one did.
+        if (file != RegisterFile::Sgpr || value.base != Base::Symbol)
+          value = {value.origins | origin::untraced};
       }
     };
     forget(RegisterFile::Sgpr, 4, 32);
