@@ -1,3 +1,5 @@
+#include "semantics/term/graph.h"
+#include "verify/core/comparison.h"
 #include "verify/driver/compiled_program.h"
 
 #include <gtest/gtest.h>
@@ -41,6 +43,8 @@ TEST(Machine, RefutesBrokenCode) {
     const char* pattern;
     const char* replacement;
     const char* reason;
+    const char* difference =
+        nullptr; ///< What the values show by themselves, where a static check answers first.
   } edits[] = {
       {"extends", "v_bfe_i32", "v_bfe_u32", "wrong result"},
       {"extends", "v_and_b32_e32 (v[0-9]+), 1,", "v_and_b32_e32 \\1, 3,", "wrong result"},
@@ -62,9 +66,10 @@ TEST(Machine, RefutesBrokenCode) {
       {"crosses_lanes", "SWAP,1", "SWAP,2", "wrong result"},
       {"copies_texel", "dmask:0x5", "dmask:0x6", "wrong value stored"},
       {"exports", "pos0", "pos1", "store"},
-      {"kernel", "float_denorm_mode_32 3", "float_denorm_mode_32 0", "float-mode"},
-      {"kernel", "sgpr_workgroup_id_y 1", "sgpr_workgroup_id_y 0", "input-disabled"},
-      {"kernel", "group_segment_fixed_size 4096", "group_segment_fixed_size 16", "lds-size"},
+      {"kernel", "float_denorm_mode_32 3", "float_denorm_mode_32 0", "float-mode", "wrong value stored"},
+      {"kernel", "sgpr_workgroup_id_y 1", "sgpr_workgroup_id_y 0", "input-disabled", "wrong value stored"},
+      {"kernel", "group_segment_fixed_size 4096", "group_segment_fixed_size 16", "lds-size",
+       "a store that the source does not make"},
   };
   const Program program = samples("-mcpu=gfx900");
   const std::string assembly = program.compile().output;
@@ -74,10 +79,17 @@ TEST(Machine, RefutesBrokenCode) {
     const std::string edited =
         assembly.substr(0, start) + llvm::Regex(edit.pattern).sub(edit.replacement, assembly.substr(start));
     ASSERT_TRUE(edited != assembly);
-    const Result result =
-        CompiledProgram(program, {"edited.s", edited}).check(*program.find(edit.function), testOnly);
+    const CompiledProgram compiled(program, {"edited.s", edited});
+    const Result result = compiled.check(*program.find(edit.function), testOnly);
     EXPECT_EQ(nameOf(result.verdict), "miscompile") << result.reason;
     EXPECT_NE(result.reason.find(edit.reason), std::string::npos) << result.reason;
+    if (!edit.difference)
+      continue;
+    const Subject subject = compiled.subject(*program.find(edit.function));
+    Graph graph(subject.target.waveSize);
+    const Result values = decide(*compareWithMachine(graph, subject), testOnly);
+    EXPECT_EQ(nameOf(values.verdict), "miscompile") << values.reason;
+    EXPECT_NE(values.reason.find(edit.difference), std::string::npos) << values.reason;
   }
 }
 
