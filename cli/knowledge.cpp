@@ -46,6 +46,8 @@ void readNamed(std::string_view option, llvm::StringRef text, Knowledge& knowled
     knowledge.arguments.insert_or_assign(name.str(), Values(value));
     return;
   }
+  if (name.contains('['))
+    throw InputError("a buffer is that of a whole argument");
   KnownBuffer& buffer = knowledge.buffers[name.str()];
   if (option == "buffer") {
     buffer.bytes = readCount(value, 0, uint64_t{1} << 35);

@@ -122,6 +122,7 @@ define amdgpu_kernel void @f(ptr addrspace(1) %p, i32 %n) {
     return withFault({source}, pattern, replacement, options + Words{"--json"}).column("verdict").at(0);
   };
   EXPECT_EQ(verdict(", 63$", ", 15", {"--arg=n=0..16"}), "miscompile");
+  EXPECT_EQ(verdict(", 63$", ", 15", {"--arg=n=-1..4294967295"}), "miscompile");
   EXPECT_EQ(verdict(", 63$", ", 15", {"--arg=n=0..15"}), "tested");
   EXPECT_EQ(verdict(", 63$", ", 15", {"--arg=1=3,79"}), "tested");
   EXPECT_EQ(verdict(", 31, ", ", 7, ", {"--group-size=9"}), "miscompile");
@@ -143,6 +144,7 @@ TEST_F(Kernels, RefusesKnowledgeThatCannotHold) {
   const std::pair<const char*, const char*> mistakes[] = {
       {"--arg=size=3", "no function has an argument 'size'"},
       {"--arg=n=1.5", "does not fit i32 %n"},
+      {"--contents=keys=0..99999999999", "does not fit the 32 bits"},
       {"--arg=n=9..1", "not a range"},
       {"--arg=n=many", "'many' is not a number"},
       {"--buffer=n=4", "is no pointer"},
@@ -171,6 +173,15 @@ TEST_F(Kernels, NamesTheInstructionThatLeavesNothingToCompare) {
                      "addrspace(1) %p\n"
                      "  call void @llvm.amdgcn.s.barrier()\n"),
               ContainsRegex("^tested: only single waves ran, since the work-items race at `store i32 %w"));
+}
+
+TEST_F(Kernels, DoesNotPassARacyKernelWhoseGroupsDiffer) {
+  const std::string source = casePath("work-groups/racy-exchange-no-write");
+  const Words command = {"verify", "--json", "--no-prove", "-mcpu=gfx900", source};
+  EXPECT_THAT(wavecheck(command).column("verdict"), ElementsAre("tested"));
+  EXPECT_THAT(
+      wavecheck(command + Words{"--asm=" + source.substr(0, source.size() - 2) + "s"}).column("verdict"),
+      ElementsAre("inconclusive"));
 }
 
 TEST_F(Kernels, ReducesAFaultThatNeedsAWholeGroup) {

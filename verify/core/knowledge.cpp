@@ -56,8 +56,10 @@ Term Values::contain(Term bits, std::optional<Format> format) const {
     return ~isNaN(value) & ~fless(value, value.like(numbers_[0].real)) &
            ~fless(value.like(numbers_[1].real), value);
   }
-  if (isRange_)
-    return ule(bits - numbers_[0].whole, int64_t(uint64_t(numbers_[1].whole) - uint64_t(numbers_[0].whole)));
+  if (isRange_) {
+    const uint64_t span = uint64_t(numbers_[1].whole) - uint64_t(numbers_[0].whole);
+    return ule(bits - numbers_[0].whole, int64_t(std::min(span, llvm::maxUIntN(bits.width()))));
+  }
   Term any = bits.graph().boolean(false);
   for (size_t index = 0; index < numbers_.size(); ++index)
     any = any | eq(bits, int64_t(pick(format, index)));
@@ -69,8 +71,15 @@ std::optional<uint64_t> KnownBuffer::element(uint64_t offset, unsigned size, std
   constexpr uint64_t largestBuffer = uint64_t{1} << 32;
   if (offset >= bytes.value_or(largestBuffer) || (!values && !file))
     return std::nullopt;
-  if (values)
+  if (values) {
+    // Floats are often copied as integers.
+    if (!format && size > 1 && !values->areWhole())
+      format = size == 2 ? Format::Half : size == 4 ? Format::Single : Format::Double;
+    if (!values->fit(format, 8 * size))
+      throw InputError("--contents: a value does not fit the " + std::to_string(8 * size) +
+                       " bits that are loaded");
     return values->pick(format, values->isRange() ? random : offset / size);
+  }
   uint64_t bits = 0;
   for (unsigned byte = 0; byte < size && offset + byte < file->size(); ++byte)
     bits |= uint64_t{uint8_t((*file)[offset + byte])} << 8 * byte;

@@ -13,6 +13,7 @@ public:
   explicit Values(llvm::StringRef text);
 
   bool isRange() const { return isRange_; }
+  bool areWhole() const { return fit(std::nullopt, 64); }
   /// Whether each of them is a value of that type.
   bool fit(std::optional<Format> format, unsigned width) const;
   /// The bits of one of them. A list repeats as `index` grows, and a range spreads random ones evenly.
@@ -36,7 +37,7 @@ struct KnownBuffer {
   std::optional<Values> values;
   std::optional<std::string> file; ///< Its bytes, in place of `values`.
 
-  /// The element `offset` bytes in, or nothing if that may be anything.
+  /// The element `offset` bytes in, or nothing if that may be anything. Throws InputError.
   std::optional<uint64_t> element(uint64_t offset, unsigned size, std::optional<Format> format,
                                   uint64_t random) const;
 };

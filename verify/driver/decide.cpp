@@ -212,6 +212,13 @@ public:
                              coverageOf(code_, linesRun_).neverRan.size() * 4 > code_.size());
     if (!groups_ && need_ == GroupNeed::Spare && fallsShort)
       testGroups();
+    if (need_ == GroupNeed::Unmet && result.verdict == Verdict::Tested)
+      return {
+          .verdict = Verdict::Inconclusive,
+          .method = "test",
+          .reason =
+              "a shader runs one wave at a time, so the values that it passes through LDS were not compared",
+          .inputs = result.inputs};
     if (waves.tester().foundDoubtful() && !(groups_ && groups_->foundMiscompile()))
       return result;
     return withCoverage(groups_ ? merge(std::move(result)) : std::move(result));
@@ -268,15 +275,21 @@ private:
 
   /// Single waves stand in for groups whose work-items do not keep to the rules, as many of LLVM's tests do
   /// not. They cannot stand in for groups that hand each other values, and for which no input was found.
-  Result withoutGroups(Result waves) const {
+  Result withoutGroups(Result waves) {
     using Ended = GroupRun::Ending::Kind;
     if (waves.verdict != Verdict::Tested || need_ < GroupNeed::Thorough)
       return waves;
     const GroupRun::Ending ending = groups_->commonestEnding();
-    if (need_ == GroupNeed::Only &&
-        !llvm::is_contained({Ended::Race, Ended::Divergent, Ended::Stuck}, ending.kind))
+    if (need_ != GroupNeed::Only) {
+      waves.reason = "only single waves ran, since " + describeEnding(ending);
+    } else if (ending.kind != Ended::Race && ending.kind != Ended::Divergent) {
       return groups_->result();
-    waves.reason = "only single waves ran, since " + describeEnding(ending);
+    } else if (groups_->agreesInOneOrder(deadline_)) {
+      waves.reason = "whole groups agreed in one order, but " + describeEnding(ending);
+    } else {
+      waves.verdict = Verdict::Inconclusive;
+      waves.reason = "whole groups did not agree, but " + describeEnding(ending);
+    }
     return waves;
   }
 

@@ -103,7 +103,7 @@ uint64_t Breeder::drawPointer(size_t index) {
   constexpr uint32_t alignment = 256;
   const uint32_t start = llvm::alignTo(launch_.staticLdsBytes, alignment),
                  end = std::max(launch_.group->ldsEnd, start);
-  return start + llvm::alignDown((end - start) / llvm::count_if(uses_.scalars, isLocal), alignment) *
+  return start + llvm::alignDown((end - start) / llvm::count_if(uses_.scalars, isLocal), 16) *
                      llvm::count_if(llvm::ArrayRef(uses_.scalars).take_front(index), isLocal);
 }
 

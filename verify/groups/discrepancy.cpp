@@ -106,7 +106,9 @@ Seen observe(GroupRun& run, Side side, const Discrepancy& discrepancy) {
       add(seen.written, Word::bytesOf(flags));
       add(seen.known, Word::bytesOf(flags | word.initialised));
       if (side == Side::Source)
-        add(seen.free, Word::bytesOf(word.of(side).poison | word.use.contested) | word.use.loose);
+        add(seen.free,
+            Word::bytesOf(word.of(side).poison | (word.use.contested & word.of(Side::Target).flags)) |
+                word.use.loose);
     }
   }
   return seen;

@@ -145,15 +145,43 @@ void GroupRun::notePromises(const Step& step, const Piece& piece) {
     stop(Ending::Kind::Undefined, step, piece.item);
 }
 
+/// Whether two accesses in no order come from lanes of one wave that took different branches, which the
+/// compiler may lay out either way round.
+bool GroupRun::tookOtherBranch(Stamp earlier, uint32_t earlierStep, const Step& step, Stamp present) const {
+  const std::vector<uint64_t>& lanes = waves_[ordering_.waveOf(present)].latestLanes;
+  return ordering_.waveOf(earlier) == ordering_.waveOf(present) &&
+         (*steps_)[earlierStep].lanes.term != step.lanes.term &&
+         (lanes[earlierStep] & lanes[&step - steps_->data()]) == 0;
+}
+
+const Step* GroupRun::onlyContested() {
+  const Step* contested = nullptr;
+  bool othersExist = false;
+  if (anyContested_ && !ignoresRaces)
+    memory_.forEachWritten([&](uint64_t place, const Word& word) {
+      const Word::Written& written = word.of(Side::Source);
+      if (isOwn(Side::Source, SharedMemory::addressOf(place)))
+        return;
+      othersExist |= (written.flags & ~word.use.contested) != 0;
+      contested = word.use.contested != 0 ? &(*steps_)[written.step] : contested;
+    });
+  return othersExist ? nullptr : contested;
+}
+
 void GroupRun::orderLoad(const Step& step, const Piece& piece) {
   Word::Use& use = piece.word.use;
   bool races = (use.contested & piece.flags()) != 0;
   for (unsigned byte = piece.skipped; byte < piece.skipped + piece.bytes; ++byte) {
-    races |= !ordering_.precedes(use.writes[byte], piece.stamp) &&
-             !tolerates(piece.stamp, use.writes[byte]) && step.kind != Kind::AtomicRead;
-    Stamp& read = use.reads[byte];
-    read = ordering_.precedes(read, piece.stamp) ? piece.stamp : ordering_.merge(read, piece.stamp);
+    const Stamp write = use.writes[byte];
+    races |= !ordering_.precedes(write, piece.stamp) && step.kind != Kind::AtomicRead &&
+             (!tolerates(piece.stamp, write) ||
+              tookOtherBranch(write, piece.word.of(Side::Source).step, step, piece.stamp));
+    // An atomic operation is put in order by its write.
+    if (Stamp& read = use.reads[byte]; step.kind != Kind::AtomicRead)
+      read = ordering_.precedes(read, piece.stamp) ? piece.stamp : ordering_.merge(read, piece.stamp);
   }
+  if (step.kind != Kind::AtomicRead)
+    use.readStep = &step - steps_->data();
   if (races)
     stop(Ending::Kind::Race, step, piece.item);
   if (piece.stamp.manner != Stamp::Plain)
@@ -172,12 +200,17 @@ void GroupRun::orderStore(const Step& step, const Piece& piece, uint8_t changed)
     const Stamp last = std::exchange(use.writes[byte], piece.stamp);
     const uint8_t flag = 1U << byte;
     races |= (changed & flag) != 0 && !ordering_.precedes(use.reads[byte], piece.stamp) &&
-             !tolerates(use.reads[byte], piece.stamp);
-    if (ordering_.precedes(last, piece.stamp)) {
-      use.contested &= step.kind == Kind::AtomicWrite ? 0xf : ~flag;
+             (!tolerates(use.reads[byte], piece.stamp) ||
+              tookOtherBranch(use.reads[byte], use.readStep, step, piece.stamp));
+    if (ordering_.precedesAll(last)) {
+      use.contested &= ~flag;
+      use.sharedWrite &= ~flag;
+    } else if (ordering_.precedes(last, piece.stamp)) {
+      use.contested |= use.sharedWrite & changed & flag;
     } else if (last.manner == Stamp::Plain || piece.stamp.manner == Stamp::Plain) {
       use.contested |= changed & flag;
-      races |= step.kind == Kind::AtomicWrite;
+      use.sharedWrite |= flag;
+      races |= step.kind == Kind::AtomicWrite || last.manner == Stamp::Atomic;
     } else if (ordering_.waveOf(last) == wave && earlier.lanes.term != step.lanes.term) {
       // The lanes took different branches, which the compiler may lay out in either order.
       const bool areAtomics = step.kind == Kind::AtomicWrite && earlier.kind == Kind::AtomicWrite;
@@ -187,6 +220,7 @@ void GroupRun::orderStore(const Step& step, const Piece& piece, uint8_t changed)
   }
   if (races)
     stop(Ending::Kind::Race, step, piece.item);
+  anyContested_ |= use.contested != 0;
   if (piece.stamp.manner != Stamp::Plain && uses_.hasFences)
     joinInto(released_[piece.address / 4], ordering_.knownTo(wave));
 }

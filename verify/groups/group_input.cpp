@@ -129,6 +129,8 @@ GroupInput inputOf(const Witness& witness, const KernelUses& uses, const GroupLa
     input.groups[axis] = launch.groups ? (*launch.groups)[axis]
                                        : std::max<uint32_t>(number(groupsName + name, 1), input.id[axis] + 1);
   }
+  if (!std::ranges::equal(input.id, launch.mostGroups, std::less()))
+    throw InputError("the launch has no work-group with that id");
   if (volumeOf(input.size) < launch.leastItems || volumeOf(input.size) > launch.mostItems)
     throw InputError("the kernel cannot be launched with " + std::to_string(volumeOf(input.size)) +
                      " work-items in a group");

@@ -78,6 +78,8 @@ GroupJudgement GroupJudge::compare(const GroupInput& input, uint64_t mostWork) {
   const uint64_t before = run_.work;
   GroupJudgement judgement{.ending = run_.runSource(mostWork)};
   sourceWork_ = run_.work - before;
+  if (const Step* store = judgement.ending.kind == Ended::Finished ? run_.onlyContested() : nullptr)
+    judgement.ending = {Ended::Race, store};
   if (judgement.ending.kind != Ended::Finished) {
     judgement.kind = Kind::Skipped;
     return judgement;

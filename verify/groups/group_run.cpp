@@ -121,7 +121,7 @@ void GroupRun::dispute(std::string_view id) {
 }
 
 void GroupRun::stop(Ending::Kind kind, const Step& step, unsigned item) {
-  if (!ending_)
+  if (!ending_ && !(ignoresRaces && (kind == Ending::Kind::Race || kind == Ending::Kind::Divergent)))
     ending_ = {kind, &step, item};
 }
 
@@ -140,7 +140,7 @@ GroupRun::Ending GroupRun::run(Side side, uint64_t mostWork) {
   barriers_.start(waveCount_);
   if (side == Side::Source) {
     released_.clear();
-    readUnwritten_ = false;
+    readUnwritten_ = anyContested_ = false;
     footprint_ = 0;
     sourcePages_.clear();
   } else {
@@ -153,6 +153,7 @@ GroupRun::Ending GroupRun::run(Side side, uint64_t mostWork) {
     wave.waiting = wave.ended = false;
     wave.queued = 0;
     wave.loops.clear();
+    wave.latestLanes.resize(std::max(wave.latestLanes.size(), part.steps.size()));
     wave.reached.assign(side == Side::Target ? part.steps.size() : 0, 0);
     wave.passages[size_t(side)].clear();
   }
@@ -274,6 +275,8 @@ void GroupRun::chooseAtomicLanes(Wave& wave, const Step& step) {
 
 bool GroupRun::perform(Wave& wave, const Step& step) {
   uint64_t lanes = step.lanes ? wordOf(wave.registers, step.lanes.column, 0) : 0;
+  if (lanes != 0)
+    wave.latestLanes[wave.step - 1] = lanes;
   switch (step.kind) {
   case Kind::LoopStart:
     wave.loops.push_back({.changes = wave.changes});

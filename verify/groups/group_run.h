@@ -82,12 +82,16 @@ public:
   /// A digest of the addresses that the source accessed, in any order.
   uint64_t footprint() const { return footprint_; }
   bool readUnwritten() const { return readUnwritten_; } ///< Among the source's own variables.
+  /// A store of the source whose bytes are contested, if all that it leaves for its caller are.
+  const Step* onlyContested();
   /// For each step of the target.
   const std::vector<Reach>& reaches() const { return reaches_; }
 
   /// Both of these change the order of the source's atomics, and last until the next `start`.
   bool lastWaveFirst = false;
   bool lastLaneFirst = false;
+  /// Goes on after a race, and past a barrier that only some lanes reach.
+  bool ignoresRaces = false;
   /// While this is set, all stores are logged, and so are this work-item's loads and notes.
   std::optional<unsigned> watchedItem;
   std::vector<Touch> logs[2];
@@ -115,6 +119,7 @@ private:
     uint64_t changes = 0; ///< Counts what it has done that another wave can see.
     std::vector<Loop> loops;
     std::vector<uint32_t> reached;
+    std::vector<uint64_t> latestLanes; ///< For each step.
     std::vector<Passage> passages[2];
   };
 
@@ -143,6 +148,7 @@ private:
   void initialise(Wave& wave, const Step& step, const Piece& piece, uint8_t flags);
   void orderLoad(const Step& step, const Piece& piece);
   void orderStore(const Step& step, const Piece& piece, uint8_t changed);
+  bool tookOtherBranch(Stamp earlier, uint32_t earlierStep, const Step& step, Stamp present) const;
   void notePromises(const Step& step, const Piece& piece);
 
   const TestPlan& plan_;
@@ -163,6 +169,7 @@ private:
   /// bytes are alike.
   uint32_t unwritten_[2] = {};
   bool readUnwritten_ = false;
+  bool anyContested_ = false;
   uint64_t footprint_ = 0;
 
   // Of the run in progress.

@@ -70,6 +70,7 @@ void GroupTester::report(const GroupInput& input, const GroupJudgement& judgemen
   // Each run of a runaway loop is long, and its input is small already.
   const bool differs =
       judgement.kind == Kind::Differs && judgement.discrepancies.front().kind != Discrepancy::Kind::Runaway;
+  const bool wasLost = std::exchange(lostDifference_, true);
   const GroupInput simple = differs ? simplify(input, judgement.discrepancies.front()) : input;
   // Little is reported on the word of the SIMD kernels alone.
   const uint64_t before = judge_.run().work;
@@ -84,6 +85,7 @@ void GroupTester::report(const GroupInput& input, const GroupJudgement& judgemen
   for (const GroupInput* each : {&simple, &input})
     if (Result result = reporter.report(witnessOf(*each, uses_)).result; result.counterexample) {
       finding_ = std::move(result);
+      lostDifference_ = wasLost;
       return;
     }
 }
@@ -149,6 +151,19 @@ void GroupTester::test(const Effort& effort, const Deadline& deadline) {
   }
 }
 
+bool GroupTester::agreesInOneOrder(const Deadline& deadline) {
+  constexpr unsigned runs = 32;
+  judge_.run().ignoresRaces = true;
+  bool compared = false;
+  for (unsigned run = 0; run < runs && (run == 0 || !deadline.passed()); ++run) {
+    const Kind kind = judge_.judge(breeder_.next(), workOfRun_).kind;
+    if (kind != Kind::Skipped && kind != Kind::Agrees)
+      return false;
+    compared |= kind == Kind::Agrees;
+  }
+  return compared;
+}
+
 void GroupTester::test(const Witness& witness) {
   workOfRun_ = mostWorkOfReplay / 8;
   try {
@@ -174,6 +189,9 @@ Result GroupTester::result() const {
     result.verdict = Verdict::Inconclusive;
     result.reason = "a difference on one input, which the source's choice of rounding may explain" +
                     (store && store->instruction ? ", at " + quote(*store->instruction) : "");
+  } else if (!result.counterexample && lostDifference_) {
+    result = {.verdict = Verdict::Inconclusive,
+              .reason = "a difference that did not show when its input was run again"};
   } else if (!result.counterexample && targetTooSlow_) {
     result = {.verdict = Verdict::Inconclusive,
               .reason = "the machine code passed the step limit where the source ended"};

@@ -22,6 +22,9 @@ public:
   /// Tries one input that `isOfGroup`.
   void test(const Witness& witness);
 
+  /// For a kernel that races on every input. Both sides run in one order, so they mostly agree all the same.
+  bool agreesInOneOrder(const Deadline& deadline);
+
   bool foundMiscompile() const { return finding_.verdict == Verdict::Miscompile; }
   bool foundDoubtful() const { return finding_.counterexample && !foundMiscompile(); }
   /// Where nothing was compared, what stopped most runs.
@@ -54,6 +57,7 @@ private:
   unsigned stale_ = 0; ///< Groups since the last that did something new.
   bool sampledChoices_ = false;
   bool targetTooSlow_ = false;
+  bool lostDifference_ = false; ///< One did not show again when it was to be reported.
   std::map<std::pair<GroupRun::Ending::Kind, const Step*>, unsigned> skipped_;
   /// The stores that differed on one input, where rounding may yet be to blame.
   std::map<const Step*, GroupInput> unconfirmed_;

@@ -2,15 +2,21 @@
 
 #include "semantics/term/walk.h"
 
+#include <llvm/IR/Instruction.h>
+
 namespace wavecheck {
 namespace {
 
 using Kind = Step::Kind;
 
-bool mayMeet(const Step& store, const Step& load) {
-  const Space first = store.access.space, second = load.access.space;
-  return first != Space::Private && second != Space::Private && !load.access.invariant &&
+bool mayMeet(Space first, Space second) {
+  return first != Space::Private && second != Space::Private &&
          (first == second || first == Space::Flat || second == Space::Flat);
+}
+
+/// In a loop, an access can follow one that stands below it.
+unsigned passesOver(llvm::ArrayRef<Step> steps) {
+  return llvm::any_of(steps, [](const Step& step) { return step.kind == Kind::LoopStart; }) ? 2 : 1;
 }
 
 /// Whether a load may be meant to see another lane's store: a fence lies between them, or both are volatile
@@ -18,25 +24,45 @@ bool mayMeet(const Step& store, const Step& load) {
 bool exchangesValues(llvm::ArrayRef<Step> steps) {
   const auto isShared = [](const Step& step) {
     return step.mayBeOwn && step.access.space != Space::Private &&
-           (step.access.isVolatile || step.kind == Kind::AtomicWrite);
+           (step.access.isVolatile || step.kind == Kind::AtomicRead || step.kind == Kind::AtomicWrite);
   };
-  // One store of each address space stands for the rest.
-  std::map<Space, const Step*> pending, released, shared;
-  // In a loop, a load can follow a store that stands below it.
-  const bool hasLoop =
-      llvm::is_contained(llvm::map_range(steps, [](const Step& step) { return step.kind; }), Kind::LoopStart);
-  for (unsigned pass = 0; pass < (hasLoop ? 2 : 1); ++pass)
+  std::set<Space> pending, released, shared;
+  for (unsigned pass = 0; pass < passesOver(steps); ++pass)
     for (const Step& step : steps) {
-      const auto sees = [&](const auto& store) { return mayMeet(*store.second, step); };
-      if (step.reads() && (llvm::any_of(released, sees) ||
-                           (isShared(step) && step.kind == Kind::Load && llvm::any_of(shared, sees))))
+      const auto sees = [&](Space space) { return mayMeet(space, step.access.space); };
+      const bool isUsed = step.kind == Kind::Load || !step.instruction || !step.instruction->use_empty();
+      if (step.reads() && !step.access.invariant &&
+          (llvm::any_of(released, sees) || (isShared(step) && isUsed && llvm::any_of(shared, sees))))
         return true;
       if (step.kind == Kind::Synchronise)
         released.insert(pending.begin(), pending.end());
       if (step.writes())
-        pending[step.access.space] = &step;
+        pending.insert(step.access.space);
       if (step.writes() && isShared(step))
-        shared[step.access.space] = &step;
+        shared.insert(step.access.space);
+    }
+  return false;
+}
+
+/// Whether a fence keeps a store behind another lane's access to the same object. A proof sees only whether
+/// one lane's own accesses overlap, which covers all lanes if the addresses are uniform or come from separate
+/// arguments.
+bool ordersLanesStores(llvm::ArrayRef<Step> steps) {
+  // For each address space and object, whether an access had an address of its own in each lane.
+  std::map<std::pair<Space, int>, bool> pending, released;
+  for (unsigned pass = 0; pass < passesOver(steps); ++pass)
+    for (const Step& step : steps) {
+      if (step.kind == Kind::Synchronise)
+        for (const auto& [place, perLane] : pending)
+          released[place] |= perLane;
+      if ((!step.reads() && !step.writes()) || step.access.space == Space::Private || step.access.invariant)
+        continue;
+      const Access& access = step.access;
+      for (const auto& [place, perLane] : released)
+        if (step.writes() && mayMeet(place.first, access.space) && (perLane || access.address.perLane()) &&
+            (place.second == access.object || place.second < 0 || access.object < 0))
+          return true;
+      pending[{access.space, access.object}] |= access.address.perLane();
     }
   return false;
 }
@@ -60,10 +86,11 @@ bool usesGroupId(const Recording& source, const GroupLaunch& group) {
 
 GroupNeed groupNeedOf(const Recording& source, const Launch& launch) {
   if (!launch.group)
-    return GroupNeed::None;
+    return source.hasObjects && launch.staticLdsBytes != 0 && exchangesValues(source.steps) ? GroupNeed::Unmet
+                                                                                            : GroupNeed::None;
   if (exchangesValues(source.steps))
     return GroupNeed::Only;
-  if (usesGroupId(source, *launch.group) ||
+  if (usesGroupId(source, *launch.group) || ordersLanesStores(source.steps) ||
       llvm::any_of(source.steps, [](const Step& step) { return step.isBarrier(); }))
     return GroupNeed::Thorough;
   const bool hasAtomics =
@@ -86,8 +113,10 @@ GroupTester::Effort groupEffort(GroupNeed need, size_t lines, const CheckOptions
 std::string obstacleToProof(const Recording& side) {
   if (llvm::any_of(side.steps, [](const Step& step) { return step.isBarrier(); }))
     return "a proof cannot cross a barrier";
-  return exchangesValues(side.steps) ? "a proof cannot follow values from one lane to another through memory"
-                                     : "";
+  if (exchangesValues(side.steps))
+    return "a proof cannot follow values from one lane to another through memory";
+  return ordersLanesStores(side.steps) ? "a proof cannot follow the order that a fence gives to several lanes"
+                                       : "";
 }
 
 } // namespace wavecheck

@@ -8,6 +8,7 @@ namespace wavecheck {
 /// How much a function needs to be run in whole work-groups.
 enum class GroupNeed : uint8_t {
   None,     ///< It is no kernel.
+  Unmet,    ///< It is a shader, which cannot be run so, and its work-items share LDS variables.
   Spare,    ///< Only if single waves do not reach its body.
   Brief,    ///< Its work-items meet in atomics.
   Thorough, ///< It finds its work by its group's id, or in a loop, so random inputs miss most of it.

@@ -41,6 +41,7 @@ public:
       return true;
     return earlier.who != Stamp::severalWaves && earlier.time < clocks_[waveOf(present)][waveOf(earlier)];
   }
+  bool precedesAll(Stamp earlier) const { return earlier.time < floor_; }
   /// One stamp for two reads of which neither precedes the other.
   Stamp merge(Stamp earlier, Stamp present) const;
   unsigned waveOf(Stamp stamp) const {

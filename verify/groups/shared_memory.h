@@ -20,11 +20,13 @@ struct Word {
   };
   /// What the source's races and its promises about aliasing need.
   struct Use {
-    uint32_t loose = 0;    ///< Bits that the source leaves open.
-    uint8_t contested = 0; ///< Work-items wrote different values in no order.
+    uint32_t loose = 0;      ///< Bits that the source leaves open.
+    uint8_t contested = 0;   ///< Work-items wrote different values in no order.
+    uint8_t sharedWrite = 0; ///< They wrote in no order, whatever the values.
     uint8_t invariant = 0;
     uint8_t noAliasObject = 0; ///< An argument's index plus one.
     bool otherObject = false;
+    uint32_t readStep = 0; ///< The last to read here.
     std::array<Stamp, 4> writes{};
     std::array<Stamp, 4> reads{};
   };
