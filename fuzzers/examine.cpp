@@ -201,7 +201,7 @@ Compilation Examiner::examineHere(llvm::Module& module, const LlcFlags& flags,
       examined.seconds = processorSeconds() - before;
       examined.verdict = result.verdict;
       examined.inputs = result.inputs;
-      examined.hazard = brokenHazardRule(result);
+      examined.hazard = ruleThatNamesBug(result);
       examined.reason = std::move(result.reason);
       if (const MachineFunction* code = assembly->find(examined.function)) {
         examined.machineInstructions = code->instructions.size();

@@ -181,7 +181,7 @@ RootCause rootCauseOf(const Fault& reduced, const std::string& pass, const Compi
                   .pass = pass,
                   .processor = referenceProcessor(fault, compiler),
                   .symptom = symptomOf(fault.result)};
-  cause.subject = brokenHazardRule(fault.result);
+  cause.subject = ruleThatNamesBug(fault.result);
   if (cause.subject.empty())
     describeOperations(trial.function(), cause);
   return cause;

@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
+#include <set>
 
 namespace wavecheck {
 namespace {
@@ -39,6 +40,94 @@ bool updates(const Instruction& instruction, std::initializer_list<std::string_v
          isIt(instruction.operands[0]) && isIt(instruction.operands[1]);
 }
 
+constexpr const char* unusualLongBranch = "a long branch of an unusual form";
+
+/// Instructions by their index. Those after the s_getpc that was resolved last are its additions.
+using Resolved = std::map<size_t, Instruction>;
+using LabelsByPlace = std::multimap<size_t, std::string_view>;
+
+/// Whether a label lets control in between an s_getpc and its last addition.
+bool isEntered(const MachineFunction& function, size_t getPc, const Resolved& resolved,
+               const LabelsByPlace& labels) {
+  const auto first = resolved.upper_bound(getPc);
+  if (first == resolved.end())
+    return false;
+  const std::string& base = function.instructions[first->first].operands[2].base;
+  return std::any_of(labels.upper_bound(getPc), labels.upper_bound(resolved.rbegin()->first),
+                     [&](const auto& label) { return label.second != base; });
+}
+
+/// Gives a name to a program counter that need not cancel in its additions.
+void keepProgramCounter(const MachineFunction& function, size_t getPc, Resolved& resolved) {
+  const auto additions = llvm::make_range(resolved.upper_bound(getPc), resolved.end());
+  if (!function.instructions[additions.begin()->first].operands[2].base.empty())
+    throw Unsupported(unusualLongBranch);
+  const std::string name = "pc." + function.name + "." + std::to_string(getPc);
+  resolved[getPc].operands.back() = {
+      .kind = Operand::Kind::Word, .name = std::string(programCounterWord), .arguments = {name}};
+  for (Instruction& addition : llvm::make_second_range(additions))
+    if (Operand& operand = addition.operands[2]; isPcRelative(operand))
+      operand.base = name;
+}
+
+/// Registers whose value comes from the program counter, with no symbol added.
+using BareAddresses = std::set<std::pair<RegisterFile, unsigned>>;
+
+bool isAmong(const Operand& operand, const BareAddresses& bare) {
+  const Register& reg = operand.reg;
+  return operand.kind == Operand::Kind::Register &&
+         bare.lower_bound({reg.file, reg.index}) != bare.lower_bound({reg.file, reg.index + reg.count});
+}
+
+bool getsBareAddress(const FunctionBlocks& flow, size_t index) {
+  return flow.opcode(index).has(Trait::GetPc) && flow.instruction(index).operands.size() == 1;
+}
+
+BareAddresses bareAfter(const FunctionBlocks& flow, size_t index, BareAddresses bare) {
+  const llvm::StringRef name = flow.instruction(index).mnemonic;
+  const llvm::ArrayRef operands = flow.instruction(index).operands;
+  if (operands.empty() || operands[0].kind != Operand::Kind::Register || name.contains("store") ||
+      flow.opcode(index).branching != Branching::None)
+    return bare;
+  const bool hasSymbol =
+      llvm::any_of(operands, [](const Operand& each) { return each.kind == Operand::Kind::Symbol; });
+  const bool isDerived =
+      name.starts_with("s_") && !name.contains("load") && !hasSymbol &&
+      llvm::any_of(operands.drop_front(), [&](const Operand& each) { return isAmong(each, bare); });
+  // Others with two operands, such as s_addk and s_cmp, may read or keep the first.
+  const bool overwrites = operands.size() > 2 || name.starts_with("s_mov") || name.starts_with("v_read");
+  const Register& result = operands[0].reg;
+  for (unsigned part = result.index; part < result.index + result.count; ++part)
+    if (isDerived || getsBareAddress(flow, index))
+      bare.emplace(result.file, part);
+    else if (overwrites)
+      bare.erase({result.file, part});
+  return bare;
+}
+
+/// Such a jump would pass for a tail call or a return, and the code that it leads to for unreached.
+void refuseJumpsByBytes(const FunctionBlocks& flow) {
+  const size_t count = flow.code().instructions.size();
+  std::set<size_t> pending;
+  for (size_t index = 0; index < count; ++index)
+    if (getsBareAddress(flow, index))
+      pending.insert(index);
+  std::map<size_t, BareAddresses> before;
+  while (!pending.empty()) {
+    const size_t index = pending.extract(pending.begin()).value();
+    const std::vector<Operand>& operands = flow.instruction(index).operands;
+    if (flow.opcode(index).branching == Branching::SetPc && !operands.empty() &&
+        isAmong(operands[0], before[index]))
+      throw Unsupported("a jump by a number of bytes");
+    const BareAddresses after = bareAfter(flow, index, before[index]);
+    for (const size_t next : flow.after(index))
+      if (next < count && !std::ranges::includes(before[next], after)) {
+        before[next].insert(after.begin(), after.end());
+        pending.insert(next);
+      }
+  }
+}
+
 } // namespace
 
 bool isReturn(const Instruction& instruction) {
@@ -51,12 +140,19 @@ FunctionBlocks::FunctionBlocks(const MachineFunction& function) : function_(&fun
     throw Unsupported(*function.unreadable);
   for (const Instruction& instruction : function.instructions)
     opcodes_.push_back(&opcodeOf(instruction.mnemonic));
+  LabelsByPlace labels;
+  for (const auto& [name, place] : function.labels)
+    labels.emplace(place, name);
   for (size_t index = 0; index < function.instructions.size(); ++index) {
-    if (opcode(index).has(Trait::GetPc))
+    if (opcode(index).has(Trait::GetPc)) {
       resolveProgramCounter(index);
+      if (isEntered(function, index, resolved_, labels))
+        keepProgramCounter(function, index, resolved_);
+    }
     findTarget(index);
   }
   cutBlocks();
+  refuseJumpsByBytes(*this);
 }
 
 FunctionBlocks::Indices FunctionBlocks::after(size_t index) const {
@@ -141,26 +237,17 @@ void FunctionBlocks::resolveProgramCounter(size_t getPc) {
   if (additions.empty())
     return;
   const Operand first = instruction(additions[0]).operands[2];
-  const bool isEntered = llvm::any_of(function_->labels, [&](const auto& label) {
-    return label.second > getPc && label.second <= additions.back() && label.first != first.base;
-  });
-  const bool isUsual = !isEntered && isUsualSum(getPc, additions);
+  const bool isUsual = isUsualSum(getPc, additions);
   Instruction& move = resolved_[getPc] = code[getPc];
   move.mnemonic = "s_mov_b64";
   move.operands.emplace_back();
   if (first.base.empty()) {
-    if (isUsual)
-      return;
-    const std::string name = "pc." + function_->name + "." + std::to_string(getPc);
-    move.operands.back() = {
-        .kind = Operand::Kind::Word, .name = std::string(programCounterWord), .arguments = {name}};
-    for (const size_t addition : additions)
-      if (Operand& operand = resolved_[addition].operands[2]; isPcRelative(operand))
-        operand.base = name;
+    if (!isUsual)
+      keepProgramCounter(*function_, getPc, resolved_);
     return;
   }
   if (!isUsual || first.integer != 0 || indexOfLabel(code[additions[0]], first.base) != getPc + 1)
-    throw Unsupported("a long branch of an unusual form");
+    throw Unsupported(unusualLongBranch);
   const size_t branchTarget = indexOfLabel(code[additions[0]], first.name);
   resolved_[additions[0]].operands[2] = {.integer = addressOfInstruction(branchTarget)};
   resolved_[additions[1]].operands[2] = {.integer = 0};

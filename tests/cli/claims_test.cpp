@@ -32,6 +32,22 @@ TEST_F(Claims, OfProofsAreConfirmedByAnotherSolver) {
   EXPECT_EQ(checked.code, 0);
 }
 
+TEST_F(Claims, AreWrittenForABoundedProof) {
+  Finished run = wavecheck({"verify", "-mcpu=gfx900", "--dump-claims", path("claims")}, R"(
+    define i32 @f(i32 inreg %n) {
+      br label %loop
+    loop:
+      %i = phi i32 [ %n, %0 ], [ %next, %loop ]
+      %next = mul i32 %i, 3
+      %more = icmp ugt i32 %next, 100
+      br i1 %more, label %loop, label %done
+    done:
+      ret i32 %next
+    })");
+  ASSERT_THAT(run.output, HasSubstr("1 bounded"));
+  EXPECT_THAT(recheck().output, HasSubstr("1 confirmed"));
+}
+
 TEST_F(Claims, ThatAreFalseAreRefuted) {
   wavecheck({"verify", "-mcpu=gfx900", "--dump-claims", path("claims")},
             "define i32 @f(i32 %a) {\n %r = mul i32 %a, 5\n ret i32 %r\n}");

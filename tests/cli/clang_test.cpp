@@ -58,6 +58,14 @@ TEST_F(Clang, ChecksOtherFunctionsOnRequest) {
   EXPECT_THAT(byName.column("function"), ElementsAre("_Z5scalePKiPi"));
 }
 
+TEST_F(Clang, KeepsTheRowOfAKernelsCopyInAnIrFile) {
+  std::string file = write("f.ll", "define void @__clang_ocl_kern_imp_f() {\n  ret void\n}\n");
+  for (const char* command : {"verify", "waits", "lint"})
+    EXPECT_THAT(wavecheck({command, "-mcpu=gfx900", "--json", file}).column("function"),
+                ElementsAre("__clang_ocl_kern_imp_f"))
+        << command;
+}
+
 TEST_F(Clang, TakesOpenClBuiltInsFromALibrary) {
   Finished run = wavecheck(verify + Words{"-mcpu=gfx1100", kernels + "saxpy.cl"});
   EXPECT_THAT(run.column("verdict"), ElementsAre(isRight)) << run.errors;

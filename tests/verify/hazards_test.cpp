@@ -155,6 +155,27 @@ TEST(Hazards, CoverTheCalleesOfCallees) {
   EXPECT_THAT(result.reason, testing::AllOf(HasSubstr("valu-dpp"), HasSubstr("in the callee g")));
 }
 
+TEST(Hazards, AreNotHiddenByACalleeThatCannotBeFollowed) {
+  auto verdict = [](const std::string& before, const std::string& after) {
+    return verify("k: s_mov_b32 s6, f@abs32@lo; v_readfirstlane_b32 s40, v1; " + before +
+                      "s_swappc_b64 s[30:31], s[6:7]; " + after +
+                      "s_endpgm; f: s_waitcnt 0; s_setvskip s0, 0; s_nop 7; s_setpc_b64 s[30:31]",
+                  "gfx900", Verdict::Proved)
+        .verdict;
+  };
+  EXPECT_EQ(verdict("v_readlane_b32 s5, v0, s40; ", ""), Verdict::Miscompile);
+  EXPECT_EQ(verdict("", "v_readlane_b32 s5, v0, s40; "), Verdict::Unsupported);
+}
+
+TEST(Hazards, NameTheBugAsAllRulesButThatOfWaitsDo) {
+  auto name = [](const char* method) {
+    return ruleThatNamesBug({.verdict = Verdict::Miscompile, .method = method, .reason = "rule: broken"});
+  };
+  for (const char* method : {"hazards", "memory-model", "launch"})
+    EXPECT_EQ(name(method), "rule") << method;
+  EXPECT_EQ(name("waits"), "");
+}
+
 /// Runs of neighbours are joined, as in `gfx600 to gfx950`.
 std::string processorsOf(const hazards::Heading& heading) {
   static const auto targets = [] {

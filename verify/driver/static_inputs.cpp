@@ -46,7 +46,8 @@ public:
     Program program(input_, flags, compiler_);
     CompiledProgram whole(program);
     for (const llvm::Function* function : program.functions()) {
-      if (!wanted(displayName(*function)) || (functions_.empty() && isUncalledTwin(*function)))
+      if (!wanted(displayName(*function)) ||
+          (functions_.empty() && compiler_.isClang() && isUncalledTwin(*function)))
         continue;
       Row row = rowFor(*function, input_.path, flags_, compiler_);
       if (whole.compilation().succeeded() || program.functions().size() == 1) {

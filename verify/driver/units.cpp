@@ -83,7 +83,7 @@ private:
     for (const llvm::Function* function : program_.functions()) {
       if (chosen.contains(function))
         functions_.push_back(function);
-      else if (options_.functions.empty() && !isUncalledTwin(*function))
+      else if (options_.functions.empty() && !(unit_.clang && isUncalledTwin(*function)))
         send(message(Message::LeftOut, displayName(*function)));
     }
   }
@@ -241,9 +241,9 @@ Program Unit::program(const Compiler& chosen, const std::optional<InputFile>& co
 }
 
 std::vector<const llvm::Function*> Unit::mainFunctions(const Program& program) const {
-  std::vector<const llvm::Function*> functions;
-  if (clang)
-    functions = kernelsAndCallees(program.module());
+  if (!clang)
+    return program.functions();
+  std::vector<const llvm::Function*> functions = kernelsAndCallees(program.module());
   if (functions.empty())
     functions = program.functions();
   std::erase_if(functions, [](const llvm::Function* function) { return isUncalledTwin(*function); });

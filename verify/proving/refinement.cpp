@@ -148,10 +148,12 @@ private:
     if (!ends && !canEndWithinBound(translation))
       return unproved("a loop runs too long to unroll");
     ProofAttempt attempt = discharge(*claims, translation, ends);
-    if (attempt.result.verdict == Verdict::Proved && !options_.claimFile.empty())
-      writeClaims(*claims, ends);
-    if (attempt.result.verdict != Verdict::Proved || ends)
+    if (attempt.result.verdict != Verdict::Proved)
       return attempt;
+    if (ends) {
+      writeClaims(*claims, /*loopsEnd=*/true);
+      return attempt;
+    }
     // The bound is on the source's loops. Code that outlasts them may never end.
     const Answer outlasts = findLongerRun(target_, translation, /*sourceEnds=*/true, deadline_);
     if (outlasts.status != Satisfiability::Unsatisfiable) {
@@ -166,12 +168,15 @@ private:
       attempt.suspect = std::move(beyond.suspect);
       attempt.lane = beyond.lane;
     }
+    writeClaims(*claims, /*loopsEnd=*/false);
     attempt.result.verdict = Verdict::Bounded;
     attempt.result.iterations = options_.iterations;
     return attempt;
   }
 
   void writeClaims(llvm::ArrayRef<Claim> claims, bool loopsEnd) const {
+    if (options_.claimFile.empty())
+      return;
     ProvedClaims proof{claims, facts_, launch_.active(), source_.beyondBound, loopsEnd};
     llvm::append_range(proof.beyondBound, target_.beyondBound);
     writeFile(options_.claimFile, claimsAsSmtLib(proof));

@@ -41,8 +41,8 @@ std::string brokenRule(const Result& result) {
   return result.reason.substr(0, result.reason.find(':'));
 }
 
-std::string brokenHazardRule(const Result& result) {
-  return result.method == "hazards" ? brokenRule(result) : "";
+std::string ruleThatNamesBug(const Result& result) {
+  return result.method == "waits" ? "" : brokenRule(result);
 }
 
 } // namespace wavecheck

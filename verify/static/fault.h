@@ -56,7 +56,7 @@ std::string describe(const StaticFault& fault);
 
 /// The words that name the rule which a static miscompile broke. Empty for any other result.
 std::string brokenRule(const Result& result);
-/// The same for a hazard alone. Its rule names the bug, whatever IR led to it.
-std::string brokenHazardRule(const Result& result);
+/// The same if the rule names the bug, whatever IR led to it. That of a missing wait does not.
+std::string ruleThatNamesBug(const Result& result);
 
 } // namespace wavecheck

@@ -37,6 +37,7 @@ bool writesAny(const Site& site) {
 }
 
 bool isCalled(const Site& site) { return site.isInCalledFunction; }
+bool forgetsReads(const Site& site) { return site.endsLdsNoOps; }
 bool leaves(const Site& site) { return site.leaves(); }
 bool endsProgram(const Site& site) { return site.branching == Branching::EndProgram; }
 bool releasesVgprs(const Site& site) { return site.releasesVgprs(); }
@@ -104,7 +105,6 @@ constexpr Test settlesSaluVcc = anyOf<settlesSalu, allOf<valu, writesAny<vcc>>>;
 constexpr Test settlesSgprs = anyOf<drainsSgprs, readsSgprsInOrder, allOf<salu, readsAny<sgpr>>>;
 constexpr Test settlesVcc =
     anyOf<drainsVcc, readsSgprsInOrder, allOf<salu, anyOf<readsAny<vcc>, writesAny<vcc>>>>;
-constexpr Test forgetsReads = allOf<lds, nop>;
 /// No compiler guards the return address that a call writes, and the jump outlasts the write.
 constexpr Test saluButCall = allOf<salu, noneOf<leaves>>;
 constexpr Test calledSalu = allOf<saluButCall, isCalled>;

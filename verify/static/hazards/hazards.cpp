@@ -1,6 +1,7 @@
 #include "verify/static/hazards/hazards.h"
 
 #include "semantics/isa/wave.h"
+#include "support/errors.h"
 #include "verify/static/hazards/search.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -270,6 +271,8 @@ void findHazards(const StaticSubject& subject, StaticReport& report) {
                   else if (subject.isLint || !code.sites[index].instruction->isInline)
                     report.faults.push_back(reporter.faultOf(heading, index, breach));
                 });
+  if (code.refusal)
+    throw Unsupported(*code.refusal);
   if (advises && report.faults.size() == known)
     advise(code, result, report);
 }

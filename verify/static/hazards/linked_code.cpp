@@ -191,6 +191,7 @@ std::optional<uint64_t> literalOf(const Operand& operand) {
 LinkedCode::LinkedCode(const Assembly& assembly, const MachineFunction& root, const Target& processor,
                        std::optional<bool> isCalled, CalleeDepth depth)
     : target(processor) {
+  constexpr unsigned leftOut = ~0U;
   append(root, isCalled);
   llvm::SmallDenseMap<const MachineFunction*, unsigned> numbers{{&root, 0}};
   for (unsigned caller = 0; caller < (depth == CalleeDepth::All ? functions.size() : 1); ++caller) {
@@ -200,9 +201,13 @@ LinkedCode::LinkedCode(const Assembly& assembly, const MachineFunction& root, co
       if (!callee || !sites[index].leaves() || !sites[index].isReached || callee->instructions.empty())
         continue;
       auto [known, isNew] = numbers.try_emplace(callee, functions.size());
-      if (isNew) {
-        append(*callee, true);
+      if (isNew && appendCallee(*callee))
         markReturnsFrom(sites[index], llvm::MutableArrayRef(sites).drop_front(functions.back().begin));
+      else if (isNew)
+        known->second = leftOut;
+      if (known->second == leftOut) {
+        sites[index].callsUnfollowed = true;
+        continue;
       }
       LinkedFunction& called = functions[known->second];
       sites[index].callee = called.begin;
@@ -214,6 +219,20 @@ LinkedCode::LinkedCode(const Assembly& assembly, const MachineFunction& root, co
   }
 }
 
+bool LinkedCode::appendCallee(const MachineFunction& code) {
+  const size_t known = sites.size();
+  try {
+    append(code, true);
+    return true;
+  } catch (const Unsupported& unsupported) {
+    refusal = refusal.value_or(unsupported.what());
+  } catch (const InputError& error) {
+    refusal = refusal.value_or(error.what());
+  }
+  sites.resize(known);
+  return false;
+}
+
 void LinkedCode::append(const MachineFunction& code, std::optional<bool> isCalled) {
   FunctionBlocks blocks(code);
   size_t count = code.instructions.size();
@@ -223,6 +242,7 @@ void LinkedCode::append(const MachineFunction& code, std::optional<bool> isCalle
   LinkedFunction function{&code, begin, static_cast<SiteIndex>(begin + count)};
   if (sites.empty())
     sites.reserve(count);
+  unsigned ldsNoOps = 0;
   for (auto [index, instruction] : llvm::enumerate(code.instructions)) {
     Site& site = sites.emplace_back(Site{describeInstruction(instruction, target), &instruction,
                                          &blocks.opcode(index), static_cast<unsigned>(functions.size())});
@@ -233,6 +253,11 @@ void LinkedCode::append(const MachineFunction& code, std::optional<bool> isCalle
     site.waitStates = waitStatesOf(site, target.generation);
     site.passes = site.has(Trait::Mfma) ? passesOf(site, target) : 0;
     site.isSgemm = site.matrix.input == "f32" && target.has("gfx940-insts");
+    if (!site.has(Trait::Nop) || site.unit != ExecutionUnit::Lds)
+      ldsNoOps = 0;
+    else
+      ldsNoOps = blocks.before(index).size() == 1 ? ldsNoOps + 1 : 1;
+    site.endsLdsNoOps = ldsNoOps >= (target.waveSize == 64 ? 8 : 4);
     site.dependencies = dependenciesOf(site, target.generation);
     for (size_t next : blocks.after(index))
       if (next < count)

@@ -34,7 +34,9 @@ struct Site : Description {
   bool isReached = false;
   bool isInCalledFunction = false;
   bool isReturn = false;
-  bool isSgemm = false; ///< An MFMA on f32, from CDNA 3 on.
+  bool isSgemm = false;         ///< An MFMA on f32, from CDNA 3 on.
+  bool endsLdsNoOps = false;    ///< It ends a run of ds_nop that makes GFX12 forget which SGPRs were read.
+  bool callsUnfollowed = false; ///< Its callee is at hand, but cannot be followed.
   uint8_t waitStates = 1;
   uint8_t passes = 0;             ///< Of four cycles each, for an MFMA.
   uint16_t dependencies = 0xffff; ///< What it waits for, as s_waitcnt_depctr encodes that.
@@ -69,16 +71,18 @@ enum class CalleeDepth { Direct, All };
 
 class LinkedCode {
 public:
-  /// `isCalled` is judged from the code if it is unset. Throws Unsupported.
+  /// `isCalled` is judged from the code if it is unset. Throws Unsupported, for the root alone.
   LinkedCode(const Assembly& assembly, const MachineFunction& root, const Target& target,
              std::optional<bool> isCalled, CalleeDepth depth);
 
   const Target& target;
   std::vector<Site> sites;
   std::vector<LinkedFunction> functions; ///< The root comes first.
+  std::optional<std::string> refusal;    ///< Why the first callee that is left out cannot be followed.
 
 private:
   void append(const MachineFunction& code, std::optional<bool> isCalled);
+  bool appendCallee(const MachineFunction& code);
   void markReached(SiteIndex entry);
 };
 

@@ -70,6 +70,12 @@ const Row rows[] = {
      Source{Evidence::Compilers, "LLVM, pull request 218363"}},
     {"xdl-gemm-c", "An XDL's result overlaps the C of an SGEMM or DGEMM",
      writes(xdl, vector), reads(anyOf<sgemm, dgemm>, matrixC), {{{3, 0, 9, 17}, {3, 5, 9, 17}, {3, 6, 10, 18}}}, isOtherC},
+    // The guides make no exception for exactly the same C. LLVM does, and keeps only these two wait states.
+    {"xdl-sgemm-same-c", "An XDL's result is exactly the C of an SGEMM",
+     writes(xdl, vector), reads(sgemm, matrixC), {{{}, {2, 0, 0, 0}, {2, 0, 0, 0}}}, isSameC},
+    {"xdl-forwards-to-sgemm", "An XDL's result is exactly the C of an SGEMM",
+     writes(xdl, vector), reads(sgemm, matrixC), {{{}, {3, 5, 9, 17}, {3, 6, 10, 18}}}, isSameC,
+     Source{Evidence::Liberty, "CDNA 3 guide, 7.5; CDNA 4 guide, 7.6"}},
     {"xdl-mfma-ab", "An XDL's result is the A, B or index of an MFMA",
      writes(xdl, vector), reads(mfma, matrixAOrB), {{{5, 0, 11, 19}, {5, 7, 11, 19}, {5, 8, 12, 20}}}},
     {"xdl-valu", "A VALU uses or overwrites an XDL's result",

@@ -1,5 +1,6 @@
 #include "verify/static/hazards/search.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -163,6 +164,24 @@ private:
   void follow(llvm::ArrayRef<SiteIndex> origins) {
     if (found_ == mostOfOneRule)
       return;
+    // Tokens that are not armed outlast most callees, so all calls share one walk of each. Only if a hazard
+    // then comes back out of one does it matter where each call returns to.
+    const size_t known = result_.violations.size(), found = found_;
+    sharesCallees_ = true;
+    leftCalleeArmed_ = false;
+    walk(origins);
+    if (!leftCalleeArmed_ || !rule_->between.test)
+      return;
+    result_.violations.resize(known);
+    found_ = found;
+    sharesCallees_ = false;
+    // The shortcuts were closed for the round that has just ended.
+    for (Shortcut& shortcut : shortcuts_)
+      shortcut.closedInRound += shortcut.closedInRound == round_;
+    walk(origins);
+  }
+
+  void walk(llvm::ArrayRef<SiteIndex> origins) {
     ++round_;
     tokens_.clear();
     length_ = rule_->gap.lengthAfter(sites_[origins[0]]);
@@ -207,6 +226,8 @@ private:
       armed.between = token.site;
       pass(armed, index);
     }
+    if (site.callsUnfollowed && token.isArmed)
+      return;
     bool isCall = site.branching == Branching::Call;
     if (site.callee != noSite) {
       Token entering = token;
@@ -216,6 +237,7 @@ private:
     }
     if (site.isReturn) {
       SiteIndex resume = std::exchange(token.resume, noSite);
+      leftCalleeArmed_ |= token.isArmed && resume != noSite;
       for (SiteIndex next : resume != noSite ? llvm::ArrayRef(resume)
                                              : llvm::ArrayRef(code_.functions[site.function].continuations))
         add(token, next);
@@ -233,7 +255,10 @@ private:
   void add(Token token, SiteIndex site) {
     if (rule_->gap.unit != Gap::Unit::None && token.elapsed >= length_)
       return;
-    Visit& visit = visits_[4 * size_t(site) + 2 * size_t(token.isArmed) + (token.resume != noSite)];
+    const size_t state = 4 * size_t(site) + 2 * size_t(token.isArmed) + (token.resume != noSite);
+    Visit& visit = token.resume != noSite && (token.isArmed || !sharesCallees_)
+                       ? visitsByCall_[{state, token.resume}]
+                       : visits_[state];
     if (visit.round == round_ && visit.elapsed <= token.elapsed)
       return;
     visit = {round_, token.elapsed};
@@ -307,6 +332,9 @@ private:
   SiteIndex leftOut_ = noSite;
   uint32_t round_ = 0;
   std::vector<Visit> visits_; ///< For each site: armed or not, and inside a call or not.
+  llvm::DenseMap<std::pair<size_t, SiteIndex>, Visit> visitsByCall_; ///< The same, for each return site.
+  bool sharesCallees_ = true;
+  bool leftCalleeArmed_ = false;
   std::vector<Token> tokens_;
   std::vector<Shortcut> shortcuts_;
 };
