@@ -28,7 +28,8 @@ Caches::Caches(const Target& target, const MachineFunction& entryPoint)
     return;
   }
   const bool isRdna = family_ >= Family::Gfx10;
-  for (const char* name : {isRdna ? ".amdhsa_workgroup_processor_mode" : ".amdhsa_tg_split", "pal.wgp_mode"})
+  for (const char* name :
+       {isRdna ? ".amdhsa_workgroup_processor_mode" : ".amdhsa_tg_split", "pal.wgp_mode", "enable_wgp_mode"})
     if (const auto setting = entryPoint.settings.find(name); setting != entryPoint.settings.end())
       splitsGroups_ = setting->second != 0;
 }

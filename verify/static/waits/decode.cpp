@@ -261,6 +261,9 @@ private:
   }
 
   bool nextFlatReachesLds() {
+    // A group that may be split has no LDS.
+    if (target_.has("tgsplit"))
+      return false;
     if (flats_ < context_.eachFlatReachesLds.size())
       return context_.eachFlatReachesLds[flats_++];
     if (target_.has("flat-global-insts"))
