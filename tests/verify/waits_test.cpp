@@ -70,6 +70,17 @@ TEST(Waits, ShowTheLoadTheUseAndThePath) {
             "`s_waitcnt lgkmcnt(0)`");
 }
 
+TEST(Waits, KnowThatASplitGroupHasNoLds) {
+  Assembly assembly =
+      readAssembly("flat_load_dword v0, v[2:3]\ns_waitcnt vmcnt(0)\nv_mov_b32 v1, v0\n", "test.s");
+  const auto verdictWith = [&](const char* features) {
+    return checkWaits(assembly, assembly.functions.at(0), describeTarget("amdgcn", "gfx942", features), {})
+        .verdict;
+  };
+  EXPECT_EQ(verdictWith(""), Verdict::Miscompile);
+  EXPECT_EQ(verdictWith("+tgsplit"), Verdict::Proved);
+}
+
 TEST(Waits, CoverCallees) {
   std::string caller = "k: s_mov_b32 s4, f@abs32@lo\ns_swappc_b64 s[30:31], s[4:5]\ns_endpgm\n";
   EXPECT_EQ(check(caller + "f: s_waitcnt 0\ns_setpc_b64 s[30:31]", "gfx900").verdict, Verdict::Proved);
