@@ -2,6 +2,7 @@
 
 #include "codegen/abi/abi_entry.h"
 #include "codegen/abi/register_budget.h"
+#include "codegen/target/release.h"
 #include "support/errors.h"
 
 #include <llvm/IR/DataLayout.h>
@@ -101,13 +102,22 @@ public:
   }
 
 private:
-  bool has16BitRegisters() const { return target_.generation >= Generation::Gfx8; }
+  bool has16BitInstructions() const { return target_.generation >= Generation::Gfx8; }
+  bool has16BitRegisters() const {
+    return has16BitInstructions() || hasChange(target_, Change::HalvesTravelPackedOnGfx6);
+  }
 
   bool widens(llvm::Type* scalar) const {
     if (target_.globalISel)
       return false;
     return scalar->is16bitFPTy() &&
-           (!has16BitRegisters() || (scalar->isBFloatTy() && target_.llvmRelease <= 17));
+           (!has16BitRegisters() ||
+            (scalar->isBFloatTy() && !hasChange(target_, Change::BFloatTravelsAsItself)));
+  }
+
+  bool travelsAsInteger(llvm::Type* scalar, bool packed) const {
+    return scalar->isBFloatTy() &&
+           (hasChange(target_, Change::ShadersReturnBFloatPairsAsFloats) ? !has16BitInstructions() : packed);
   }
 
   void splitMember(llvm::Type* member, unsigned first, Filling filling, std::vector<Part>& parts) const {
@@ -120,7 +130,7 @@ private:
       throw Unsupported("vector of buffer fat pointers as an argument or result");
     if (widens(scalar))
       filling = scalar->isHalfTy() ? Filling::WidenedHalf : Filling::WidenedBFloat;
-    const bool isFloat = scalar->isFloatingPointTy() && width <= 32 && !(packed && scalar->isBFloatTy());
+    const bool isFloat = scalar->isFloatingPointTy() && width <= 32 && !travelsAsInteger(scalar, packed);
     for (unsigned i = 0; i < elementCount(member); ++i) {
       if (packed && i % 2 == 1) {
         parts.back().pieces.push_back({.element = first + i, .width = 16, .shift = 16});
@@ -148,10 +158,11 @@ void assign(const Part& part, AbiWord location, std::vector<Piece>& pieces) {
   }
 }
 
-/// From release 17, SelectionDAG keeps a result out of registers that the function may not use.
 unsigned resultRegisters(const Abi& abi, const llvm::Function& function, const Target& target) {
   const unsigned most = abi.convention == Convention::Graphics ? 136 : 32;
-  return target.globalISel || target.llvmRelease < 17 ? most : std::min(most, vgprBudget(function, target));
+  return target.globalISel || !hasChange(target, Change::ResultsRespectRegisterBudget)
+             ? most
+             : std::min(most, vgprBudget(function, target));
 }
 
 void layOutResult(Abi& abi, const std::vector<Part>& parts, unsigned registers) {
@@ -178,8 +189,7 @@ public:
   void skipVgprs(unsigned count) { vgpr_ += count; }
 
   bool usesSgprs() const {
-    const unsigned since = abi_.convention == Convention::Function ? 18 : 13;
-    return target_.llvmRelease >= since;
+    return abi_.convention != Convention::Function || hasChange(target_, Change::FunctionsTakeSgprArguments);
   }
 
   AbiWord next(const Part& part, bool inReg) {
@@ -187,7 +197,7 @@ public:
     if (convention == Convention::Graphics && part.isBoolean)
       return onStack(1, 1);
     if (inReg && usesSgprs()) {
-      if (convention == Convention::Function && target_.llvmRelease == 18)
+      if (convention == Convention::Function && !hasChange(target_, Change::SgprArgumentsFollowInputs))
         throw Unsupported("inreg argument in release 18");
       const unsigned end = convention == Convention::Shader ? 44 : 30;
       for (unsigned index = convention == Convention::Graphics ? 4 : 0; index < end; ++index)

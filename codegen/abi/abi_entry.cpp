@@ -1,5 +1,6 @@
 #include "codegen/abi/abi_entry.h"
 
+#include "codegen/target/release.h"
 #include "support/errors.h"
 
 #include <llvm/IR/Function.h>
@@ -43,8 +44,7 @@ bool wants(const llvm::Function& function, llvm::StringRef input) {
   return !function.hasFnAttribute(("amdgpu-no-" + input).str());
 }
 
-/// Up to release 18, llc itself infers which inputs a function does without.
-bool infersInputs(const Target& target) { return target.llvmRelease <= 18; }
+bool infersInputs(const Target& target) { return !hasChange(target, Change::AttributesNameInputs); }
 
 bool calls(const llvm::Function& function, llvm::StringRef intrinsic) {
   const llvm::Function* callee = function.getParent()->getFunction(intrinsic);
@@ -55,7 +55,8 @@ bool calls(const llvm::Function& function, llvm::StringRef intrinsic) {
 }
 
 bool hasQueuePointer(const llvm::Function& function, const Target& target) {
-  return wants(function, "queue-ptr") && (target.llvmRelease >= 20 || target.codeObjectVersion < 5);
+  return wants(function, "queue-ptr") &&
+         (hasChange(target, Change::QueuePointerInEveryCodeObject) || target.codeObjectVersion < 5);
 }
 
 uint32_t modeOf(int64_t floatMode, int64_t dx10Clamp, int64_t ieee, int64_t fp16Overflow) {
@@ -240,11 +241,12 @@ SgprSet describeCallee(Abi& abi, const llvm::Function& function, const Target& t
 bool isCalleeSavedSgpr(const Abi& abi, const Target& target, unsigned index) {
   if (index < 4)
     return abi.scalesStackPointer;
-  if (abi.convention == Convention::Graphics && target.llvmRelease >= 14)
+  if (abi.convention == Convention::Graphics && hasChange(target, Change::GraphicsCalleesSaveLowSgprs))
     return index < 30 || index == 32 || index == 33 || index >= 64;
   if (index < 32)
-    return index >= 30 && target.llvmRelease >= 15;
-  return target.llvmRelease <= 20 || index < 40 || index >= 96 || index % 16 < 8;
+    return index >= 30 && hasChange(target, Change::CalleesSaveReturnAddress);
+  return !hasChange(target, Change::CalleeSavedSgprsAreStriped) || index < 40 || index >= 96 ||
+         index % 16 < 8;
 }
 
 } // namespace

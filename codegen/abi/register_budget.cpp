@@ -1,5 +1,7 @@
 #include "codegen/abi/register_budget.h"
 
+#include "codegen/target/release.h"
+
 #include <llvm/IR/Function.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -57,7 +59,9 @@ unsigned vgprBudget(const llvm::Function& function, const Target& target) {
       function.getFnAttributeAsParsedInteger("amdgpu-num-vgpr") * (target.has("gfx90a-insts") ? 2 : 1);
   if (asked == 0 || asked > most)
     return most;
-  return asked >= least ? unsigned(asked) : target.llvmRelease >= 22 ? least : most;
+  return asked >= least                                          ? unsigned(asked)
+         : hasChange(target, Change::SmallRegisterLimitIsRaised) ? least
+                                                                 : most;
 }
 
 } // namespace wavecheck

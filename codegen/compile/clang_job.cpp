@@ -1,5 +1,7 @@
 #include "codegen/compile/clang_job.h"
 
+#include "codegen/target/subarchitecture.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/Regex.h>
@@ -51,6 +53,11 @@ std::vector<std::string> valuesOf(llvm::ArrayRef<std::string> words, StringRef f
 std::string lastValueOf(llvm::ArrayRef<std::string> words, StringRef flag) {
   std::vector<std::string> values = valuesOf(words, flag);
   return values.empty() ? "" : values.back();
+}
+
+std::string processorOf(llvm::ArrayRef<std::string> words) {
+  std::string named = lastValueOf(words, "-target-cpu");
+  return named.empty() ? processorOfTriple(lastValueOf(words, "-triple")) : named;
 }
 
 bool isOpenCl(llvm::ArrayRef<std::string> words) {
@@ -111,7 +118,7 @@ ClangJob::ClangJob(std::string driver, std::string version, llvm::ArrayRef<std::
 }
 
 std::string ClangJob::targetId() const {
-  std::string id = lastValueOf(words_, "-target-cpu");
+  std::string id = processorOf(words_);
   std::vector<std::string> features = valuesOf(words_, "-target-feature");
   for (const char* setting : {"sramecc", "xnack"})
     for (const std::string sign : {"+", "-"})
@@ -122,7 +129,7 @@ std::string ClangJob::targetId() const {
 
 LlcFlags ClangJob::backendFlags() const {
   LlcFlags flags;
-  if (std::string processor = lastValueOf(words_, "-target-cpu"); !processor.empty())
+  if (std::string processor = processorOf(words_); !processor.empty())
     flags.set("mcpu", processor);
   if (std::vector<std::string> features = valuesOf(words_, "-target-feature"); !features.empty())
     flags.set("mattr", llvm::join(features, ","));

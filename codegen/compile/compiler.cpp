@@ -2,6 +2,9 @@
 
 #include "codegen/compile/clang_job.h"
 #include "codegen/compile/linked_backend.h"
+#include "codegen/compile/newer_bitcode.h"
+#include "codegen/spelling/newer_ir.h"
+#include "codegen/target/release.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
@@ -34,7 +37,9 @@ std::string capture(llvm::StringRef text, llvm::StringRef pattern) {
 /// Tells a fault of the command or of the file from a verdict on the compiler.
 void checkUsage(const Compilation& result, const std::string& llc, const InputFile& input,
                 const LlcFlags& flags) {
-  llvm::StringRef text = result.diagnostics;
+  // Standard input goes by either name.
+  std::string diagnostics = llvm::Regex("error: -:").sub("error: <stdin>:", result.diagnostics);
+  llvm::StringRef text = diagnostics;
   auto refusesName = [&](llvm::StringRef name, const char* kind) {
     if (!name.empty() && text.contains(("'" + name + "' is not a recognized " + kind).str()))
       throw FlagError((llc + ": unknown " + kind + " '" + name + "'").str());
@@ -80,7 +85,7 @@ Compiler::Compiler(const std::string& llc) : Compiler() {
   if (version_.empty())
     throw InputError(llc + ": not an llc: --version names no LLVM version");
   readRelease();
-  if (!llvm::StringRef(banner.output).contains("amdgcn"))
+  if (!llvm::Regex("amdg(cn|pu)").match(banner.output))
     throw InputError(llc + ": not an llc with the AMDGPU backend");
 }
 
@@ -95,6 +100,27 @@ Compiler::Compiler(ClangJob job) : Compiler() {
 void Compiler::readRelease() {
   if (llvm::StringRef(version_).consumeInteger(10, release_) || release_ < oldestRelease)
     throw InputError(name_ + ": release " + version_ + " is older than " + std::to_string(oldestRelease));
+}
+
+void Compiler::assumeRelease(unsigned release) {
+  if (release < oldestRelease)
+    throw InputError("release " + std::to_string(release) + " is older than " +
+                     std::to_string(oldestRelease));
+  if (!isLinked() && release != release_)
+    throw InputError(name_ + " is of release " + std::to_string(release_) + ", not " +
+                     std::to_string(release));
+  assumesRelease_ = isLinked();
+  release_ = release;
+}
+
+void Compiler::refuseIfOnlyAssumed() const {
+  if (isLinked() && release_ != linkedRelease)
+    throw FlagError("--release is for code that is given; to compile with release " +
+                    std::to_string(release_) + ", name its llc with --llc");
+}
+
+InputFile Compiler::readable(const InputFile& input) const {
+  return laterProducerOf(input.bytes) ? InputFile{input.path, disassemble(input, path_, limits_)} : input;
 }
 
 const std::string& Compiler::frontEndOutput() const { return clang_->ir(limits_); }
@@ -116,7 +142,7 @@ Compiler Compiler::asLlc() const {
 std::string Compiler::command() const { return isLinked() ? "llc-" + std::to_string(linkedRelease) : name_; }
 
 void Compiler::checkFlags(const LlcFlags& flags) const {
-  if (!isLinked())
+  if (!isLinked() || release_ != linkedRelease)
     return;
   for (const LlcFlags::Flag& flag : flags.all())
     if (!isKnownToLinkedLlc(flag.name))
@@ -134,6 +160,7 @@ Compilation Compiler::compile(const llvm::Module& module, const InputFile& input
   if (isClang())
     return unlessKilled(
         [&] { return clang_->compile(input.bytes, flags.value("filetype") == "obj", limits_); });
+  refuseIfOnlyAssumed();
   // The same code, but with a warning that says which functions fell back.
   if (flags.value("global-isel-abort") == "0")
     flags.set("global-isel-abort", "2");
@@ -141,10 +168,17 @@ Compilation Compiler::compile(const llvm::Module& module, const InputFile& input
     return unlessKilled([&] { return linked_->compileIsolated(module, flags, limits_); });
   if (!flags.has("march"))
     flags.set("mtriple", module.getTargetTriple().str());
-  return runLlc(input, flags);
+  if (hasChange(release_, Change::NewerSyntax))
+    return runLlc(input, flags);
+  // An older llc is given what a later release wrote in words that it knows.
+  InputFile given = readable(input);
+  if (!isBitcode(given.bytes))
+    given.bytes = translateIr(given.bytes, release_).text;
+  return runLlc(given, flags);
 }
 
 Compilation Compiler::runLlc(const InputFile& input, const LlcFlags& flags) const {
+  refuseIfOnlyAssumed();
   std::vector<std::string> words = flags.words();
   words.insert(words.begin(), isLinked() ? findProgram(WAVECHECK_LINKED_LLC) : path_);
   words.emplace_back("-o=-");

@@ -38,7 +38,15 @@ public:
   std::string command() const;
   const std::string& version() const { return version_; } ///< Such as `22.1.8`.
   unsigned release() const { return release_; }
+  /// Says which release made code that the user brings. The linked LLVM then compiles nothing, unless it is
+  /// of that release. Throws InputError.
+  void assumeRelease(unsigned release);
+  /// Whether that was done, and no llc says the same.
+  bool assumesRelease() const { return assumesRelease_; }
   void setTimeLimit(double seconds) { limits_.seconds = seconds; }
+
+  /// The input, or its text if it is bitcode of a later release than the linked one. Throws InputError.
+  InputFile readable(const InputFile& input) const;
 
   /// Refuses a flag, processor or feature that the linked LLVM lacks, unless an external llc may have it.
   /// Throws FlagError.
@@ -56,11 +64,13 @@ public:
 
 private:
   void readRelease();
+  void refuseIfOnlyAssumed() const;
 
   std::string name_;
   std::string path_;
   std::string version_;
   unsigned release_ = linkedRelease;
+  bool assumesRelease_ = false;
   Limits limits_{.seconds = defaultSeconds, .memoryBytes = uint64_t{4} << 30};
   std::shared_ptr<LinkedBackend> linked_;
   std::shared_ptr<ClangJob> clang_;

@@ -1,6 +1,7 @@
 #include "codegen/compile/llc_flags.h"
 
 #include "codegen/target/llvm_setup.h"
+#include "codegen/target/subarchitecture.h"
 #include "process/descriptor.h"
 #include "support/llvm_options.h"
 #include "support/shell.h"
@@ -91,6 +92,29 @@ void addTargetId(LlcFlags& flags, llvm::StringRef id) {
   }
 }
 
+/// The processor that the last -mcpu among these words names, or nothing.
+std::string processorAmong(std::span<const std::string> words) {
+  std::string processor;
+  for (size_t at = 0; at < words.size(); ++at)
+    if (LlcFlags::Flag flag = words[at].starts_with('-') ? splitFlag(words[at]) : LlcFlags::Flag();
+        flag.name == "mcpu")
+      processor = flag.value.value_or(at + 1 < words.size() ? words[at + 1] : "");
+  return processor.substr(0, processor.find(':'));
+}
+
+/// `amdgpu11.00` is `amdgcn` and -mcpu=gfx1100, which every release takes. A processor that is named stands.
+void addTriple(LlcFlags& flags, const LlcFlags::Flag& flag, std::span<const std::string> laterWords) {
+  std::string triple = flag.value.value_or("");
+  flags.add({flag.name, withoutSubarchitecture(triple)});
+  std::string named = processorAmong(laterWords);
+  if (named.empty())
+    named = flags.value("mcpu");
+  if (!tripleAllows(triple, named))
+    throw FlagError(flag.word() + " is not for -mcpu=" + named);
+  if (std::string implied = processorOfTriple(triple); named.empty() && !implied.empty())
+    flags.add({"mcpu", implied});
+}
+
 /// Cuts `wavecheck: for the --x option: cause` down to the cause.
 std::string causeOf(llvm::StringRef complaint) {
   llvm::StringRef line = complaint.split('\n').first;
@@ -139,6 +163,8 @@ size_t LlcFlags::read(std::span<const std::string> words) {
     throw FlagError(flag.word() + ": the optimisation level must be 0, 1, 2 or 3");
   if (flag.name == "mcpu" && flag.value && llvm::StringRef(*flag.value).contains(':'))
     addTargetId(*this, *flag.value);
+  else if ((flag.name == "mtriple" || flag.name == "march") && flag.value)
+    addTriple(*this, flag, words.subspan(1));
   else
     add(flag);
   return takesNext ? 2 : 1;

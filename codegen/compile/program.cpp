@@ -1,6 +1,7 @@
 #include "codegen/compile/program.h"
 
 #include "codegen/compile/clang_command.h"
+#include "codegen/spelling/for_release.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LLVMContext.h>
@@ -49,7 +50,9 @@ void refuseUnknownFeatures(const LlcFlags& flags) {
 
 Program::Program(InputFile input, LlcFlags flags, Compiler compiler, const std::string& defaultProcessor)
     : input_(std::move(input)), flags_(std::move(flags)), compiler_(std::move(compiler)),
-      context_(std::make_shared<llvm::LLVMContext>()), module_(parseModule(input_, flags_, *context_)) {
+      context_(std::make_shared<llvm::LLVMContext>()),
+      module_(parseModule(compiler_.readable(input_), flags_, *context_, compiler_.release())) {
+  takeProcessorFromTriple(flags_, module_->getTargetTriple().str());
   if (llvm::Triple triple(tripleOf(flags_, module_->getTargetTriple().str())); !triple.isAMDGPU())
     throw InputError(input_.path + ": '" + triple.str() + "' is not an AMDGPU triple");
   applyFlags(*module_, flags_);
@@ -103,7 +106,7 @@ Program Program::only(const llvm::Function& function, const llvm::Function*& cop
   copy = extracted;
   std::optional<std::string> text =
       compiler_.isLinked() ? std::nullopt : extractFunctionText(function, input_.bytes);
-  std::string bytes = text ? std::move(*text) : printModule(*part);
+  std::string bytes = text ? std::move(*text) : spellForRelease(printModule(*part), compiler_.release());
   return {*this, std::move(part), std::move(bytes)};
 }
 

@@ -1,6 +1,11 @@
 #include "codegen/compile/source_module.h"
 
+#include "codegen/spelling/for_release.h"
+#include "codegen/spelling/unknown_ir.h"
 #include "codegen/target/llvm_setup.h"
+#include "codegen/target/release.h"
+#include "codegen/target/release_marks.h"
+#include "codegen/target/subarchitecture.h"
 #include "process/descriptor.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -52,11 +57,14 @@ void checkNesting(const InputFile& input) {
   }
 }
 
-void checkModule(const llvm::Module& module, const std::string& path) {
+void checkLengths(const llvm::Module& module, const std::string& path) {
   for (const llvm::Function& function : module)
     if (function.getInstructionCount() > maxFunctionInstructions)
       throw InputError(path + ": @" + displayName(function) + " is longer than the limit of " +
                        std::to_string(maxFunctionInstructions) + " instructions");
+}
+
+void checkValidity(const llvm::Module& module, const std::string& path) {
   std::string complaint;
   llvm::raw_string_ostream out(complaint);
   if (!llvm::verifyModule(module, &out))
@@ -68,11 +76,13 @@ void checkModule(const llvm::Module& module, const std::string& path) {
 unsigned codeObjectVersionOf(const llvm::Module& module, const LlcFlags& flags, unsigned release) {
   const auto* stated =
       llvm::mdconst::extract_or_null<llvm::ConstantInt>(module.getModuleFlag("amdhsa_code_object_version"));
-  if (stated && release >= 17)
+  if (stated && hasChange(release, Change::ModuleStatesCodeObjectVersion))
     return stated->getZExtValue() / 100;
   if (unsigned version = 0; llvm::to_integer(flags.value("amdhsa-code-object-version"), version))
     return version;
-  return release >= 20 ? 6 : release >= 18 ? 5 : 4;
+  return hasChange(release, Change::CodeObject6IsDefault)   ? 6
+         : hasChange(release, Change::CodeObject5IsDefault) ? 5
+                                                            : 4;
 }
 
 /// Leaves out what LLVM 22 does not know, as the backend does with a function's features.
@@ -116,18 +126,24 @@ llvm::SetVector<const llvm::Constant*> neededBy(llvm::ArrayRef<const llvm::Funct
   return needed;
 }
 
-/// Rewrites `splat (i16 1)` as `<i16 1, i16 1>`. Its type is the last vector type printed before it.
-std::string withoutSplats(llvm::StringRef text) {
-  std::string plain;
-  while (text.contains(" splat (")) {
-    auto [before, inside] = text.split(" splat (");
-    auto [element, after] = inside.split(')');
-    plain += before;
-    size_t count = std::strtoul(plain.c_str() + (plain.rfind('<', plain.rfind(" x ")) + 1), nullptr, 10);
-    plain += " <" + llvm::join(std::vector(count, element), ", ") + ">";
-    text = after;
-  }
-  return plain + text.str();
+/// The features as the release takes them from a function and its module.
+std::string featuresOf(const llvm::Function& function, unsigned release) {
+  llvm::SmallVector<std::string> features(
+      llvm::split(function.getFnAttribute("target-features").getValueAsString(), ','));
+  auto settle = [&](const std::string& name, std::optional<bool> isOn) {
+    llvm::erase_if(features, [&](llvm::StringRef feature) { return feature.ltrim("+-") == name; });
+    if (isOn)
+      features.push_back((*isOn ? "+" : "-") + name);
+  };
+  if (hasChange(release, Change::SplitGroupsByAttribute))
+    settle("tgsplit", function.hasFnAttribute("amdgpu-tg-split"));
+  if (hasChange(release, Change::SettingsByModuleFlags))
+    for (const std::string name : {"xnack", "sramecc"}) {
+      const auto* flag = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(
+          function.getParent()->getModuleFlag("amdgpu." + name));
+      settle(name, flag ? std::optional(!flag->isZero()) : std::nullopt);
+    }
+  return llvm::join(features, ",");
 }
 
 } // namespace
@@ -137,36 +153,51 @@ bool isBitcode(std::string_view bytes) {
 }
 
 std::unique_ptr<llvm::Module> parseModule(const InputFile& input, const LlcFlags& flags,
-                                          llvm::LLVMContext& context) {
-  if (!isBitcode(input.bytes))
+                                          llvm::LLVMContext& context, unsigned release) {
+  bool isText = !isBitcode(input.bytes);
+  if (isText)
     checkNesting(input);
+  TranslatedIr ir = isText ? translateIr(input.bytes, release) : TranslatedIr{input.bytes};
   auto layout = [&](llvm::StringRef triple, llvm::StringRef) -> std::optional<std::string> {
     llvm::Triple chosen(tripleOf(flags, triple));
     return chosen.isAMDGPU() ? std::optional(chosen.computeDataLayout()) : std::nullopt;
   };
   llvm::SMDiagnostic error;
   std::unique_ptr<llvm::Module> module;
-  {
+  do {
     CapturedErrors warnings;
-    module = llvm::parseIR({input.bytes, input.path}, error, context, llvm::ParserCallbacks(layout));
-  }
+    module = llvm::parseIR({ir.text, input.path}, error, context, llvm::ParserCallbacks(layout));
+  } while (!module && isText && leaveOutUnknown(ir, error, release));
   if (!module) {
     std::string line = error.getLineNo() > 0 ? ":" + std::to_string(error.getLineNo()) : "";
     throw InputError(input.path + line + ": " + error.getMessage().split('\n').first.str());
   }
-  checkModule(*module, input.path);
+  markFunctions(*module, ir);
+  followRelease(*module, release);
+  if (llvm::verifyModule(*module)) {
+    leaveOutInvalid(*module, release);
+    checkValidity(*module, input.path);
+  }
+  checkLengths(*module, input.path);
   return module;
 }
 
 std::string tripleOf(const LlcFlags& flags, std::string_view moduleTriple) {
   std::string stated = flags.value("mtriple");
   std::string architecture = flags.value("march");
-  llvm::Triple triple(stated.empty() ? std::string(moduleTriple) : llvm::Triple::normalize(stated));
+  llvm::Triple triple(stated.empty() ? withoutSubarchitecture(moduleTriple)
+                                     : llvm::Triple::normalize(withoutSubarchitecture(stated)));
   if (triple.empty())
     triple = llvm::Triple(architecture.empty() ? "amdgcn-amd-amdhsa" : llvm::sys::getDefaultTargetTriple());
   if (!architecture.empty())
     triple.setArchName(architecture);
   return triple.str();
+}
+
+void takeProcessorFromTriple(LlcFlags& flags, std::string_view moduleTriple) {
+  if (std::string processor = processorOfTriple(moduleTriple);
+      !processor.empty() && !flags.has("mcpu") && !flags.has("mtriple"))
+    flags.set("mcpu", processor);
 }
 
 void applyFlags(llvm::Module& module, const LlcFlags& flags) {
@@ -188,15 +219,17 @@ void applyFlags(llvm::Module& module, const LlcFlags& flags) {
 }
 
 Target targetOf(const llvm::Function& function, const LlcFlags& flags, unsigned release) {
+  refuseIfUnreadable(function);
   const llvm::Module& module = *function.getParent();
   Target target = describeLeniently(module.getTargetTriple().str(),
                                     function.getFnAttribute("target-cpu").getValueAsString(),
-                                    function.getFnAttribute("target-features").getValueAsString());
+                                    featuresOf(function, release));
   target.llvmRelease = release;
   target.codeObjectVersion = codeObjectVersionOf(module, flags, release);
   target.optLevel = flags.optLevel();
   target.globalISel = flags.globalISel();
-  target.fuseAnywhere = flags.value("fp-contract") == "fast";
+  target.fuseAnywhere =
+      flags.value("fp-contract") == "fast" && !hasChange(release, Change::FpContractFlagIsIgnored);
   return target;
 }
 
@@ -247,11 +280,13 @@ std::string printPortable(llvm::Module& module, unsigned release) {
       function.eraseFromParent();
     else if (function.isIntrinsic())
       function.setAttributes({});
+    else
+      function.removeFnAttr(byteTypesAttribute);
   }
   module.setModuleIdentifier("");
   module.setSourceFileName("");
   std::string text = llvm::StringRef(printModule(module)).ltrim('\n').str();
-  return release < 18 ? withoutSplats(text) : text;
+  return release == linkedRelease ? text : spellForRelease(text, release);
 }
 
 std::unique_ptr<llvm::Module> extractFunction(const llvm::Function& function, llvm::Function** copy) {

@@ -27,12 +27,16 @@ struct InputFile {
 
 bool isBitcode(std::string_view bytes);
 
-/// Reads and verifies IR or bitcode. `flags` choose the data layout. Throws InputError.
+/// Reads and verifies IR or bitcode, as `release` understands it. `flags` choose the data layout. A function
+/// that only a later release could read is left empty, and targetOf refuses it. Throws InputError.
 std::unique_ptr<llvm::Module> parseModule(const InputFile& input, const LlcFlags& flags,
-                                          llvm::LLVMContext& context);
+                                          llvm::LLVMContext& context, unsigned release = linkedRelease);
 
 /// The triple that llc would compile for, or amdgcn-amd-amdhsa if nothing names one.
 std::string tripleOf(const LlcFlags& flags, std::string_view moduleTriple);
+
+/// Adds the -mcpu that a module's triple, such as `amdgpu11.00`, stands for, unless the flags overrule it.
+void takeProcessorFromTriple(LlcFlags& flags, std::string_view moduleTriple);
 
 /// Gives a module the triple, data layout and function attributes that llc would. Call it once for a module.
 /// It resets LLVM's global options. Throws FlagError.

@@ -2,6 +2,7 @@
 
 #include "codegen/read/assembly.h"
 #include "codegen/target/llvm_setup.h"
+#include "codegen/target/subarchitecture.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -118,7 +119,7 @@ MirFile::MirFile(std::string_view text, std::string_view path, const MirTarget& 
         llvm::codegen::setFunctionAttributes(target.processor, target.features, function);
       });
   parsed_->module = parser->parseIRModule([&](llvm::StringRef ownTriple, llvm::StringRef) {
-    llvm::StringRef name = target.triple.empty() ? ownTriple : target.triple;
+    std::string name = target.triple.empty() ? withoutSubarchitecture(ownTriple) : target.triple;
     llvm::Triple triple(llvm::Triple::normalize(name.empty() ? "amdgcn-amd-amdhsa" : name));
     if (!triple.isAMDGCN())
       return std::optional<std::string>();

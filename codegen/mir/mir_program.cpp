@@ -1,5 +1,9 @@
 #include "codegen/mir/mir_program.h"
 
+#include "codegen/mir/newer_mir.h"
+#include "codegen/spelling/newer_ir.h"
+#include "codegen/target/release.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
 
@@ -37,24 +41,36 @@ std::string withFinalNewline(std::string text) {
   return text.ends_with('\n') ? std::move(text) : text + '\n';
 }
 
-MirFile parse(const std::string& text, const std::string& path, const LlcFlags& flags) {
+MirFile parse(const std::string& text, const std::string& path, const LlcFlags& flags, unsigned release,
+              std::string* translated = nullptr) {
   bool namesTriple = flags.has("mtriple") || flags.has("march");
   MirTarget target{namesTriple ? tripleOf(flags, "") : "", flags.value("mcpu"), flags.features()};
-  // LLVM verifies what it parses, and aborts if that fails.
-  guarded<InputError>(path + ": ",
-                      [&] { return std::to_string(MirFile(text, path, target).functions().size()); });
-  return {text, path, target};
+  auto parseTranslated = [&](const std::string& plain) {
+    // LLVM verifies what it parses, and aborts if that fails.
+    guarded<InputError>(path + ": ",
+                        [&] { return std::to_string(MirFile(plain, path, target).functions().size()); });
+    return MirFile(plain, path, target);
+  };
+  return readMirOf(release, text, path, parseTranslated, translated);
 }
 
-/// The flags that become function attributes reach the parser through LLVM's options.
-MirFile parseInput(const InputFile& input, const LlcFlags& flags) {
+LlcFlags withProcessorOf(const InputFile& input, LlcFlags flags) {
+  takeProcessorFromTriple(flags,
+                          llvm::StringRef(input.bytes).split("  target triple = \"").second.split('"').first);
+  return flags;
+}
+
+/// The flags that become function attributes reach the parser through LLVM's options. For a release that does
+/// not read later ones' MIR, `input` is left translated.
+MirFile parseInput(InputFile& input, const LlcFlags& flags, unsigned release) {
   LlcFlags relevant;
   for (const LlcFlags::Flag& flag : flags.all())
     if (llvm::StringRef(flag.name).contains("fp-math") || flag.name == "amdhsa-code-object-version")
       if (isKnownToLinkedLlc(flag.name))
         relevant.add(flag);
   setLlvmOptions(relevant);
-  MirFile file = parse(withFinalNewline(input.bytes), input.path, flags);
+  MirFile file = parse(withFinalNewline(input.bytes), input.path, flags, release,
+                       hasChange(release, Change::NewerSyntax) ? nullptr : &input.bytes);
   if (file.functions().empty())
     throw InputError(input.path + ": it holds no machine function");
   return file;
@@ -94,8 +110,10 @@ bool isMir(std::string_view path, const LlcFlags& flags) {
 bool looksLikeMir(std::string_view bytes) { return llvm::StringRef(bytes).contains("\nbody:"); }
 
 const llvm::MachineFunction& MirOutput::functionNamed(std::string_view name) const {
-  if (const llvm::MachineFunction* function = mir ? mir->find(name) : nullptr)
+  if (const llvm::MachineFunction* function = mir ? mir->find(name) : nullptr) {
+    refuseIfUnreadable(irFunctionOf(*function));
     return *function;
+  }
   if (assembly && assembly->find(name))
     throw Unsupported("virtual registers");
   throw Unsupported(unreadable.empty() ? "function that is missing from the output" : unreadable);
@@ -120,8 +138,8 @@ std::shared_ptr<const Assembly> MirOutput::codeOf(std::string_view name) {
 }
 
 MirProgram::MirProgram(InputFile input, LlcFlags flags, Compiler compiler)
-    : input_(std::move(input)), flags_(std::move(flags)), compiler_(std::move(compiler)),
-      file_(parseInput(input_, flags_)) {}
+    : input_(std::move(input)), flags_(withProcessorOf(input_, std::move(flags))),
+      compiler_(std::move(compiler)), file_(parseInput(input_, flags_, compiler_.release())) {}
 
 bool MirProgram::endsInCode() const {
   return llvm::none_of(std::array{"run-pass", "passes", "p", "stop-after", "stop-before"},
@@ -152,7 +170,7 @@ MirOutput MirProgram::take(const InputFile& given) const {
   MirOutput output{{.output = given.bytes}};
   try {
     if (looksLikeMir(given.bytes))
-      output.mir = parse(withFinalNewline(given.bytes), given.path, flags_);
+      output.mir = parse(withFinalNewline(given.bytes), given.path, flags_, compiler_.release());
     else
       output.assembly = std::make_shared<Assembly>(readCode(given.bytes, given.path));
   } catch (const Unsupported& error) {
@@ -162,7 +180,9 @@ MirOutput MirProgram::take(const InputFile& given) const {
 }
 
 MirOutput MirProgram::runAlone(const llvm::MachineFunction& function) {
-  return runOn(guarded<InputError>(input_.path + ": ", [&] { return std::move(file_).extract(function); }));
+  std::string alone =
+      guarded<InputError>(input_.path + ": ", [&] { return std::move(file_).extract(function); });
+  return runOn(spellMirForRelease(alone, compiler_.release()));
 }
 
 MirOutput MirProgram::runOn(const std::string& text) const {
@@ -181,7 +201,7 @@ MirOutput MirProgram::runOn(const std::string& text) const {
       output.assembly =
           std::make_shared<Assembly>(readCode(output.compilation.output, "the compiler's output"));
     else if (output.compilation.succeeded())
-      output.mir = parse(output.compilation.output, "the compiler's output", flags);
+      output.mir = parse(output.compilation.output, "the compiler's output", flags, compiler_.release());
   } catch (const std::runtime_error& error) {
     output.unreadable = error.what();
   }

@@ -1,6 +1,7 @@
 #include "verify/driver/compiled_program.h"
 
 #include "codegen/compile/given_code.h"
+#include "codegen/spelling/newer_ir.h"
 #include "verify/driver/witness_text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -15,7 +16,7 @@ namespace {
 WaveSizeOf waveSizesIn(const Program& program) {
   return [&program](std::string_view name) {
     const llvm::Function* function = program.find(name);
-    return function ? program.targetOf(*function).waveSize : 0;
+    return function && !isUnreadable(*function) ? program.targetOf(*function).waveSize : 0;
   };
 }
 
