@@ -238,11 +238,12 @@ CheckOptions Arguments::checkOptions() const {
   options.inputs = number("inputs", options.inputs);
   options.seed = number("seed", options.seed);
   options.knowledge = readKnowledge(*this);
+  options.audit = has("audit");
   options.smtFolder = value("dump-smt");
   if (!options.smtFolder.empty())
     makeFolder(options.smtFolder);
-  // A proof from the cache asks the solver nothing, and so would dump nothing.
-  else if (!has("no-cache"))
+  // A proof from the cache asks the solver nothing, and so would dump and audit nothing.
+  else if (!has("no-cache") && !options.audit)
     options.cacheFolder = defaultCacheFolder();
   return options;
 }

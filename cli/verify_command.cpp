@@ -271,6 +271,7 @@ Verdicts, from best to worst:
                inputsOption,
                seedOption,
                dumpSmtOption,
+               {"audit", "", "Check the prover: try on random waves all that it finds impossible"},
                {"dump-claims", "DIR", "Write what each proof shows there as SMT-LIB, to be rechecked"},
                compileTimeoutOption}),
           .run = verify};

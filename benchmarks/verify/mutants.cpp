@@ -15,7 +15,8 @@ constexpr size_t mostFunctionsPerFile = 8;
 LlcFlags configuration(size_t index) {
   constexpr const char* processors[] = {"gfx600", "gfx700",  "gfx803",  "gfx900",
                                         "gfx942", "gfx1030", "gfx1100", "gfx1200"};
-  LlcFlags flags({"-mtriple=amdgcn-amd-amdpal"});
+  LlcFlags flags({index % 5 < 2 || index % std::size(processors) == 0 ? "-mtriple=amdgcn-amd-amdpal"
+                                                                      : "-mtriple=amdgcn-amd-amdhsa"});
   flags.set("mcpu", processors[index % std::size(processors)]);
   if (index % 3 == 1)
     flags.set("global-isel");
@@ -24,22 +25,30 @@ LlcFlags configuration(size_t index) {
   return flags;
 }
 
-void mutateFile(const std::string& path, size_t index, unsigned perFunction, samples::MutantCounts& counts) {
+void mutateFile(const std::string& path, size_t index, unsigned perFunction,
+                samples::MutantResults& results) {
   try {
     const Program program({path, readFile(path)}, configuration(index));
     const CompiledProgram compiled(program);
     const std::vector<const llvm::Function*> functions = program.functions();
     const size_t stride = 1 + functions.size() / mostFunctionsPerFile;
     for (size_t i = 0; i < functions.size() && compiled.compilation().succeeded(); i += stride)
-      samples::tryMutants(compiled, *functions[i], perFunction, index << 16 | i, counts);
+      samples::tryMutants(compiled, *functions[i], perFunction, index << 16 | i, results);
   } catch (const std::runtime_error& error) {
     llvm::errs() << path << " is left out: " << error.what() << "\n";
   }
-  const std::string examples = std::exchange(counts.examples, {});
+  const std::string examples = std::exchange(results.examples, {});
   for (const llvm::StringRef line : llvm::split(examples, '\n'))
     if (!line.empty())
       llvm::outs() << "wrongly proved: " << configuration(index).text() << " " << line << "\n";
   llvm::outs().flush();
+}
+
+void print(const char* kind, const samples::MutantCounts& counts) {
+  llvm::outs() << kind << ": " << counts.tried << " mutants, " << counts.refuted << " refuted ("
+               << counts.refutedByProver << " by the prover alone), " << counts.provedEquivalent
+               << " proved equivalent, " << counts.undecided << " undecided, " << counts.wronglyProved
+               << " wrongly proved\n";
 }
 
 } // namespace
@@ -51,11 +60,11 @@ int main(int argc, char** argv) {
     llvm::errs() << "usage: bench_mutants MUTANTS_PER_FUNCTION FILE...\n";
     return 2;
   }
-  wavecheck::samples::MutantCounts counts;
+  wavecheck::samples::MutantResults results;
   for (int i = 2; i < argc; ++i)
-    wavecheck::mutateFile(argv[i], i, perFunction, counts);
-  llvm::outs() << counts.tried << " mutants: " << counts.refuted << " refuted (" << counts.refutedByProver
-               << " by the prover alone too), " << counts.provedEquivalent << " proved equivalent, "
-               << counts.undecided << " undecided, " << counts.wronglyProved << " wrongly proved\n";
-  return counts.wronglyProved == 0 ? 0 : 1;
+    wavecheck::mutateFile(argv[i], i, perFunction, results);
+  for (const auto& [kind, counts] : llvm::zip(wavecheck::samples::mutantKindNames, results.byKind))
+    wavecheck::print(kind, counts);
+  wavecheck::print("all", results.all);
+  return results.all.wronglyProved == 0 ? 0 : 1;
 }

@@ -150,6 +150,10 @@ private:
     AssemblyScanner scanner(statement);
     if (scanner.atEnd())
       return;
+    if (statement.starts_with(".line ") && !inlineAsm_ && scanner.take(".line")) {
+      line_ = readExpression(scanner, symbols_.scope()).value_or(line_ + 1) - 1;
+      return;
+    }
     if (block_ != Block::None)
       return readSetting(scanner);
     while (scanner.atName()) {

@@ -1,6 +1,7 @@
 #include "semantics/prover/prover.h"
 
 #include "semantics/prover/algebra.h"
+#include "semantics/prover/audit.h"
 #include "semantics/prover/diagram.h"
 #include "semantics/prover/enumerate.h"
 #include "semantics/prover/simulate.h"
@@ -181,9 +182,17 @@ bool Prover::areEqual(Term a, Term b, bool bySolver, const Deadline& deadline) {
   if (a == b || deadline.passed())
     return a == b;
   const Goal goal{graph_.boolean(true), a, b};
-  const Satisfiability status = withoutSolver(goal, deadline).status;
-  return (status == unknown && bySolver ? withCostlyUnknown(goal, deadline.within(lemmaQuery)).status
-                                        : status) == impossible;
+  Satisfiability status = withoutSolver(goal, deadline).status;
+  if (status == unknown && bySolver)
+    status = withCostlyUnknown(goal, deadline.within(lemmaQuery)).status;
+  if (status == impossible)
+    audit(goal, "a lemma");
+  return status == impossible;
+}
+
+void Prover::audit(const Goal& goal, std::string_view what) const {
+  if (audits_)
+    auditImpossible(goal.failure(), goal.premise.like(1), what);
 }
 
 /// From the inputs upward, replaces each term by an older one that agrees with it in tests and in a proof.
@@ -334,6 +343,8 @@ Answer Prover::findDifference(Term premise, Term a, Term b, llvm::ArrayRef<Term>
     if (deadline.passed())
       return {};
     Answer answer = decide(goal, deadline);
+    if (answer.status == impossible)
+      audit(goal, "an answer of the prover");
     if (answer.status != possible)
       return answer;
     ScalarEvaluator evaluate(answer.model);

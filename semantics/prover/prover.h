@@ -21,6 +21,8 @@ public:
   Prover(unsigned waveSize, bool maySolve, std::string smtFolder = {});
 
   Graph& graph() { return graph_; }
+  /// From now on, whatever it finds impossible is also tried on random waves. See audit.h.
+  void startAuditing() { audits_ = true; }
 
   /// Whether `a` and `b` can differ while `premise` and all `facts` hold. Satisfiable comes with a model on
   /// which the scalar evaluator agrees.
@@ -41,6 +43,7 @@ private:
   };
 
   bool areEqual(Term a, Term b, bool bySolver, const Deadline& deadline);
+  void audit(const Goal& goal, std::string_view what) const;
   Term shapeOf(const Goal& goal, bool cut);
   Answer decide(Goal goal, const Deadline& deadline);
   Answer withoutSolver(const Goal& goal, const Deadline& deadline);
@@ -60,6 +63,7 @@ private:
   llvm::DenseMap<unsigned, Progress> progress_;
   llvm::DenseSet<unsigned> softened_; ///< The shapes that byLargeDiagram has tried.
   bool maySolve_;
+  bool audits_ = false;
   bool wantsSolver_ = false;
   std::string smtFolder_;
   Method method_ = Method::Normalise;

@@ -6,31 +6,38 @@
 
 namespace wavecheck {
 
+std::vector<llvm::APInt> constantsIn(llvm::ArrayRef<Term> terms) {
+  std::vector<llvm::APInt> constants;
+  for (const Term term : terms)
+    if (term.isConstant() && term.width() > 4 && term.width() <= 64)
+      constants.push_back(term.value());
+  return constants;
+}
+
+Hint widened(const Hint& hint) {
+  return hint.kind == Hint::Kind::Float || hint.kind == Hint::Kind::LaneMask
+             ? hint
+             : Hint{.kind = Hint::Kind::Integer};
+}
+
 std::vector<uint64_t> signaturesOf(llvm::ArrayRef<Term> terms) {
   constexpr size_t samples = 512;
   constexpr unsigned rounds = 4;
   Graph& graph = terms.front().graph();
   Tape tape(graph, bestInstructionSet(), /*independentLanes=*/true);
   std::vector<Column> columns;
-  std::vector<llvm::APInt> constants;
-  for (const Term term : terms) {
+  columns.reserve(terms.size());
+  for (const Term term : terms)
     columns.push_back(tape.keep(term));
-    if (term.isConstant() && term.width() > 4 && term.width() <= 64)
-      constants.push_back(term.value());
-  }
   std::vector<std::pair<Column, Hint>> inputs;
-  for (const Term variable : tape.variables()) {
-    Hint hint = variable.is(Op::Var) ? graph.variable(variable).hint
-                                     : Hint{.kind = Hint::Kind::Below, .number = graph.waveSize()};
-    // What tests hold fixed or tidy must vary here, as it does in a proof.
-    if (variable.is(Op::Var) && hint.kind != Hint::Kind::Float && hint.kind != Hint::Kind::LaneMask)
-      hint = {.kind = Hint::Kind::Integer};
-    inputs.emplace_back(tape.keep(variable), hint);
-  }
+  for (const Term variable : tape.variables())
+    inputs.emplace_back(tape.keep(variable),
+                        variable.is(Op::Var) ? widened(graph.variable(variable).hint)
+                                             : Hint{.kind = Hint::Kind::Below, .number = graph.waveSize()});
   tape.finish();
 
   Evaluator evaluator(tape, samples);
-  Sampler sampler(1, constants);
+  Sampler sampler(1, constantsIn(terms));
   std::vector<uint64_t> signatures(terms.size());
   std::vector<char> varies(terms.size());
   for (unsigned round = 0; round < rounds; ++round) {

@@ -12,6 +12,14 @@ protected:
   }
 };
 
+TEST_F(Claims, OfARightProofPassAnAudit) {
+  const Words command{"verify", "-mcpu=gfx900", "--json",
+                      WAVECHECK_SOURCE_DIR "/tests/cases/proofs/sadd-sat-i128.ll"};
+  const Finished audited = wavecheck(command + Words{"--audit"});
+  EXPECT_EQ(audited.code, 0);
+  EXPECT_THAT(audited.column("verdict"), testing::ElementsAre("proved"));
+}
+
 TEST_F(Claims, OfProofsAreConfirmedByAnotherSolver) {
   Finished run = wavecheck({"verify", "-mcpu=gfx900", "--dump-claims", path("claims")}, R"(
     define i64 @"wide/abs"(i64 %a) {

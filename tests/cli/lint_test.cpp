@@ -44,6 +44,40 @@ TEST_F(Lint, GivesJsonAndFailsOnDoubtOnlyIfAsked) {
   EXPECT_EQ(wavecheck(doubtful + Words{"--require=proved"}, threeFunctions).code, 1);
 }
 
+TEST_F(Lint, ExpandsMacrosAndKeepsTheirLines) {
+  write("lanes.inc", ".macro pick to, lane=s4\n  v_readlane_b32 \\to, v0, \\lane\n.endm\n");
+  const auto withGap = [&](int gap) {
+    return wavecheck({"lint", "-mcpu=gfx900",
+                      write("by hand é.s", "gap = " + std::to_string(gap) +
+                                               "\r\n"
+                                               ".include \"lanes.inc\"\r\n"
+                                               "f:\r\n"
+                                               "1: pick s5 ; on the second turn, s4 is new\r\n"
+                                               "  v_readfirstlane_b32 s4, /* any */ v1\r\n"
+                                               "  .rept gap\r\n"
+                                               "    .if gap > 1\r\n"
+                                               "      v_mov_b32 v[gap + 1], 1.0\r\n"
+                                               "    .endif\r\n"
+                                               "  .endr\r\n"
+                                               "  s_cbranch_scc0 1b\r\n"
+                                               "  s_endpgm")});
+  };
+  EXPECT_EQ(withGap(3).code, 0);
+  EXPECT_THAT(withGap(2).output, AllOf(HasSubstr("`v_readlane_b32 s5, v0, s4` (line 4) reads s4"),
+                                       HasSubstr("(line 5) writes it, with 3 of 4 wait states"),
+                                       HasSubstr("8   v_mov_b32 v[gap + 1], 1.0")));
+}
+
+TEST_F(Lint, NamesTheLineOfAFaultInMacros) {
+  const auto errorIn = [](const std::string& text) {
+    return wavecheck({"lint", "-mcpu=gfx900"}, text).errors;
+  };
+  EXPECT_THAT(errorIn("s_nop 0\n.if unset\n.endif\n"), HasSubstr(":2: expected absolute expression"));
+  EXPECT_THAT(errorIn("s_nop 0\n.macro m\ns_nop 0\n"), HasSubstr(":2: no matching '.endmacro'"));
+  EXPECT_THAT(errorIn(".macro m\nv_mov_b32 v[, 0\n.endm\nm\n"), HasSubstr(":2: "));
+  EXPECT_THAT(errorIn(".macro m\nm\n.endm\nm\n"), HasSubstr("macros cannot be nested"));
+}
+
 TEST_F(Lint, LeavesWaitsAsItWas) {
   EXPECT_THAT(wavecheck({"waits", "-mcpu=gfx900", "--json"}, threeFunctions).column("verdict"),
               ElementsAre("miscompile", "proved", "proved"));

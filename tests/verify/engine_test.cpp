@@ -48,6 +48,15 @@ TEST(Engine, ProvesNoMutantThatTestingRefutes) {
       %r = call <2 x half> @llvm.fmuladd.v2f16(<2 x half> %a, <2 x half> %b, <2 x half> %c)
       ret <2 x half> %r
     }
+    @table = addrspace(4) constant [2 x i32] [i32 5, i32 7]
+    define i32 @look(ptr %p, i1 %second) {
+      %at = select i1 %second, i32 1, i32 0
+      %entry = getelementptr i32, ptr addrspace(4) @table, i32 %at
+      %a = load i32, ptr addrspace(4) %entry
+      %b = load i32, ptr %p
+      %r = add i32 %a, %b
+      ret i32 %r
+    }
     define amdgpu_kernel void @copy(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %limit) {
       %id = call i32 @llvm.amdgcn.workitem.id.x()
       %wanted = icmp ult i32 %id, %limit
@@ -62,15 +71,18 @@ TEST(Engine, ProvesNoMutantThatTestingRefutes) {
     done:
       ret void
     })";
-  samples::MutantCounts counts;
+  samples::MutantResults results;
   for (const char* processor : {"-mcpu=gfx700", "-mcpu=gfx900", "-mcpu=gfx1100"}) {
     const Program program({"mutants.ll", source}, LlcFlags({processor}));
     const CompiledProgram compiled(program);
     for (const llvm::Function* function : program.functions())
-      samples::tryMutants(compiled, *function, 6, 1, counts, /*proofSeconds=*/1);
+      samples::tryMutants(compiled, *function, 12, 1, results, /*proofSeconds=*/0.1);
   }
-  EXPECT_EQ(counts.wronglyProved, 0U) << counts.examples;
-  EXPECT_GT(counts.refutedByProver, 10U);
+  EXPECT_EQ(results.all.wronglyProved, 0U) << results.examples;
+  EXPECT_GT(results.all.refutedByProver, 10U);
+  for (const auto& [kind, counts] : llvm::zip(samples::mutantKindNames, results.byKind))
+    EXPECT_GT(counts.tried, 0U) << kind;
+  EXPECT_GT(results.byKind[size_t(samples::MutantKind::Rare)].refuted, 0U);
 }
 
 } // namespace

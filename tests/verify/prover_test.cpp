@@ -1,4 +1,5 @@
 #include "semantics/prover/algebra.h"
+#include "semantics/prover/audit.h"
 #include "semantics/prover/diagram.h"
 #include "semantics/prover/enumerate.h"
 #include "semantics/prover/magnitudes.h"
@@ -262,6 +263,24 @@ TEST(Prover, UsesAFactOnlyAsFarAsItGoes) {
   const Answer answer = prover.findDifference(always, a & 15, a, {ult(a, 17)}, Deadline(10));
   ASSERT_EQ(answer.status, possible);
   EXPECT_EQ(answer.model.variables.at("a"), 16U);
+}
+
+TEST(Audit, FindsWhatNeedsLanesToDifferAndRespectsWhatIsGiven) {
+  Graph graph;
+  const Term x = input(graph, "x", 32), always = graph.boolean(true);
+  const Term differs = ne(x, readLane(x, graph.constant(32, 0)));
+  EXPECT_THROW(auditImpossible(differs, always, "a claim"), FailedAudit);
+  EXPECT_THROW(auditImpossible(eq(x, 0x12345678), always, "a claim"), FailedAudit);
+  EXPECT_NO_THROW(auditImpossible(differs, eq(x, 0), "a claim"));
+}
+
+TEST(Audit, GivesAllLanesOneMemory) {
+  Graph graph;
+  const Term own = input(graph, "p", 64), first = readLane(own, graph.constant(32, 0));
+  const auto byteAt = [&](Term address) { return graph.make(Op::InitialByte, 8, {address}); };
+  const Term differs = ne(byteAt(own), byteAt(first));
+  EXPECT_THROW(auditImpossible(differs, graph.boolean(true), "a claim"), FailedAudit);
+  EXPECT_NO_THROW(auditImpossible(differs & eq(own, first), graph.boolean(true), "a claim"));
 }
 
 TEST(ProofCache, FindsTheSameObligationUnderOtherNamesAndNoOther) {

@@ -16,6 +16,7 @@ struct CheckOptions {
   uint64_t seed = 1;
   /// With this off, only the prover can refute: for measuring the prover on its own.
   bool test = true;
+  bool audit = false; ///< Try on random waves all that the prover finds impossible.
   /// Tried before any other input.
   std::vector<Witness> firstInputs;
   std::shared_ptr<const Knowledge> knowledge; ///< What the user says of the inputs, if anything.

@@ -125,6 +125,7 @@ private:
                              shortLoops ? std::max(statistics.iterations, 1U) : iterationsWhenBounded,
                          .knownDefined = tester_.result().inputs > 0,
                          .maySolve = bySolver,
+                         .audit = options_.audit,
                          .smtFolder = options_.smtFolder,
                          .cacheFolder = options_.cacheFolder,
                          .claimFile = options_.claimFile};

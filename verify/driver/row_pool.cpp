@@ -3,6 +3,7 @@
 #include "support/files.h"
 #include "support/shell.h"
 #include "verify/driver/result_json.h"
+#include "verify/proving/refinement.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -11,7 +12,6 @@
 namespace wavecheck {
 namespace {
 
-constexpr std::string_view failurePrefix = "the checker failed: ";
 constexpr std::string_view refusalPrefix = "it cannot be checked: ";
 
 Row unchecked(Row row, std::string_view prefix, const std::string& cause) {
@@ -71,14 +71,14 @@ Row checkAgain(const RowWork& work, size_t function, CheckOptions options, const
     return unproved(parseJson<Row>(ending.output, "a worker"), cause);
   if (ending.ending == Ending::TimedOut)
     return unchecked(work.emptyRow(function), "", "function too large to check within --timeout");
-  return unchecked(work.emptyRow(function), failurePrefix, describeEnding(ending));
+  return unchecked(work.emptyRow(function), checkerFailure, describeEnding(ending));
 }
 
 } // namespace
 
 bool checkerFailed(const Result& result) {
   return result.verdict == Verdict::Unsupported &&
-         (result.reason.starts_with(failurePrefix) || result.reason.starts_with(refusalPrefix));
+         (result.reason.starts_with(checkerFailure) || result.reason.starts_with(refusalPrefix));
 }
 
 void checkInWorkers(const RowWork& work, size_t first, size_t count, const CheckOptions& options,

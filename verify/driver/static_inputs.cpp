@@ -1,6 +1,7 @@
 #include "verify/driver/static_inputs.h"
 
 #include "codegen/compile/given_code.h"
+#include "codegen/compile/macros.h"
 #include "codegen/mir/mir_program.h"
 #include "codegen/read/device_images.h"
 #include "verify/driver/allocated_mir.h"
@@ -110,8 +111,8 @@ private:
     Row row{.file = input_.path, .flags = flags_.text()};
     attempt(row, [&] {
       bool asks64 = StringRef(flags_.features()).contains("+wavefrontsize64");
-      Assembly assembly =
-          readCode(image.bytes, input_.path, [&](std::string_view) { return asks64 ? 64 : 0; });
+      Assembly assembly = readCode(expandMacros(image.bytes, input_.path), input_.path,
+                                   [&](std::string_view) { return asks64 ? 64 : 0; });
       if (assembly.functions.empty() && assembly.targetId.empty())
         throw InputError(input_.path + ": it holds no instruction");
       row.mcpu = processorOf(assembly);

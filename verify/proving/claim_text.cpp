@@ -22,24 +22,29 @@ bool isRelaxed(Term query) {
 
 } // namespace
 
-std::string claimsAsSmtLib(const ProvedClaims& proof) {
-  Term given = proof.active.like(1);
-  for (const Term fact : proof.facts)
-    given = given & fact;
-  std::vector<Term> failures;
-  for (const Term again : proof.beyondBound) {
-    if (proof.loopsEnd)
-      failures.push_back(again);
-    else
-      given = given & ~again;
-  }
-  for (const Claim& claim : proof.claims)
-    failures.push_back((claim.lanes == Claim::Lanes::Active ? proof.active : ~proof.active) & claim.premise &
-                       ne(claim.expected, claim.actual));
+Term ProvedClaims::given() const {
+  Term all = active.like(1);
+  for (const Term fact : facts)
+    all = all & fact;
+  if (!loopsEnd)
+    for (const Term again : beyondBound)
+      all = all & ~again;
+  return all;
+}
 
+std::vector<Term> ProvedClaims::failures() const {
+  std::vector<Term> conditions = loopsEnd ? beyondBound : std::vector<Term>();
+  for (const Claim& claim : claims)
+    conditions.push_back((claim.lanes == Claim::Lanes::Active ? active : ~active) & claim.premise &
+                         ne(claim.expected, claim.actual));
+  return conditions;
+}
+
+std::string claimsAsSmtLib(const ProvedClaims& proof) {
+  const Term given = proof.given();
   std::string text;
   llvm::DenseSet<unsigned> written;
-  for (const Term failure : failures) {
+  for (const Term failure : proof.failures()) {
     const Term query = given & failure;
     if (query.isZero() || !written.insert(query.id()).second)
       continue;

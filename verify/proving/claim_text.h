@@ -11,6 +11,11 @@ struct ProvedClaims {
   Term active;                   ///< Whether the lane is one of those that made the call.
   std::vector<Term> beyondBound; ///< For each loop, that it goes on where unrolling stopped.
   bool loopsEnd = true;          ///< Whether it showed that none does. Otherwise it assumed so.
+
+  /// All that it assumed.
+  Term given() const;
+  /// The conditions that it showed cannot hold then.
+  std::vector<Term> failures() const;
 };
 
 /// One SMT-LIB script with a query for each claim, to which every answer should be `unsat`. Before each query

@@ -1,5 +1,6 @@
 #include "verify/proving/refinement.h"
 
+#include "semantics/prover/audit.h"
 #include "semantics/prover/proof_cache.h"
 #include "semantics/prover/prover.h"
 #include "semantics/state/sampler.h"
@@ -119,7 +120,10 @@ public:
   Refinement(Comparison& comparison, const ProofOptions& options, const Deadline& deadline)
       : comparison_(comparison), options_(options), deadline_(deadline), launch_(comparison.launch()),
         graph_(*launch_.graph), source_(launch_, Side::Source), target_(launch_, Side::Target),
-        prover_(graph_.waveSize(), options.maySolve, options.smtFolder) {}
+        prover_(graph_.waveSize(), options.maySolve, options.smtFolder) {
+    if (options.audit)
+      prover_.startAuditing();
+  }
 
   ProofAttempt run() {
     ProofAttempt attempt = attemptProof();
@@ -151,7 +155,7 @@ private:
     if (attempt.result.verdict != Verdict::Proved)
       return attempt;
     if (ends) {
-      writeClaims(*claims, /*loopsEnd=*/true);
+      handOver(*claims, /*loopsEnd=*/true);
       return attempt;
     }
     // The bound is on the source's loops. Code that outlasts them may never end.
@@ -168,18 +172,24 @@ private:
       attempt.suspect = std::move(beyond.suspect);
       attempt.lane = beyond.lane;
     }
-    writeClaims(*claims, /*loopsEnd=*/false);
+    handOver(*claims, /*loopsEnd=*/false);
     attempt.result.verdict = Verdict::Bounded;
     attempt.result.iterations = options_.iterations;
     return attempt;
   }
 
-  void writeClaims(llvm::ArrayRef<Claim> claims, bool loopsEnd) const {
-    if (options_.claimFile.empty())
-      return;
+  /// Gives what has been proved to those who check it again.
+  void handOver(llvm::ArrayRef<Claim> claims, bool loopsEnd) const {
     ProvedClaims proof{claims, facts_, launch_.active(), source_.beyondBound, loopsEnd};
     llvm::append_range(proof.beyondBound, target_.beyondBound);
-    writeFile(options_.claimFile, claimsAsSmtLib(proof));
+    if (options_.audit) {
+      Term fails = graph_.boolean(false);
+      for (const Term failure : proof.failures())
+        fails = fails | failure;
+      auditImpossible(fails, proof.given(), "a claim that was proved");
+    }
+    if (!options_.claimFile.empty())
+      writeFile(options_.claimFile, claimsAsSmtLib(proof));
   }
 
   static ProofAttempt unproved(std::string reason) {
@@ -441,6 +451,8 @@ ProofAttempt proveRefinement(Comparison& comparison, const ProofOptions& options
     return Refinement(comparison, options, deadline).run();
   } catch (const Unsupported& limit) {
     return {{.verdict = Verdict::Tested, .reason = limit.what()}};
+  } catch (const FailedAudit& fault) {
+    return {{.verdict = Verdict::Unsupported, .reason = std::string(checkerFailure) + fault.what()}};
   }
 }
 

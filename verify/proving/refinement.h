@@ -19,6 +19,9 @@ struct ProofOptions {
   bool maySolve = true;
   /// Give all claims to Z3 as they are, in one query: for measuring what the other methods add.
   bool onlyZ3 = false;
+  /// Try on random waves all that the prover finds impossible, and the claims as they were before any
+  /// rewrite.
+  bool audit = false;
   std::string smtFolder;
   std::string cacheFolder;
   std::string claimFile; ///< If set, a proof writes its claims there.
@@ -33,6 +36,9 @@ struct ProofAttempt {
   std::optional<Witness> suspect;
   unsigned lane = 0;
 };
+
+/// How the reason of an `unsupported` verdict begins if wavecheck itself is at fault.
+constexpr std::string_view checkerFailure = "the checker failed: ";
 
 inline Result neverDefined() {
   return {.verdict = Verdict::Undefined, .reason = "the source has undefined behaviour on every input"};

@@ -29,6 +29,12 @@ TracedValue sum(TracedValue a, TracedValue b) {
   return {origins, a.base, int32_t(uint32_t(a.offset) + uint32_t(b.offset))};
 }
 
+/// At the entry that holds a symbol's address.
+bool pointsIntoSymbolTable(const DescribedCode& code, const TracedValue& value) {
+  return value.base == Base::Symbol && !(value.origins & origin::loaded) &&
+         code.instruction(value.offset).operands.back().relocation.starts_with("gotpcrel");
+}
+
 TracedValue constant(int64_t value) { return {0, Base::Zero, int32_t(value)}; }
 
 struct State {
@@ -260,7 +266,7 @@ private:
       return {isListed ? entry_.kernargWords[offset / 4] : origin::loaded, Base::KernargWord,
               int32_t(offset)};
     }
-    if (from.base == Base::Symbol)
+    if (pointsIntoSymbolTable(code_, from))
       return {origin::loaded | origin::programCounter, Base::Symbol, from.offset};
     if (word == 0 && loadsScratchDescriptor(from, result))
       return {origin::scratch, code_.target.os != OperatingSystem::Pal || entry_.ownsProgramCounter
@@ -339,8 +345,13 @@ std::string calleeOf(const DescribedCode& code, size_t index, const TracedRegist
   const std::vector<Operand>& operands = code.instruction(index).operands;
   if (operands.empty() || operands.back().kind != Operand::Kind::Register)
     return operands.empty() ? "" : operands.back().name;
-  const TracedValue target = registers.valueOf(operands.back().reg);
-  return target.base == Base::Symbol ? code.instruction(target.offset).operands.back().name : "";
+  return symbolAt(code, registers.valueOf(operands.back().reg));
+}
+
+std::string symbolAt(const DescribedCode& code, const TracedValue& address) {
+  return address.base == Base::Symbol && !pointsIntoSymbolTable(code, address)
+             ? code.instruction(address.offset).operands.back().name
+             : "";
 }
 
 EntryValues calleeEntry() {

@@ -88,6 +88,9 @@ void traceOrigins(const DescribedCode& code, const EntryValues& entry,
 /// The symbol that a call goes to. Empty if that is not known.
 std::string calleeOf(const DescribedCode& code, size_t index, const TracedRegisters& registers);
 
+/// The function or variable that an address lies in. Empty if that is not known.
+std::string symbolAt(const DescribedCode& code, const TracedValue& address);
+
 /// The registers that a function which is called finds its scratch memory by.
 EntryValues calleeEntry();
 

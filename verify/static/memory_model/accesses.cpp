@@ -75,7 +75,9 @@ std::vector<MachineAccess> accessesOf(const DescribedCode& code, const llvm::Fun
       access.traffic = traffic::calls;
     if (description.space == MemorySpace::None || description.memory > MemoryClass::Atomic)
       return;
-    access.origins = registers.address().origins;
+    const TracedValue address = registers.address();
+    access.origins = address.origins;
+    access.variable = symbolAt(code, address);
     access.mayBeLds = description.space == MemorySpace::Lds || description.space == MemorySpace::Flat;
     if (description.unit == ExecutionUnit::Lds ? access.mayBeLds
                                                : description.space == MemorySpace::Flat && flatReachesLds)

@@ -11,7 +11,8 @@ struct MachineAccess {
   bool mayBeLds = false;
   /// What it surely is. Spills, and loads of arguments and other constants, are none of it.
   Traffic traffic = 0;
-  Origins origins = 0; ///< Of its address.
+  Origins origins = 0;  ///< Of its address.
+  std::string variable; ///< The one that it surely reaches, if any.
 };
 
 /// One for each instruction. `constants` are the addresses of the source's loads that need no order.

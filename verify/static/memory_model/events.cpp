@@ -21,13 +21,6 @@ namespace intrinsic = llvm::Intrinsic;
 using llvm::AtomicOrdering;
 using Presence = Event::Presence;
 
-llvm::SmallVector<const llvm::Value*, 4> objectsOf(const llvm::Value& pointer) {
-  llvm::SmallVector<const llvm::Value*, 4> objects;
-  constexpr unsigned mostSteps = 32;
-  llvm::getUnderlyingObjects(&pointer, objects, nullptr, mostSteps);
-  return objects;
-}
-
 unsigned spaceOf(const llvm::Value& pointer) { return pointer.getType()->getPointerAddressSpace(); }
 
 bool isConstantSpace(unsigned number) {
@@ -75,18 +68,6 @@ Reach reachOf(const llvm::Value& pointer) {
   return reach;
 }
 
-AtomicOrdering orderingOf(const llvm::Instruction& instruction) {
-  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
-    return load->getOrdering();
-  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
-    return store->getOrdering();
-  if (const auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction))
-    return swap->getMergedOrdering();
-  if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction))
-    return update->getOrdering();
-  return llvm::cast<llvm::FenceInst>(instruction).getOrdering();
-}
-
 /// Whether an atomic may be one that leaves memory as it is, such as an addition of 0.
 bool mayChangeNothing(const llvm::Instruction& instruction) {
   const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction);
@@ -109,6 +90,10 @@ bool isUsedWhole(const llvm::Instruction& load) {
   return llvm::any_of(load.users(), [](const llvm::User* user) {
     return llvm::isa<llvm::StoreInst, llvm::ReturnInst>(user);
   });
+}
+
+llvm::StringRef scopeNameOf(const llvm::Instruction& instruction) {
+  return instruction.getContext().getSyncScopeName(*llvm::getAtomicSyncScopeID(&instruction)).value_or("");
 }
 
 class EventFinder {
@@ -146,6 +131,7 @@ public:
     tieFences(steps_, out_);
     for (Event& event : out_.events)
       settlePresence(event);
+    out_.isPartlyChecked |= mayChangePlaces();
     out_.plain.assign(plain_.begin(), plain_.end());
     out_.allVolatile = ~notVolatile_ & (traffic::loads | traffic::stores);
     return std::move(out_);
@@ -161,6 +147,23 @@ private:
     return shape && items <= code_.target.waveSize;
   }
 
+  /// Whether accesses that look alike and ask for different orders lie in different arms of a branch. Pairing
+  /// cannot tell which arm of the code is which.
+  bool mayChangePlaces() const {
+    const auto demandOf = [](const Event& event) {
+      const auto widest = [](const Orders& orders) { return orders.empty() ? Scope::Wave : orders[0].scope; };
+      return std::tuple(event.coherence, widest(event.releases), widest(event.acquires));
+    };
+    std::map<std::pair<EventKind, Origins>, const Event*> last;
+    for (const Event& event : out_.events) {
+      const Event* other = std::exchange(last[{event.kind, event.origins}], &event);
+      if (event.kind <= EventKind::Atomic && other && demandOf(*other) != demandOf(event) &&
+          !steps_.dominators.dominates(other->instruction->getParent(), event.instruction->getParent()))
+        return true;
+    }
+    return false;
+  }
+
   void settlePresence(Event& event) const {
     if (event.presence != Presence::Sure ||
         (steps_.alwaysRuns(event.instruction->getParent()) && !out_.mayEndEarly))
@@ -170,17 +173,11 @@ private:
   }
 
   Order orderOf(const llvm::Instruction& instruction) const {
-    llvm::StringRef name =
-        source_.getContext().getSyncScopeName(*llvm::getAtomicSyncScopeID(&instruction)).value_or("");
-    const bool isOneSpace = name.consume_back("one-as");
-    name.consume_back("-");
-    Order order{.cause = &instruction, .ordersLds = !isOneSpace};
-    if (name.empty())
-      order.scope = Scope::System;
-    else if (name == "agent" || name == "cluster")
-      order.scope = Scope::Agent;
-    else if (name == "workgroup" && !isOneWave_)
-      order.scope = Scope::Group;
+    Order order{.cause = &instruction,
+                .scope = scopeOf(instruction),
+                .ordersLds = !scopeNameOf(instruction).ends_with("one-as")};
+    if (order.scope == Scope::Group && isOneWave_)
+      order.scope = Scope::Wave;
     return order;
   }
 
@@ -409,6 +406,35 @@ bool asksForOrder(const llvm::Function& source) {
 
 SourceEvents eventsOf(const llvm::Function& source, const DescribedCode& code) {
   return EventFinder(source, code).find();
+}
+
+llvm::SmallVector<const llvm::Value*, 4> objectsOf(const llvm::Value& pointer) {
+  llvm::SmallVector<const llvm::Value*, 4> objects;
+  constexpr unsigned mostSteps = 32;
+  llvm::getUnderlyingObjects(&pointer, objects, nullptr, mostSteps);
+  return objects;
+}
+
+AtomicOrdering orderingOf(const llvm::Instruction& access) {
+  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&access))
+    return load->getOrdering();
+  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&access))
+    return store->getOrdering();
+  if (const auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&access))
+    return swap->getMergedOrdering();
+  if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&access))
+    return update->getOrdering();
+  return llvm::cast<llvm::FenceInst>(access).getOrdering();
+}
+
+Scope scopeOf(const llvm::Instruction& instruction) {
+  llvm::StringRef name = scopeNameOf(instruction);
+  name.consume_back("one-as");
+  name.consume_back("-");
+  return name.empty()                           ? Scope::System
+         : name == "agent" || name == "cluster" ? Scope::Agent
+         : name == "workgroup"                  ? Scope::Group
+                                                : Scope::Wave;
 }
 
 Origins originsOf(const llvm::Value& pointer) {

@@ -4,6 +4,7 @@
 #include "verify/static/origins.h"
 
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Support/AtomicOrdering.h>
 
 namespace llvm {
 class Function;
@@ -102,6 +103,11 @@ bool asksForOrder(const llvm::Function& source);
 /// `code` tells which calls were inlined.
 SourceEvents eventsOf(const llvm::Function& source, const DescribedCode& code);
 
+/// What a pointer may be an offset from.
+llvm::SmallVector<const llvm::Value*, 4> objectsOf(const llvm::Value& pointer);
+/// The scope of an atomic or a fence, as the source names it.
+Scope scopeOf(const llvm::Instruction& instruction);
+llvm::AtomicOrdering orderingOf(const llvm::Instruction& access);
 /// The arguments that a pointer is an offset from, or origin::untraced.
 Origins originsOf(const llvm::Value& pointer);
 /// Whether a load reads what nothing writes while the kernel runs.

@@ -301,12 +301,12 @@ private:
   std::optional<Flaw> missingForFence(const Event& fence, size_t from) {
     if (fence.presence == Presence::Optional || (fence.presence == Presence::UnlessFolded && !hasBranches_))
       return std::nullopt;
-    auto scopeOf = [](const Orders& orders) {
+    auto reachOf = [](const Orders& orders) {
       return !orders.empty() && orders[0].ordersGlobal ? orders[0].scope : Scope::Wave;
     };
-    const Scope released = scopeOf(fence.releases);
+    const Scope released = reachOf(fence.releases);
     bool isDirty = caches_.releaseWritesBack(released);
-    Levels stale = caches_.staleAfterAcquire(scopeOf(fence.acquires));
+    Levels stale = caches_.staleAfterAcquire(reachOf(fence.acquires));
     for (size_t place = from; place < order_.size() && (isDirty || stale != 0); ++place) {
       if (!paths_.spend())
         return std::nullopt;

@@ -73,10 +73,20 @@ bool storesGlobally(const llvm::Instruction& instruction) {
          !llvm::isa<llvm::UndefValue>(instruction.getOperand(0));
 }
 
+/// Whether an access can be known to reach a variable, to a compiler that sees through all it can.
+bool mayResolveTo(const llvm::Instruction& access, llvm::StringRef variable) {
+  const std::optional<llvm::MemoryLocation> location = llvm::MemoryLocation::getOrNone(&access);
+  return !location || llvm::any_of(objectsOf(*location->Ptr), [&](const llvm::Value* object) {
+    return llvm::isa<llvm::GlobalVariable>(object) ? object->getName() == variable
+                                                   : !llvm::isa<llvm::Argument>(object);
+  });
+}
+
 /// A read in the source, and what may have changed its bytes. That is null for the caller.
 struct Clobber {
   const llvm::Instruction* read;
   const llvm::Instruction* write;
+  bool acquires = false; ///< It does not write there itself, but brings in the writes of others.
 };
 
 /// What the source's reads and writes of global memory say of a scalar load.
@@ -98,10 +108,10 @@ public:
   }
 
   /// One of the reads that an address can belong to, if every one of them may follow a write.
-  std::optional<Clobber> clobberOf(Origins address) {
+  std::optional<Clobber> clobberOf(const MachineAccess& load) {
     std::optional<Clobber> found;
     for (const auto& [read, origins] : reads_) {
-      if (!mayComeFrom(address, origins))
+      if (load.variable.empty() ? !mayComeFrom(load.origins, origins) : !mayResolveTo(*read, load.variable))
         continue;
       found = clobberOf(*read);
       if (!found)
@@ -116,20 +126,35 @@ public:
 private:
   void add(const llvm::Instruction& instruction) {
     ++questionsLeft_;
+    if (acquires(instruction))
+      writes_.push_back({nullptr, &instruction, true});
     if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
       const unsigned space = load->getPointerAddressSpace();
       if (space != llvm::AMDGPUAS::LOCAL_ADDRESS && space != llvm::AMDGPUAS::PRIVATE_ADDRESS)
         reads_.emplace_back(load, originsOf(*load->getPointerOperand()));
-      if (isGlobal(*load->getPointerOperand()) && llvm::isAcquireOrStronger(load->getOrdering()))
-        writes_.push_back(load);
     } else if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
       addCall(*call);
     } else if (storesGlobally(instruction)) {
-      writes_.push_back(&instruction);
+      writes_.push_back({nullptr, &instruction});
       // A loop of compare-and-swap may start from any old value.
       if (hasSwapLoops_ && llvm::isa<llvm::AtomicRMWInst>(instruction))
         reads_.emplace_back(&instruction, originsOf(*instruction.getOperand(0)));
     }
+  }
+
+  /// A fence acquires through an earlier atomic. Those of a work-group go with its barriers, at which only
+  /// the stores before them count.
+  bool acquires(const llvm::Instruction& instruction) {
+    if (!instruction.isAtomic() || llvm::isa<llvm::StoreInst>(instruction))
+      return false;
+    const bool isFence = llvm::isa<llvm::FenceInst>(instruction);
+    if (!isFence && !isGlobal(*instruction.getOperand(0)))
+      return false;
+    if (!isFence)
+      lastAtomicRead_ = &instruction;
+    return llvm::isAcquireOrStronger(orderingOf(instruction)) &&
+           scopeOf(instruction) > (isFence ? Scope::Group : Scope::Wave) && lastAtomicRead_ &&
+           (!isFence || llvm::isPotentiallyReachable(lastAtomicRead_, &instruction, nullptr, &dominators_));
   }
 
   /// An intrinsic may ask for a scalar load, and so may inline assembly or an inlined callee.
@@ -137,7 +162,7 @@ private:
     const llvm::Function* callee = call.getCalledFunction();
     if (callee && !callee->isIntrinsic() && symbols_.contains(callee->getName())) {
       if (callee->isDeclaration() || llvm::any_of(llvm::instructions(*callee), storesGlobally))
-        writes_.push_back(&call);
+        writes_.push_back({nullptr, &call});
       return;
     }
     const bool takesAddress = llvm::any_of(call.args(), [](const llvm::Use& argument) {
@@ -154,17 +179,17 @@ private:
     if (!isNew || !load || readsConstant(read, *load->getPointerOperand()) ||
         load->hasMetadata("amdgpu.noclobber"))
       return known->second;
-    for (const llvm::Instruction* write : writes_) {
+    for (const auto& [unused, write, isAcquire] : writes_) {
       if (questionsLeft_ == 0) {
         isUnsure_ = true;
         return std::nullopt;
       }
       --questionsLeft_;
       if (write == load || !llvm::isPotentiallyReachable(write, load, nullptr, &dominators_) ||
-          !mayChange(*write, *load))
+          !(isAcquire ? isShared(*load) : mayChange(*write, *load)))
         continue;
       if (!mayFold_ || dominators_.dominates(write, load))
-        return known->second = {load, write};
+        return known->second = {load, write, isAcquire};
       isUnsure_ = true;
     }
     if (llvm::isCallableCC(function_.getCallingConv()))
@@ -172,9 +197,17 @@ private:
     return known->second;
   }
 
+  /// What `noalias` promises holds against other work-items too.
+  static bool isShared(const llvm::LoadInst& load) {
+    return llvm::none_of(objectsOf(*load.getPointerOperand()), [](const llvm::Value* object) {
+      const auto* argument = llvm::dyn_cast<llvm::Argument>(object);
+      return argument && argument->hasNoAliasAttr();
+    });
+  }
+
   bool mayChange(const llvm::Instruction& write, const llvm::LoadInst& load) {
     const llvm::MemoryLocation location = llvm::MemoryLocation::get(&load);
-    if (llvm::isa<llvm::CallBase, llvm::LoadInst>(write))
+    if (llvm::isa<llvm::CallBase>(write))
       return llvm::isModSet(aliases_.getModRefInfo(&write, location));
     return !aliases_.isNoAlias(llvm::MemoryLocation::get(&write), location);
   }
@@ -193,7 +226,8 @@ private:
   bool hasSwapLoops_;
   bool isUnsure_ = false;
   std::vector<std::pair<const llvm::Instruction*, Origins>> reads_;
-  std::vector<const llvm::Instruction*> writes_; ///< With acquires, which bring in the writes of others.
+  std::vector<Clobber> writes_; ///< Each with no read yet.
+  const llvm::Instruction* lastAtomicRead_ = nullptr;
   llvm::DenseMap<const llvm::Instruction*, std::optional<Clobber>> clobbers_;
   size_t questionsLeft_ = 256; ///< With one more for each instruction.
 };
@@ -221,22 +255,24 @@ void checkScalarLoads(const DescribedCode& code, const llvm::Function& source, c
     return;
   const std::vector<MachineAccess> accesses = accessesOf(code, source, 0);
   std::optional<SourceMemory> memory;
-  std::set<Origins> judged;
+  std::set<std::pair<Origins, std::string>> judged;
   for (const auto& [load, cause] : loads) {
     // The compiler has loads of its own, from the launch's pointers and from tables beside the code.
-    const Origins address = accesses[load].origins;
-    if (!accesses[load].isReached ||
-        (address & (origin::launchPointer | origin::programCounter | origin::scratch)) ||
-        !(address & (origin::anyArgument | origin::loaded | origin::untraced)) ||
-        !judged.insert(address).second)
+    const MachineAccess& access = accesses[load];
+    const bool isCompilers =
+        access.variable.empty()
+            ? (access.origins & (origin::launchPointer | origin::programCounter | origin::scratch)) ||
+                  !(access.origins & (origin::anyArgument | origin::loaded | origin::untraced))
+            : !source.getParent()->getNamedGlobal(access.variable);
+    if (!access.isReached || isCompilers || !judged.emplace(access.origins, access.variable).second)
       continue;
-    if (address & origin::untraced) {
+    if (access.variable.empty() && (access.origins & origin::untraced)) {
       report.assume("scalar-loads-unwritten");
       continue;
     }
     if (!memory)
       memory.emplace(source, code.function);
-    const std::optional<Clobber> clobber = memory->clobberOf(address);
+    const std::optional<Clobber> clobber = memory->clobberOf(access);
     if (memory->isUnsure())
       report.assume("scalar-loads-unwritten");
     if (!clobber)
@@ -248,10 +284,9 @@ void checkScalarLoads(const DescribedCode& code, const llvm::Function& source, c
          .source = caches.source(),
          .message = cite(second) + " does " + quote(*clobber->read) +
                     " through the scalar cache, which does not see " +
-                    (!clobber->write ? "what the caller stored"
-                     : llvm::isa<llvm::LoadInst>(clobber->write)
-                         ? "what " + quote(*clobber->write) + " acquires"
-                         : "what " + quote(*clobber->write) + " may write there"),
+                    (!clobber->write     ? "what the caller stored"
+                     : clobber->acquires ? "what " + quote(*clobber->write) + " acquires"
+                                         : "what " + quote(*clobber->write) + " may write there"),
          .fix = "a vector load",
          .first = cause == caller ? Place{"a store of the caller"} : placeOf(code.instruction(cause)),
          .second = second});
