@@ -9,6 +9,7 @@
 #include "verify/driver/result_text.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <set>
 

@@ -41,7 +41,7 @@ int run(double seconds, std::span<const std::string> words) {
       const Subject subject = compiled.subject(*function);
       Graph graph(subject.target.waveSize);
       const std::unique_ptr<Comparison> comparison = compareWithMachine(graph, subject);
-      Tester tester(*comparison, 1);
+      Tester tester(*comparison, record(*comparison, Side::Source), 1);
       tester.test(4096, 4096, 0, Deadline(seconds));
       if (tester.result().verdict != Verdict::Tested)
         continue;

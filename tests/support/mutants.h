@@ -48,10 +48,13 @@ inline Verdict verdictOnValues(const Subject& subject, const CheckOptions& optio
 
 /// Gives each mutant to the prover with testing off, and then to testing, which is heavy if it was proved.
 inline void tryMutants(const CompiledProgram& compiled, const llvm::Function& function, unsigned wanted,
-                       uint64_t seed, MutantResults& results, double proofSeconds = 0.1) {
+                       uint64_t seed, MutantResults& results) {
   const Subject original = compiled.subject(function);
-  if (checkFunction(original, {.seconds = 5 * proofSeconds}).verdict != Verdict::Proved)
+  const double start = processorSeconds();
+  if (checkFunction(original, {.seconds = 0.1, .test = false}).verdict != Verdict::Proved)
     return;
+  // A false proof would go the way of the true one, and so take about as long.
+  const CheckOptions proofAlone{.seconds = 0.02 + 4 * (processorSeconds() - start), .test = false};
   Assembly assembly = original.assembly;
   MachineFunction& code = assembly.functions[assembly.find(function.getName()) - assembly.functions.data()];
   AssemblyMutator mutator(assembly, code, original.target, seed);
@@ -63,7 +66,6 @@ inline void tryMutants(const CompiledProgram& compiled, const llvm::Function& fu
     if (!seen.insert(change.text).second)
       continue;
     // The static checks answer for most settings. Of other mutants, they would only hide the prover's answer.
-    const CheckOptions proofAlone{.seconds = proofSeconds, .test = false};
     const Verdict proof = MutantKind(kind) == MutantKind::Directive
                               ? checkFunction(mutant, proofAlone).verdict
                               : verdictOnValues(mutant, proofAlone);

@@ -76,7 +76,7 @@ TEST(Engine, ProvesNoMutantThatTestingRefutes) {
     const Program program({"mutants.ll", source}, LlcFlags({processor}));
     const CompiledProgram compiled(program);
     for (const llvm::Function* function : program.functions())
-      samples::tryMutants(compiled, *function, 12, 1, results, /*proofSeconds=*/0.1);
+      samples::tryMutants(compiled, *function, 12, 1, results);
   }
   EXPECT_EQ(results.all.wronglyProved, 0U) << results.examples;
   EXPECT_GT(results.all.refutedByProver, 10U);

@@ -2,6 +2,8 @@
 
 #include "verify/driver/decide.h"
 
+#include <llvm/ADT/StringRef.h>
+
 // Results as people read them, on a terminal and in reports.
 namespace wavecheck {
 

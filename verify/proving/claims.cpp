@@ -124,7 +124,7 @@ public:
       const bool promised = target_.reliesOnPromise(*load);
       if (load->access.space == Space::Local && !promised)
         continue; // A stray LDS load gives zero, and harms nothing.
-      if (load->access.guard.perLane())
+      if (load->access.guard.perLane() || load->access.address.perLane())
         neverInAnyLane(load->access.guard & ~load->own & ~active_);
       for (unsigned i = 0; i < load->access.bytes; ++i)
         never(load->access.guard & ~load->own &
