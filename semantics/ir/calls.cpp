@@ -147,11 +147,26 @@ void refuseBundles(const llvm::CallBase& call,
   }
 }
 
-bool isOnlyComments(llvm::StringRef text) {
-  return llvm::all_of(llvm::split(text, '\n'), [](llvm::StringRef line) {
-    line = line.trim();
-    return line.empty() || line.starts_with(";") || line.starts_with("//") || line.starts_with("#");
-  });
+/// Inline assembly may hold comments, and waits, hints and barriers, which mean what the intrinsics of their
+/// names do.
+void runInlineLine(llvm::StringRef line, Context& context) {
+  if (line.empty() || line.starts_with(";") || line.starts_with("//") || line.starts_with("#"))
+    return;
+  std::string name = "llvm.amdgcn." + line.take_until(llvm::isSpace).lower();
+  std::ranges::replace(name, '_', '.');
+  const OperationTable::Entries& entries = OperationTable::instance().entries();
+  const auto found = entries.find(name);
+  if (found == entries.end() || (found->second.family != "Hints" && name != "llvm.amdgcn.s.barrier"))
+    throw Unsupported("inline assembly");
+  perform(name, {context});
+}
+
+llvm::StringRef textOperand(const llvm::CallBase& call, unsigned index) {
+  const llvm::Metadata* data = llvm::cast<llvm::MetadataAsValue>(call.getArgOperand(index))->getMetadata();
+  const auto* node = llvm::dyn_cast<llvm::MDNode>(data);
+  const auto* text = llvm::dyn_cast_or_null<llvm::MDString>(
+      node && node->getNumOperands() == 1 ? node->getOperand(0).get() : data);
+  return text ? text->getString() : "";
 }
 
 } // namespace
@@ -242,10 +257,10 @@ Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> a
     name = unconstrained(*constrained, name, context_);
   if (const auto* comparison = llvm::dyn_cast<llvm::ConstrainedFPCmpIntrinsic>(&call))
     append(comparison->getPredicate());
-  if (id == llvm::Intrinsic::fptrunc_round) {
-    const auto* text = llvm::cast<llvm::MetadataAsValue>(call.getArgOperand(1))->getMetadata();
-    append(uint64_t(*llvm::convertStrToRoundingMode(llvm::cast<llvm::MDString>(text)->getString())));
-  }
+  if (id == llvm::Intrinsic::fptrunc_round)
+    append(uint64_t(*llvm::convertStrToRoundingMode(textOperand(call, 1))));
+  if (id == llvm::Intrinsic::read_register || id == llvm::Intrinsic::read_volatile_register)
+    name = "llvm.read_register(" + textOperand(call, 0).str() + ")";
   if (llvm::isa<llvm::MemIntrinsic>(call))
     keepApart(call, placeOf(arguments[0]), arguments[2].elements[0].bits, true);
   if (llvm::isa<llvm::MemTransferInst>(call)) {
@@ -335,11 +350,12 @@ Elements Frame::callFunction(const llvm::CallBase& call, std::vector<Operand> ar
   return result;
 }
 
-/// A comment leaves its output registers as they were: anything, or the input tied to them.
+/// No line that is modelled writes a register, so it leaves its output registers as they were: anything, or
+/// the input tied to them.
 Elements Frame::inlineAssembly(const llvm::CallBase& call, const std::vector<Operand>& arguments) {
   const auto& assembly = *llvm::cast<llvm::InlineAsm>(call.getCalledOperand());
-  if (!isOnlyComments(assembly.getAsmString()))
-    throw Unsupported("inline assembly");
+  for (const llvm::StringRef line : llvm::split(assembly.getAsmString(), '\n'))
+    runInlineLine(line.trim(), context_);
   const llvm::InlineAsm::ConstraintInfoVector constraints = assembly.ParseConstraints();
   const auto argumentOf = [&](int constraint) {
     return std::count_if(constraints.begin(), constraints.begin() + constraint,

@@ -1,5 +1,7 @@
 #include "semantics/ir/context.h"
 
+#include "support/errors.h"
+
 namespace wavecheck::ir {
 
 Term Context::freeze(const Element& element) {
@@ -13,6 +15,13 @@ void Context::undefinedIf(Term condition) {
   const Term here = guard & condition;
   if (!here.isZero())
     effects.undefinedIf(here);
+}
+
+void Context::requireWholeWave() {
+  if (wholeWave)
+    throw Unsupported("matrix operation in whole-wave mode");
+  effects.assume("whole-waves");
+  undefinedIf(ne(ballot(guard), -1));
 }
 
 Term Context::require(const Element& element) {

@@ -94,6 +94,8 @@ struct Context {
 
   /// Undefined behaviour, in the lanes that run this operation.
   void undefinedIf(Term condition);
+  /// For an operation that needs every lane of the wave: it is undefined if some do not run it.
+  void requireWholeWave();
   /// The bits of an element that must be neither poison nor undef.
   Term require(const Element& element);
   const Origin* remember(const Origin& origin) { return &origins.emplace_back(origin); }

@@ -28,6 +28,14 @@ Flushing flushingOf(Context& context, Format format) {
           disputed(rules.single.outputs, rules.others.outputs)};
 }
 
+FloatUnit floatUnitOf(Context& context) {
+  const Flushing single = flushingOf(context, Format::Single);
+  const Flushing others = flushingOf(context, Format::Double);
+  const Generation generation = context.target.generation;
+  const Term keeps = ~join({single.inputs, single.outputs, others.inputs, others.outputs});
+  return {insert(FloatUnit(context.launch, generation).mode(), 4, keeps), generation};
+}
+
 Float either(Float usual, Float other) {
   return usual.bits == other.bits ? usual : ite(usual.bits.graph().option(1), other, usual);
 }

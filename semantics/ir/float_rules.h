@@ -1,6 +1,7 @@
 #pragma once
 
 #include "semantics/ir/context.h"
+#include "semantics/state/float_unit.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -12,6 +13,8 @@ namespace wavecheck::ir {
 void requireDefaultRounding(Context& context);
 /// Throws Unsupported if the function's mode has no meaning here.
 Flushing flushingOf(Context& context, Format format);
+/// The settings under which an intrinsic that stands for an instruction computes.
+FloatUnit floatUnitOf(Context& context);
 
 /// `a` as arithmetic sees it.
 Float asInput(Context& context, Float a);

@@ -83,8 +83,11 @@ const OperationTable& OperationTable::instance() {
     addBarriers(all);
     addModeOperations(all);
     addAmdgcnArithmetic(all);
+    addSmallFloatOperations(all);
+    addMatrixOperations(all);
     addWaveOperations(all);
     addBufferOperations(all);
+    addTileLoads(all);
     addGraphicsOperations(all);
     return all;
   }();

@@ -117,8 +117,11 @@ void addHints(OperationTable& table);
 void addBarriers(OperationTable& table);
 void addModeOperations(OperationTable& table);
 void addAmdgcnArithmetic(OperationTable& table);
+void addSmallFloatOperations(OperationTable& table);
+void addMatrixOperations(OperationTable& table);
 void addWaveOperations(OperationTable& table);
 void addBufferOperations(OperationTable& table);
+void addTileLoads(OperationTable& table);
 void addGraphicsOperations(OperationTable& table);
 
 /// Runs the operation of that name.

@@ -70,6 +70,27 @@ Meaning permuteRow(bool otherRow, bool variable) {
   };
 }
 
+Meaning swapRuns(unsigned span) {
+  return [=](Wave& wave, const Instruction& instruction) {
+    allowModifiers(instruction, {"fi", "bound_ctrl"});
+    expectOperands(wave, instruction, 2);
+    const Register first = wave.registerOf(instruction.operands[0]),
+                   second = wave.registerOf(instruction.operands[1]);
+    if (first == second)
+      throw Unsupported(instruction.mnemonic + " of a register with itself");
+    wave.effects().assume("swaps-heed-exec");
+    const FetchRule rule{numberOf(wave, instruction, "fi") != 0,
+                         instruction.modifier("bound_ctrl") != nullptr};
+    const auto fetch = [&](const Register& other) {
+      return fetchSwapped(rule.fetchInactive ? wave.get(other) : wave.read(other), wave.exec(), span,
+                          other == second, rule);
+    };
+    const Fetched intoFirst = fetch(second), intoSecond = fetch(first);
+    wave.write(first, intoFirst.value, intoFirst.writes);
+    wave.write(second, intoSecond.value, intoSecond.writes);
+  };
+}
+
 /// The encoding of `swizzle(MODE, ...)`.
 std::optional<unsigned> encodeSwizzle(llvm::StringRef text) {
   if (!text.consume_front("swizzle(") || !text.consume_back(")"))
@@ -139,6 +160,8 @@ void addCrossLaneInstructions(InstructionTable& table) {
   table.add("v_permlane16_var_b32", permuteRow(false, true)).since(gfx12);
   table.add("v_permlanex16_var_b32", permuteRow(true, true)).since(gfx12);
   table.add("v_permlane64_b32", plain(2, swapHalves)).since(gfx11);
+  table.add("v_permlane16_swap_b32", swapRuns(16)).needs("gfx950-insts");
+  table.add("v_permlane32_swap_b32", swapRuns(32)).needs("gfx950-insts");
   table.add("ds_swizzle_b32", swizzleLanes);
   table.add("ds_bpermute_b32", permute(pullFromLane)).since(gfx8);
   table.add("ds_permute_b32", permute(pushToLane)).since(gfx8);

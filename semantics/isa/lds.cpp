@@ -2,6 +2,7 @@
 
 #include "semantics/isa/families.h"
 #include "semantics/isa/memory.h"
+#include "semantics/isa/tile_loads.h"
 #include "support/errors.h"
 
 namespace wavecheck {
@@ -104,6 +105,14 @@ void addAtomic(InstructionTable& table, const Atomic& atomic, bool returns) {
 void addLdsInstructions(InstructionTable& table) {
   table.beginFamily("LDS");
   addTransfers(table);
+  for (const Transposition& transposition : transpositions()) {
+    const auto read = [&transposition](Wave& wave, const Instruction& instruction) {
+      const Access place = singlePlace(wave, instruction, 1, 2);
+      loadTransposed(wave, place, transposition, instruction.operands[0]);
+    };
+    if (transposition.fromLds)
+      table.add(transposition.mnemonic, read).needs("gfx950-insts");
+  }
   for (const Atomic& atomic : atomics()) {
     addAtomic(table, atomic, true);
     if (!atomic.ldsNames.front().starts_with("wrxchg"))

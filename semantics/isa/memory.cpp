@@ -1,6 +1,7 @@
 #include "semantics/isa/memory.h"
 
 #include "codegen/target/alignment.h"
+#include "semantics/isa/tile_loads.h"
 #include "semantics/term/floats.h"
 #include "support/errors.h"
 
@@ -46,7 +47,8 @@ unsigned alignmentFor(const Target& target, Space space, unsigned bytes) {
                                    : globalAlignment(target, bytes);
 }
 
-/// Sets how many bytes a place covers, and returns it as a buffer access if it is one.
+/// Sets how many bytes a place covers, checks that none is awaited, and returns it as a buffer access if it
+/// is one.
 const BufferAccess* resize(const Wave& wave, MemoryPlace& place, unsigned bytes, bool isAtomic = false) {
   const Access* plain = std::get_if<Access>(&place);
   const unsigned alignment =
@@ -57,6 +59,8 @@ const BufferAccess* resize(const Wave& wave, MemoryPlace& place, unsigned bytes,
         access.neededAlignment = alignment;
       },
       place);
+  if (plain)
+    requireArrived(wave, *plain);
   return std::get_if<BufferAccess>(&place);
 }
 

@@ -43,6 +43,8 @@ const InstructionTable& instructionTable() {
     addConversions(table);
     addTranscendentals(table);
     addPacked(table);
+    addSmallFloats(table);
+    addMatrixInstructions(table);
     addControlInstructions(table);
     addBarrierInstructions(table);
     addCrossLaneInstructions(table);
@@ -58,7 +60,8 @@ const InstructionTable& instructionTable() {
 }
 
 bool Spelling::existsOn(const Target& target) const {
-  return target.generation >= first && target.generation <= last && (!feature || target.has(feature));
+  return target.generation >= first && target.generation <= last && (!feature || target.has(feature)) &&
+         !(droppedWith && target.has(droppedWith));
 }
 
 Definition& Definition::only(Generation first, Generation last) { return since(first).until(last); }
@@ -75,6 +78,11 @@ Definition& Definition::until(Generation last) {
 
 Definition& Definition::needs(TargetFeature feature) {
   spellings.back().feature = feature;
+  return *this;
+}
+
+Definition& Definition::droppedWith(TargetFeature feature) {
+  spellings.back().droppedWith = feature;
   return *this;
 }
 

@@ -20,7 +20,8 @@ struct Spelling {
   std::string mnemonic;
   Generation first = gfx6;
   Generation last = gfx12;
-  TargetFeature feature; ///< If the generations are not enough.
+  TargetFeature feature;     ///< If the generations are not enough.
+  TargetFeature droppedWith; ///< That of the first processors that no longer have it.
 
   bool existsOn(const Target& target) const;
 };
@@ -32,11 +33,12 @@ struct Definition {
   Meaning meaning;
   std::shared_ptr<AluOperation> operation; ///< For ALU instructions: see alu_operation.h.
 
-  /// These four limit the latest name.
+  /// These five limit the latest name.
   Definition& only(Generation first, Generation last);
   Definition& since(Generation first);
   Definition& until(Generation last);
   Definition& needs(TargetFeature feature);
+  Definition& droppedWith(TargetFeature feature);
   /// Another name, which exists on all generations until it is limited.
   Definition& also(std::string mnemonic);
   /// Ends the latest name before `generation`, where `mnemonic` takes over.

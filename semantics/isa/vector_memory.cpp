@@ -2,6 +2,7 @@
 
 #include "semantics/isa/families.h"
 #include "semantics/isa/memory.h"
+#include "semantics/isa/tile_loads.h"
 #include "support/errors.h"
 
 namespace wavecheck {
@@ -133,11 +134,45 @@ Decoded decodeFlat(Wave& wave, const Instruction& instruction, Action action) {
 
 using Decoder = Decoded (*)(Wave&, const Instruction&, Action);
 
+/// It has the operands of a plain load, but for the destination, which only older releases print.
+void loadStraightToLds(Wave& wave, const Instruction& instruction, const Transfer& transfer, Decoder decode) {
+  Instruction plain = instruction;
+  std::erase_if(plain.modifiers, [](const Modifier& modifier) { return modifier.name == "lds"; });
+  if (plain.operands.size() < (decode == decodeBuffer ? 4 : 3))
+    plain.operands.emplace(plain.operands.begin());
+  loadToLds(wave, plain, decode(wave, plain, Action::Load).place, transfer);
+}
+
+/// gfx942 has mnemonics for these, where earlier processors have the modifier `lds`.
+void addLoadsToLds(InstructionTable& table, const std::string& prefix, Decoder decode, unsigned mostBytes) {
+  for (const Transfer& transfer : loadTransfers()) {
+    const auto load = [&transfer, decode](Wave& wave, const Instruction& instruction) {
+      loadStraightToLds(wave, instruction, transfer, decode);
+    };
+    if (transfer.half == RegisterHalf::Whole && transfer.bytes != 8 && transfer.bytes <= mostBytes)
+      table.add(prefix + "_load_lds_" + transfer.name, load)
+          .needs(transfer.bytes > 4 ? TargetFeature("gfx950-insts") : TargetFeature("gfx940-insts"));
+  }
+}
+
+void addTransposingLoads(InstructionTable& table) {
+  for (const Transposition& transposition : transpositions()) {
+    const auto load = [&transposition](Wave& wave, const Instruction& instruction) {
+      const Decoded decoded = decodeFlat<globalPlace, true>(wave, instruction, Action::Load);
+      loadTransposed(wave, std::get<Access>(decoded.place), transposition, *decoded.destination);
+    };
+    if (!transposition.fromLds)
+      table.add(transposition.mnemonic, load).since(gfx12);
+  }
+}
+
 void addTransfers(InstructionTable& table, const std::string& prefix, Generation first, Decoder decode) {
   for (const Transfer& transfer : loadTransfers())
     table
         .add(prefix + "_load_" + transfer.name,
              [&transfer, decode](Wave& wave, const Instruction& instruction) {
+               if (instruction.modifier("lds") && !instruction.mnemonic.starts_with("flat"))
+                 return loadStraightToLds(wave, instruction, transfer, decode);
                const Decoded decoded = decode(wave, instruction, Action::Load);
                loadInto(wave, decoded.place, transfer, *decoded.destination);
              })
@@ -205,6 +240,9 @@ void addVectorMemoryInstructions(InstructionTable& table) {
   addTransfers(table, "global", gfx9, decodeFlat<globalPlace, true>);
   addAtomics(table, "global", gfx9, decodeFlat<globalPlace, true>);
   addTransfers(table, "scratch", gfx9, decodeFlat<scratchPlace, true>);
+  addLoadsToLds(table, "global", decodeFlat<globalPlace, true>, 16);
+  addLoadsToLds(table, "scratch", decodeFlat<scratchPlace, true>, 4);
+  addTransposingLoads(table);
 }
 
 } // namespace wavecheck

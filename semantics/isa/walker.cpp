@@ -4,6 +4,7 @@
 #include "semantics/isa/indexing.h"
 #include "semantics/isa/symbols.h"
 #include "semantics/isa/table.h"
+#include "semantics/isa/tile_loads.h"
 #include "semantics/term/walk.h"
 #include "support/errors.h"
 
@@ -16,6 +17,7 @@ namespace {
 /// whether the wave has stopped for a trap of the source.
 constexpr size_t onCourseSlot = Wave::slotCount;
 constexpr size_t trappedSlot = onCourseSlot + 1;
+static_assert(trappedSlot + 1 == LdsLoadsInFlight::firstSlot);
 constexpr size_t registersPerFile = 256;
 constexpr size_t deepestCall = 16;
 
@@ -41,9 +43,10 @@ Term branchCondition(const Wave& wave, const BasicBlock& block) {
 /// One activation of one function.
 class MachineCode::Walk {
 public:
-  Walk(const MachineCode& code, const FunctionBlocks& function, const Wave& entry, Finish finish,
-       const Walk* caller)
-      : code_(code), function_(function), entry_(entry), finish_(finish), caller_(caller) {}
+  Walk(const MachineCode& code, const LdsLoadsInFlight& ldsLoads, const FunctionBlocks& function,
+       const Wave& entry, Finish finish, const Walk* caller)
+      : code_(code), ldsLoads_(ldsLoads), function_(function), entry_(entry), finish_(finish),
+        caller_(caller) {}
 
   Arrival run() const {
     size_t depth = 0;
@@ -121,6 +124,7 @@ private:
       if (freesVgprs(instruction) && (index + 1 != block.end || block.ending != Branching::EndProgram))
         throw Unsupported("code after the VGPRs are given back");
       announce(wave, index);
+      ldsLoads_.advance(wave, instruction);
       if (isIndexingVgprs(wave) && function_.opcode(index).isVectorAlu())
         executeIndexed(wave, instruction);
       else
@@ -191,7 +195,7 @@ private:
   std::vector<Edge> enter(const FunctionBlocks& callee, Term destination, Term returnAddress, size_t next,
                           Wave& wave) const {
     requireTarget(wave, destination, addressOf(callee));
-    Arrival back = Walk(code_, callee, wave, {returnAddress}, this).run();
+    Arrival back = Walk(code_, ldsLoads_, callee, wave, {returnAddress}, this).run();
     if (!back.guard)
       return {};
     return {{next, back.guard, std::move(back.state)}};
@@ -218,6 +222,7 @@ private:
   }
 
   const MachineCode& code_;
+  const LdsLoadsInFlight& ldsLoads_;
   const FunctionBlocks& function_;
   const Wave& entry_;
   Finish finish_;
@@ -268,10 +273,11 @@ void MachineCode::survey(const Instruction& instruction, const Assembly& assembl
 MachineExit MachineCode::run(Wave entry, const Finish& finish) const {
   for (const Register& reg : registers_)
     entry.declare(reg);
-  entry.state().resize(trappedSlot + 1);
+  const LdsLoadsInFlight ldsLoads(functions_);
+  ldsLoads.start(entry);
   entry.state()[trappedSlot] = entry.graph().boolean(false);
   entry.state()[onCourseSlot] = entry.graph().boolean(true);
-  Arrival exit = Walk(*this, functions_.find(name_)->second, entry, finish, nullptr).run();
+  Arrival exit = Walk(*this, ldsLoads, functions_.find(name_)->second, entry, finish, nullptr).run();
   if (!exit.guard)
     return {entry, entry.graph().boolean(false), entry.graph().boolean(false)};
   Term finished = exit.guard & exit.state[onCourseSlot];

@@ -172,6 +172,7 @@ z3::expr Encoder::encode(Term term) {
   case Op::ReadLane:
     facts_.push_back(z3::implies(in[1] == lane(laneBits_), unknown(term) == in[0]));
     return unknown(term);
+  case Op::Matrix: return unknown(term); // Operands that are equal in this lane may differ in others.
   default: leaves_.push_back(term); return unknownFunction(term);
   }
 }

@@ -106,6 +106,13 @@ Fetched fetchInRow(Term value, Term exec, Term selector, bool otherRow, FetchRul
 
 Term fetchOtherHalf(Term value) { return readLane(value, laneId(value.graph()) ^ 32); }
 
+Fetched fetchSwapped(Term other, Term exec, unsigned span, bool intoFirst, FetchRule rule) {
+  const Term lane = laneId(other.graph()), isUpper = bit(lane, std::countr_zero(span));
+  Fetched fetched = fetch(other, exec, {lane ^ span, isUpper.like(1)}, rule);
+  fetched.writes = fetched.writes & (intoFirst ? isUpper : ~isUpper);
+  return fetched;
+}
+
 Term swizzle(Term value, Term exec, unsigned pattern) {
   return fetchOrZero(value, exec, inGroup(swizzleSource(laneId(value.graph()), pattern & 0xffff), 32));
 }

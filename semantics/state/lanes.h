@@ -38,6 +38,9 @@ Term rowSelector(Term low, Term high);
 Fetched fetchInRow(Term value, Term exec, Term selector, bool otherRow, FetchRule rule);
 /// v_permlane64, in a wave of 64.
 Term fetchOtherHalf(Term value);
+/// One result of v_permlane16_swap or v_permlane32_swap, which work on pairs of runs of `span` lanes. The
+/// upper run of the first register changes places with the lower run of the second.
+Fetched fetchSwapped(Term other, Term exec, unsigned span, bool intoFirst, FetchRule rule);
 
 /// ds_swizzle_b32.
 Term swizzle(Term value, Term exec, unsigned pattern);

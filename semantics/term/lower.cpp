@@ -34,7 +34,7 @@ public:
     }
     for (size_t i = 0; i < term_.operands().size(); ++i)
       in_[i] = operand(term_[i]);
-    if (term_.is(Op::InitialByte) || code_.set == InstructionSet::Scalar)
+    if (term_.is(Op::InitialByte) || term_.is(Op::Matrix) || code_.set == InstructionSet::Scalar)
       return scalar();
     return hasTrait(term_, OpTraits::Float) ? floatOperator() : integerOperator();
   }

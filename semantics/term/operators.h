@@ -22,6 +22,7 @@ enum class OpTraits : uint16_t {
   ToInteger = 1 << 9,
   Opaque = 1 << 10,       ///< A proof knows no formula for it, so it does not fold on constants.
   Surroundings = 1 << 11, ///< It looks at the lane's place, at other lanes or at memory.
+  AcrossLanes = 1 << 12,  ///< It sees its operands in other lanes, of which one lane's facts say nothing.
 };
 constexpr OpTraits operator|(OpTraits a, OpTraits b) { return OpTraits(uint16_t(a) | uint16_t(b)); }
 
@@ -83,8 +84,9 @@ inline constexpr auto operators = [] {
       {Op::Mix, "mix", Opaque},
       {Op::LaneId, "laneid", Opaque | Surroundings},
       {Op::LaneBit, "lanebit", Opaque | Surroundings},
-      {Op::Ballot, "ballot", Opaque | Surroundings},
-      {Op::ReadLane, "readlane", Opaque | Surroundings},
+      {Op::Ballot, "ballot", Opaque | Surroundings | AcrossLanes},
+      {Op::ReadLane, "readlane", Opaque | Surroundings | AcrossLanes},
+      {Op::Matrix, "matrix", Opaque | Surroundings | AcrossLanes},
       {Op::InitialByte, "initialbyte", Opaque | Surroundings},
   });
 }();

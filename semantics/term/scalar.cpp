@@ -1,6 +1,7 @@
 #include "semantics/term/scalar.h"
 
 #include "semantics/term/graph.h"
+#include "semantics/term/matrix_kernel.h"
 #include "semantics/term/scalar_float.h"
 #include "semantics/term/traverse.h"
 
@@ -39,6 +40,7 @@ APInt applyOperator(Op op, unsigned width, uint32_t detail, llvm::ArrayRef<APInt
     const APInt product = (a ^ b) * mixFactor;
     return product ^ product.lshr(mixShift);
   }
+  case Op::Matrix: return multiplyAlike(MatrixForm::unpack(detail), operands);
   default: return applyFloatOperator(op, width, detail, operands);
   }
 }

@@ -1,10 +1,13 @@
 #include "semantics/term/simd.h"
 
 #include "semantics/term/graph.h"
+#include "semantics/term/matrix_kernel.h"
 #include "semantics/term/operators.h"
 #include "semantics/term/scalar.h"
 #include "semantics/term/scalar_float.h"
 #include "semantics/term/tape_code.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
 
 #include <numeric>
 
@@ -17,6 +20,19 @@ using Fill = PlaneInfo::Fill;
 constexpr size_t lineEntries = 16;
 
 bool isPermanent(const PlaneInfo& plane) { return plane.kept || plane.fill != Fill::Computed; }
+
+void runMatrixStep(Evaluator& evaluator, const ScalarStep& step, InstructionSet set) {
+  const auto planesOf = [&](const Column& column) {
+    return llvm::map_to_vector<32>(column.planes, [&](Plane plane) { return evaluator.plane(plane); });
+  };
+  const MatrixForm form = MatrixForm::unpack(step.term.detail());
+  const size_t entries = evaluator.entries(true);
+  multiplyPlanes(set, form,
+                 {planesOf(step.operands[0]), planesOf(step.operands[1]), planesOf(step.operands[2]),
+                  planesOf(step.result)},
+                 entries);
+  evaluator.work += entries * form.itemsOfD() * (4 + form.storedDepth());
+}
 
 void runScalarStep(Evaluator& evaluator, const ScalarStep& step) {
   const size_t entries = evaluator.entries(step.result.perLane);
@@ -52,7 +68,10 @@ void runScalarStep(Evaluator& evaluator, const ScalarStep& step) {
       if (!repeats)
         result = applyOperator(term.op(), term.width(), term.detail(),
                                llvm::ArrayRef(operands, step.operands.size()));
-      evaluator.work += repeats ? 100 : hasTrait(term, OpTraits::Float) ? 2500 : 400;
+      evaluator.work += repeats                           ? 100
+                        : term.is(Op::Matrix)             ? 20'000
+                        : hasTrait(term, OpTraits::Float) ? 2500
+                                                          : 400;
       computed = true;
       evaluator.write(step.result, i, result);
     }
@@ -177,7 +196,11 @@ void Evaluator::write(const Column& column, size_t entry, const llvm::APInt& val
 void Evaluator::run(size_t from, size_t to) {
   for (const TapeEntry& operation : llvm::ArrayRef(code_.operations).slice(from, to - from)) {
     if (!operation.kernel) {
-      runScalarStep(*this, code_.scalarSteps[operation.parameter]);
+      const ScalarStep& step = code_.scalarSteps[operation.parameter];
+      if (step.term.is(Op::Matrix) && step.result.perLane)
+        runMatrixStep(*this, step, code_.set);
+      else
+        runScalarStep(*this, step);
       continue;
     }
     KernelCall call;

@@ -13,7 +13,7 @@ namespace wavecheck {
 using Plane = uint32_t;
 using Planes = llvm::SmallVector<Plane, 2>;
 
-/// A term's reference operator, applied entry by entry.
+/// A term's reference operator, applied entry by entry, or for a matrix product wave by wave.
 struct ScalarStep {
   Term term;
   std::vector<Column> operands;

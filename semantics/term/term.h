@@ -64,6 +64,7 @@ enum class Op : uint8_t {
   LaneBit,
   Ballot,
   ReadLane,
+  Matrix,
   InitialByte,
 };
 
@@ -108,7 +109,7 @@ struct Node {
   uint8_t roles = 0; ///< A bit for each Role among the variables it depends on.
   uint32_t width = 0;
   uint32_t id = 0;
-  uint32_t detail = 0; ///< Extract's lowest bit, a variable's index, or a packed FloatDetail.
+  uint32_t detail = 0; ///< Extract's lowest bit, a variable's index, a FloatDetail or a MatrixForm.
   Term operands[3];
   Graph* graph = nullptr;
   uint64_t knownZeros = 0; ///< Among the low 64 bits.

@@ -83,6 +83,7 @@ private:
     case Op::LaneBit: return bit(operands[0], lane_);
     case Op::Ballot: exact_ &= exec_.value().popcount() == 1; return sext(operands[0], term.width());
     case Op::ReadLane: exact_ &= operands[1] == operands[1].like(lane_); return operands[0];
+    case Op::Matrix: exact_ = false; return operands[2];
     case Op::Math: {
       FloatDetail detail = FloatDetail::unpack(term.detail());
       detail.approximate = false;

@@ -8,10 +8,13 @@
 namespace wavecheck {
 namespace {
 
-/// A fact as `bits of a variable == constant`, which is what an alignment comes to.
+/// A fact as `bits of a variable == constant`, which is what an alignment or a full wave comes to.
 std::optional<std::pair<Term, Term>> fixedBits(Term fact) {
   const auto isBits = [](Term term) { return term.is(Op::Extract) && term[0].is(Op::Var); };
   if (fact.is(Op::Eq) && isBits(fact[0]) && fact[1].isConstant())
+    return std::pair{fact[0], fact[1]};
+  if (fact.is(Op::Eq) && fact[0].is(Op::Var) && fact[1].isOnes() &&
+      fact.graph().variable(fact[0]).hint.kind == Hint::Kind::LaneMask)
     return std::pair{fact[0], fact[1]};
   if (fact.is(Op::Not) && isBits(fact[0]))
     return std::pair{fact[0], fact.like(0)};
@@ -120,10 +123,11 @@ void Translation::solveFacts(llvm::ArrayRef<Term> facts) {
     if (!fixed)
       continue;
     const auto [bits, value] = *fixed;
-    auto entry = std::ranges::find(solved_, bits[0], &std::pair<Term, Term>::first);
+    const Term variable = bits.is(Op::Var) ? bits : bits[0];
+    auto entry = std::ranges::find(solved_, variable, &std::pair<Term, Term>::first);
     if (entry == solved_.end())
-      entry = solved_.emplace(entry, bits[0], bits[0]);
-    entry->second = insert(entry->second, bits.detail(), value);
+      entry = solved_.emplace(entry, variable, variable);
+    entry->second = insert(entry->second, bits == variable ? 0 : bits.detail(), value);
   }
 }
 
@@ -147,7 +151,7 @@ void Translation::restart() {
 
 Term Translation::inLane(Term term, llvm::ArrayRef<Term> operands, bool active) {
   // Other lanes take part in these, and of those nothing is assumed.
-  if (term.is(Op::Ballot))
+  if (term.is(Op::Ballot) || term.is(Op::Matrix))
     return plain(term);
   if (term.is(Op::ReadLane))
     return readLane(plain(term[0]), operands[1]);

@@ -36,6 +36,7 @@ Term LooseBits::derive(Term term) {
   case Op::Ite: return ite(term[0], loose(1), loose(2)) | everywhereIf(loose(0));
   case Op::ReadLane: return readLane(loose(0), term[1]) | everywhereIf(loose(1));
   case Op::Ballot: return ballot(loose(0));
+  case Op::Matrix: return everywhereIf(ballot(ne(join({loose(0), loose(1), loose(2)}), 0)));
   case Op::WithNaN: {
     // A NaN stays one, and a quiet one quiet, whatever else is chosen.
     const Format format = FloatDetail::unpack(term.detail()).format;

@@ -1,5 +1,6 @@
 #include "verify/testing/recording.h"
 
+#include "semantics/term/operators.h"
 #include "semantics/term/walk.h"
 #include "verify/core/terms.h"
 #include "verify/testing/endless_loop.h"
@@ -276,8 +277,7 @@ void dropUnreadStores(std::vector<Step>& steps) {
 /// once for a wave.
 void dropMasking(const Launch& launch, Recording& recording) {
   Substitution inActiveLane(*launch.graph, [&](Term term, llvm::ArrayRef<Term>) {
-    const bool crossesLanes = term.is(Op::Ballot) || term.is(Op::ReadLane);
-    return term == launch.active() ? term.like(1) : crossesLanes ? term : Term();
+    return term == launch.active() ? term.like(1) : hasTrait(term, OpTraits::AcrossLanes) ? term : Term();
   });
   for (Term& element : recording.outcome.result.elements)
     element = inActiveLane(element);

@@ -9,13 +9,7 @@
 namespace wavecheck::ir {
 namespace {
 
-FloatUnit unitOf(const Site& s) {
-  const Flushing single = flushingOf(s.context, Format::Single);
-  const Flushing others = flushingOf(s.context, Format::Double);
-  const Generation generation = s.context.target.generation;
-  const Term keeps = ~join({single.inputs, single.outputs, others.inputs, others.outputs});
-  return {insert(FloatUnit(s.context.launch, generation).mode(), 4, keeps), generation};
-}
+FloatUnit unitOf(const Site& s) { return floatUnitOf(s.context); }
 
 /// The first `count` operands are the floats.
 Term finish(Site& s, Float result, size_t count) {

@@ -1,5 +1,6 @@
 #include "codegen/target/alignment.h"
 #include "semantics/ir/memory.h"
+#include "semantics/ir/operations/tile_loads.h"
 #include "semantics/state/buffer.h"
 #include "support/errors.h"
 
@@ -82,6 +83,18 @@ Elements scalarBufferLoad(const Operation& op) {
                          .invariant = true});
 }
 
+/// The operands are the descriptor, the LDS pointer, the size, and then those of a plain load with a constant
+/// offset before the policy.
+Elements bufferLoadToLds(const Operation& op) {
+  Operation plain = op;
+  const Term offset = op.scalar(op.operands.size() - 2).bits;
+  plain.operands.erase(plain.operands.end() - 2);
+  plain.operands.erase(plain.operands.begin() + 1, plain.operands.begin() + 3);
+  BufferAccess access = accessOf(plain, 0, 8 * bytesToLds(op));
+  access.offset = access.offset + offset;
+  return storeInLds(op, loadBuffer(op.context.effects, access), offset);
+}
+
 Elements bufferStore(const Operation& op) {
   const BufferAccess access = accessOf(op, 1, op.packed(0).bits.width());
   storeBuffer(op.context.effects, access, toBytes(op.context, op.operands[0].elements));
@@ -118,6 +131,7 @@ void addBufferOperations(OperationTable& table) {
     const unsigned variant = form.starts_with("struct") ? structured : 0;
     table.whole(prefix + ".buffer.load", bufferLoad, variant);
     table.whole(prefix + ".atomic.buffer.load", bufferLoad, variant | ordered);
+    table.whole(prefix + ".buffer.load.lds", bufferLoadToLds, variant);
     table.whole(prefix + ".buffer.store", bufferStore, variant);
     table.whole(prefix + ".buffer.atomic.cmpswap", bufferCompareAndSwap, variant);
     for (unsigned index = 0; index < atomics.size(); ++index)

@@ -144,6 +144,43 @@ Term swapHalves(Site& s) {
   return result(s, moved(inEveryLane(s, 0), fetchOtherHalf));
 }
 
+Elements swapRuns(const Operation& op) {
+  op.context.effects.assume("swaps-heed-exec");
+  const FetchRule rule{op.immediate(2) != 0, op.immediate(3) != 0};
+  Elements results;
+  for (const size_t own : {0, 1}) {
+    Site s(op, own);
+    clearPoison(s);
+    const Term bits = fetched(s, 1 - own, rule.fetchInactive, s.element(own), [&](Term value) {
+      return fetchSwapped(value, execOf(s.context), op.variant, own == 0, rule);
+    });
+    results.push_back({bits, s.poison});
+  }
+  return results;
+}
+
+/// The variant says which half of EXEC it starts with.
+Elements readExec(const Operation& op) {
+  const unsigned width = op.resultWidth();
+  if (32 * op.variant + width > 64)
+    throw Unsupported("llvm.read_register with a type that is not the register's");
+  return op.unpacked(op.context.defined(extract(zext(execOf(op.context), 64), 32 * op.variant, width)));
+}
+
+/// The compiler keeps what it likes in these registers.
+Elements readCompilersRegister(const Operation& op) {
+  return op.unpacked(op.context.defined(op.context.graph.arbitrary(op.resultWidth())));
+}
+
+void addRegisters(OperationTable& table) {
+  const auto named = [](const char* name) { return "llvm.read_register(" + std::string(name) + ")"; };
+  table.whole(named("exec"), readExec);
+  table.whole(named("exec_lo"), readExec);
+  table.whole(named("exec_hi"), readExec, 1);
+  for (const char* name : {"m0", "flat_scratch", "flat_scratch_lo", "flat_scratch_hi"})
+    table.whole(named(name), readCompilersRegister);
+}
+
 Term swizzleLanes(Site& s) {
   clearPoison(s);
   return result(s, moved(s.element(0), [&](Term value) {
@@ -223,6 +260,7 @@ void addLaunchValues(OperationTable& table) {
 void addWaveOperations(OperationTable& table) {
   table.family("The launch and other lanes");
   addLaunchValues(table);
+  addRegisters(table);
   table.each("llvm.amdgcn.ballot", [](Site& s) { return laneMask(s, s.element(0)); });
   table.each("llvm.amdgcn.icmp", compareAcrossWave, 0);
   table.each("llvm.amdgcn.fcmp", compareAcrossWave, 1);
@@ -247,6 +285,8 @@ void addWaveOperations(OperationTable& table) {
   table.each("llvm.amdgcn.permlane16.var", permuteInRow, variableSelector);
   table.each("llvm.amdgcn.permlanex16.var", permuteInRow, variableSelector | otherRow);
   table.each("llvm.amdgcn.permlane64", swapHalves);
+  table.whole("llvm.amdgcn.permlane16.swap", swapRuns, 16);
+  table.whole("llvm.amdgcn.permlane32.swap", swapRuns, 32);
   table.each("llvm.amdgcn.ds.swizzle", swizzleLanes);
   table.each("llvm.amdgcn.ds.bpermute", permuteLanes<pullFromLane>);
   table.each("llvm.amdgcn.ds.permute", permuteLanes<pushToLane>);

@@ -1,0 +1,85 @@
+#include "semantics/ir/operations/tile_loads.h"
+
+#include "semantics/state/tile_loads.h"
+#include "support/errors.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+// Loads straight to LDS, and transposing loads.
+
+namespace wavecheck::ir {
+namespace {
+
+Place offsetBy(Place place, Term offset) {
+  if (offset.isZero())
+    return place;
+  const Term pointer = place.pointer.bits;
+  const unsigned width = indexWidth(pointer);
+  place.pointer.bits = insert(pointer, 0, trunc(pointer, width) + sext(offset, width));
+  place.facts.alignment = place.facts.baseAlignment = 1;
+  return place;
+}
+
+Elements loadToLds(const Operation& op) {
+  const Term offset = op.scalar(3).bits;
+  return storeInLds(op, loadBytes(op.context, offsetBy(placeOf(op.operands[0]), offset), bytesToLds(op)),
+                    offset);
+}
+
+Elements loadTransposed(const Operation& op) {
+  Context& context = op.context;
+  const Transposition& transposition = transpositions()[op.variant];
+  if (op.resultWidth() * (transposition.isShared(context.graph.waveSize()) ? 2 : 1) !=
+      8 * transposition.bytes)
+    throw Unsupported("transposing load whose type does not suit the wave");
+  context.effects.assume("transposed-layouts");
+  context.requireWholeWave();
+  const llvm::SaveAndRestore guard(context.guard, context.guard & transposition.reads(context.graph));
+  const unsigned width = transposition.elementWidth;
+  const ScalarType unit = op.results[0].width == width ? op.results[0] : ScalarType{8};
+  const Elements loaded =
+      regroup(load(context, placeOf(op.operands[0]), std::vector(8 * transposition.bytes / unit.width, unit)),
+              std::vector(transposition.elements(), ScalarType{width}));
+  std::vector<Term> bits, poison;
+  for (const Element& element : loaded) {
+    bits.push_back(element.bits);
+    poison.push_back(element.poison);
+  }
+  const Term movedBits = transposition.apply(join(bits)), movedPoison = transposition.apply(join(poison));
+  Elements column;
+  for (unsigned index = 0; index < movedPoison.width(); ++index)
+    column.push_back({extract(movedBits, index * width, width), bit(movedPoison, index)});
+  return regroup(column, op.results);
+}
+
+} // namespace
+
+unsigned bytesToLds(const Operation& op) {
+  const uint64_t bytes = op.immediate(2);
+  if (!llvm::is_contained({1U, 2U, 4U, 12U, 16U}, bytes))
+    throw Unsupported("load of " + std::to_string(bytes) + " bytes straight to LDS");
+  return bytes;
+}
+
+Elements storeInLds(const Operation& op, Bytes loaded, Term offset) {
+  Context& context = op.context;
+  context.effects.assume("lds-load-addresses");
+  Place place = placeOf(op.operands[1]);
+  const Term pointer = context.require(place.pointer), start = readFirstLane(pointer, ballot(context.guard));
+  context.undefinedIf(ne(pointer, start));
+  const unsigned bytes = loaded.bits.width() / 8, written = std::max(bytes, 4U);
+  place.pointer.bits = ldsDestination(start + offset, bytes);
+  place.facts.alignment = place.facts.baseAlignment = 1;
+  storeBytes(context, place, {zext(loaded.bits, 8 * written), zext(loaded.poison, written)});
+  return {};
+}
+
+void addTileLoads(OperationTable& table) {
+  table.family("Loads straight to LDS, and transposing loads");
+  table.whole("llvm.amdgcn.global.load.lds", loadToLds);
+  table.whole("llvm.amdgcn.load.to.lds", loadToLds);
+  for (auto [index, transposition] : llvm::enumerate(transpositions()))
+    table.whole(std::string("llvm.amdgcn.") + transposition.intrinsic, loadTransposed, index);
+}
+
+} // namespace wavecheck::ir

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace wavecheck {
+
+/// A generation of AMD's matrix units: gfx908, gfx90a, gfx942, gfx950, GFX11 and GFX12.
+enum class MatrixUnit { None, Cdna1, Cdna2, Cdna3, Cdna4, Rdna3, Rdna4 };
+
+} // namespace wavecheck
