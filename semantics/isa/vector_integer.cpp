@@ -166,9 +166,6 @@ void addLogic(const OperationAdder& valu) {
   valu("v_bfi_b32", B32, [](Term mask, Term set, Term clear) { return (mask & set) | (~mask & clear); });
   valu("v_bitop3_b32", B32, threeInputLogic, Plain, "bitop3").needs("bitop3-insts");
   valu("v_bitop3_b16", B16, threeInputLogic, MayKeepHalf, "bitop3").needs("bitop3-insts");
-  valu("v_prng_b32", B32, [](Term a) {
-    return shl(a, 1) ^ ite(signBit(a), a.like(197), 0);
-  }).needs("prng-inst");
 }
 
 void addShifts(const OperationAdder& valu) {

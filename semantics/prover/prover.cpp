@@ -279,7 +279,7 @@ Answer Prover::byPlaceInWord(const Goal& goal, const Deadline& deadline) {
   for (int64_t place = 0; place < 4; ++place) {
     // Other lanes' pointers may have other places.
     Substitution fix(graph_, [](Term term, llvm::ArrayRef<Term>) {
-      return term.is(Op::Ballot) || term.is(Op::ReadLane) ? term : Term();
+      return hasTrait(term, OpTraits::AcrossLanes) ? term : Term();
     });
     fix.replace(pointer, insert(pointer, 0, graph_.constant(2, place)));
     Goal part{fix(goal.premise), fix(goal.a), fix(goal.b)};

@@ -51,6 +51,7 @@ INSTANTIATE_TEST_SUITE_P(Crashes, Cases, testing::ValuesIn(expectationsIn("crash
 INSTANTIATE_TEST_SUITE_P(NewerLlvm, Cases, testing::ValuesIn(expectationsIn("newer-llvm")), nameOf);
 INSTANTIATE_TEST_SUITE_P(FalseAlarms, Cases, testing::ValuesIn(expectationsIn("false-alarms")), nameOf);
 INSTANTIATE_TEST_SUITE_P(FalseProofs, Cases, testing::ValuesIn(expectationsIn("false-proofs")), nameOf);
+INSTANTIATE_TEST_SUITE_P(Matrices, Cases, testing::ValuesIn(expectationsIn("matrices")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Miscompiles, Cases, testing::ValuesIn(expectationsIn("miscompiles")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Planted, Cases, testing::ValuesIn(expectationsIn("planted")), nameOf);
 INSTANTIATE_TEST_SUITE_P(WorkGroups, Cases, testing::ValuesIn(expectationsIn("work-groups")), nameOf);

@@ -1,5 +1,6 @@
 #include "verify/groups/kernel_uses.h"
 
+#include "semantics/term/matrix.h"
 #include "semantics/term/operators.h"
 #include "semantics/term/traverse.h"
 #include "semantics/term/walk.h"
@@ -80,7 +81,19 @@ private:
     }
   }
 
+  void noteMatrices(Term product) {
+    const MatrixForm form = MatrixForm::unpack(product.detail());
+    for (const auto [operand, type] : llvm::zip(product.operands(), std::array{form.a, form.b, form.d}))
+      if (const std::optional<Format> format = formatOf(type)) {
+        // Its factors are most of what a kernel reads.
+        formatCounts[*format] += operand == product[2] ? 1 : form.depth * form.itemsOfD();
+        markFloat(operand, *format);
+      }
+  }
+
   void noteOperands(Term term) {
+    if (term.is(Op::Matrix))
+      return noteMatrices(term);
     if (term.is(Op::Eq) && term[0].is(Op::Var) && term[1].isConstant() && term[1].width() <= 64)
       uses_[term[0]].cases.push_back(term[1].value().getZExtValue());
     if (term.is(Op::Extract) && (term.width() == 8 || term.width() == 16) &&

@@ -2,6 +2,7 @@
 
 #include "semantics/solver/solver.h"
 #include "semantics/term/graph.h"
+#include "semantics/term/operators.h"
 #include "semantics/term/walk.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -15,7 +16,8 @@ bool isRelaxed(Term query) {
   constexpr unsigned mostBytesRelated = 96;
   unsigned bytes = 0;
   return std::ranges::any_of(postOrder(query), [&](Term term) {
-    return llvm::is_contained({Op::Ballot, Op::ReadLane, Op::Math, Op::Mix, Op::FRem}, term.op()) ||
+    return hasTrait(term, OpTraits::AcrossLanes) ||
+           llvm::is_contained({Op::Math, Op::Mix, Op::FRem}, term.op()) ||
            (term.is(Op::InitialByte) && ++bytes > mostBytesRelated);
   });
 }
