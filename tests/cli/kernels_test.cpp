@@ -63,7 +63,8 @@ TEST_F(Kernels, CatchesFaultsBehindBarriersAtomicsAndRounding) {
       {{kernels + "matmul.hip"}, "ds_write_b32.*", "", "wrong value stored"},
       {{kernels + "softmax.hip"}, "v_exp_f32", "v_log_f32", "wrong value stored"},
       {{kernels + "bfs_frontier.cl"}, "global_store_dword.*", "", "a store is missing"},
-      {{kernels + "nbody.hip", "-ffast-math"}, "v_rsq_f32", "v_rcp_f32", "wrong value stored"}};
+      {{kernels + "nbody.hip", "-ffast-math"}, "v_rsq_f32", "v_rcp_f32", "wrong value stored"},
+      {{kernels + "nbody.hip", "-ffast-math"}, "global_store_dwordx4.*", "", "a store is missing"}};
   for (const auto& [input, pattern, replacement, reason] : faults) {
     Finished run = withFault(input, pattern, replacement, {"--json"});
     EXPECT_THAT(run.column("verdict"), ElementsAre("miscompile")) << input[0] << ": " << pattern;

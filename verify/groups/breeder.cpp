@@ -7,9 +7,9 @@ namespace {
 
 using Kind = Filling::Kind;
 
-/// For each stretch of code: four classes of how often it ran, whether with all lanes or with some, and along
-/// which axes the group's id was not zero, or was large.
-constexpr unsigned featuresPerStep = 10;
+/// For each stretch of code: four classes of how often it ran, three of how many work-items did, whether with
+/// all lanes or with some, and along which axes the group's id was not zero, or was large.
+constexpr unsigned featuresPerStep = 13;
 
 void assign(llvm::APInt& scalar, uint64_t bits) {
   scalar = llvm::APInt(64, bits).sextOrTrunc(scalar.getBitWidth());
@@ -112,6 +112,8 @@ Filling Breeder::drawFloats(Format format) {
   // An infinity or a denormal meets too many of the source's choices to be judged by sampling them.
   if (kind == Kind::Scaled && !uses_.choosesRounding && random_.oneIn(2))
     return {Kind::Bits};
+  if (random_.oneIn(40))
+    return {Kind::SomeNaNs, format, oneOf({4U, 64U, 1024U})};
   // Products of two of these stay within the format's range.
   const uint32_t widest = std::min(exponentBias(format) / 2 - 3, 100);
   if (kind == Kind::Shifted)
@@ -206,8 +208,19 @@ void Breeder::enlarge(GroupInput& input) {
       input.scalars[index] *= factor;
 }
 
+/// Two negative sizes have a positive product, and so lead into the code for signs.
+void Breeder::negateCounts(GroupInput& input) {
+  for (unsigned tries = 0, left = oneOf({1, 2, 2}); left > 0 && tries < input.scalars.size() * 2; ++tries)
+    if (const size_t index = random_.below(input.scalars.size()); isCount(index)) {
+      input.scalars[index].negate();
+      --left;
+    }
+}
+
 void Breeder::mutate(GroupInput& input) {
-  const unsigned choice = random_.below(13);
+  const unsigned choice = random_.below(14);
+  if (choice == 13)
+    return negateCounts(input);
   if (choice == 12)
     return enlarge(input);
   if (choice == 0)
@@ -308,7 +321,9 @@ bool Breeder::keep(const GroupInput& input, llvm::ArrayRef<GroupRun::Reach> reac
                                                   reach.times >= 3, reach.times >= 6,
                                                   reach.fully,      reach.partly,
                                                   input.id[0] != 0, input.id[1] != 0,
-                                                  input.id[2] != 0, std::ranges::max(input.id) > 255};
+                                                  input.id[2] != 0, std::ranges::max(input.id) > 255,
+                                                  reach.lanes > 64, reach.lanes > 200,
+                                                  reach.lanes > 600};
     for (size_t index = 0; index < featuresPerStep && reach.times > 0; ++index) {
       Feature& feature = features_[featuresPerStep * step + index];
       if (!shown[index])

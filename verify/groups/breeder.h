@@ -28,6 +28,7 @@ private:
   };
 
   GroupInput fresh();
+  void negateCounts(GroupInput& input);
   void mutate(GroupInput& input);
   void enlarge(GroupInput& input);
   void obeyUser(GroupInput& input);

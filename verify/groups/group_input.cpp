@@ -27,6 +27,7 @@ double drawReal(const Filling& filling, Random& random) {
   case Kind::Whole: return sign * (1 + random.below(filling.limit));
   case Kind::Fractions: return sign * (1 + random.below(filling.limit)) / 8;
   case Kind::Positive: return (1 + random.below(filling.limit)) / 8.0;
+  case Kind::SomeNaNs: return random.oneIn(filling.limit) ? NAN : sign * (1 + random.below(8)) / 8;
   case Kind::Inexact: return sign * fraction() * filling.limit;
   case Kind::Shifted: return std::ldexp(sign * (1 + fraction()), int(filling.limit + random.below(4)));
   default:
@@ -107,7 +108,7 @@ Witness witnessOf(const GroupInput& input, const KernelUses& uses) {
   for (const auto [scalar, value] : llvm::zip(uses.scalars, input.scalars))
     witness.inputs[scalar.input->variable.name] = {value};
   for (const auto [reader, filling] : llvm::zip(uses.readers, input.fillings))
-    add(reader.name, 40, uint64_t(filling.kind) << 36 | uint64_t(filling.format) << 32 | filling.limit,
+    add(reader.name, 44, uint64_t(filling.kind) << 36 | uint64_t(filling.format) << 32 | filling.limit,
         UINT64_MAX);
   return witness;
 }
@@ -140,7 +141,7 @@ GroupInput inputOf(const Witness& witness, const KernelUses& uses, const GroupLa
   }
   for (const KernelUses::Reader& reader : uses.readers) {
     const uint64_t bits = number(reader.name, uint64_t(Kind::Same) << 36);
-    input.fillings.push_back({Kind(bits >> 36 & 15), Format(bits >> 32 & 3), uint32_t(bits)});
+    input.fillings.push_back({Kind(bits >> 36 & 31), Format(bits >> 32 & 3), uint32_t(bits)});
   }
   return input;
 }

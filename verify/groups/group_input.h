@@ -23,8 +23,9 @@ struct Filling {
     Fractions,
     Positive,
     Inexact,
-    Scaled,  ///< Inexact, and of sizes from 2^-limit to 2^limit.
-    Shifted, ///< Inexact, and all of a size near 2^limit, where `limit` has a sign.
+    Scaled,   ///< Inexact, and of sizes from 2^-limit to 2^limit.
+    Shifted,  ///< Inexact, and all of a size near 2^limit, where `limit` has a sign.
+    SomeNaNs, ///< Fractions, but for a quiet NaN in one element of every `limit`.
   };
 
   Kind kind = Kind::Bits;

@@ -20,8 +20,9 @@ constexpr double spreadFactor = 64;
 constexpr uint64_t runawayFactor = 256;
 constexpr uint64_t spareWork = 20'000'000;
 
+/// Where the machine code stores nothing, the float that was there before stands for its value.
 bool isFloat(const Discrepancy& each, const Seen& seen) {
-  return each.format && seen.written == each.actual.written &&
+  return each.format && (each.actual.written == seen.written || each.actual.written == 0) &&
          seen.written == llvm::maskTrailingOnes<uint64_t>(8 * each.bytes);
 }
 
@@ -33,7 +34,9 @@ double distance(Format format, uint64_t a, uint64_t b) {
 }
 
 double errorOf(const Discrepancy& each) {
-  return distance(*each.format, each.expected.bits, each.actual.bits);
+  return each.actual.known != each.expected.written
+             ? INFINITY
+             : distance(*each.format, each.expected.bits, each.actual.bits);
 }
 
 /// From 0 to 1, which anything but a finite float gets.

@@ -309,6 +309,7 @@ bool GroupRun::perform(Wave& wave, const Step& step) {
   case Kind::Reach: {
     Reach& reach = reaches_[wave.step - 1];
     reach.times = std::max(reach.times, ++wave.reached[wave.step - 1]);
+    reach.lanes += llvm::popcount(lanes);
     ((wave.exec & ~lanes) == 0 ? reach.fully : reach.partly) = true;
     break;
   }

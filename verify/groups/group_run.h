@@ -49,6 +49,7 @@ public:
   /// How often the target ran some lines, for guiding the search.
   struct Reach {
     uint32_t times = 0; ///< The most for one wave.
+    uint32_t lanes = 0; ///< Summed over all runs of all waves.
     bool partly = false;
     bool fully = false;
   };

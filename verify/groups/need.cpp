@@ -105,7 +105,8 @@ GroupTester::Effort groupEffort(GroupNeed need, size_t lines, const CheckOptions
     return {256, 1, 20'000'000};
   // Longer code has more places for a fault to hide in.
   const double size = std::clamp(double(lines), 8.0, 250.0);
-  const double effort = (need == GroupNeed::Spare ? 0.1 : 1) * (0.5 + seconds / 20);
+  const double effort =
+      (need == GroupNeed::Spare ? 0.1 : 1) * std::clamp(seconds / 4, 0.5, 0.85 + seconds / 25);
   return {std::max(leastInputs, options.inputs), unsigned(size * effort * (0.25 + size / 100)) + 1,
           uint64_t(size * effort * 2e7 * (1 + double(options.inputs) / (16 * leastInputs)))};
 }
