@@ -149,7 +149,10 @@ const std::string& ClangJob::ir(const Limits& limits) {
   std::string text = runFrontEnd(limits);
   auto missing = [&] { return substitute_ ? missingLibraryFunction(text, isOpenCl(words_)) : ""; };
   if (substitute_ && !substitute_->empty() && !missing().empty()) {
-    words_.insert(words_.end(), {"-mlink-builtin-bitcode", *substitute_});
+    // libclc looks for the global offset where Mesa puts it. Under HSA it would find a count of groups there.
+    words_.insert(words_.end(),
+                  {"-mlink-builtin-bitcode", *substitute_, "-Dget_global_offset(axis)=((size_t)0)",
+                   "-Dget_global_id(axis)=(get_group_id(axis)*get_local_size(axis)+get_local_id(axis))"});
     text = runFrontEnd(limits);
   }
   if (std::string name = missing(); !name.empty())

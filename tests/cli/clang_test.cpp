@@ -71,6 +71,13 @@ TEST_F(Clang, TakesOpenClBuiltInsFromALibrary) {
   EXPECT_THAT(run.column("verdict"), ElementsAre(isRight)) << run.errors;
 }
 
+TEST_F(Clang, HasAWorkItemWithTheGlobalIdZero) {
+  std::string source =
+      write("first.cl", "kernel void first(global int* p) { if (get_global_id(0) == 0) *p = 1; }");
+  Finished run = wavecheck(verify + Words{"-mcpu=gfx1100", "--no-prove", "--require=tested,100%", source});
+  EXPECT_EQ(run.code, 0) << run.output << run.errors;
+}
+
 TEST_F(Clang, ChecksTheCodeThatTheCommandEmits) {
   Words command = hip + Words{"--offload-arch=gfx1100",
                               "-mwavefrontsize64",
