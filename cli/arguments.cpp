@@ -2,6 +2,7 @@
 
 #include "cli/knowledge.h"
 #include "codegen/compile/clang_command.h"
+#include "codegen/compile/given_code.h"
 #include "codegen/compile/program.h"
 #include "process/pool.h"
 #include "support/files.h"
@@ -221,6 +222,12 @@ unsigned Arguments::jobs() const {
 
 Compiler Arguments::compiler() const {
   Compiler compiler(value("llc"));
+  if (has("release")) {
+    compiler.assumeRelease(std::min<uint64_t>(number("release", 0), UINT_MAX));
+  } else if (compiler.isLinked() && llvm::sys::fs::is_regular_file(value("asm"))) {
+    if (std::optional<unsigned> release = laterReleaseOfCode(readFile(value("asm"))))
+      compiler.assumeRelease(*release);
+  }
   compiler.setTimeLimit(seconds("compile-timeout", Compiler::defaultSeconds));
   return compiler;
 }

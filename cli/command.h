@@ -36,6 +36,8 @@ constexpr Option llcOption = {"llc", "PATH", "Use this llc (release 13 or later)
 constexpr Option compileTimeoutOption = {"compile-timeout", "SECONDS",
                                          "Call a longer compilation a hang (default: 60)"};
 constexpr Option asmOption = {"asm", "FILE", "Take the code from this assembly, code object or fat binary"};
+constexpr Option releaseOption = {"release", "N",
+                                  "Judge given code as that of LLVM N (default: 22, or as it shows)"};
 /// A command that has this option also takes HIP and OpenCL files, and a compiler's command line.
 constexpr Option clangOption = {"clang", "PATH", "Compile HIP and OpenCL with this clang or hipcc"};
 constexpr Option runLinesOption = {"run-lines", "", "Take the configurations from each file's RUN lines"};

@@ -42,10 +42,12 @@ std::vector<std::string> readSeeds(const Arguments& arguments) {
   std::vector<std::string> seeds;
   size_t unreadable = 0;
   size_t unsuitable = 0;
+  const Compiler compiler = arguments.compiler();
   for (const std::string& path : findInputs(arguments.operands())) {
     try {
       llvm::LLVMContext context;
-      const std::unique_ptr<llvm::Module> module = parseModule({path, readFile(path)}, {}, context);
+      const std::unique_ptr<llvm::Module> module =
+          parseModule(compiler.readable({path, readFile(path)}), {}, context);
       const std::vector<std::string> found = seedsFrom(*module);
       unsuitable += llvm::range_size(module->getFunctionDefs()) - found.size();
       llvm::append_range(seeds, found);

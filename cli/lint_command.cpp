@@ -50,6 +50,7 @@ Advice lists waits and no-ops that no rule needs, and never changes the exit sta
           .options = {{"function", "NAME", "Check only this function; may be repeated"},
                       runLinesOption,
                       llcOption,
+                      releaseOption,
                       clangOption,
                       {"require", "VERDICT",
                        "With proved, also exit 1 if a function is inconclusive or unchecked"},

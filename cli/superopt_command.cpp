@@ -153,6 +153,7 @@ so far is shown when it runs out.
                   {"results", "REGISTERS", "For assembly without IR: what it returns (default: v0)"},
                   llcOption,
                   asmOption,
+                  releaseOption,
                   compileTimeoutOption},
       .run = superoptimize};
 }

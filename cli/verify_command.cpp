@@ -259,6 +259,7 @@ Verdicts, from best to worst:
                llcOption,
                clangOption,
                asmOption,
+               releaseOption,
                noProveOption,
                {"require", "VERDICT",
                 "Also exit 1 on any verdict below proved, bounded or tested; tested,90% also asks that tests "

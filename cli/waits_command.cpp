@@ -47,6 +47,7 @@ their loop. The waits of the memory model's releases and acquires are not checke
           .options = {{"function", "NAME", "Check only this function; may be repeated"},
                       {"run-lines", "", "Take the configurations from each file's RUN lines"},
                       llcOption,
+                      releaseOption,
                       clangOption,
                       {"require", "VERDICT", "With proved, also exit 1 if a function cannot be checked"},
                       compileTimeoutOption},

@@ -1,6 +1,7 @@
 #include "fuzzers/examine.h"
 
 #include "codegen/compile/linked_backend.h"
+#include "codegen/spelling/newer_ir.h"
 #include "fuzzers/difference.h"
 #include "fuzzers/ir_text.h"
 #include "process/child.h"
@@ -106,10 +107,14 @@ void nameFunctionOnFailure() {
   });
 }
 
+/// Leaves these functions, in this order.
 void keepOnly(llvm::Module& module, const std::vector<std::string>& names) {
   for (llvm::Function& function : llvm::make_early_inc_range(module))
     if (!function.isDeclaration() && function.use_empty() && !llvm::is_contained(names, function.getName()))
       function.eraseFromParent();
+  for (const std::string& name : names)
+    if (llvm::Function* function = module.getFunction(name))
+      module.getFunctionList().splice(module.end(), module.getFunctionList(), function->getIterator());
 }
 
 } // namespace
@@ -130,12 +135,10 @@ Compilation Examiner::compile(const Compiler& compiler, const llvm::Module& modu
   if (flags.globalISel())
     flags.set("global-isel-abort", "2");
   const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
-  if (compiler.isLinked() && LinkedBackend::takes(flags)) {
-    flags.set("asm-verbose", "0");
+  flags.set("asm-verbose", "0");
+  if (compiler.isLinked() && LinkedBackend::takes(flags))
     return backend_->compile(*copy, flags);
-  }
   try {
-
     return compiler.compile(module, {"fuzzed", printPortable(*copy, compiler.release())}, flags);
   } catch (const FlagError&) {
     throw;
@@ -170,6 +173,7 @@ std::string Examiner::differenceFor(const llvm::Function& function, const Assemb
 
 Compilation Examiner::examineHere(llvm::Module& module, const LlcFlags& flags,
                                   const std::function<void(const Examined&)>& report) {
+  followRelease(module, compiler_.release());
   applyFlags(module, flags);
   Compilation compiled = compile(compiler_, module, flags);
   if (!compiled.succeeded())
@@ -296,6 +300,8 @@ void Examiner::examineSome(const FuzzInput& input, std::vector<std::string> name
       examineSome(input, {culprit}, progress.results);
     else
       progress.results.push_back(failedCompilation(culprit, failure, input.flags));
+    // The functions before it got through, so they go last, where no further crash wastes the work on them.
+    std::ranges::rotate(names, llvm::find(names, culprit));
   }
   const size_t before = names.size();
   for (Examined& examined : progress.results)

@@ -1,5 +1,8 @@
 #include "fuzzers/ir_text.h"
 
+#include "codegen/compile/source_module.h"
+#include "codegen/spelling/newer_ir.h"
+
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -55,6 +58,8 @@ std::unique_ptr<Module> parseIfValid(std::string_view text, LLVMContext& context
   SMDiagnostic error;
   // The lexer reads up to a null character, which a view need not have.
   std::unique_ptr<Module> module = parseAssemblyString(std::string(text), error, context);
+  if (!module)
+    module = parseAssemblyString(translateIr(text, linkedRelease).text, error, context);
   return module && !verifyModule(*module) ? std::move(module) : nullptr;
 }
 
@@ -87,7 +92,7 @@ std::vector<std::string> seedsFrom(Module& module) {
   StripDebugInfo(module);
   std::vector<Function*> suitable;
   for (Function& function : module)
-    if (standsAlone(function) && function.getInstructionCount() <= largestSeed)
+    if (standsAlone(function) && !isUnreadable(function) && function.getInstructionCount() <= largestSeed)
       suitable.push_back(&function);
   std::vector<std::string> seeds;
   for (Function* function : suitable) {

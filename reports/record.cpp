@@ -1,5 +1,7 @@
 #include "reports/record.h"
 
+#include "codegen/spelling/for_release.h"
+#include "codegen/spelling/newer_ir.h"
 #include "reports/blame.h"
 #include "reports/finding_json.h"
 #include "reports/reduce.h"
@@ -39,12 +41,17 @@ bool fromJSON(const llvm::json::Value& json, Answer& answer, llvm::json::Path pa
 }
 
 /// Findings are read by people, and their commands are run by an llc whose default triple is another.
-Reproducer spelledOut(Reproducer input) {
+Reproducer spelledOut(Reproducer input, const Compiler& compiler) {
+  input.ir = compiler.readable({"the input", input.ir}).bytes;
   llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module = parseModule({"the input", input.ir}, input.flags, context);
+  std::unique_ptr<llvm::Module> module =
+      parseModule({"the input", input.ir}, input.flags, context, compiler.release());
+  takeProcessorFromTriple(input.flags, module->getTargetTriple().str());
   input.flags.set("mtriple", tripleOf(input.flags, module->getTargetTriple().str()));
   if (isBitcode(input.ir))
-    input.ir = printModule(*module);
+    input.ir = spellForRelease(printModule(*module), compiler.release());
+  else if (compiler.release() <= linkedRelease)
+    input.ir = translateIr(input.ir, compiler.release()).text;
   return input;
 }
 
@@ -62,7 +69,8 @@ Fault faultOf(const Reproducer& input, const Compiler& compiler, const RecordOpt
   if (whole.result.verdict != Verdict::Crash && whole.result.verdict != Verdict::Rejected)
     return whole;
   llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module = parseModule({"the input", input.ir}, input.flags, context);
+  std::unique_ptr<llvm::Module> module =
+      parseModule({"the input", input.ir}, input.flags, context, compiler.release());
   const llvm::Function* function = module->getFunction(input.function);
   if (!function)
     return whole;
@@ -137,7 +145,7 @@ std::optional<Recorded> recordFault(const FindingStore& store, const Reproducer&
                                     const Compiler& compiler, const RecordOptions& options) {
   auto job = [&] {
     try {
-      return printJson(Answer{record(store, spelledOut(input), compiler, options)});
+      return printJson(Answer{record(store, spelledOut(input, compiler), compiler, options)});
     } catch (const InputError& error) {
       return printJson(Answer{.error = error.what()});
     }

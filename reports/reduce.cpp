@@ -35,7 +35,8 @@ public:
 
   Fault run() {
     std::unique_ptr<llvm::Module> module =
-        parseModule({"the input", best_.input.ir}, best_.input.flags, context_);
+        parseModule({"the input", best_.input.ir}, best_.input.flags, context_, compiler_.release());
+    takeProcessorFromTriple(best_.input.flags, module->getTargetTriple().str());
     best_.input.flags.set("mtriple", tripleOf(best_.input.flags, module->getTargetTriple().str()));
     module->setTargetTriple({});
     module->setDataLayout("");

@@ -1,5 +1,6 @@
 #include "reports/trial.h"
 
+#include "codegen/spelling/for_release.h"
 #include "verify/static/fault.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -77,6 +78,8 @@ Result recheck(const Fault& fault, const Compiler& compiler, double seconds) {
       std::unique_ptr<llvm::Module> module = parseModule({"reduced.ll", input.ir}, input.flags, context);
       module->setDataLayout("");
       input.ir = printPortable(*module, compiler.release());
+    } else if (compiler.release() > linkedRelease) {
+      input.ir = spellForRelease(input.ir, compiler.release());
     }
     return Trial(input, compiler).search(fault.result, seconds);
   } catch (const InputError& error) {

@@ -23,7 +23,8 @@ llvm::StringRef after(llvm::StringRef text, llvm::StringRef mark) {
 /// Builds without assertions name DAG nodes by address, which differs from run to run.
 std::string withoutAddresses(llvm::StringRef line) {
   constexpr size_t longestMessage = 300;
-  llvm::Regex address("0x[0-9a-f]{9,}");
+  // Those of a program that is not position-independent are short.
+  llvm::Regex address(line.contains("Cannot select: 0x") ? "0x[0-9a-f]{6,}" : "0x[0-9a-f]{9,}");
   std::string text = line.take_front(longestMessage).str();
   while (address.match(text))
     text = address.sub("t", text);

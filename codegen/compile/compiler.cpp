@@ -142,7 +142,7 @@ Compiler Compiler::asLlc() const {
 std::string Compiler::command() const { return isLinked() ? "llc-" + std::to_string(linkedRelease) : name_; }
 
 void Compiler::checkFlags(const LlcFlags& flags) const {
-  if (!isLinked() || release_ != linkedRelease)
+  if (!isLinked())
     return;
   for (const LlcFlags::Flag& flag : flags.all())
     if (!isKnownToLinkedLlc(flag.name))

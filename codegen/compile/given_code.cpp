@@ -1,11 +1,13 @@
 #include "codegen/compile/given_code.h"
 
 #include "codegen/read/device_images.h"
+#include "codegen/target/release.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Function.h>
 #include <llvm/TargetParser/TargetParser.h>
 
+#include <llvm/Support/Regex.h>
 #include <set>
 
 namespace wavecheck {
@@ -73,6 +75,15 @@ std::string processorOfCode(const InputFile& code) {
   for (const DeviceImage& image : readDeviceImages(code.bytes, code.path))
     processors.insert(image.processor);
   return processors.size() == 1 ? *processors.begin() : "";
+}
+
+std::optional<unsigned> laterReleaseOfCode(std::string_view bytes) {
+  constexpr size_t longestId = 60;
+  const llvm::Regex namesEnvironment("amdgpu[0-9.a-f]*-|amdgcn-[a-z]*-[a-z0-9]*-unknown-gfx");
+  for (StringRef key : {".amdgcn_target", ".amd_amdgpu_isa", "amdhsa.target"})
+    if (namesEnvironment.match(StringRef(bytes).split(key).second.take_front(longestId).split('\n').first))
+      return static_cast<unsigned>(Change::TargetIdNamesEnvironment);
+  return std::nullopt;
 }
 
 std::string codeFor(const Program& program, const InputFile& code) {

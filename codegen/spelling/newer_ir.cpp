@@ -122,8 +122,10 @@ void translateToken(Tokens& tokens, size_t index, unsigned release) {
 
 void renameMetadata(llvm::Function& function, const Renaming& names) {
   for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (instruction.isAtomic())
-      instruction.setMetadata(names.former, instruction.getMetadata(names.newer));
+    if (llvm::MDNode* node = instruction.isAtomic() ? instruction.getMetadata(names.newer) : nullptr) {
+      instruction.setMetadata(names.former, node);
+      instruction.setMetadata(names.newer, nullptr);
+    }
 }
 
 } // namespace

@@ -28,7 +28,8 @@ enum class Change : unsigned {
   ModuleStatesCodeObjectVersion = 17,
   CodeObject5IsDefault = 18,
   CodeObject6IsDefault = 20,
-  TargetIdNamesEnvironment = 23, ///< `amdgcn-amd-amdhsa-unknown-gfx900`
+  NoProcessorStatesNoIeeeMode = 23, ///< Without -mcpu, the bits for IEEE and DX10 mode are never set.
+  TargetIdNamesEnvironment = 23,    ///< `amdgcn-amd-amdhsa-unknown-gfx900`
 
   // The meaning of IR, and of flags.
   ImageOperandsAreKept = 16, ///< Before, addresses were padded, and a constant level changed the operation.
@@ -40,7 +41,7 @@ enum class Change : unsigned {
   UniformGroupsByPresence = 23,   ///< Of "uniform-work-group-size", whatever its value.
   SplitGroupsByAttribute = 23,    ///< "amdgpu-tg-split", and not the feature tgsplit.
   SettingsByModuleFlags = 24,     ///< amdgpu.xnack and amdgpu.sramecc, and not features.
-  AtomicDenormalMetadata = 24,    ///< !atomic.ignore.denormal.mode, and not the one of amdgpu.
+  AtomicDenormalMetadata = 24,    ///< !atomic.ignore.denormal.mode. Its old name is still read.
   FpContractFlagIsIgnored = 24,
 
   // The memory model's code sequences.

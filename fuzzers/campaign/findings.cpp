@@ -1,5 +1,6 @@
 #include "fuzzers/campaign/findings.h"
 
+#include "codegen/spelling/for_release.h"
 #include "reports/record.h"
 #include "support/files.h"
 
@@ -44,8 +45,9 @@ std::optional<StoredFinding> storeFinding(const CampaignFolder& folder, const Fu
   RecordOptions recording{.seconds = secondsToReduce, .byFuzzer = true, .check = options.examine.check};
   recording.check.prove = true;
   recording.check.seconds = 2 * options.solverSeconds;
+  const Reproducer input{spellForRelease(failing.ir, options.compiler.release()), "f", failing.flags};
   std::optional<Recorded> recorded =
-      recordFault(FindingStore(folder.path()), {failing.ir, "f", failing.flags}, options.compiler, recording);
+      recordFault(FindingStore(folder.path()), input, options.compiler, recording);
   if (!recorded)
     return std::nullopt;
   return StoredFinding{recorded->id, {recorded->reduced.input.flags, recorded->reduced.input.ir}};

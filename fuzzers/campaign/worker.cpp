@@ -1,5 +1,6 @@
 #include "fuzzers/campaign/worker.h"
 
+#include "codegen/spelling/for_release.h"
 #include "fuzzers/campaign/avoidance.h"
 #include "fuzzers/campaign/corpus.h"
 #include "fuzzers/campaign/findings.h"
@@ -250,7 +251,7 @@ private:
     const std::string name = digest(examined.reason);
     input.notes = {{"unsupported", examined.reason}, {"differs-from", examined.difference}};
     if (!folder_.has(Shelf::Differences, name))
-      folder_.write(Shelf::Differences, name, input);
+      writeForUser(Shelf::Differences, name, std::move(input));
   }
 
   /// One for each reason why a function could not be judged.
@@ -263,7 +264,13 @@ private:
         folder_.has(Shelf::Samples, name) || folder_.list(Shelf::Samples).size() >= mostSamples)
       return;
     input.notes["reason"] = examined.reason;
-    folder_.write(Shelf::Samples, name, input);
+    writeForUser(Shelf::Samples, name, std::move(input));
+  }
+
+  /// The fuzzer works in the linked LLVM's spelling, but these go to the llc under test by hand.
+  void writeForUser(Shelf shelf, const std::string& name, FuzzInput input) const {
+    input.ir = spellForRelease(input.ir, options_.compiler.release());
+    folder_.write(shelf, name, input);
   }
 
   void countRepeats() {

@@ -1,5 +1,7 @@
 #include "fuzzers/mutator/generator.h"
 
+#include "codegen/target/release.h"
+
 using namespace llvm;
 
 namespace wavecheck::mutator {
@@ -102,9 +104,9 @@ struct Extrema {
 };
 
 Extrema anyExtrema(Generator& g) {
-  if (g.target.llvmRelease >= 20 && g.dice.percent(20))
+  if (hasChange(g.target, Change::MinimumNumAndMaximumNum) && g.dice.percent(20))
     return {Intrinsic::minimumnum, Intrinsic::maximumnum};
-  if (g.target.llvmRelease >= 19 && g.dice.percent(30))
+  if (hasChange(g.target, Change::MinimumAndMaximum) && g.dice.percent(30))
     return {Intrinsic::minimum, Intrinsic::maximum};
   return {Intrinsic::minnum, Intrinsic::maxnum};
 }
@@ -240,7 +242,7 @@ Value* toInteger(Generator& g, Type* type) {
 Value* exponent(Generator& g, Type* type) {
   Type* power = type->getWithNewType(g.ir.getInt32Ty());
   Value* value = source(g, type);
-  if (g.target.llvmRelease < 17 || g.dice.percent(30)) {
+  if (!hasChange(g.target, Change::Ldexp) || g.dice.percent(30)) {
     const auto scale = [&] { return number(type, g.dice.pick({1.0, 2.0, 0.25, -4.0, 64.0, -1.0, 0x1p-14})); };
     return g.ir.CreateFMul(value, g.ir.CreateSelect(g.condition(type), scale(), scale()));
   }
@@ -280,7 +282,7 @@ Value* classTest(Generator& g, Type* type) {
   Value* value = g.variable(tested);
   const auto test = [&]() -> Value* {
     Value* seen = g.dice.coin() ? value : withSignChange(g, value);
-    if (g.target.llvmRelease >= 16 && g.dice.percent(35))
+    if (hasChange(g.target, Change::IsFpClass) && g.dice.percent(35))
       return g.call(
           Intrinsic::is_fpclass, type,
           {seen, g.ir.getInt32(g.dice.coin() ? g.dice.below(1024)

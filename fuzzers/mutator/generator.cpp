@@ -1,5 +1,7 @@
 #include "fuzzers/mutator/generator.h"
 
+#include "codegen/target/release.h"
+
 #include <llvm/IR/Dominators.h>
 
 using namespace llvm;
@@ -221,7 +223,8 @@ Value* Generator::flagged(Value* value) {
   }
   if (isa<PossiblyExactOperator>(instruction) && dice.percent(3))
     instruction->setIsExact();
-  if (auto* either = dyn_cast<PossiblyDisjointInst>(instruction); either && target.llvmRelease >= 18)
+  if (auto* either = dyn_cast<PossiblyDisjointInst>(instruction);
+      either && hasChange(target, Change::DisjointOr))
     either->setIsDisjoint(dice.percent(5));
   return value;
 }

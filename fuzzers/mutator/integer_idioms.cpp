@@ -1,5 +1,7 @@
 #include "fuzzers/mutator/generator.h"
 
+#include "codegen/target/release.h"
+
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <array>
@@ -388,7 +390,7 @@ Value* funnel(Generator& g, Type* type) {
 
 Value* threeWayComparison(Generator& g, Type* type) {
   Type* compared = type->getWithNewType(randomIntegerType(g.context(), g.dice));
-  if (g.target.llvmRelease < 19)
+  if (!hasChange(g.target, Change::ThreeWayCompare))
     return g.convert(g.condition(compared), type);
   return g.call(g.dice.pick({Intrinsic::scmp, Intrinsic::ucmp}), type,
                 {g.variable(compared), g.operand(compared)});

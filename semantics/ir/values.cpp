@@ -1,3 +1,4 @@
+#include "codegen/target/release_marks.h"
 #include "semantics/ir/frame.h"
 #include "semantics/ir/function_rules.h"
 #include "support/errors.h"
@@ -140,6 +141,10 @@ Flags flagsOf(const llvm::Operator& user, const FunctionRules& rules) {
     flags.disjoint = disjoint->isDisjoint();
   if (const auto* extension = llvm::dyn_cast<llvm::PossiblyNonNegInst>(&user))
     flags.nonNegative = extension->hasNonNeg();
+  if (llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst>(user)) {
+    flags.noSignedZeros = llvm::cast<llvm::Instruction>(user).hasMetadata(nszMetadata);
+    flags.noInfinities = llvm::cast<llvm::Instruction>(user).hasMetadata(ninfMetadata);
+  }
   if (const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(&user))
     flags.sameSign = comparison->hasSameSign();
   return flags;

@@ -1,5 +1,6 @@
 #include "superopt/report/example.h"
 
+#include "codegen/spelling/for_release.h"
 #include "semantics/isa/opcode.h"
 #include "superopt/report/ranking.h"
 #include "verify/driver/compiled_program.h"
@@ -142,7 +143,8 @@ std::optional<Example> searchPieces(const std::vector<std::string>& pieces, cons
   std::string module;
   for (auto [index, piece] : llvm::enumerate(pieces))
     module += std::string(piece).insert(piece.find("@f(") + 2, std::to_string(index));
-  Program program({"pieces", module}, flags, options.compiler);
+  const unsigned release = options.compiler.release();
+  Program program({"pieces", spellForRelease(module, release)}, flags, options.compiler);
   CompiledProgram compiled(program);
   if (!compiled.compilation().succeeded())
     return std::nullopt;
@@ -158,7 +160,7 @@ std::optional<Example> searchPieces(const std::vector<std::string>& pieces, cons
     Improvement improvement = optimizer.improve(taskFromSource(subject));
     for (const Rewrite& found : improvement.rewrites)
       if (patternOf(found) == patternOf(rewrite))
-        return Example{piece, flags.text(), improvement.before, *improvement.after};
+        return Example{spellForRelease(piece, release), flags.text(), improvement.before, *improvement.after};
     if (++searched == mostPiecesSearched)
       break;
   }

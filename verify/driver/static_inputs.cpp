@@ -135,6 +135,7 @@ private:
   Target targetOf(const DeviceImage& image, const Assembly& assembly, const std::string& processor) const {
     std::string features = llvm::join(image.settings, ",") + "," + flags_.features();
     Target target = describeTarget("amdgcn", processor, StringRef(features).trim(','));
+    target.llvmRelease = compiler_.release();
     std::set<unsigned> sizes;
     for (const MachineFunction& function : assembly.functions)
       if (std::optional<unsigned> size = statedWaveSize(function))

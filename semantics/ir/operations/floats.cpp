@@ -1,3 +1,4 @@
+#include "codegen/target/release.h"
 #include "semantics/ir/float_rules.h"
 #include "semantics/ir/operation.h"
 #include "support/errors.h"
@@ -257,8 +258,7 @@ Term extremum(Site& s) {
     const Term signals = isSignalling(s.raw(0)) | isSignalling(s.raw(1));
     if (!signals.isZero())
       result = ite(signals & s.context.graph.option(1), nan, result);
-    // The LangRef has ordered the zeros only since release 21.
-    if (s.context.target.llvmRelease < 21)
+    if (!hasChange(s.context.target, Change::MinNumOrdersZeros))
       result = either(result, ite(fequal(a, b), either(a, b), result));
   }
   // Flushed inputs leave nothing to flush.
@@ -303,6 +303,22 @@ Term fromHalfBits(Site& s) {
 
 Term toHalfBits(Site& s) { return withAnyNaN(converted(s.context, s.input(0), Format::Half), s.raw(0)).bits; }
 
+Term clearSign(Site& s) { return fabs(s.raw(0)).bits; }
+
+Term takeSign(Site& s) {
+  const Float sign = withLooseZero(s.raw(1), {.noSignedZeros = s.operation.variant != 0});
+  return copySign(s.raw(0), signBit(sign.bits)).bits;
+}
+
+/// Where `nsz` frees only the operands, the sign that was set stays. The variant then carries the flag.
+template <Meaning::Elementwise Compute>
+Elements setSign(const Operation& operation) {
+  Operation strict = operation;
+  if (hasChange(operation.context.target, Change::NszFreesOnlyOperands))
+    strict.flags.noSignedZeros = operation.context.rules.floatFlags.noSignedZeros;
+  return Meaning{.elementwise = Compute, .variant = operation.flags.noSignedZeros}(strict);
+}
+
 void addArithmetic(OperationTable& table) {
   table.each("fadd", addOrSubtract, 0);
   table.each("fsub", addOrSubtract, 1);
@@ -314,9 +330,8 @@ void addArithmetic(OperationTable& table) {
   table.each("llvm.fma", fusedMultiplyAdd);
   table.each("llvm.fmuladd", multiplyAdd);
   table.each("llvm.sqrt", squareRoot);
-  table.each("llvm.fabs", [](Site& s) { return fabs(s.raw(0)).bits; });
-  table.each("llvm.copysign",
-             [](Site& s) { return copySign(s.raw(0), signBit(withLooseZero(s.raw(1), s.flags).bits)).bits; });
+  table.whole("llvm.fabs", setSign<clearSign>);
+  table.whole("llvm.copysign", setSign<takeSign>);
   table.each("llvm.is.fpclass", [](Site& s) { return isInClass(s.raw(0), s[1]); });
   table.each("llvm.arithmetic.fence", [](Site& s) { return s[0]; });
   table.each("llvm.canonicalize", canonicalize);

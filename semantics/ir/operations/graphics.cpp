@@ -1,3 +1,4 @@
+#include "codegen/target/release.h"
 #include "semantics/ir/operation.h"
 #include "semantics/state/fixed_function.h"
 #include "support/errors.h"
@@ -8,9 +9,6 @@
 
 namespace wavecheck::ir {
 namespace {
-
-/// Older releases pad addresses with unspecified words, and change an operation whose level is a constant.
-constexpr unsigned oldestImageRelease = 16;
 
 UnitRequest requestOf(const Operation& op, std::string_view name) {
   return {op.context.effects, op.context.guard, name};
@@ -114,7 +112,7 @@ Term asDescribed(Context& context, std::string_view name, Term address, llvm::Ar
 /// policy.
 UnitRequest imageRequest(const Operation& op, size_t first) {
   Context& context = op.context;
-  if (context.target.llvmRelease < oldestImageRelease)
+  if (!hasChange(context.target, Change::ImageOperandsAreKept))
     throw Unsupported("image operation before release 16");
   std::vector<Term> operands;
   for (size_t index = first; index + 2 < op.operands.size(); ++index)

@@ -1,5 +1,7 @@
 #include "semantics/ir/memory.h"
 
+#include "codegen/target/release.h"
+
 #include <bit>
 
 namespace wavecheck::ir {
@@ -106,8 +108,7 @@ Term compare(Site& s) {
     s.poisonIf(signBit(s[0]) ^ signBit(s[1]));
   const auto holds = comparisons.at(s.operation.immediate(2) - firstPredicate);
   const auto ofLow = [&](unsigned width) { return holds(trunc(s[0], width), trunc(s[1], width)); };
-  // Since release 22, pointers are compared by their address bits alone.
-  if (!s.typeOf(0).addressSpace || s.context.target.llvmRelease < 22)
+  if (!s.typeOf(0).addressSpace || !hasChange(s.context.target, Change::PointersCompareByAddress))
     return holds(s[0], s[1]);
   if (s.typeOf(0).addressSpace == address_space::bufferResource)
     return s.context.graph.doubt("resources-compare-whole", holds(s[0], s[1]), ofLow(48));

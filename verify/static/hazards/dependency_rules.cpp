@@ -3,6 +3,8 @@
 
 #include "verify/static/hazards/vocabulary.h"
 
+#include "codegen/target/release.h"
+
 namespace wavecheck::hazards {
 namespace {
 
@@ -25,7 +27,9 @@ bool needsValuBeforePermlane(const Target& target) { return target.has("vcmpx-pe
 bool usesTransLate(const Target& target) { return target.has("valu-trans-use-hazard"); }
 bool gfx11Wave64(const Target& target) { return gfx<11>(target) && target.waveSize == 64; }
 bool needsExportPriority(const Target& target) { return target.has("required-export-priority"); }
-bool flushesForCalls(const Target& target) { return gfx<12>(target) && target.llvmRelease >= 20; }
+bool flushesForCalls(const Target& target) {
+  return gfx<12>(target) && hasChange(target, Change::CallsFlushSgprHazards);
+}
 
 template <Selector Which>
 bool readsAny(const Site& site) {

@@ -1,6 +1,7 @@
 // A kernel's arguments: where the metadata puts them, and the prologue that preloads them.
 
 #include "codegen/read/kernel_descriptor.h"
+#include "codegen/target/release.h"
 #include "verify/static/launch/rules.h"
 
 #include <llvm/IR/Function.h>
@@ -234,8 +235,7 @@ void checkPreloadPrologue(const EntryPoint& entry) {
                        entered + ", at " + cite(entry.at(body)) + ", but the prologue goes on at " +
                            cite(entry.at(*next)),
                        alignIt, entry.at(body));
-  // Release 18 had no prologue for older firmware.
-  if (entry.subject.target.llvmRelease <= 18)
+  if (!hasChange(entry.subject.target, Change::PreloadHasPrologue))
     return;
 
   const EntryValues start = entryValuesOf(declared, entry.subject.target);

@@ -1,5 +1,6 @@
 // What a wave starts with: the registers that are enabled, and the float modes.
 
+#include "codegen/target/release.h"
 #include "verify/static/launch/rules.h"
 #include "verify/static/launch/source_facts.h"
 
@@ -72,7 +73,7 @@ void checkIntrinsic(const EntryPoint& entry, const llvm::IntrinsicInst& call) {
       require(declared.input(UserInput::KernargPointer), 1, "implicitarg-ptr");
     return;
   case intrinsic::amdgcn_queue_ptr:
-    if (entry.subject.target.llvmRelease >= 20)
+    if (hasChange(entry.subject.target, Change::QueuePointerInEveryCodeObject))
       require(declared.input(UserInput::QueuePointer), 1, "queue-ptr");
     return;
   default: return;
@@ -183,16 +184,18 @@ void checkFloatMode(const EntryPoint& entry) {
   };
   require(use.single, declared.roundSingle, 0);
   require(use.others, declared.roundOthers, 0);
-  // Release 23 ignores the attributes that name the denormal modes here.
-  if (entry.subject.target.llvmRelease < 23) {
-    require(use.single, declared.denormalSingle,
-            denormalField(source->getDenormalMode(llvm::APFloat::IEEEsingle())));
-    require(use.others, declared.denormalOthers,
-            denormalField(source->getDenormalMode(llvm::APFloat::IEEEdouble())));
-  }
+  require(use.single, declared.denormalSingle,
+          denormalField(source->getDenormalMode(llvm::APFloat::IEEEsingle())));
+  require(use.others, declared.denormalOthers,
+          denormalField(source->getDenormalMode(llvm::APFloat::IEEEdouble())));
   const Peak& any = use.single ? use.single : use.others;
-  require(any, declared.ieee, flagOf(*source, "amdgpu-ieee", isKernel(*source)));
-  require(any, declared.dx10Clamp, flagOf(*source, "amdgpu-dx10-clamp", true));
+  const Target& target = entry.subject.target;
+  if (target.processor != "generic" || !hasChange(target, Change::NoProcessorStatesNoIeeeMode)) {
+    require(any, declared.ieee, flagOf(*source, "amdgpu-ieee", isKernel(*source)));
+    require(any, declared.dx10Clamp, flagOf(*source, "amdgpu-dx10-clamp", true));
+  } else if (any) {
+    entry.report.assume("launch-settings");
+  }
   require(use.others, declared.halfOverflow, 0);
 }
 

@@ -1,5 +1,7 @@
 #include "verify/static/memory_model/caches.h"
 
+#include "codegen/target/release.h"
+
 #include <llvm/ADT/StringRef.h>
 
 namespace wavecheck::memory_model {
@@ -36,23 +38,26 @@ Caches::Caches(const Target& target, const MachineFunction& entryPoint)
 
 bool Caches::hasLds() const { return family_ >= Family::Gfx10 || !splitsGroups_; }
 
-// Up to release 21 the tables asked for no wait in CU mode.
 bool Caches::releaseWaits(Scope scope) const {
   return scope > Scope::Group ||
-         (scope == Scope::Group && (splitsGroups_ || (family_ >= Family::Gfx10 && release_ >= 22)));
+         (scope == Scope::Group &&
+          (splitsGroups_ ||
+           (family_ >= Family::Gfx10 && hasChange(release_, Change::GroupReleaseWaitsInCuMode))));
 }
 
 bool Caches::releaseWritesBack(Scope scope) const {
   switch (family_) {
   case Family::Gfx90a: return scope == Scope::System;
   case Family::Gfx942: return scope >= Scope::Agent;
-  case Family::Gfx12: return scope == Scope::System && release_ >= 19;
+  case Family::Gfx12: return scope == Scope::System && hasChange(release_, Change::Gfx12AccessesHaveScopes);
   default: return false;
   }
 }
 
-// Later releases have such loads that the source must wait for by itself.
-bool Caches::releaseWaitsForFills() const { return release_ == 22; }
+bool Caches::releaseWaitsForFills() const {
+  return hasChange(release_, Change::ReleaseWaitsForFills) &&
+         !hasChange(release_, Change::SourceWaitsForFills);
+}
 
 Levels Caches::staleAfterAcquire(Scope scope) const {
   return scope == Scope::Group && !splitsGroups_ ? 0 : levelsWithin(scope);
@@ -77,7 +82,8 @@ Scope Caches::coherenceOf(const Instruction& access, MemoryClass kind) const {
   const Scope nearest = splitsGroups_ ? Scope::Wave : Scope::Group;
   // Release 18 gave no access a scope.
   if (family_ == Family::Gfx12)
-    return release_ < 19 ? Scope::System : std::max(scopeStatedBy(access), nearest);
+    return !hasChange(release_, Change::Gfx12AccessesHaveScopes) ? Scope::System
+                                                                 : std::max(scopeStatedBy(access), nearest);
   // On an atomic, sc0 and glc ask for the old value.
   if (family_ == Family::Gfx942 && kind == MemoryClass::Atomic)
     return access.modifier("sc1") ? Scope::System : Scope::Agent;
