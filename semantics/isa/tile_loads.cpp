@@ -15,6 +15,8 @@ enum Slot : uint8_t {
   SlotsPerLoad
 };
 constexpr int64_t arrived = 0xff;
+/// A loop may fetch several tiles ahead with one instruction. The latest load has the first slots.
+constexpr size_t loadsPerInstruction = 3;
 
 Term startInLds(const Wave& wave, const Instruction& instruction) {
   return wave.m0() + numberOf(wave, instruction, "offset");
@@ -51,7 +53,7 @@ LdsLoadsInFlight::LdsLoadsInFlight(const std::map<std::string, FunctionBlocks, s
       if (const Opcode& opcode = function.opcode(index);
           opcode.memory == MemoryClass::Load &&
           (opcode.has(Trait::ToLds) || function.instruction(index).modifier("lds")))
-        loads_.push_back(&function.instruction(index));
+        loads_.insert(loads_.end(), loadsPerInstruction, &function.instruction(index));
 }
 
 void LdsLoadsInFlight::start(Wave& wave) const {
@@ -70,17 +72,19 @@ void LdsLoadsInFlight::advance(Wave& wave, const Instruction& instruction) const
   const uint8_t awaited = description.waits[size_t(Counter::Load)];
   // The wave stalls before the counter would overflow.
   const uint8_t limit = counterLimits(wave.generation())[size_t(Counter::Load)];
-  for (auto [index, load] : llvm::enumerate(loads_)) {
+  for (size_t index = 0; index < loads_.size(); ++index) {
     Term* slots = &wave.state()[firstSlot + index * SlotsPerLoad];
     if (awaited != noWait)
       slots[Age] = ite(uge(slots[Age], awaited), arrived, slots[Age]);
     if (llvm::is_contained(description.counters, Counter::Load))
       slots[Age] = ite(uge(slots[Age], limit - 1), arrived, slots[Age] + 1);
-    if (load == &instruction) {
-      slots[Age] = slots[Age].like(0);
-      slots[Start] = startInLds(wave, instruction);
-      slots[Lanes] = wave.exec();
-    }
+  }
+  if (const auto found = llvm::find(loads_, &instruction); found != loads_.end()) {
+    Term* slots = &wave.state()[firstSlot + (found - loads_.begin()) * SlotsPerLoad];
+    std::shift_right(slots, slots + loadsPerInstruction * SlotsPerLoad, SlotsPerLoad);
+    slots[Age] = slots[Age].like(0);
+    slots[Start] = startInLds(wave, instruction);
+    slots[Lanes] = wave.exec();
   }
 }
 

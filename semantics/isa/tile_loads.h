@@ -12,8 +12,8 @@ void loadToLds(Wave& wave, const Instruction& instruction, const MemoryPlace& pl
                const Transfer& transfer);
 void loadTransposed(Wave& wave, Access place, const Transposition& transposition, const Operand& destination);
 
-/// The loads straight to LDS that a wave has not yet waited for: the latest of each such instruction. They
-/// are kept in the last slots of the wave's state, from `firstSlot` on.
+/// The loads straight to LDS that a wave has not yet waited for: the latest few of each such instruction.
+/// They are kept in the last slots of the wave's state, from `firstSlot` on.
 class LdsLoadsInFlight {
 public:
   static constexpr size_t firstSlot = Wave::slotCount + 2;

@@ -58,6 +58,17 @@ Result check(const std::string& text, const char* processor, const WaitContext& 
   return checkWaits(assembly, assembly.functions.at(0), describeTarget("amdgcn", processor), context);
 }
 
+TEST(Waits, DoNotProveWhatRestsOnTheAddressesInLds) {
+  const auto resultOf = [](const std::string& between) {
+    const std::string code = "global_load_lds_dword v[0:1], off\n" + between + "ds_read_b32 v0, v2";
+    return reportWaits(readAssembly(code, "test.s").functions.at(0), describeTarget("amdgcn", "gfx942"))
+        .result;
+  };
+  EXPECT_EQ(resultOf("").verdict, Verdict::Inconclusive);
+  EXPECT_THAT(resultOf("").reason, testing::HasSubstr("(line 2) reads LDS while"));
+  EXPECT_EQ(resultOf("s_waitcnt vmcnt(0)\n").verdict, Verdict::Proved);
+}
+
 TEST(Waits, ShowTheLoadTheUseAndThePath) {
   Result result = check("ds_read_b32 v0, v1\n"
                         "s_cbranch_scc1 .Luse\n"

@@ -1,5 +1,6 @@
 #include "semantics/ir/operations/tile_loads.h"
 
+#include "codegen/target/alignment.h"
 #include "semantics/state/tile_loads.h"
 #include "support/errors.h"
 
@@ -22,8 +23,11 @@ Place offsetBy(Place place, Term offset) {
 
 Elements loadToLds(const Operation& op) {
   const Term offset = op.scalar(3).bits;
-  return storeInLds(op, loadBytes(op.context, offsetBy(placeOf(op.operands[0]), offset), bytesToLds(op)),
-                    offset);
+  const unsigned bytes = bytesToLds(op);
+  Place place = offsetBy(placeOf(op.operands[0]), offset);
+  // The intrinsic stands for one instruction, so the compiler cannot split a misaligned load.
+  place.facts.alignment = std::max(place.facts.alignment, globalAlignment(op.context.target, bytes));
+  return storeInLds(op, loadBytes(op.context, place, bytes), offset);
 }
 
 Elements loadTransposed(const Operation& op) {

@@ -1,4 +1,5 @@
 ; right-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx950
+; prove-with: llc-22 -mtriple=amdgcn -mcpu=gfx950
 ; refute-edit-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx950
 ; edit: offset:16 => offset:32
 

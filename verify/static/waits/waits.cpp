@@ -107,7 +107,17 @@ std::string cite(const MachineFunction& function, size_t index) {
 } // namespace
 
 WaitReport reportWaits(const MachineFunction& function, const Target& target, const WaitContext& context) {
-  return analyse(function, target, context, true);
+  WaitReport report = analyse(function, target, context, true);
+  // The other liberties are facts of the hardware. This one is the very thing that a missing wait breaks.
+  if (llvm::is_contained(report.result.assumes, libertyIds[size_t(Liberty::LdsLoadsApart)])) {
+    const Analysis strict(decode(function, target, context, allLiberties & ~bitOf(Liberty::LdsLoadsApart)));
+    if (!strict.violations().empty()) {
+      report.result.verdict = Verdict::Inconclusive;
+      report.result.reason = "unless their addresses differ, " +
+                             describe(explain(strict, strict.violations().front()), function);
+    }
+  }
+  return report;
 }
 
 Result checkWaits(const Assembly& assembly, const MachineFunction& function, const Target& target,

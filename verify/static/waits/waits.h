@@ -44,13 +44,15 @@ struct WaitAdvice {
 };
 
 struct WaitReport {
-  /// Proved, Miscompile or Unsupported, by the method `waits`. A reason describes the first hazard.
+  /// Proved, Miscompile, Inconclusive or Unsupported, by the method `waits`. A reason describes the first
+  /// hazard.
   Result result;
   std::vector<WaitHazard> hazards;
   std::vector<WaitAdvice> advice;
 };
 
-/// Checks one function over all its paths, and gives advice if no wait is missing.
+/// Checks one function over all its paths, and gives advice if no wait is missing. It is Inconclusive if only
+/// addresses could show whether a load straight to LDS needs a wait.
 WaitReport reportWaits(const MachineFunction& function, const Target& target,
                        const WaitContext& context = {});
 
