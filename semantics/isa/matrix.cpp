@@ -114,6 +114,8 @@ private:
   /// A constant stands for every element.
   Term constantAddend() const {
     using enum OperandType;
+    if (wave_.target().has("mfma-inline-literal-bug"))
+      throw Unsupported("constant addend of an MFMA on gfx908, which LLVM takes to be faulty");
     const ElementType d = operation_.d;
     const OperandType type = d == ElementType::F64    ? F64
                              : d == ElementType::F16  ? F16

@@ -59,6 +59,12 @@ struct MatrixCall : KernelCall {
   const MatrixPlanes& planes;
 };
 
+// What is not inlined into a kernel is compiled for the base instruction set, and clang's `flatten` reaches
+// only direct calls.
+#if defined(__clang__)
+#pragma clang attribute push([[gnu::always_inline]], apply_to = function)
+#endif
+
 double flushed(double value) { return std::abs(value) < leastNormalSingle ? value * 0 : value; }
 double toSingle(double value) { return float(value); }
 
@@ -330,6 +336,10 @@ void multiplyWaves(const KernelCall& shared) {
   for (size_t first = 0; first < call.entries; first += call.form.waveSize)
     WaveProduct<Size>(call, first).run();
 }
+
+#if defined(__clang__)
+#pragma clang attribute pop
+#endif
 
 } // namespace
 

@@ -35,6 +35,8 @@ void findMissingWaits(const StaticSubject& subject, StaticReport& report) {
                      : WaitReport{checkWaits(subject.assembly, subject.code, subject.target, subject.waits)};
   if (waits.result.verdict == Verdict::Unsupported)
     throw Unsupported(waits.result.reason);
+  if (waits.result.verdict == Verdict::Inconclusive && !report.refusal)
+    report.refusal = waits.result;
   if (waits.result.verdict == Verdict::Miscompile && waits.hazards.empty())
     report.faults.push_back(missingWait(llvm::StringRef(waits.result.reason).split(": ").second));
   for (const WaitHazard& hazard : waits.hazards)
