@@ -98,13 +98,24 @@ Term floatSum(Float a, Float b, Term keeps) {
   return withNaN(sum, quiet(ite(isNaN(a), a, ite(isNaN(b), b, invalid))).bits).bits;
 }
 
-/// RDNA 4 13.2 and CDNA 3 9.2.2.
+Term denormalField(In in, Format format) {
+  return extract(in.wave.mode(), format == Format::Single ? 4 : 6, 2);
+}
+
+/// For sums: RDNA 4 13.2 and CDNA 3 9.2.2.
 Term denormalsKept(In in, Format format) {
-  if (in.inLds && (format == Format::Single || format == Format::Half))
-    return extract(in.wave.mode(), format == Format::Single ? 4 : 6, 2);
-  const bool flushes =
-      format == Format::Single && !in.wave.target().has("memory-atomic-fadd-f32-denormal-support");
-  return in.wave.graph().constant(2, flushes ? 0 : 3);
+  Graph& graph = in.wave.graph();
+  if (in.inLds && format == Format::BFloat)
+    return graph.doubt("lds-bfloat-mode", denormalField(in, Format::Half), denormalField(in, Format::Single));
+  if (in.inLds && format != Format::Double)
+    return denormalField(in, format);
+  if (format != Format::Single)
+    return graph.constant(2, 3);
+  if (!in.wave.target().has("memory-atomic-fadd-f32-denormal-support"))
+    return graph.constant(2, 0);
+  if (in.wave.generation() < gfx12)
+    in.wave.effects().assume("atomic-add-keeps-denormals");
+  return graph.constant(2, 3);
 }
 
 Term addFloat(In in) {
@@ -123,15 +134,31 @@ Term addPacked(In in) {
   return concat(half(16), half(0));
 }
 
+/// Whether a minimum or maximum keeps denormals. The guides before RDNA 4 flush them only to compare, but
+/// captures of LDS on gfx942, gfx950 and gfx1100 show the winner flushed.
+Term orderingKeepsDenormals(In in, Format format) {
+  Graph& graph = in.wave.graph();
+  const Generation generation = in.wave.generation();
+  if (!in.inLds && (generation == gfx9 || generation >= gfx12))
+    return graph.boolean(true);
+  const Term byMode = bit(denormalField(in, format), 0);
+  if (in.inLds && (generation >= gfx11 || in.wave.target().has("gfx940-insts")))
+    return byMode;
+  return graph.doubt("atomic-min-max-flushes", byMode, graph.boolean(true));
+}
+
+/// Of two NaNs, the lane's wins. Before GFX12, a signalling one outranks all else.
 template <Float (*pick)(Float, Float)>
 Term pickFloat(In in) {
   in.wave.effects().assume("float-atomics");
   const Float old{in.old, formatOf(in.old)};
   const Float data = old.withBits(in.data);
-  const Float picked = withNaN(pick(old, data), quiet(old).bits);
+  const Term keeps = orderingKeepsDenormals(in, old.format);
+  const Float picked =
+      withNaN(pick(ite(keeps, old, flush(old)), ite(keeps, data, flush(data))), quiet(data).bits);
   if (in.wave.generation() >= gfx12)
     return picked.bits;
-  return ite(isSignalling(old), quiet(old), ite(isSignalling(data), quiet(data), picked)).bits;
+  return ite(isSignalling(data), quiet(data), ite(isSignalling(old), quiet(old), picked)).bits;
 }
 
 std::vector<Atomic> listAtomics() {

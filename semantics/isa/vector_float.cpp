@@ -13,6 +13,7 @@ Float legacyUnfusedMultiplyAdd(Alu& alu, Float a, Float b, Float c) {
 }
 
 Float lightingProduct(Alu& alu, Float a, Float b, Float c) {
+  alu.assume("lighting-zero-product");
   Float lowest = fneg(largestFinite(a));
   return ite(fless(lowest, b) & fless(c.like(0), input(alu, c)), legacyProduct(alu, a, b), lowest);
 }
