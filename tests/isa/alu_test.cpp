@@ -1,8 +1,8 @@
 #include "semantics/isa/alu_operation.h"
 #include "semantics/isa/catalogue.h"
-#include "semantics/term/simd.h"
 #include "support/files.h"
 #include "tests/isa/bench.h"
+#include "tests/isa/rows.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -14,80 +14,9 @@ namespace wavecheck {
 namespace {
 
 using llvm::StringRef;
-using Values = std::map<std::string, uint64_t>;
 
 const std::string sourceFolder = WAVECHECK_SOURCE_DIR;
 const std::string sharedFolder = sourceFolder + "/../shared";
-
-/// Code, and the registers of lane 0 before and after it. Only that lane is active, and the rest is zero.
-struct Row {
-  std::string text;
-  std::string processor;
-  std::string code;
-  Values inputs;
-  Values outputs;
-  std::string flag;
-};
-
-Values parseValues(StringRef text) {
-  Values values;
-  for (StringRef pair : llvm::split(text, ' '))
-    if (auto [name, hex] = pair.split('='); !hex.empty())
-      values[name.str()] = std::stoull(hex.str(), nullptr, 16);
-  return values;
-}
-
-std::vector<Row> readRows(const std::string& path) {
-  std::string text = readFile(path);
-  std::vector<Row> rows;
-  for (StringRef line : llvm::split(text, '\n')) {
-    if (!line.starts_with("gfx"))
-      continue;
-    llvm::SmallVector<StringRef> columns(llvm::split(line, '\t'));
-    columns.resize(6);
-    Row row{
-        line.str(),      columns[0].str(), columns[2].str(), parseValues(columns[3]), parseValues(columns[4]),
-        columns[5].str()};
-    row.inputs["mode"] = std::stoull(columns[1].str(), nullptr, 16);
-    row.inputs.try_emplace("exec_lo", 1);
-    rows.push_back(row);
-  }
-  return rows;
-}
-
-/// Meanings take short cuts for constants, so each row is run both ways.
-enum class Inputs { Constant, Unknown };
-
-Values outputsOf(const Row& row, Inputs inputs) {
-  Bench bench(row.processor);
-  bench.set("exec_hi", bench.graph.constant(32, 0));
-  for (const auto& [name, value] : row.inputs) {
-    Scope scope = name[0] == 'v' && llvm::isDigit(name[1]) ? Scope::Lane : Scope::Wave;
-    bench.set(name, inputs == Inputs::Constant ? bench.graph.constant(32, value)
-                                               : bench.graph.input(name + " given", 32, scope));
-  }
-  bench.run(row.code);
-
-  Tape tape(bench.graph);
-  std::map<std::string, Column> results;
-  for (const auto& [name, expected] : row.outputs)
-    results[name] = tape.keep(bench.get(name));
-  std::vector<std::pair<Column, uint64_t>> leaves;
-  for (Term variable : std::vector(tape.variables())) {
-    StringRef name = bench.graph.variable(variable).name;
-    leaves.emplace_back(tape.keep(variable), name.consume_back(" given") ? row.inputs.at(name.str()) : 0);
-  }
-  tape.finish();
-  Evaluator evaluator(tape, 1);
-  for (const auto& [column, value] : leaves)
-    for (size_t entry = 0; entry < evaluator.entries(column.perLane); ++entry)
-      evaluator.write(column, entry, llvm::APInt(column.width, value));
-  evaluator.run();
-  Values outputs;
-  for (const auto& [name, column] : results)
-    outputs[name] = evaluator.read(column, 0).getZExtValue();
-  return outputs;
-}
 
 /// How many floats a row's result may lie from the model's, which is the correctly rounded one.
 uint64_t toleranceOf(const Row& row) {
@@ -107,13 +36,6 @@ bool agrees(const Row& row, const Values& actual) {
     return distance <= tolerance || (row.flag == "disputed-scc" && output.first == "scc") ||
            (row.flag == "nan" && distance == signMask(Format::Single));
   });
-}
-
-std::string show(const Values& values) {
-  std::string text;
-  for (const auto& [name, value] : values)
-    text += name + "=" + llvm::utohexstr(value, true) + " ";
-  return text;
 }
 
 TEST(Alu, MatchesItsOwnRows) {
@@ -265,6 +187,7 @@ TEST(Alu, ListsTheFactsThatNoGuideStates) {
       {"gfx900", "ds_read_u16_d16 v0, v1", ""},
       {"gfx900", "flat_load_dword v0, v[2:3] offset:4", "aperture-before-offset"},
       {"gfx900", "flat_load_dword v0, v[2:3]", ""},
+      {"gfx1100", "v_mullit_f32 v0, v1, v2, v3", "lighting-zero-product"},
   };
   for (const auto& [processor, code, ids] : cases) {
     Bench bench(processor);
