@@ -19,11 +19,6 @@ constexpr size_t mostLanesExamined = 4;
 
 std::string execName(const Launch& launch) { return launch.graph->variable(launch.exec).name; }
 
-Witness withOnly(Witness witness, unsigned lane, const Launch& launch) {
-  witness.inputs[execName(launch)] = {llvm::APInt::getOneBitSet(launch.exec.width(), lane)};
-  return witness;
-}
-
 /// The same input with one value for every lane, the given lane's, and that lane moved to the front.
 Witness inLaneZero(Witness witness, unsigned lane, const Launch& launch) {
   for (auto& [name, values] : witness.inputs)
@@ -102,6 +97,11 @@ Judgement restsOn(Result result, const std::string& id) {
 }
 
 } // namespace
+
+Witness withOnly(Witness witness, unsigned lane, const Launch& launch) {
+  witness.inputs[execName(launch)] = {llvm::APInt::getOneBitSet(launch.exec.width(), lane)};
+  return witness;
+}
 
 Judge::Judge(Comparison& comparison, const Recording& source, const Recording& target, InstructionSet set)
     : comparison_(comparison), source_(source), actual_(target.outcome.result.elements),

@@ -48,4 +48,7 @@ private:
   Batch batch_;
 };
 
+/// The same input with just one lane active.
+Witness withOnly(Witness witness, unsigned lane, const Launch& launch);
+
 } // namespace wavecheck

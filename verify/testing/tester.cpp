@@ -64,12 +64,12 @@ void Tester::applyStrategy(Batch& batch) const {
 }
 
 /// Climbs towards the fixed choices under which the source differs least from the target.
-size_t Tester::tuneStrategy(Batch& batch, size_t differences) {
+size_t Tester::tuneStrategy(Batch& batch, size_t differences, llvm::ArrayRef<std::vector<uint32_t>> avoided) {
   constexpr unsigned widestTuned = 3;
   const size_t before = differences;
   unsigned trials = 200;
   const auto attempt = [&](const std::vector<uint32_t>& candidate) {
-    if (differences == 0 || trials == 0 || candidate == choices_)
+    if (differences == 0 || trials == 0 || candidate == choices_ || llvm::is_contained(avoided, candidate))
       return;
     --trials;
     const std::vector<uint32_t> kept = std::exchange(choices_, candidate);
@@ -292,11 +292,15 @@ void Tester::test(const Witness& witness, std::optional<unsigned> suspect, const
   if (foundMiscompile() || options_.empty())
     return;
   Batch single(plan_, 1);
-  single.fill(witness);
+  // Where lanes meet at one address, the later ones may differ under every strategy.
+  single.fill(suspect && lanesRace_ ? withOnly(witness, *suspect, comparison_.launch()) : witness);
   applyStrategy(single);
   single.runBoth();
-  if (const size_t differences = single.differences().size())
-    tuneStrategy(single, differences);
+  if (const size_t differences = single.differences().size()) {
+    // Two inputs could otherwise send the search back and forth between two strategies.
+    refutedChoices_.push_back(choices_);
+    tuneStrategy(single, differences, refutedChoices_);
+  }
 }
 
 Result Tester::result() const {

@@ -38,7 +38,7 @@ private:
 
   void runBatch(const Deadline& deadline);
   void applyStrategy(Batch& batch) const;
-  size_t tuneStrategy(Batch& batch, size_t differences);
+  size_t tuneStrategy(Batch& batch, size_t differences, llvm::ArrayRef<std::vector<uint32_t>> avoided = {});
   void explain(std::vector<Suspect>& suspects);
   void rerunWith(std::vector<Suspect>& suspects, bool onlyArbitrary);
   void markDoubtful(std::vector<Suspect>& suspects);
@@ -56,6 +56,7 @@ private:
   std::optional<Judge> judge_;
   std::vector<const TestPlan::Input*> options_;
   std::vector<uint32_t> choices_; ///< For each of options_.
+  std::vector<std::vector<uint32_t>> refutedChoices_;
   Judgement finding_;
   LinesRun linesRun_;
   bool lanesRace_ = false;
