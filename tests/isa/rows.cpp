@@ -34,6 +34,7 @@ public:
   std::vector<Lanes> evaluate(const std::vector<Term>& terms) const {
     Tape tape(graph_);
     std::vector<Column> columns;
+    columns.reserve(terms.size());
     for (const Term term : terms)
       columns.push_back(tape.keep(term));
     std::vector<std::pair<Column, uint64_t>> leaves;
