@@ -100,9 +100,11 @@ GroupJudgement GroupJudge::compare(const GroupInput& input, uint64_t mostWork) {
                                        .item = judgement.ending.item,
                                        .target = judgement.ending.step,
                                        .actual = {1}});
-  judgement.sampledChoices = std::erase_if(judgement.discrepancies, [&](const Discrepancy& each) {
-                               return roundedStores_.contains(storeOf(each)) && isSlight(each);
-                             }) > 0;
+  // Float atomics may be summed in a tree, which no order of the source's lanes gives.
+  judgement.sampledChoices =
+      std::erase_if(judgement.discrepancies, [&](const Discrepancy& each) {
+        return (uses_.hasFloatAtomics || roundedStores_.contains(storeOf(each))) && isSlight(each);
+      }) > 0;
   std::ranges::sort(judgement.discrepancies, {}, [](const Discrepancy& each) {
     return std::tuple(each.kind, -std::floor(4 * relativeError(each)), each.item, each.place);
   });
