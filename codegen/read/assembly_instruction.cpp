@@ -90,6 +90,9 @@ public:
     while (afterComma || !(scanner_.atEnd() || scanner_.rest().starts_with("::"))) {
       if (atModifier(afterComma))
         readModifier();
+      else if (instruction_.mnemonic.starts_with("exp") && instruction_.operands.empty())
+        instruction_.operands.push_back(
+            {.kind = Operand::Kind::Word, .name = scanner_.word().str()}); // Also `null`.
       else
         instruction_.operands.push_back(readOperand());
       afterComma = scanner_.take(",") || (listsFields() && (scanner_.take("&") || scanner_.take("|")));
