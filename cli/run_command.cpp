@@ -7,10 +7,13 @@
 #include "verify/comparisons/given_inputs.h"
 #include "verify/core/comparison.h"
 #include "verify/driver/compiled_program.h"
+#include "verify/driver/ir_check.h"
+#include "verify/driver/ir_units.h"
 #include "verify/driver/result_json.h"
 #include "verify/driver/result_text.h"
 #include "verify/driver/witness_text.h"
 #include "verify/groups/group_input.h"
+#include "verify/testing/recording.h"
 
 namespace wavecheck {
 namespace {
@@ -40,28 +43,45 @@ Witness loadWitness(const std::string& path) {
   return parseJson<Witness>(printJson(*inner), path);
 }
 
-Replay replayGivenInput(const CompiledProgram& compiled, const llvm::Function& function,
-                        const Arguments& arguments) {
+/// Lays the command line's input over `witness`.
+void addGivenInput(const Comparison& comparison, const Knowledge* knowledge, const Arguments& arguments,
+                   Witness& witness) {
+  bool namesFile = arguments.compilerCommand().empty();
+  WitnessWords words{{arguments.operands().begin() + (namesFile ? 1 : 0), arguments.operands().end()},
+                     arguments.values("set"),
+                     arguments.values("memory")};
+  readWitness(words, comparison, witness);
+  // An input that says which lanes are on is that of one wave.
+  if (knowledge && (knowledge->groupSize || knowledge->groups) && !witness.inputs.contains("exec"))
+    markAsOfGroup(witness);
+}
+
+Replay replayOn(const Subject& subject, const Arguments& arguments, Witness witness) {
+  Graph graph(subject.target.waveSize);
+  addGivenInput(*compareWithMachine(graph, subject), subject.knowledge, arguments, witness);
+  return replayFunction(subject, witness);
+}
+
+Replay replayOn(const IrSubject& subject, const Arguments& arguments, Witness witness) {
+  Graph graph(subject.target.waveSize);
+  const std::unique_ptr<Comparison> comparison = compareIr(graph, subject);
+  record(*comparison, Side::Target); // This makes the inputs for its choices, so that --set knows them.
+  addGivenInput(*comparison, subject.knowledge, arguments, witness);
+  return replayIrFunction(subject, witness);
+}
+
+/// `output` is a CompiledProgram or an OptimizedProgram.
+Replay replayGivenInput(const auto& output, const llvm::Function& function, const Arguments& arguments) {
   Witness witness = arguments.has("witness") ? loadWitness(arguments.value("witness")) : Witness();
-  if (!compiled.compilation().succeeded())
-    return compiled.replay(function, witness);
+  if (!output.compilation().succeeded())
+    return {failureOf(output.compilation())};
   const std::shared_ptr<const Knowledge> knowledge = readKnowledge(arguments);
   if (knowledge)
     checkArgumentNames(*knowledge, &function);
   try {
-    Subject subject = compiled.subject(function);
+    auto subject = output.subject(function);
     subject.knowledge = knowledge.get();
-    Graph graph(subject.target.waveSize);
-    const std::unique_ptr<Comparison> comparison = compareWithMachine(graph, subject);
-    bool namesFile = arguments.compilerCommand().empty();
-    WitnessWords words{{arguments.operands().begin() + (namesFile ? 1 : 0), arguments.operands().end()},
-                       arguments.values("set"),
-                       arguments.values("memory")};
-    readWitness(words, *comparison, witness);
-    // An input that says which lanes are on is that of one wave.
-    if (knowledge && (knowledge->groupSize || knowledge->groups) && !witness.inputs.contains("exec"))
-      markAsOfGroup(witness);
-    return replayFunction(subject, witness);
+    return replayOn(subject, arguments, std::move(witness));
   } catch (const Unsupported& error) {
     return {{.verdict = Verdict::Unsupported, .reason = error.what()}};
   }
@@ -90,8 +110,8 @@ void printReplay(const Replay& replay) {
                   "  ");
 }
 
-int finish(const CompiledProgram& compiled, const llvm::Function& function, const Arguments& arguments) {
-  Replay replay = replayGivenInput(compiled, function, arguments);
+int finish(const auto& output, const llvm::Function& function, const Arguments& arguments) {
+  Replay replay = replayGivenInput(output, function, arguments);
   if (!arguments.has("trace"))
     replay.sourceTrace = replay.targetTrace = {};
   if (arguments.json()) {
@@ -108,10 +128,14 @@ int run(const Arguments& arguments) {
   Compiler compiler = arguments.compiler();
   Unit unit = soleUnit(arguments, compiler);
   std::optional<InputFile> code = arguments.givenCode();
-  Program program = unit.program(compiler, code);
+  const bool givesIr = endsInIr(unit, code);
+  Program program = unit.program(compiler, givesIr ? std::nullopt : code);
   const llvm::Function& function = chooseFunction(unit, program, arguments);
+  if (givesIr)
+    return finish(code ? OptimizedProgram(program, *code) : OptimizedProgram(program, unit.opt->program),
+                  function, arguments);
   if (code)
-    return finish({program, *code}, function, arguments);
+    return finish(CompiledProgram(program, *code), function, arguments);
   if (CompiledProgram whole(program); whole.compilation().succeeded())
     return finish(whole, function, arguments);
   const llvm::Function* copy = nullptr;
@@ -135,7 +159,7 @@ With --group-size or --groups, a kernel runs as a whole work-group; --set=work-g
 The ARGUMENTs may then be left out: each pointer gets a buffer, and the rest come from --arg or are 0.
 
 FILE is IR, HIP or OpenCL. A clang or hipcc command line may stand in its place, and ends at the first
-of wavecheck's options.
+of wavecheck's options. With -passes or --opt, the IR that opt gives stands in place of the code.
 )",
           .options = withKnowledgeOptions(
               {{"function", "NAME", "The function, if the file defines several"},
@@ -144,6 +168,7 @@ of wavecheck's options.
                {"set", "NAME=VALUE", "Set another input, such as exec; may be repeated"},
                {"memory", "ADDRESS=BYTES", "Set memory, as in 0x1000=0000803f; may be repeated"},
                llcOption,
+               optOption,
                clangOption,
                asmOption,
                compileTimeoutOption}),

@@ -61,6 +61,10 @@ void printRow(const Row& row, std::optional<Verdict> before, bool wholeListing) 
   out << '\n';
 
   constexpr std::string_view margin = "      ";
+  if (!row.culprit.pass.empty())
+    out << margin << "first wrong after " << printable(row.culprit.pass) << '\n';
+  if (!row.culprit.evidence.empty())
+    out << margin << printable(row.culprit.evidence) << '\n';
   if (row.result.coverage && !row.result.coverage->neverRan.empty())
     out << margin << "never ran:\n"
         << indent(indent(describeLines(row.result.coverage->neverRan), "  "), margin);

@@ -28,15 +28,49 @@ std::vector<std::string> inputPaths(const Arguments& arguments) {
   return {"-"};
 }
 
+void addFlag(LlcFlags& flags, const LlcFlags::Flag& flag) {
+  flag.name == "mattr" ? flags.add(flag) : flags.set(flag.name, flag.value);
+}
+
+/// Finds the opt when it is first needed.
+class LazyOptimizer {
+public:
+  LazyOptimizer(const Arguments& arguments, const Compiler& compiler)
+      : arguments_(arguments), compiler_(compiler) {}
+
+  const Optimizer& get() {
+    if (!optimizer_)
+      optimizer_.emplace(arguments_.value("opt"), compiler_,
+                         arguments_.seconds("compile-timeout", Compiler::defaultSeconds));
+    return *optimizer_;
+  }
+
+private:
+  const Arguments& arguments_;
+  const Compiler& compiler_;
+  std::optional<Optimizer> optimizer_;
+};
+
+/// Whether the command line's flags, on IR, are opt's.
+bool runsOpt(const Arguments& arguments) {
+  if (arguments.has("run-lines") || (!arguments.has("opt") && !namesIrPasses(arguments.llcFlags())))
+    return false;
+  if (arguments.has("asm"))
+    throw FlagError("--asm gives the output, so it does not go with -passes or --opt");
+  return true;
+}
+
 /// The line's flags and then the command line's. Throws FlagError.
 LlcFlags flagsOfRunLine(const RunLine& line, const Unit& file, const Compiler& compiler) {
   if (!line.problem.empty())
     throw FlagError(line.problem);
   LlcFlags flags = line.flags;
   for (const LlcFlags::Flag& flag : file.flags.all())
-    flag.name == "mattr" ? flags.add(flag) : flags.set(flag.name, flag.value);
+    addFlag(flags, flag);
   if (llvm::StringRef(tripleOf(flags, "")).starts_with("r600"))
     throw FlagError("it is for r600");
+  if (line.isOpt)
+    return flags;
   compiler.checkFlags(flags);
   if (isMir(file.path, flags))
     return flags;
@@ -46,20 +80,31 @@ LlcFlags flagsOfRunLine(const RunLine& line, const Unit& file, const Compiler& c
   return flags;
 }
 
-void addRunLines(const Unit& file, const Compiler& compiler, UnitList& list) {
+void addRunLines(const Unit& file, const Compiler& compiler, LazyOptimizer& optimizer, TakesOpt takesOpt,
+                 UnitList& list) {
   std::vector<Unit>& units = list.units;
   std::vector<RunLine> lines = readRunLines(file.read());
   if (lines.empty())
     note(file.path + ": no RUN lines");
   size_t first = units.size();
   for (const RunLine& line : lines) {
+    // The opt at the start of a pipeline often has a line of its own too.
+    const bool feedsOn = line.isOpt && &line != &lines.back() && (&line + 1)->line == line.line;
+    if (feedsOn && takesOpt == TakesOpt::No)
+      continue;
     try {
-      LlcFlags flags = flagsOfRunLine(line, file, compiler);
-      auto same = std::find_if(units.begin() + first, units.end(),
-                               [&](const Unit& unit) { return unit.flags == flags; });
-      if (same != units.end())
+      Unit unit{file.path, flagsOfRunLine(line, file, compiler), line.line, file.bytes};
+      if (line.isOpt && takesOpt == TakesOpt::No)
+        throw FlagError("it does not run llc");
+      if (line.isOpt || !line.earlier.empty())
+        unit.opt = {optimizer.get(), line.earlier, line.isOpt};
+      auto same = std::find_if(units.begin() + first, units.end(), [&](const Unit& other) {
+        return other.describeFlags() == unit.describeFlags();
+      });
+      if (same == units.end())
+        units.push_back(std::move(unit));
+      else if (!feedsOn)
         throw FlagError("it has the flags of line " + std::to_string(same->runLine));
-      units.push_back({file.path, flags, line.line, file.bytes});
     } catch (const FlagError& error) {
       noteUnusedRunLine(file.path, line.line, error.what());
       ++list.unusedRunLines;
@@ -92,8 +137,9 @@ void refuseToOverwrite(const Arguments& arguments, const std::vector<Unit>& unit
 
 } // namespace
 
-UnitList listUnits(const Arguments& arguments, const Compiler& compiler) {
+UnitList listUnits(const Arguments& arguments, const Compiler& compiler, TakesOpt takesOpt) {
   UnitList list;
+  LazyOptimizer optimizer(arguments, compiler);
   if (!arguments.compilerCommand().empty())
     list.units = unitsOfCommand(arguments);
   // The passes that run on MIR may stop anywhere.
@@ -105,7 +151,10 @@ UnitList listUnits(const Arguments& arguments, const Compiler& compiler) {
     if (!isSource && !arguments.clangFlags().empty())
       throw InputError(arguments.clangFlags()[0] + " is no flag of llc's, and " + path +
                        " is not HIP or OpenCL");
-    if (!isSource && !irFlags) {
+    const bool isForOpt = takesOpt == TakesOpt::Yes && !isMir(path, mirFlags) && runsOpt(arguments);
+    if (isForOpt && isSource)
+      throw InputError(path + ": -passes and --opt take IR, which clang's -S -emit-llvm gives");
+    if (!isSource && !irFlags && !isForOpt) {
       compiler.checkFlags(mirFlags);
       if (!isMir(path, mirFlags))
         irFlags = arguments.compileFlags(compiler);
@@ -115,8 +164,11 @@ UnitList listUnits(const Arguments& arguments, const Compiler& compiler) {
         llvm::append_range(list.units, unitsOfSource(path, arguments));
         continue;
       }
-      Unit file = unitOfFile(path, isMir(path, mirFlags) ? mirFlags : *irFlags);
-      arguments.has("run-lines") ? addRunLines(file, compiler, list) : list.units.push_back(file);
+      Unit file = unitOfFile(path, isForOpt || isMir(path, mirFlags) ? mirFlags : *irFlags);
+      if (isForOpt)
+        file.opt = {.program = optimizer.get(), .isLast = true};
+      arguments.has("run-lines") ? addRunLines(file, compiler, optimizer, takesOpt, list)
+                                 : list.units.push_back(file);
     } catch (const FlagError&) {
       throw;
     } catch (const InputError& error) {
@@ -142,9 +194,11 @@ Unit soleUnit(const Arguments& arguments, const Compiler& compiler) {
   else if (const std::string& path = arguments.operands()[0]; isKernelSource(path))
     units = unitsOfSource(path, arguments);
   else
-    units = {unitOfFile(path, arguments.compileFlags(compiler))};
+    units = {unitOfFile(path, runsOpt(arguments) ? arguments.llcFlags() : arguments.compileFlags(compiler))};
   if (units.size() > 1)
     throw InputError("give one source file and choose one processor with -mcpu");
+  if (runsOpt(arguments))
+    units[0].opt = {.program = LazyOptimizer(arguments, compiler).get(), .isLast = true};
   return units[0];
 }
 

@@ -1,10 +1,16 @@
 #pragma once
 
+#include "cli/command.h"
 #include "verify/driver/units.h"
 
 namespace wavecheck {
 
 class Arguments;
+
+constexpr Option optOption = {"opt", "PATH", "Run this opt on the IR, and check the IR that it gives"};
+
+/// Whether a command can hold IR against the IR that opt makes of it.
+enum class TakesOpt : bool { No, Yes };
 
 struct UnitList {
   std::vector<Unit> units;
@@ -16,7 +22,7 @@ struct UnitList {
 /// The files that the operands name, or standard input, each under the command line's flags or with
 /// --run-lines under each of its RUN lines; and the jobs of a compiler's command line. Says on standard error
 /// what it cannot use. Throws InputError, also if an option would overwrite one of these files.
-UnitList listUnits(const Arguments& arguments, const Compiler& compiler);
+UnitList listUnits(const Arguments& arguments, const Compiler& compiler, TakesOpt takesOpt = TakesOpt::No);
 
 /// The one unit of the compiler's command line, or else of the first operand. Throws InputError.
 Unit soleUnit(const Arguments& arguments, const Compiler& compiler);

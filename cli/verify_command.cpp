@@ -143,7 +143,7 @@ private:
       for (const Unit& unit : units_) {
         if (withRows_.contains(&unit))
           continue;
-        if (baseline_ && baseline_->covers(unit.path, unit.flags.text()) &&
+        if (baseline_ && baseline_->covers(unit.path, unit.describeFlags()) &&
             (unit.runLine != 0 || !refused_.contains(&unit)))
           complain(unit.path, unit.path + ": nothing was checked, though the baseline has verdicts for it");
         else if (required_ && !refused_.contains(&unit))
@@ -209,10 +209,13 @@ int verify(const Arguments& arguments) {
   options.wantCode = arguments.llcFlags().value("o", "/dev/null") != "/dev/null";
   options.wantListings = arguments.has("html");
   options.code = arguments.givenCode();
+  options.eachPass = arguments.has("each-pass");
+  if (options.eachPass && options.code)
+    throw InputError("--each-pass runs the compiler, so it does not go with --asm");
   options.claimFolder = arguments.value("dump-claims");
   if (!options.claimFolder.empty())
     makeFolder(options.claimFolder);
-  UnitList list = listUnits(arguments, options.compiler);
+  UnitList list = listUnits(arguments, options.compiler, TakesOpt::Yes);
   // A fat binary has code for each job of a compiler's command.
   auto isSource = [](const Unit& unit) { return unit.clang.has_value(); };
   if (list.units.size() > 1 && options.code && !llvm::all_of(list.units, isSource))
@@ -236,6 +239,9 @@ A PATH is IR, bitcode, MIR or a folder of them; without one, standard input is r
 code. MIR is judged across the passes that -run-pass, -start-before, -start-after and -stop-after name.
 With no triple anywhere it is amdgcn-amd-amdhsa.
 
+With -passes or --opt, the flags are opt's, and the IR that it gives is judged against the IR before.
+--asm=AFTER.ll compares two files of IR in the same way.
+
 A PATH may also be a .hip or .cl file, which clang compiles for -mcpu; flags such as -I and -D go to
 clang. Or give a whole clang or hipcc command line, last: its device code is checked, and nothing is
 built.
@@ -257,6 +263,8 @@ Verdicts, from best to worst:
                {"all-functions", "", "Also check the functions that no kernel calls"},
                runLinesOption,
                llcOption,
+               optOption,
+               {"each-pass", "", "For each fault, name the first pass after which the function is wrong"},
                clangOption,
                asmOption,
                releaseOption,

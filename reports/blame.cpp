@@ -1,6 +1,8 @@
 #include "reports/blame.h"
 
+#include "codegen/compile/pass_dumps.h"
 #include "reports/trial.h"
+#include "verify/driver/each_pass.h"
 #include "verify/driver/mir_blame.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -12,29 +14,10 @@ namespace {
 constexpr const char* surveyedProcessors[] = {"gfx600", "gfx700", "gfx803",  "gfx900",  "gfx906",
                                               "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1200"};
 
-struct Dump {
-  std::string pass;
-  std::string ir;
-};
-
 Reproducer withFlag(Reproducer input, const char* name,
                     const std::optional<std::string>& value = std::nullopt) {
   input.flags.set(name, value);
   return input;
-}
-
-/// The module after each IR pass that changed it, from the output of -print-after-all.
-std::vector<Dump> irDumps(llvm::StringRef log) {
-  std::vector<Dump> dumps;
-  for (llvm::StringRef part : llvm::drop_begin(llvm::split(log, "*** IR Dump After "))) {
-    auto [heading, body] = part.split('\n');
-    if (!body.starts_with("; ModuleID"))
-      continue;
-    llvm::StringRef ir = body.take_front(body.rfind('\n'));
-    if (dumps.empty() || dumps.back().ir != ir)
-      dumps.push_back({heading.split(" ***").first.str(), ir.str()});
-  }
-  return dumps;
 }
 
 /// The code is wrong for the input IR. If it is right for the IR after some pass, on the same input, then
@@ -42,7 +25,7 @@ std::vector<Dump> irDumps(llvm::StringRef log) {
 bool blameIrPass(const Fault& fault, const Compiler& compiler, Blame& blame) {
   Trial printing(withFlag(withFlag(fault.input, "print-after-all"), "print-module-scope"), compiler);
   InputFile code{"the compiler's output", printing.compilation().output};
-  for (const Dump& dump : irDumps(printing.compilation().diagnostics)) {
+  for (const IrDump& dump : readIrDumps(printing.compilation().diagnostics)) {
     Program after({"a pass's output", dump.ir}, fault.input.flags, compiler);
     const llvm::Function* function = after.find(fault.input.function);
     Verdict verdict = function ? CompiledProgram(after, code)
@@ -53,7 +36,7 @@ bool blameIrPass(const Fault& fault, const Compiler& compiler, Blame& blame) {
       continue;
     if (verdict != Verdict::Tested && verdict != Verdict::Undefined)
       return false;
-    blame.pass = dump.pass;
+    blame.pass = dump.title;
     blame.evidence = "On the input shown, the IR before this pass does not allow the wrong result, and the "
                      "IR after it does.";
     return true;
@@ -168,6 +151,17 @@ void blamePass(const Fault& fault, const Compiler& compiler, Blame& blame) {
     blame.evidence = std::string("The IR between passes could not be read: ") + error.what();
   }
   blameMachinePass(fault, compiler, blame);
+}
+
+void refineBlame(const Fault& fault, const Compiler& compiler, Blame& blame) {
+  if (!blame.pass.empty() && !blame.pass.ends_with(" pass"))
+    return;
+  const Trial trial(fault.input, compiler);
+  const Culprit culprit = firstWrongPass(trial.compiled(), trial.function(), fault.result);
+  if (!culprit.pass.empty())
+    blame.pass = culprit.pass;
+  if (!culprit.pass.empty() || blame.pass.empty())
+    blame.evidence = culprit.evidence;
 }
 
 void blameInstructions(const Replay& replay, Blame& blame) {

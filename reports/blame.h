@@ -5,8 +5,11 @@
 
 namespace wavecheck {
 
-/// Fills in the pass and the evidence.
+/// Fills in the pass and the evidence. A finding's id depends on what this finds.
 void blamePass(const Fault& fault, const Compiler& compiler, Blame& blame);
+
+/// Follows the fault through every pass where that named none.
+void refineBlame(const Fault& fault, const Compiler& compiler, Blame& blame);
 
 /// Fills in the instructions at which the two sides' values part.
 void blameInstructions(const Replay& replay, Blame& blame);

@@ -85,6 +85,7 @@ void complete(Finding& finding, const Compiler& compiler, const RecordOptions& o
   finding.listing = trial.compiled().listing(trial.function());
   finding.assembly =
       finding.reduced.flags.value("filetype") == "obj" ? finding.listing : trial.compilation().output;
+  refineBlame({finding.reduced, finding.result}, compiler, finding.blame);
   if (finding.result.counterexample) {
     Replay replay = trial.rerun(finding.result);
     blameInstructions(replay, finding.blame);

@@ -3,6 +3,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
+#include <map>
+
 namespace wavecheck {
 namespace {
 
@@ -16,11 +18,20 @@ constexpr std::string_view outputFlags[] = {"o",
                                             "stack-usage-file",
                                             "time-trace",
                                             "time-trace-file",
-                                            "dot-cfg-dir"};
+                                            "dot-cfg-dir",
+                                            "S",
+                                            "disable-output",
+                                            "thin-link-bitcode-file",
+                                            "thinlto-bc",
+                                            "amdgpu-module-splitting-print-module-dotcfg",
+                                            "amdgpu-module-splitting-print-partition-summaries"};
 /// Flags that make llc load or start other code, which a file that is only being checked must not choose.
 constexpr std::string_view programFlags[] = {
     "load",          "load-pass-plugin",        "exec-on-ir-change",
     "print-changed", "print-changed-diff-path", "print-changed-dot-path"};
+/// Parts of the names of opt's passes and flags that write files or start a viewer.
+constexpr std::string_view outsideEffects[] = {"dot-",  "-dot",    "view-",  "gcov",
+                                               "dump-", "-export", "-write-"};
 
 struct Unusable : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -35,6 +46,7 @@ struct Token {
 struct Command {
   std::vector<std::string> words;
   std::string input;   ///< What `<` names.
+  std::string output;  ///< What `>` names.
   std::string pipedBy; ///< The program before `|`.
 };
 
@@ -63,9 +75,9 @@ std::string takeWord(llvm::StringRef& rest) {
 std::vector<Token> tokenize(llvm::StringRef rest) {
   std::vector<Token> tokens;
   while (!(rest = rest.ltrim()).empty()) {
-    if (rest.starts_with("1>") || rest.starts_with("2>"))
-      rest = rest.drop_front();
-    llvm::StringRef symbol = rest.take_while(isOperatorCharacter);
+    const size_t digits = rest.starts_with("1>") || rest.starts_with("2>") ? 1 : 0;
+    llvm::StringRef symbol =
+        rest.take_front(digits + rest.drop_front(digits).take_while(isOperatorCharacter).size());
     rest = rest.drop_front(symbol.size());
     tokens.push_back(symbol.empty() ? Token{takeWord(rest)} : Token{symbol.str(), true});
   }
@@ -83,6 +95,8 @@ std::vector<Command> splitCommands(const std::vector<Token>& tokens) {
         throw Unusable("a redirection names no file");
       if (text == "<")
         commands.back().input = tokens[at].text;
+      if (text == ">" || text == "1>")
+        commands.back().output = tokens[at].text;
     } else {
       bool piped = (text == "|" || text == "|&") && !commands.back().words.empty();
       commands.push_back({.pipedBy = piped ? commands.back().words[0] : ""});
@@ -91,50 +105,86 @@ std::vector<Command> splitCommands(const std::vector<Token>& tokens) {
   return commands;
 }
 
-bool isLlc(llvm::StringRef word) {
+bool names(llvm::StringRef word, llvm::StringRef program) {
   llvm::StringRef name = llvm::sys::path::filename(word);
-  return name.consume_front("llc") &&
+  return name.consume_front(program) &&
          (name.empty() || (name.consume_front("-") && llvm::all_of(name, llvm::isDigit)));
 }
 
-LlcFlags flagsOf(const Command& command) {
-  if (command.words[0] == "not")
-    throw Unusable("it expects llc to fail");
-  if (!isLlc(command.words[0]))
-    throw Unusable("it runs llc through " + command.words[0]);
+/// `llc`, `opt`, or nothing if the command runs neither.
+std::string programOf(const Command& command) {
+  for (const std::string& word : command.words)
+    for (const char* program : {"llc", "opt"})
+      if (names(word, program))
+        return program;
+  return {};
+}
 
-  LlcFlags flags;
+/// The files that hold the test, each with the runs of opt that it has been through. A pipe is called "".
+using Files = std::map<std::string, std::vector<LlcFlags>>;
+
+void refuseUnsafeFlags(const RunLine& run) {
+  for (const LlcFlags::Flag& flag : run.flags.all()) {
+    const std::string word = flag.word();
+    if (llvm::is_contained(programFlags, flag.name))
+      throw Unusable("-" + flag.name + " would run other code");
+    if (llvm::StringRef(word).contains('%'))
+      throw Unusable(word + " needs a lit substitution");
+    const auto isInWord = [&](std::string_view part) { return llvm::StringRef(word).contains(part); };
+    if (run.isOpt && flag.name != "mattr" && llvm::any_of(outsideEffects, isInWord))
+      throw Unusable(word + " may write a file or run other code");
+  }
+}
+
+/// Reads one run of llc or opt, and notes what it writes.
+RunLine readCommand(unsigned line, const Command& command, Files& files) {
+  const std::string program = programOf(command);
+  if (command.words[0] == "not")
+    throw Unusable("it expects " + program + " to fail");
+  if (!names(command.words[0], program))
+    throw Unusable("it runs " + program + " through " + command.words[0]);
+
+  RunLine run{.line = line, .isOpt = program == "opt"};
   std::string input = command.input;
   for (auto rest = std::span(command.words).subspan(1); !rest.empty();) {
     bool isFlag = rest[0].size() > 1 && rest[0][0] == '-';
     if (!isFlag && rest[0] != "-")
       input = rest[0];
-    rest = rest.subspan(isFlag ? flags.read(rest) : 1);
+    rest = rest.subspan(isFlag ? run.flags.read(rest) : 1);
   }
-  if (input != "%s")
-    throw Unusable(!input.empty()            ? "llc reads " + input + ", not this file"
-                   : command.pipedBy.empty() ? "llc is given no input"
-                                             : "llc reads the output of " + command.pipedBy);
+  const auto source = files.find(input);
+  if (source == files.end())
+    throw Unusable(!input.empty()            ? program + " reads " + input + ", not this file"
+                   : command.pipedBy.empty() ? program + " is given no input"
+                                             : program + " reads the output of " + command.pipedBy);
+  run.earlier = source->second;
+  const std::string output = run.flags.value("o", "-") == "-" ? command.output : run.flags.value("o");
 
   for (std::string_view name : outputFlags)
-    flags.erase(name);
-  for (const LlcFlags::Flag& flag : flags.all()) {
-    if (llvm::is_contained(programFlags, flag.name))
-      throw Unusable("-" + flag.name + " would run other code");
-    if (llvm::StringRef(flag.word()).contains('%'))
-      throw Unusable(flag.word() + " needs a lit substitution");
+    run.flags.erase(name);
+  refuseUnsafeFlags(run);
+  files.erase("");
+  files.erase(output);
+  if (run.isOpt) {
+    files[output] = run.earlier;
+    files[output].push_back(run.flags);
   }
-  return flags;
+  return run;
 }
 
-void readRunLine(unsigned line, llvm::StringRef text, std::vector<RunLine>& lines) {
+void readRunLine(unsigned line, llvm::StringRef text, Files& files, std::vector<RunLine>& lines) {
   size_t before = lines.size();
   try {
-    for (const Command& command : splitCommands(tokenize(text)))
-      if (llvm::any_of(command.words, isLlc))
-        lines.push_back({line, flagsOf(command)});
+    for (const Command& command : splitCommands(tokenize(text))) {
+      if (!names(command.pipedBy, "opt"))
+        files.erase("");
+      if (!programOf(command).empty())
+        lines.push_back(readCommand(line, command, files));
+      else if (command.output != "%s")
+        files.erase(command.output);
+    }
     if (lines.size() == before)
-      throw Unusable("it does not run llc");
+      throw Unusable("it runs neither llc nor opt");
   } catch (const std::runtime_error& error) {
     lines.push_back({.line = line, .problem = error.what()});
   }
@@ -153,6 +203,7 @@ std::optional<llvm::StringRef> commandIn(llvm::StringRef line) {
 
 std::vector<RunLine> readRunLines(std::string_view text) {
   std::vector<RunLine> lines;
+  Files files{{"%s", {}}};
   std::string pending;
   unsigned number = 0;
   unsigned first = 0;
@@ -165,7 +216,7 @@ std::vector<RunLine> readRunLines(std::string_view text) {
     bool continues = command->consume_back("\\");
     pending += command->str() + " ";
     if (!continues)
-      readRunLine(first, std::exchange(pending, ""), lines);
+      readRunLine(first, std::exchange(pending, ""), files, lines);
   }
   if (!pending.empty())
     lines.push_back({.line = first, .problem = "it ends in a backslash, and no RUN line follows"});

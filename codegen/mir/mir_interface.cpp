@@ -1,5 +1,6 @@
 #include "codegen/mir/mir_interface.h"
 
+#include "codegen/mir/mir_registers.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -18,23 +19,12 @@ namespace {
 using llvm::MachineInstr;
 using llvm::StringRef;
 
-/// The single registers of a name such as `VGPR0_VGPR1`, `VGPR2_HI16` or `VCC`. SCC and MODE have none.
+/// The single registers of a name. SCC and MODE have none.
 std::vector<Register> registersNamed(StringRef name) {
-  RegisterHalf half = name.consume_back("_LO16")   ? RegisterHalf::Low
-                      : name.consume_back("_HI16") ? RegisterHalf::High
-                                                   : RegisterHalf::Whole;
-  for (auto [prefix, file] : {std::pair("VCC", RegisterFile::Vcc), std::pair("EXEC", RegisterFile::Exec)})
-    if (name.starts_with(prefix))
-      return name == prefix ? std::vector<Register>{{file, 0}, {file, 1}}
-                            : std::vector<Register>{{file, name.ends_with("_HI")}};
-  if (name == "M0")
-    return {{RegisterFile::M0}};
   std::vector<Register> registers;
-  for (StringRef part : llvm::split(name, '_'))
-    for (auto [prefix, file] : {std::pair("SGPR", RegisterFile::Sgpr), std::pair("VGPR", RegisterFile::Vgpr),
-                                std::pair("AGPR", RegisterFile::Agpr), std::pair("TTMP", RegisterFile::Ttmp)})
-      if (unsigned index = 0; part.consume_front(prefix) && llvm::to_integer(part, index))
-        registers.push_back({file, index, 1, half});
+  if (const std::optional<Register> reg = registerNamed(name); reg && reg->file != RegisterFile::Null)
+    for (unsigned word = 0; word < reg->count; ++word)
+      registers.push_back({reg->file, reg->index + word, 1, reg->half});
   return registers;
 }
 
@@ -44,11 +34,37 @@ void addUnique(std::vector<Register>& list, const std::vector<Register>& registe
       list.push_back(reg);
 }
 
+/// Tests keep values alive by naming them on an instruction that does nothing with them.
+bool marksResults(const MachineInstr& instruction) {
+  return instruction.isReturn() || opcodeName(instruction) == "S_NOP";
+}
+
+std::string freedomIn(const MachineInstr& instruction) {
+  constexpr uint32_t promises = MachineInstr::FmNoNans | MachineInstr::FmNoInfs | MachineInstr::FmNsz |
+                                MachineInstr::FmArcp | MachineInstr::FmContract | MachineInstr::FmAfn |
+                                MachineInstr::FmReassoc | MachineInstr::NoUWrap | MachineInstr::NoSWrap |
+                                MachineInstr::IsExact | MachineInstr::Disjoint;
+  const auto isUndef = [](const llvm::MachineOperand& operand) { return operand.isUndef(); };
+  if (!marksResults(instruction) && llvm::any_of(instruction.all_uses(), isUndef))
+    return "an undef operand";
+  // Passes take a memory operand's word for what may alias.
+  if (instruction.mayStore() && !instruction.memoperands_empty() &&
+      !opcodeName(instruction).starts_with("SI_SPILL_"))
+    return "what memory operands promise";
+  if (instruction.isImplicitDef() || instruction.isKill() || instruction.isLifetimeMarker())
+    return opcodeName(instruction).str();
+  // SelectionDAG means a whole lane mask by it, and later passes one bit.
+  const llvm::MCRegister scc = physicalNamed(*instruction.getMF(), "SCC");
+  if (instruction.isCopy() &&
+      (instruction.getOperand(0).getReg() == scc || instruction.getOperand(1).getReg() == scc))
+    return "what a copy of SCC means";
+  return instruction.getFlags() & promises ? "an instruction's flags" : "";
+}
+
 class InterfaceReader {
 public:
   explicit InterfaceReader(const llvm::MachineFunction& function)
-      : function_(function), instructions_(*function.getSubtarget().getInstrInfo()),
-        registers_(*function.getSubtarget().getRegisterInfo()) {}
+      : function_(function), registers_(*function.getSubtarget().getRegisterInfo()) {}
 
   MirInterface read(StringRef yaml) {
     if (function_.empty())
@@ -57,22 +73,15 @@ public:
       addUnique(result_.liveIns, registersNamed(registers_.getName(liveIn.PhysReg)));
     readResults();
     readMode(yaml);
-    for (const llvm::MachineBasicBlock& block : function_)
-      for (const MachineInstr& instruction : block.instrs())
-        noteFreedom(instruction);
-    for (const llvm::Attribute& attribute : function_.getFunction().getAttributes().getFnAttrs())
-      if (attribute.isStringAttribute() && attribute.getKindAsString().ends_with("-fp-math") &&
-          attribute.getValueAsString() == "true")
-        result_.freedom = attribute.getKindAsString().str();
+    forEachOperand(function_, [](const llvm::MachineOperand& operand) {
+      if (operand.isFI())
+        throw Unsupported("a frame index");
+    });
+    result_.freedom = freedomOf(function_);
     return std::move(result_);
   }
 
 private:
-  /// Tests keep values alive by naming them on an instruction that does nothing with them.
-  bool marksResults(const MachineInstr& instruction) const {
-    return instruction.isReturn() || instructions_.getName(instruction.getOpcode()) == "S_NOP";
-  }
-
   /// Registers that are used from here to the end of the block, where no instruction changes any.
   std::set<unsigned> resultsOf(const llvm::MachineBasicBlock& block) const {
     std::set<unsigned> used;
@@ -124,28 +133,7 @@ private:
                         isOn("fp64-fp16-input-denormals") << 6 | isOn("fp64-fp16-output-denormals") << 7;
   }
 
-  void noteFreedom(const MachineInstr& instruction) {
-    constexpr uint32_t promises = MachineInstr::FmNoNans | MachineInstr::FmNoInfs | MachineInstr::FmNsz |
-                                  MachineInstr::FmArcp | MachineInstr::FmContract | MachineInstr::FmAfn |
-                                  MachineInstr::FmReassoc | MachineInstr::NoUWrap | MachineInstr::NoSWrap |
-                                  MachineInstr::IsExact | MachineInstr::Disjoint;
-    if (instruction.getFlags() & promises)
-      result_.freedom = "an instruction's flags";
-    if (instruction.isImplicitDef() || instruction.isKill())
-      result_.freedom = instructions_.getName(instruction.getOpcode()).str();
-    // Passes take a memory operand's word for what may alias.
-    if (instruction.mayStore() && !instruction.memoperands_empty())
-      result_.freedom = "what memory operands promise";
-    for (const llvm::MachineOperand& operand : instruction.operands()) {
-      if (operand.isFI())
-        throw Unsupported("a frame index");
-      if (operand.isReg() && operand.isUse() && operand.isUndef() && !marksResults(instruction))
-        result_.freedom = "an undef operand";
-    }
-  }
-
   const llvm::MachineFunction& function_;
-  const llvm::TargetInstrInfo& instructions_;
   const llvm::TargetRegisterInfo& registers_;
   MirInterface result_;
 };
@@ -168,6 +156,19 @@ MirStage stageOf(const llvm::MachineFunction& function) {
       }
     }
   return stage;
+}
+
+std::string freedomOf(const llvm::MachineFunction& function) {
+  std::string freedom;
+  forEachInstruction(function, [&](const MachineInstr& instruction) {
+    if (std::string own = freedomIn(instruction); !own.empty())
+      freedom = std::move(own);
+  });
+  for (const llvm::Attribute& attribute : function.getFunction().getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute() && attribute.getKindAsString().ends_with("-fp-math") &&
+        attribute.getValueAsString() == "true")
+      freedom = attribute.getKindAsString().str();
+  return freedom;
 }
 
 std::vector<bool> flatAccessesOf(const llvm::MachineFunction& function) {

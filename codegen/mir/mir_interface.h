@@ -19,6 +19,10 @@ enum class MirStage {
 MirStage stageOf(const llvm::MachineFunction& function);
 const llvm::Function& irFunctionOf(const llvm::MachineFunction& function);
 
+/// Something in a function of target instructions that lets a pass change values, such as `undef` or `nnan`;
+/// or nothing.
+std::string freedomOf(const llvm::MachineFunction& function);
+
 /// For each flat instruction in order, whether its memory operands allow it to reach LDS.
 std::vector<bool> flatAccessesOf(const llvm::MachineFunction& function);
 
@@ -31,8 +35,7 @@ struct MirInterface {
   uint32_t floatMode = 0xf0; ///< MODE's low byte on entry.
   bool ieeeMode = true;
   bool dx10Clamp = true;
-  /// Something in it that lets a pass change values, such as `undef` or `nnan`; or nothing.
-  std::string freedom;
+  std::string freedom; ///< See freedomOf.
 };
 
 /// Throws Unsupported.

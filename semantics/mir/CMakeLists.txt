@@ -1,1 +1,1 @@
-wavecheck_library(mir ir)
+wavecheck_library(mir ir isa)

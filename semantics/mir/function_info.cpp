@@ -44,6 +44,7 @@ FunctionInfo infoOf(const llvm::MachineFunction& function) {
     const auto field = fields.find(name);
     return field == fields.end() ? otherwise : uint32_t(std::stoul(field->second));
   };
+  const auto text = [&](const std::string& name) { return fields.contains(name) ? fields.at(name) : ""; };
   const auto mode = [&](const std::string& name) {
     const auto field = fields.find(".mode." + name);
     return field == fields.end() || field->second == "true";
@@ -54,12 +55,19 @@ FunctionInfo infoOf(const llvm::MachineFunction& function) {
       .ieeeMode = mode("ieee"),
       .dx10Clamp = mode("dx10-clamp"),
       .highAddressBits = number(".highBitsOf32BitAddress", 0),
-      .kernargBytes = number(".explicitKernArgSize", 0)};
+      .kernargBytes = number(".explicitKernArgSize", 0),
+      .isEntryFunction = text(".isEntryFunction") == "true",
+      .scratchDescriptor = llvm::StringRef(text(".scratchRSrcReg")).ltrim('$').str(),
+      .stackPointer = llvm::StringRef(text(".stackPtrOffsetReg")).ltrim('$').str()};
   for (const auto& [path, value] : fields)
     if (llvm::StringRef name = path; name.consume_front(".argumentInfo.") && name.consume_back(".reg"))
       info.arguments[name.str()] = {value.substr(1),
                                     number(".argumentInfo." + name.str() + ".mask", UINT32_MAX)};
   return info;
+}
+
+bool scalesStackPointer(const Target& target) {
+  return !target.has("enable-flat-scratch") && !target.has("architected-flat-scratch");
 }
 
 } // namespace wavecheck::ir

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "codegen/target/target.h"
+
 #include <cstdint>
 #include <map>
 #include <string>
@@ -24,8 +26,14 @@ struct FunctionInfo {
   bool dx10Clamp = true;
   uint32_t highAddressBits = 0;
   uint32_t kernargBytes = 0;
+  bool isEntryFunction = false;
+  std::string scratchDescriptor; ///< These two name registers.
+  std::string stackPointer;
 };
 
 FunctionInfo infoOf(const llvm::MachineFunction& function);
+
+/// Whether scratch memory is reached through a buffer, whose offsets count all the lanes of a wave.
+bool scalesStackPointer(const Target& target);
 
 } // namespace wavecheck::ir

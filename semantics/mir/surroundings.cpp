@@ -26,7 +26,7 @@ constexpr size_t privateApertureInImplicitArguments = 0xc0 / 4;
 constexpr size_t sharedApertureInImplicitArguments = 0xc4 / 4;
 
 Scope scopeOf(const std::string& word) {
-  return word[0] == 'v' || word[0] == 'a' ? Scope::Lane : Scope::Wave;
+  return word.starts_with("vgpr") || word.starts_with("agpr") ? Scope::Lane : Scope::Wave;
 }
 
 std::vector<std::string> wordsIn(const llvm::MachineFunction& function, const llvm::MachineOperand& operand) {
@@ -84,6 +84,10 @@ uint64_t workItemLimit(const llvm::Function& function, unsigned axis) {
 } // namespace
 
 std::vector<std::string> wordsOf(std::string_view name) {
+  if (name == "vcc")
+    return {"vcc_lo", "vcc_hi"};
+  if (name == "vcc_lo" || name == "vcc_hi")
+    return {std::string(name)};
   std::vector<std::string> words;
   for (const llvm::StringRef word : llvm::split(name, '_')) {
     if (word != "m0" && !word.drop_front(word.empty() ? 0 : 1).starts_with("gpr") &&

@@ -87,7 +87,7 @@ TEST_F(Gates, SayHowMuchWasNotJudged) {
   std::string unknown =
       "define void @g() {\n  call void asm sideeffect \"s_sethalt 1\", \"\"()\n  ret void\n}\n";
   Finished run = wavecheck(
-      {"verify", "--run-lines", write("test.ll", "; RUN: llc %s\n; RUN: opt %s\n" + adds + unknown)});
+      {"verify", "--run-lines", write("test.ll", "; RUN: llc %s\n; RUN: llvm-as %s\n" + adds + unknown)});
   EXPECT_EQ(run.code, 0);
   EXPECT_THAT(run.output, EndsWith("not judged: 1 of 2 checks, 1 RUN line that could not be used\n"));
   EXPECT_THAT(wavecheck({"verify"}, adds).output, EndsWith("1 check: 1 proved\n"));

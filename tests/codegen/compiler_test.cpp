@@ -177,9 +177,11 @@ TEST(RunLines, GiveFlagsOrSayWhyNot) {
       {"; RUN: llc -mattr='+a,-b' \\\n; RUN:   -O1 %s -o %t.s 2>%t", "-mattr=+a,-b -O1"},
       {"; RUN: rm -f %t && llc -pass-remarks-output=%t.yaml -O3 %s", "-O3"},
       {"; RUN: not --crash llc < %s", "it expects llc to fail"},
-      {"; RUN: opt -S %s | llc", "llc reads the output of opt"},
+      {"; RUN: sed s/a/b/ %s | llc", "llc reads the output of sed"},
       {"; RUN: llc %t.bc", "llc reads %t.bc, not this file"},
-      {"; RUN: opt -S %s", "it does not run llc"},
+      {"; RUN: opt -S -passes='sroa,dce' %s -o -", "-passes=sroa,dce"},
+      {"; RUN: opt -passes=dot-cfg %s", "-passes=dot-cfg may write a file or run other code"},
+      {"; RUN: llvm-as %s", "it runs neither llc nor opt"},
       {"; RUN: llc -load=plugin.so %s", "-load would run other code"},
       {"; RUN: llc -mcpu=%{cpu} %s", "-mcpu=%{cpu} needs a lit substitution"},
       {"; RUN: llc -mcpu='fiji %s", "a quotation is not closed"},
@@ -190,6 +192,23 @@ TEST(RunLines, GiveFlagsOrSayWhyNot) {
     EXPECT_EQ(lines[0].line, 2U);
     EXPECT_EQ(lines[0].problem + lines[0].flags.text(), wanted);
   }
+}
+
+TEST(RunLines, FollowTheTestThroughOpt) {
+  std::vector<std::string> runs;
+  for (const RunLine& line : readRunLines("; RUN: opt -O1 < %s | opt -O2 | llc -O3\n"
+                                          "; RUN: opt -O1 %s -o %t.bc 2>%t.log\n"
+                                          "; RUN: llc -O0 < %t.bc\n"
+                                          "; RUN: llc %t.log\n"
+                                          "; RUN: opt -O1 %s | sed s/a/b/ | llc\n")) {
+    std::string& text = runs.emplace_back(line.problem);
+    for (const LlcFlags& flags : line.earlier)
+      text += flags.text() + " | ";
+    text += (line.isOpt ? "opt " : "") + line.flags.text();
+  }
+  EXPECT_EQ(runs, (std::vector<std::string>{"opt -O1", "-O1 | opt -O2", "-O1 | -O2 | -O3", "opt -O1",
+                                            "-O1 | -O0", "llc reads %t.log, not this file", "opt -O1",
+                                            "llc reads the output of sed"}));
 }
 
 } // namespace

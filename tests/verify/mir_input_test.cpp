@@ -62,8 +62,10 @@ TEST(MirInput, JudgesEachFunctionByItsStage) {
       function("lacking", "$vgpr0 = DS_READ_B32 $vgpr0, 0, 0, implicit $m0, implicit $exec\n"
                           "BUFFER_INVL2 implicit $exec");
   EXPECT_THAT(verify(text, {"-run-pass=none"}),
-              ElementsAre("proved", "unsupported: virtual registers",
-                          "unsupported: pseudo-instruction S_ADD_U64_PSEUDO",
+              testing::Each("proved"));
+  // Waits can be checked only in what LLVM prints as assembly.
+  EXPECT_THAT(verify(text, {"-run-pass=si-insert-waitcnts"}, {.functions = {"pseudo", "lacking"}}),
+              ElementsAre("unsupported: pseudo-instruction S_ADD_U64_PSEUDO",
                           "unsupported: BUFFER_INVL2, which the processor lacks"));
 }
 
@@ -104,8 +106,9 @@ TEST(MirInput, NamesTheCauseOfBadInput) {
 Verdict compare(llvm::StringRef before, const std::string& after) {
   MirProgram program({"a.mir", function("f", before)}, LlcFlags({"-mcpu=gfx900"}));
   const llvm::MachineFunction& source = *program.file().find("f");
-  return checkAllocatedMir({"f", describeInterface(program.file(), source), *program.codeOf(source),
-                            readAssembly("f:\n" + after + "\ns_endpgm", "after"), program.targetOf(source)},
+  return checkAllocatedMir({.name = "f", .before = *program.codeOf(source),
+                            .after = readAssembly("f:\n" + after + "\ns_endpgm", "after"), .target = program.targetOf(source),
+                            .interface = [&] { return describeInterface(program.file(), source); }},
                            {})
       .verdict;
 }

@@ -1,8 +1,8 @@
 #include "verify/comparisons/mir_comparison.h"
 
-#include "semantics/mir/generic.h"
+#include "codegen/mir/mir_interface.h"
 #include "support/errors.h"
-#include "verify/core/comparison.h"
+#include "verify/comparisons/selected_mir.h"
 
 namespace wavecheck {
 namespace {
@@ -19,10 +19,15 @@ public:
     for (const MirSurroundings::Input& input : surroundings_.inputs())
       arguments_.push_back(
           {input.name, "s" + std::to_string(input.value.width()), {input.value}, {input.format}});
+    if (stageOf(after_) != MirStage::Generic)
+      selected_.emplace(subject, surroundings_);
   }
 
   const Launch& launch() const override { return surroundings_.launch(); }
   const std::vector<Described>& arguments() const override { return arguments_; }
+  std::vector<CodeLine> targetLines() const override {
+    return selected_ ? selected_->lines() : std::vector<CodeLine>();
+  }
   Outcome runSource(Effects& effects) override { return run(before_, MirSide::Reference, effects); }
   Outcome runTarget(Effects& effects) override { return run(after_, MirSide::Checked, effects); }
 
@@ -48,7 +53,9 @@ private:
   }
 
   Outcome run(const llvm::MachineFunction& function, MirSide side, Effects& effects) {
-    const std::vector<MirResult> results = runGenericMir(function, side, surroundings_, effects);
+    const std::vector<MirResult> results = selected_ && side == MirSide::Checked
+                                               ? selected_->run(effects)
+                                               : runGenericMir(function, side, surroundings_, effects);
     if (!std::exchange(isCut_, true))
       cut(results);
     if (!std::ranges::equal(results, widths_, {},
@@ -73,6 +80,7 @@ private:
   const llvm::MachineFunction& before_;
   const llvm::MachineFunction& after_;
   MirSurroundings surroundings_;
+  std::optional<SelectedMir> selected_;
   std::vector<Described> arguments_;
   bool isCut_ = false;
   std::vector<unsigned> widths_;

@@ -136,6 +136,7 @@ Result compareValues(const AllocatedMir& mir, const CheckOptions& options) {
     throw Unsupported(*why);
   if (withoutTiming(before) == withoutTiming(*mir.after.find(mir.name)))
     return {.verdict = Verdict::Proved, .method = "normalise"};
+  const MirInterface interface = mir.interface();
   const Ended first(before), second(*mir.after.find(mir.name));
   const MachineCode source(first.function, mir.before), target(second.function, mir.after);
   if (first.returns != second.returns)
@@ -143,12 +144,12 @@ Result compareValues(const AllocatedMir& mir, const CheckOptions& options) {
   if (usesStack(second.function) && !usesStack(first.function))
     throw Unsupported("a stack frame that the passes added");
   Graph graph(mir.target.waveSize);
-  CodeComparison comparison(mir.target, launchOf(graph, mir.interface), source, target,
-                            interfaceOf(mir.interface, first));
+  CodeComparison comparison(mir.target, launchOf(graph, interface), source, target,
+                            interfaceOf(interface, first));
   Result result = decide(comparison, options);
   if (result.verdict != Verdict::Miscompile)
     return result;
-  std::string freedom = mir.interface.freedom;
+  std::string freedom = interface.freedom;
   if (result.counterexample && restsOnUnspecifiedBits(comparison, result.counterexample->witness))
     freedom = "unspecified bits";
   if (result.counterexample && restsOnNaNs(*result.counterexample, before))
@@ -160,7 +161,7 @@ Result compareValues(const AllocatedMir& mir, const CheckOptions& options) {
   return result;
 }
 
-Result checkValues(const AllocatedMir& mir, const CheckOptions& options) {
+Result checkAsAssembly(const AllocatedMir& mir, const CheckOptions& options) {
   try {
     Result result = compareValues(mir, options);
     if (result.verdict <= Verdict::Tested)
@@ -170,6 +171,16 @@ Result checkValues(const AllocatedMir& mir, const CheckOptions& options) {
     // An instruction that the model finds malformed is LLVM's print of the MIR, and no line of the user's.
     return {.verdict = Verdict::Unsupported, .reason = error.what()};
   }
+}
+
+Result checkValues(const AllocatedMir& mir, const CheckOptions& options) {
+  if (mir.prefersMir)
+    return mir.checkAsMir();
+  const Result result = checkAsAssembly(mir, options);
+  if (!mir.checkAsMir || (result.verdict != Verdict::Unsupported && result.verdict != Verdict::Inconclusive))
+    return result;
+  const Result other = mir.checkAsMir();
+  return other.verdict == Verdict::Unsupported && result.verdict == Verdict::Inconclusive ? result : other;
 }
 
 } // namespace

@@ -10,12 +10,15 @@ namespace wavecheck {
 /// One function of MIR with physical registers, as assembly before and after some passes.
 struct AllocatedMir {
   std::string name;
-  MirInterface interface; ///< Of the function before.
   const Assembly& before;
   const Assembly& after;
   Target target;
   Progress progress; ///< Of the function after.
   WaitContext waits;
+  std::function<MirInterface()> interface; ///< Of the function before. It throws Unsupported.
+  /// Compares the two as MIR, if there is MIR of both. It serves where the assembly gives no verdict.
+  std::function<Result()> checkAsMir;
+  bool prefersMir = false;
 };
 
 Progress progressOf(const MirProgram& program, const MirOutput& output);

@@ -8,12 +8,17 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/IR/Function.h>
+#include <llvm/Support/Regex.h>
 
 namespace wavecheck {
 namespace {
 
 std::string bodyOf(llvm::StringRef yaml) {
   return yaml.split("\nbody:").second.split('\n').second.split("\n...").first.rtrim().str() + "\n";
+}
+
+llvm::StringRef stackOf(llvm::StringRef yaml) {
+  return yaml.split("\nfixedStack:").second.split("\nentry_values:").first;
 }
 
 class MirChecker {
@@ -50,24 +55,47 @@ private:
                Row& row) {
     if (!output.compilation.succeeded())
       return failureOf(output.compilation);
-    std::string name = irFunctionOf(function).getName().str();
-    Target target = program_.targetOf(function);
-    if (stageOf(function) == MirStage::Generic) {
-      const llvm::MachineFunction& after = output.functionNamed(name);
-      row.source = bodyOf(program_.file().print(function));
-      row.assembly = bodyOf(output.mir->print(after));
-      return checkMirFunction({function, after, target}, check);
+    const Progress progress = progressOf(program_, output);
+    if (stageOf(function) != MirStage::Allocated)
+      return judgeAsMir(function, output, check, row);
+    try {
+      return judgeAsAssembly(function, output, check, row);
+    } catch (const Unsupported&) {
+      // Only assembly shows whether waits and no-ops are right.
+      if (progress.hasWaits || progress.hasNoOps || progress.hasAluWaits)
+        throw;
+      return judgeAsMir(function, output, check, row);
     }
+  }
 
+  Result judgeAsMir(const llvm::MachineFunction& function, MirOutput& output, const CheckOptions& check,
+                    Row& row) {
+    const Target target = program_.targetOf(function);
+    const llvm::MachineFunction& after = output.functionNamed(irFunctionOf(function).getName());
+    const std::string first = program_.file().print(function), second = output.mir->print(after);
+    row.source = bodyOf(first);
+    row.assembly = bodyOf(second);
+    if (row.source == row.assembly && stackOf(first) == stackOf(second))
+      return {.verdict = Verdict::Proved, .method = "unchanged"};
+    return checkMirFunction({function, after, target}, check);
+  }
+
+  Result judgeAsAssembly(const llvm::MachineFunction& function, MirOutput& output, const CheckOptions& check,
+                         Row& row) {
+    const std::string name = irFunctionOf(function).getName().str();
     std::shared_ptr<const Assembly> before = program_.codeOf(function);
     std::shared_ptr<const Assembly> after = output.codeOf(name);
     row.source = before->find(name)->text;
     row.assembly = after->find(name)->text;
-    AllocatedMir mir{name,    describeInterface(program_.file(), function),
-                     *before, *after,
-                     target,  progressOf(program_, output)};
+    AllocatedMir mir{name, *before, *after, program_.targetOf(function), progressOf(program_, output)};
     if (mir.progress.hasWaits)
       mir.waits.eachFlatReachesLds = output.flatAccessesAfter(function);
+    mir.interface = [&] { return describeInterface(program_.file(), function); };
+    if (output.mir)
+      mir.checkAsMir = [&] { return judgeAsMir(function, output, check, row); };
+    // Printing would expand the pseudo-instructions in the very way that is to be checked.
+    const std::string passes = program_.flags().value("run-pass") + program_.flags().value("passes");
+    mir.prefersMir = output.mir && llvm::Regex("post-?ra-?pseudos").match(passes);
     return checkAllocatedMir(mir, check);
   }
 

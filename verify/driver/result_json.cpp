@@ -241,6 +241,8 @@ json::Value toJSON(const Row& row) {
   addText(object, "source", row.source);
   addText(object, "assembly", row.assembly);
   addText(object, "replay", row.replay);
+  addText(object, "pass", row.culprit.pass);
+  addText(object, "evidence", row.culprit.evidence);
   return json;
 }
 
@@ -250,7 +252,8 @@ bool fromJSON(const json::Value& json, Row& row, json::Path path) {
          fields.map("function", row.function) && fields.map("flags", row.flags) &&
          fields.mapOptional("mcpu", row.mcpu) && fields.mapOptional("seconds", row.seconds) &&
          fields.mapOptional("llc", row.llc) && fields.mapOptional("source", row.source) &&
-         fields.mapOptional("assembly", row.assembly) && fields.mapOptional("replay", row.replay);
+         fields.mapOptional("assembly", row.assembly) && fields.mapOptional("replay", row.replay) &&
+         fields.mapOptional("pass", row.culprit.pass) && fields.mapOptional("evidence", row.culprit.evidence);
 }
 
 json::Value toJSON(const TraceLine& line) {

@@ -4,6 +4,12 @@
 
 namespace wavecheck {
 
+/// Where in the compiler a function goes wrong.
+struct Culprit {
+  std::string pass;     ///< Empty if no single pass could be named.
+  std::string evidence; ///< How it was shown to be at fault, or what is known instead, as a sentence.
+};
+
 /// The verdict on one function under one configuration: a line of `wavecheck verify`.
 struct Row {
   std::string file;
@@ -16,6 +22,7 @@ struct Row {
   std::string source; ///< These two are kept for differences, or on request.
   std::string assembly;
   std::string replay; ///< The command that runs the counterexample again.
+  Culprit culprit;    ///< Of a fault, on request.
 };
 
 /// Why an input gave no rows.

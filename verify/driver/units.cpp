@@ -4,18 +4,19 @@
 #include "codegen/mir/mir_program.h"
 #include "process/pool.h"
 #include "support/files.h"
-#include "support/shell.h"
 #include "verify/comparisons/given_inputs.h"
 #include "verify/core/comparison.h"
 #include "verify/driver/compiled_program.h"
+#include "verify/driver/each_pass.h"
+#include "verify/driver/ir_units.h"
 #include "verify/driver/mir_units.h"
+#include "verify/driver/replay_command.h"
 #include "verify/driver/result_json.h"
 #include "verify/driver/result_text.h"
 #include "verify/driver/row_pool.h"
-#include "verify/driver/witness_text.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
-#include <llvm/IR/Function.h>
+#include <llvm/IR/Module.h>
 
 namespace wavecheck {
 namespace {
@@ -164,37 +165,16 @@ private:
       if (Counterexample& found = *row.result.counterexample;
           found.excerpt.empty() && !found.place && isLong(compiled.listing(function)))
         found.excerpt = replayFunction(subject, found.witness).result.counterexample.value_or(found).excerpt;
-      row.replay = replayCommand(row, subject);
+      Graph graph(subject.target.waveSize);
+      row.replay = replayCommand(unit_, options_, row, *compareWithMachine(graph, subject));
     }
     row.seconds = processorSeconds() - start;
+    if (options_.eachPass && !options_.code && isFault(row.result.verdict))
+      row.culprit = firstWrongPass(compiled, function, row.result);
     if (options_.wantListings || isFault(row.result.verdict) || row.result.counterexample) {
       llvm::raw_string_ostream(row.source) << function;
       row.assembly = compiled.listing(function);
     }
-  }
-
-  std::string replayCommand(const Row& row, const Subject& subject) const {
-    std::vector<std::string> words = {"wavecheck", "run"};
-    llvm::append_range(words, unit_.invocation.empty() ? program_.flags().words() : unit_.invocation);
-    if (!options_.compiler.isLinked())
-      words.push_back("--llc=" + options_.compiler.name());
-    if (options_.code)
-      words.push_back("--asm=" + options_.code->path);
-    if (unit_.invocation.empty())
-      words.push_back(pathAsOperand(row.file));
-    words.push_back("--function=" + row.function);
-    if (subject.knowledge)
-      llvm::append_range(words, subject.knowledge->options);
-
-    Graph graph(subject.target.waveSize);
-    WitnessWords input =
-        writeWitness(row.result.counterexample->witness, *compareWithMachine(graph, subject));
-    llvm::append_range(words, input.arguments);
-    for (const std::string& setting : input.settings)
-      words.push_back("--set=" + setting);
-    for (const std::string& run : input.memory)
-      words.push_back("--memory=" + run);
-    return shellCommand(words);
   }
 
   const Unit& unit_;
@@ -206,13 +186,17 @@ private:
 };
 
 void runUnit(const Unit& unit, const VerifyOptions& options, const JobSlots& slots, const Send& send) {
+  const auto sender = [&](Message kind) {
+    return [&, kind](std::string_view body) { send(message(kind, body)); };
+  };
   try {
     if (isMir(unit.path, unit.flags))
-      return verifyMir(
-          {unit.path, unit.read()}, unit.flags, options, slots,
-          [&](std::string_view code) { send(message(Message::Code, code)); },
-          [&](std::string_view row) { send(message(Message::Row, row)); });
-    UnitChecker(unit, options, slots).run(send);
+      verifyMir({unit.path, unit.read()}, unit.flags, options, slots, sender(Message::Code),
+                sender(Message::Row));
+    else if (endsInIr(unit, options.code))
+      verifyIr(unit, options, slots, sender(Message::Code), sender(Message::Removed), sender(Message::Row));
+    else
+      UnitChecker(unit, options, slots).run(send);
   } catch (const FlagError& error) {
     send(message(Message::FlagError, error.what()));
   } catch (const InputError& error) {
@@ -220,11 +204,41 @@ void runUnit(const Unit& unit, const VerifyOptions& options, const JobSlots& slo
   }
 }
 
+Row rowOf(const Unit& unit, const std::string& json) {
+  Row row = parseJson<Row>(json, "a worker");
+  if (unit.opt)
+    row.flags = unit.describeFlags();
+  return row;
+}
+
 } // namespace
 
-std::string Unit::read() const { return clang ? clang->frontEndOutput() : bytes ? *bytes : readFile(path); }
+std::string Unit::describeFlags() const {
+  if (!opt || runLine == 0)
+    return flags.text();
+  std::string text;
+  for (const LlcFlags& earlier : opt->earlier)
+    text += "opt " + earlier.text() + " | ";
+  return llvm::StringRef(text + (opt->isLast ? "opt " : "llc ") + flags.text()).rtrim().str();
+}
 
-Compiler Unit::backend(const Compiler& chosen) const { return clang && chosen.isLinked() ? *clang : chosen; }
+std::string Unit::read() const {
+  std::string text = clang ? clang->frontEndOutput() : bytes ? *bytes : readFile(path);
+  for (const LlcFlags& earlier : opt ? opt->earlier : std::vector<LlcFlags>()) {
+    const Program source({path, std::move(text)}, earlier, opt->program.release());
+    Compilation run = opt->program.run(source.input(), earlier, source.module().getTargetTriple().str());
+    if (!run.succeeded())
+      throw FlagError("opt gave no IR to go on with: " + run.message);
+    text = std::move(run.output);
+  }
+  return text;
+}
+
+Compiler Unit::backend(const Compiler& chosen) const {
+  if (opt && opt->isLast)
+    return opt->program.release();
+  return clang && chosen.isLinked() ? *clang : chosen;
+}
 
 Program Unit::program(const Compiler& chosen, const std::optional<InputFile>& code) const {
   InputFile input{path, read()};
@@ -264,7 +278,7 @@ void verifyUnits(const std::vector<Unit>& units, const VerifyOptions& options, U
     else if (kind == Message::LeftOut)
       listener.leftOut(units[item], body);
     else if (kind == Message::Row)
-      listener.checked(units[item], parseJson<Row>(body, "a worker"));
+      listener.checked(units[item], rowOf(units[item], body));
     else
       listener.refused(units[item], body, kind == Message::FlagError);
   };

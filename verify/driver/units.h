@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codegen/compile/optimizer.h"
 #include "codegen/compile/program.h"
 #include "verify/driver/decide.h"
 #include "verify/driver/row.h"
@@ -7,6 +8,13 @@
 #include <functional>
 
 namespace wavecheck {
+
+/// What opt does to a unit.
+struct OptRuns {
+  Optimizer program;
+  std::vector<LlcFlags> earlier; ///< The runs that make the unit's source of its file.
+  bool isLast = false;           ///< The unit's own flags are opt's too, and no code is made.
+};
 
 /// One file under one configuration, which is compiled once.
 struct Unit {
@@ -17,7 +25,10 @@ struct Unit {
   std::optional<Compiler> clang; ///< Set for a source file. `flags` are then those of clang's backend.
   /// The words that name this unit on a command line, where its flags and its path do not.
   std::vector<std::string> invocation;
+  std::optional<OptRuns> opt;
 
+  /// Its flags, or the pipeline of its RUN line if that has opt in it.
+  std::string describeFlags() const;
   /// Its IR or MIR. Throws InputError.
   std::string read() const;
   /// What makes its code: its own clang, unless the user has chosen an llc.
@@ -37,6 +48,7 @@ struct VerifyOptions {
   bool wantCode = false;     ///< Whether to call UnitListener::compiled.
   bool wantListings = false; ///< Whether every row has its source and assembly.
   bool allFunctions = false; ///< Whether functions other than the main ones are checked too.
+  bool eachPass = false;     ///< Whether a fault's row names the first wrong pass.
   std::string claimFolder;   ///< See RowWork.
 };
 

@@ -1,0 +1,138 @@
+#include "tests/cli/harness.h"
+
+namespace wavecheck {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+const std::string shortDivision = R"(
+define i32 @f(i8 %a, i8 %b) {
+  %num = sext i8 %a to i32
+  %den = sext i8 %b to i32
+  %r = sdiv i32 %num, %den
+  ret i32 %r
+}
+)";
+
+class Passes : public EndToEnd {
+protected:
+  /// The verdict and the reason, where `head` starts a function and each version ends it.
+  std::string compare(const std::string& head, const std::string& before, const std::string& after) {
+    const Finished run = wavecheck({"verify", "--json", "-mcpu=gfx900", write("a.ll", head + " {\n" + before + "\n}"),
+                                    "--asm=" + write("b.ll", head + " {\n" + after + "\n}")});
+    const Words verdicts = run.column("verdict");
+    if (verdicts.size() != 1)
+      return run.errors;
+    if (verdicts[0] == "miscompile")
+      EXPECT_EQ(paste(run.column("replay")[0]).code, 1) << run.column("replay")[0];
+    return verdicts[0] + (run.column("reason")[0].empty() ? "" : ": " + run.column("reason")[0]);
+  }
+};
+
+TEST_F(Passes, MayRemovePoisonAndNotAddIt) {
+  const std::string head = "define i32 @f(i32 %a, i32 %b)";
+  const std::string plain = "%r = add i32 %a, %b ret i32 %r", flagged = "%r = add nsw i32 %a, %b ret i32 %r";
+  EXPECT_EQ(compare(head, flagged, plain), "proved");
+  EXPECT_EQ(compare(head, plain, flagged), "miscompile: wrong result");
+  EXPECT_EQ(compare("define i1 @f(i1 %a, i1 %b)", "%r = select i1 %a, i1 %b, i1 false ret i1 %r", "%r = and i1 %a, %b ret i1 %r"),
+            "miscompile: wrong result, with poison for %b");
+  const std::string frozen = "%r = freeze i32 %a ret i32 %r";
+  EXPECT_THAT(compare(head, frozen, "ret i32 %a"), HasSubstr("miscompile"));
+  EXPECT_EQ(compare("define i32 @f(i32 noundef %a)", frozen, "ret i32 %a"), "proved");
+}
+
+TEST_F(Passes, MayNotAddUndefinedBehaviour) {
+  EXPECT_THAT(compare("define i32 @f(i32 %a, i32 %b)", "ret i32 %a", "%q = udiv i32 %a, %b ret i32 %a"),
+              HasSubstr("miscompile: undefined behaviour that the source does not have, at `%q = udiv"));
+  const std::string head = "define void @f(ptr addrspace(1) %p)", store = "store i32 0, ptr addrspace(1) %p, align ";
+  EXPECT_THAT(compare(head, store + "4 ret void", store + "16 ret void"), HasSubstr("miscompile"));
+  EXPECT_EQ(compare(head, store + "16 ret void", store + "4 ret void"), "proved");
+}
+
+TEST_F(Passes, MustBeRightForEveryChoiceOfTheOutput) {
+  EXPECT_EQ(compare("define i32 @f()", "ret i32 undef", "ret i32 7"), "proved");
+  EXPECT_EQ(compare("define i32 @f()", "ret i32 0", "ret i32 undef"),
+            "miscompile: wrong result, under a choice that the output leaves open");
+  const std::string head = "define float @f(float %a, float %b, float %c)";
+  const auto call = [](const std::string& name, const std::string& factors) {
+    return "%r = call float @llvm." + name + ".f32(" + factors + ", float %c) ret float %r";
+  };
+  const std::string ab = "float %a, float %b", ba = "float %b, float %a";
+  EXPECT_EQ(compare(head, call("fmuladd", ab), call("fma", ab)), "proved");
+  EXPECT_EQ(compare(head, call("fmuladd", ab), call("fmuladd", ba)), "proved");
+  EXPECT_THAT(compare(head, call("fma", ab), call("fmuladd", ab)), HasSubstr("miscompile"));
+  EXPECT_THAT(compare(head, "ret float %a", "%r = fmul float %a, 1.0 ret float %r"), HasSubstr("miscompile"));
+}
+
+TEST_F(Passes, AreNotProvedAcrossAChangeThatNoValueShows) {
+  EXPECT_EQ(compare("define float @f(float %a, float %b)", "%r = fdiv float %a, %b ret float %r", "%r = fdiv arcp float %a, %b ret float %r"),
+            "inconclusive: the values agree, but the passes added reassoc, arcp or afn");
+  EXPECT_THAT(compare("define void @f(ptr addrspace(1) %p)", "store atomic i32 0, ptr addrspace(1) %p release, align 4 ret void",
+                      "store atomic i32 0, ptr addrspace(1) %p monotonic, align 4 ret void"),
+              HasSubstr("inconclusive: the values agree, but the passes removed or changed an access that is release"));
+  const std::string reader = "\ndefine i32 @f() { %v = load i32, ptr addrspace(1) @g ret i32 %v }";
+  EXPECT_THAT(wavecheck({"verify", "--json", write("a.ll", "@g = addrspace(1) global i32 1" + reader),
+                         "--asm=" + write("b.ll", "@g = addrspace(1) global i32 2" + reader)})
+                  .column("verdict"),
+              ElementsAre("unsupported"));
+}
+
+TEST_F(Passes, MayRelyOnTheCallersOfAnInternalFunction) {
+  EXPECT_THAT(compare("define internal i32 @f(i32 %a)", "ret i32 %a", "ret i32 5"), HasSubstr("inconclusive"));
+}
+
+TEST_F(Passes, KeepTheBarriersOfAKernel) {
+  const std::string head = "@t = internal addrspace(3) global [128 x i32] poison\n!0 = !{i32 128, i32 1, i32 1}\n"
+                           "define amdgpu_kernel void @f(ptr addrspace(1) %out) !reqd_work_group_size !0";
+  const auto body = [](const std::string& barrier, const std::string& other) {
+    return "%id = call i32 @llvm.amdgcn.workitem.id.x()\n"
+           "%mine = getelementptr i32, ptr addrspace(3) @t, i32 %id store i32 %id, ptr addrspace(3) %mine\n" +
+           barrier + "\n%other = " + other +
+           "\n%theirs = getelementptr i32, ptr addrspace(3) @t, i32 %other %v = load i32, ptr addrspace(3) %theirs\n"
+           "%to = getelementptr i32, ptr addrspace(1) %out, i32 %id store i32 %v, ptr addrspace(1) %to ret void";
+  };
+  const std::string barrier = "call void @llvm.amdgcn.s.barrier()", before = body(barrier, "sub i32 127, %id");
+  EXPECT_THAT(compare(head, before, body(barrier, "xor i32 %id, 127")), HasSubstr("tested"));
+  EXPECT_THAT(compare(head, before, body(barrier, "xor i32 %id, 63")), HasSubstr("miscompile"));
+  EXPECT_THAT(compare(head, before, body("", "xor i32 %id, 127")), HasSubstr("miscompile"));
+}
+
+TEST_F(Passes, RunInOptAndAreNamed) {
+  const std::string file = write("test.ll", shortDivision);
+  EXPECT_THAT(wavecheck({"verify", "--json", "-mcpu=gfx900", "-passes=instnamer,dce", file}).column("method"), ElementsAre("unchanged"));
+  const Finished run = wavecheck({"verify", "--json", "--each-pass", "-mcpu=gfx900", "-passes=dce,amdgpu-codegenprepare,early-cse", file});
+  EXPECT_THAT(run.column("verdict"), ElementsAre("miscompile"));
+  EXPECT_THAT(run.column("pass"), ElementsAre("AMDGPUCodeGenPreparePass"));
+  EXPECT_EQ(paste(run.column("replay").at(0)).code, 1);
+
+  for (const auto& [flag, complaint] : {std::pair("-passes=frob", "unknown pass name 'frob'"), std::pair("--opt=no-such-opt", "no such program")}) {
+    const Finished refused = wavecheck({"verify", flag, file});
+    EXPECT_EQ(refused.code, 2);
+    EXPECT_THAT(refused.errors, HasSubstr(complaint));
+  }
+}
+
+TEST_F(Passes, ComeFromRunLines) {
+  const std::string file = write("test.ll", "; RUN: opt -mcpu=gfx900 -passes=amdgpu-codegenprepare < %s | llc -O1\n"
+                                            "; RUN: opt -S -passes=dce %s | FileCheck %s\n" + shortDivision);
+  const Finished run = wavecheck({"verify", "--json", "--run-lines", "--no-prove", file});
+  EXPECT_THAT(run.column("flags"), ElementsAre("opt -mcpu=gfx900 -passes=amdgpu-codegenprepare",
+                                               "opt -mcpu=gfx900 -passes=amdgpu-codegenprepare | llc -O1", "opt -passes=dce"));
+  // llc is held to what opt gave it.
+  EXPECT_THAT(run.column("verdict"), ElementsAre("miscompile", "tested", "proved"));
+}
+
+TEST_F(Passes, AreFollowedFromIrToAssembly) {
+  const auto culprit = [&](const std::string& finding, const Words& flags) {
+    const Finished run = wavecheck(Words{"verify", "--json", "--each-pass", WAVECHECK_SOURCE_DIR "/reports/findings/" + finding + "/reduced.ll"} + flags);
+    return run.column("pass").at(0) + ": " + run.column("evidence").at(0);
+  };
+  EXPECT_THAT(culprit("sdiv-8063627a", {"-mcpu=gfx900"}), testing::StartsWith("amdgpu-codegenprepare: "));
+  EXPECT_THAT(culprit("sext-8d593ac7", {"-mcpu=gfx900", "-global-isel"}), testing::StartsWith("regbankselect: "));
+  EXPECT_THAT(culprit("fneg-f7fe6a9a", {"-mcpu=gfx900"}), testing::ContainsRegex("^amdgpu-isel: .*It takes DAG combine"));
+  EXPECT_THAT(culprit("uadd-sat-9b6b5072", {"-mcpu=gfx803"}), testing::StartsWith("si-fold-operands: "));
+}
+
+} // namespace
+} // namespace wavecheck
