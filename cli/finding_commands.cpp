@@ -2,6 +2,7 @@
 #include "cli/knowledge.h"
 #include "cli/terminal.h"
 #include "cli/units.h"
+#include "codegen/spelling/for_release.h"
 #include "process/pool.h"
 #include "reports/draft.h"
 #include "reports/finding_json.h"
@@ -124,8 +125,9 @@ int reduceFailures(const Arguments& arguments) {
     if (row.result.counterexample)
       options.witness = row.result.counterexample->witness;
     // A finding is IR and a command of llc's, whatever made the IR.
-    std::optional<Recorded> recorded = recordFault(store, {unit->read(), row.function, unit->flags},
-                                                   unit->backend(verifying.compiler).asLlc(), options);
+    Compiler llc = unit->backend(verifying.compiler).asLlc();
+    std::string ir = unit->clang ? spellForRelease(unit->read(), llc.release()) : unit->read();
+    std::optional<Recorded> recorded = recordFault(store, {ir, row.function, unit->flags}, llc, options);
     options.witness.reset();
     if (!recorded)
       throw InputError(row.file + ": @" + row.function + " did not fail a second time");

@@ -171,6 +171,7 @@ of wavecheck's options. With -passes or --opt, the IR that opt gives stands in p
                optOption,
                clangOption,
                asmOption,
+               releaseOption,
                compileTimeoutOption}),
           .run = run};
 }

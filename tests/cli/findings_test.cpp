@@ -157,5 +157,17 @@ TEST_F(Findings, ThoseInTheRepositoryStillFail) {
     EXPECT_THAT(index, HasSubstr(id));
 }
 
+TEST_F(Findings, ThoseInTheRepositorySayWhetherRelease23HasThem) {
+  if (findTool("llc-23").empty())
+    GTEST_SKIP() << "llc-23 is not installed";
+  Finished replay = wavecheck({"replay", "--json", "--llc=llc-23", WAVECHECK_SOURCE_DIR "/reports/findings"});
+  std::string index = readFile(WAVECHECK_SOURCE_DIR "/reports/findings/README.md");
+  ASSERT_THAT(replay.column("id"), Not(testing::IsEmpty()));
+  for (const auto& [id, outcome] : llvm::zip(replay.column("id"), replay.column("outcome"))) {
+    llvm::StringRef afterFlags = llvm::StringRef(index).split("`" + id + "` | `").second.split("` | ").second;
+    EXPECT_EQ(afterFlags.split(' ').first.str(), outcome == "fails" ? "yes" : "no") << id;
+  }
+}
+
 } // namespace
 } // namespace wavecheck

@@ -28,6 +28,8 @@ std::string replayCommand(const Unit& unit, const VerifyOptions& options, const 
   } else if (!options.compiler.isLinked()) {
     words.push_back("--llc=" + options.compiler.name());
   }
+  if (options.compiler.assumesRelease())
+    words.push_back("--release=" + std::to_string(options.compiler.release()));
   if (options.code)
     words.push_back("--asm=" + options.code->path);
   if (unit.invocation.empty())

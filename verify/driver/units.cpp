@@ -2,6 +2,7 @@
 
 #include "codegen/compile/given_code.h"
 #include "codegen/mir/mir_program.h"
+#include "codegen/spelling/for_release.h"
 #include "process/pool.h"
 #include "support/files.h"
 #include "verify/comparisons/given_inputs.h"
@@ -237,11 +238,16 @@ std::string Unit::read() const {
 Compiler Unit::backend(const Compiler& chosen) const {
   if (opt && opt->isLast)
     return opt->program.release();
-  return clang && chosen.isLinked() ? *clang : chosen;
+  // A later clang knows its release better than the form of given code shows it.
+  bool isChosen =
+      !chosen.isLinked() || (chosen.assumesRelease() && clang && clang->release() <= linkedRelease);
+  return clang && !isChosen ? *clang : chosen;
 }
 
 Program Unit::program(const Compiler& chosen, const std::optional<InputFile>& code) const {
   InputFile input{path, read()};
+  if (unsigned release = backend(chosen).release(); clang && clang->release() < release)
+    input.bytes = spellForRelease(input.bytes, release);
   std::string processor = code ? processorOfCode(*code) : "";
   try {
     return {std::move(input), flags, backend(chosen), processor};
