@@ -5,6 +5,8 @@
 #include "semantics/state/fixed_function.h"
 #include "support/errors.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 #include <llvm/ADT/StringRef.h>
 
 namespace wavecheck {
@@ -68,14 +70,19 @@ struct DataRegisters {
 
   void fill(Wave& wave, const UnitRequest& request, llvm::ArrayRef<unsigned> channels,
             bool withStatus) const {
+    fill(wave, llvm::map_to_vector(channels, [&](unsigned channel) { return request.read(channel, width); }),
+         withStatus ? request.read(statusChannel, 32) : Term());
+  }
+
+  void fill(Wave& wave, llvm::ArrayRef<Term> values, Term status) const {
     std::vector<Term> parts;
-    for (const unsigned channel : channels)
-      parts.push_back(zext(request.read(channel, width), packed ? 16 : 32));
+    for (const Term value : values)
+      parts.push_back(zext(value, packed ? 16 : 32));
     if (packed && parts.size() % 2 == 1)
       parts.push_back(wave.graph().junk(16, Scope::Lane));
-    if (withStatus)
-      parts.push_back(request.read(statusChannel, 32));
-    if (parts.empty() || wordsFor(channels.size()) + withStatus > first.count)
+    if (status)
+      parts.push_back(status);
+    if (parts.empty() || wordsFor(values.size()) + bool(status) > first.count)
       throw Unsupported("image or format load whose registers do not match its channels");
     Term value = join(parts);
     wave.write({first.file, first.index, value.width() / 32}, value);
@@ -143,7 +150,8 @@ Term imageAddress(Wave& wave, const Instruction& instruction, const std::string&
 }
 
 /// `data, address, image [, sampler]`.
-UnitRequest imageRequest(Wave& wave, const Instruction& instruction, const std::string& name) {
+UnitRequest imageRequest(Wave& wave, const Instruction& instruction, const std::string& name,
+                         std::optional<unsigned> sample = {}) {
   allowMemoryModifiers(instruction, {"dmask", "dim", "da", "unorm", "a16", "d16", "tfe", "lwe"});
   const bool samples = name.starts_with("sample") || name.starts_with("gather") || name == "get_lod";
   expectOperands(wave, instruction, samples ? 4 : 3);
@@ -152,7 +160,11 @@ UnitRequest imageRequest(Wave& wave, const Instruction& instruction, const std::
     wave.malformed("an image's descriptor has at least four registers");
   UnitRequest request =
       requestOf(wave, name).with(kindOf(wave, instruction)).with(flagOf(instruction, "lwe"));
-  request.with(flagOf(instruction, "a16")).with(imageAddress(wave, instruction, name, image)).with(image);
+  Term address = imageAddress(wave, instruction, name, image);
+  if (sample)
+    address =
+        laterSample(address, imageKinds()[kindOf(wave, instruction)], instruction.modifier("a16"), *sample);
+  request.with(flagOf(instruction, "a16")).with(address).with(image);
   if (samples)
     request.with(wave.read(wave.registerOf(instruction.operands[3]))).with(flagOf(instruction, "unorm"));
   return request;
@@ -176,6 +188,18 @@ Meaning imageAccess(const std::string& name, bool stores) {
     else
       data.fill(wave, request, channels, instruction.modifier("tfe") || instruction.modifier("lwe"));
   };
+}
+
+void loadSamples(Wave& wave, const Instruction& instruction) {
+  refuseModifier(instruction, "tfe");
+  refuseModifier(instruction, "lwe");
+  expectOperands(wave, instruction, 3);
+  const DataRegisters data(wave, instruction.operands[0], flagOf(instruction, "d16") != 0);
+  const unsigned channel = onlyChannelOf(numberOf(wave, instruction, "dmask"), wave.effects());
+  std::vector<Term> values;
+  for (unsigned sample = 0; sample < samplesPerLoad; ++sample)
+    values.push_back(imageRequest(wave, instruction, "load", sample).read(channel, data.width));
+  data.fill(wave, values, {});
 }
 
 Meaning imageAtomic(const std::string& name) {
@@ -217,6 +241,7 @@ void addGraphicsInstructions(InstructionTable& table) {
     if (name.starts_with("sample") && name.find('d') != std::string::npos)
       definition.also("image_" + name + "_g16").since(gfx10);
   }
+  table.add("image_msaa_load", loadSamples).since(gfx11);
   for (const std::string& name : imageWrites())
     table.add("image_" + name, imageAccess(name, true));
   const std::map<std::string, std::string> gfx12Names = {

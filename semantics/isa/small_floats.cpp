@@ -93,7 +93,8 @@ private:
   Term withSign(size_t index, Term bits) const {
     Float value{bits, bits.width() == 32 ? Format::Single : Format::Half};
     value = instruction_.operands[index].abs ? fabs(value) : value;
-    return (instruction_.operands[index].neg ? fneg(value) : value).bits;
+    value = instruction_.operands[index].neg ? fneg(value) : value;
+    return wave_.generation() < gfx12 ? value.bits : wave_.graph().doubt("gfx12-fp8-signs", value.bits, bits);
   }
 
   /// Which byte or half of its register a narrow source is.
@@ -117,7 +118,7 @@ private:
     const Operand& operand = instruction_.operands[index];
     const unsigned width = conversion_.sourceWidth();
     const bool isOneFloat = !conversion_.widens() && width == widthOf(conversion_.from);
-    if ((operand.neg || operand.abs) && (!isOneFloat || wave_.generation() >= gfx12))
+    if ((operand.neg || operand.abs) && !isOneFloat)
       throw Unsupported("neg or abs on an operand of " + instruction_.mnemonic);
     if (width > 32) {
       if (operand.kind != Operand::Kind::Register)

@@ -118,6 +118,21 @@ std::vector<uint32_t> addressMasks(std::string_view operation, const ImageKind& 
   return masks;
 }
 
+Term laterSample(Term address, const ImageKind& kind, bool shortCoordinates, unsigned steps) {
+  const unsigned width = shortCoordinates ? 16 : 32, low = (kind.coordinates - 1) * width;
+  if (!kind.name.ends_with("msaa") || low + width > address.width())
+    throw Unsupported("load of samples from an image that has none");
+  return insert(address, low, extract(address, low, width) + steps);
+}
+
+unsigned onlyChannelOf(unsigned dmask, Effects& effects) {
+  const std::vector<unsigned> channels = channelsOf(dmask, false);
+  if (channels.size() != 1)
+    throw Unsupported("load of samples of other than one channel");
+  effects.assume("msaa-samples");
+  return channels.front();
+}
+
 Term addressMaskByDescriptor(std::string_view operation, size_t words, Term descriptor) {
   Graph& graph = descriptor.graph();
   Term common = graph.constant(llvm::APInt::getAllOnes(32 * words));

@@ -67,6 +67,13 @@ llvm::ArrayRef<ImageKind> imageKinds();
 std::vector<uint32_t> addressMasks(std::string_view operation, const ImageKind& kind, bool shortCoordinates,
                                    bool shortGradients);
 
+/// image_msaa_load reads one channel of this many samples, as so many plain loads would.
+constexpr unsigned samplesPerLoad = 4;
+/// An address of a multisampled image, `steps` samples further on. Throws Unsupported for any other image.
+Term laterSample(Term address, const ImageKind& kind, bool shortCoordinates, unsigned steps);
+/// The channel that image_msaa_load reads.
+unsigned onlyChannelOf(unsigned dmask, Effects& effects);
+
 /// Those bits of a 16-bit address of `words` words on GFX9, where the kind comes from the image's descriptor.
 /// If that kind has no such address, they are the bits that count for every kind that has.
 Term addressMaskByDescriptor(std::string_view operation, size_t words, Term descriptor);

@@ -27,6 +27,7 @@ void expectNoProofsIn(const std::string& folder) {
 
 TEST(ProverAlone, ProvesNoPlantedFault) { expectNoProofsIn("planted"); }
 TEST(ProverAlone, ProvesNoMiscompileOfLlvm) { expectNoProofsIn("miscompiles"); }
+TEST(ProverAlone, ProvesNoFaultAmongMatrices) { expectNoProofsIn("matrices"); }
 TEST(ProverAlone, ProvesNoFaultThatItOnceMissed) { expectNoProofsIn("false-proofs"); }
 
 } // namespace

@@ -110,7 +110,7 @@ Term asDescribed(Context& context, std::string_view name, Term address, llvm::Ar
 
 /// From `first` on: the address, the image, any sampler with its unorm flag, the failure control and the
 /// policy.
-UnitRequest imageRequest(const Operation& op, size_t first) {
+UnitRequest imageRequest(const Operation& op, size_t first, std::optional<unsigned> sample = {}) {
   Context& context = op.context;
   if (!hasChange(context.target, Change::ImageOperandsAreKept))
     throw Unsupported("image operation before release 16");
@@ -130,6 +130,8 @@ UnitRequest imageRequest(const Operation& op, size_t first) {
   const bool g16 = address.size() > tail && address.drop_back(tail).back().width() == 16;
   const std::vector<uint32_t> masks = addressMasks(name, kind, a16, g16);
   Term words = packAddress(address, masks);
+  if (sample)
+    words = laterSample(words, kind, a16, *sample);
 
   UnitRequest request = requestOf(op, name)
                             .with(statesKind ? number : unsigned(kind.isArray))
@@ -149,6 +151,17 @@ Elements readImage(const Operation& op) {
                    op.results.size() - hasStatus);
   if (hasStatus)
     results.push_back(op.context.defined(request.read(statusChannel, 32)));
+  return results;
+}
+
+/// The variant is that of a plain load.
+Elements readSamples(const Operation& op) {
+  if (failureControl(op) != 0 || op.results.size() > samplesPerLoad)
+    throw Unsupported("load of samples with a status");
+  const unsigned channel = onlyChannelOf(op.immediate(0), op.context.effects);
+  Elements results;
+  for (auto [sample, type] : llvm::enumerate(op.results))
+    results.push_back(op.context.defined(imageRequest(op, 1, sample).read(channel, channelWidth(type))));
   return results;
 }
 
@@ -176,8 +189,11 @@ void addImages(OperationTable& table) {
     if (name.starts_with("get_"))
       name.erase(3, 1);
     std::ranges::replace(name, '_', '.');
-    for (const ImageKind& kind : imageKinds())
+    for (const ImageKind& kind : imageKinds()) {
+      if (name == "load" && kind.name.ends_with("msaa"))
+        table.whole("llvm.amdgcn.image.msaa.load." + std::string(kind.name), readSamples, variant);
       table.whole(("llvm.amdgcn.image." + name).append(".").append(kind.name), meaning, variant++);
+    }
   }
 }
 
