@@ -157,7 +157,9 @@ void refineBlame(const Fault& fault, const Compiler& compiler, Blame& blame) {
   if (!blame.pass.empty() && !blame.pass.ends_with(" pass"))
     return;
   const Trial trial(fault.input, compiler);
-  const Culprit culprit = firstWrongPass(trial.compiled(), trial.function(), fault.result);
+  const Result again = trial.search(fault.result);
+  const Culprit culprit = firstWrongPass(trial.compiled(), trial.function(),
+                                         failsAlike(again, fault.result) ? again : fault.result);
   if (!culprit.pass.empty())
     blame.pass = culprit.pass;
   if (!culprit.pass.empty() || blame.pass.empty())

@@ -30,8 +30,7 @@ constexpr std::string_view programFlags[] = {
     "load",          "load-pass-plugin",        "exec-on-ir-change",
     "print-changed", "print-changed-diff-path", "print-changed-dot-path"};
 /// Parts of the names of opt's passes and flags that write files or start a viewer.
-constexpr std::string_view outsideEffects[] = {"dot-",  "-dot",    "view-",  "gcov",
-                                               "dump-", "-export", "-write-"};
+constexpr std::string_view outsideEffects[] = {"dot-", "-dot", "view-", "gcov", "dump-", "-write-"};
 
 struct Unusable : std::runtime_error {
   using std::runtime_error::runtime_error;

@@ -47,6 +47,15 @@ std::string freedomIn(const MachineInstr& instruction) {
   const auto isUndef = [](const llvm::MachineOperand& operand) { return operand.isUndef(); };
   if (!marksResults(instruction) && llvm::any_of(instruction.all_uses(), isUndef))
     return "an undef operand";
+  // The backend keeps some vector registers for its own use, whatever a test says is in them.
+  const auto isReserved = [&](const llvm::MachineOperand& operand) {
+    const llvm::MachineFunction& function = *instruction.getMF();
+    const std::optional<Register> reg =
+        operand.getReg().isPhysical() ? registerOf(function, operand.getReg()) : std::nullopt;
+    return reg && reg->file == RegisterFile::Vgpr && function.getRegInfo().isReserved(operand.getReg());
+  };
+  if (marksResults(instruction) && llvm::any_of(instruction.all_uses(), isReserved))
+    return "a reserved register";
   // Passes take a memory operand's word for what may alias.
   if (instruction.mayStore() && !instruction.memoperands_empty() &&
       !opcodeName(instruction).starts_with("SI_SPILL_"))

@@ -81,12 +81,14 @@ private:
     const llvm::TargetRegisterClass* members =
         function_.getSubtarget().getInstrInfo()->getRegClass(instruction_.getDesc(), operand.getOperandNo());
     if (!members || registers_.getRegSizeInBits(*members) != 32)
-      throw Unsupported("address as an operand of " + opcodeName(instruction_).str());
+      throw Unsupported("address or $noreg as an operand of " + opcodeName(instruction_).str());
     return {members->contains(physicalNamed(function_, "SGPR0")) ? RegisterFile::Sgpr : RegisterFile::Vgpr};
   }
 
   llvm::MCRegister standInFor(const MachineOperand& operand) {
-    if (operand.isFI() || operand.isGlobal())
+    // A prologue has $noreg for an input that a test does not declare.
+    if (operand.isFI() || operand.isGlobal() ||
+        (operand.isReg() && !operand.getReg() && !operand.isImplicit()))
       return fresh(shapeOfAddress(operand));
     if (!operand.isReg() && !operand.isImm() && !operand.isSymbol())
       throw Unsupported("operand of " + opcodeName(instruction_).str());
@@ -149,12 +151,20 @@ struct MissingOpcodes : llvm::DiagnosticHandler {
   StringRef opcode;
 };
 
-/// A copy with physical registers. S_MOV_B64_term, S_WAITCNT_soft and their kin become the plain instruction.
+/// The real instruction that one such as S_MOV_B64_term or S_WAITCNT_soft stands for, with the same operands.
+StringRef plainOpcode(StringRef name) {
+  if (name == "SI_SPILL_S32_TO_VGPR")
+    return "V_WRITELANE_B32";
+  if (name == "SI_RESTORE_S32_FROM_VGPR")
+    return "V_READLANE_B32";
+  return name.ends_with("_term") || name.ends_with("_soft") ? name.rsplit('_').first : name;
+}
+
 MachineInstr& withStandIns(const MachineInstr& original, const Substitutes& substitutes,
                            llvm::MachineBasicBlock& block) {
   const llvm::TargetInstrInfo& opcodes = *block.getParent()->getSubtarget().getInstrInfo();
   MachineInstr& copy = *block.getParent()->CloneMachineInstr(&original);
-  if (StringRef name = opcodeName(original); name.consume_back("_term") || name.consume_back("_soft"))
+  if (const StringRef name = plainOpcode(opcodeName(original)); name != opcodeName(original))
     for (unsigned opcode = 0; opcode < opcodes.getNumOpcodes(); ++opcode)
       if (opcodes.getName(opcode) == name)
         copy.setDesc(opcodes.get(opcode));

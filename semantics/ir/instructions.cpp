@@ -169,9 +169,11 @@ Place Frame::accessedPlace(const llvm::Instruction& instruction, const llvm::Val
   // An address in neither aperture may be of a constant object, which only a load can reach.
   const bool mayBeConstant =
       llvm::isa<llvm::LoadInst>(instruction) && !listsSpace(*excluded, address_space::constant);
+  // A volatile access may be made to null, which every address space has.
+  const Term isObject = place.isVolatile ? ne(place.pointer.bits, 0) : context_.graph.boolean(true);
   for (const unsigned space : {address_space::global, address_space::local, address_space::scratch})
     if (listsSpace(*excluded, space) && (space != address_space::global || !mayBeConstant))
-      context_.undefinedIf(liesIn(context_, place.pointer.bits, space));
+      context_.undefinedIf(liesIn(context_, place.pointer.bits, space) & isObject);
   return place;
 }
 

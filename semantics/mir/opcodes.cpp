@@ -3,6 +3,7 @@
 #include "semantics/ir/float_rules.h"
 #include "semantics/ir/memory.h"
 #include "semantics/state/integer_formulas.h"
+#include "support/errors.h"
 
 #include <cmath>
 
@@ -209,6 +210,8 @@ Term highProduct(Site& s) {
 }
 
 Term wideMultiplyAdd(Site& s) {
+  if (s[2].width() != 64)
+    throw Unsupported("64-bit multiply-add with an addend of another size");
   s.second = bit(extended(s, 0, 65) * extended(s, 1, 65) + extended(s, 2, 65), 64);
   return extended(s, 0, 64) * extended(s, 1, 64) + s[2];
 }

@@ -1,5 +1,6 @@
 #include "semantics/mir/target_pseudos.h"
 
+#include "semantics/term/floats.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -88,6 +89,17 @@ Term wideSelect(Pseudo pseudo, MirValues& values) {
               ite(laneBit(mask(pseudo, values, 3)), source(pseudo, values, 2), source(pseudo, values, 1)));
 }
 
+/// The last operand is a rounding field of MODE, which si-mode-register sets for the conversion.
+template <Format From, Format To>
+Term narrowInDirection(Pseudo pseudo, MirValues& values) {
+  constexpr std::array directions{Rounding::NearestEven, Rounding::Up, Rounding::Down, Rounding::TowardZero};
+  if (!extract(values.wave().mode(), 4, 4).isOnes())
+    throw Unsupported(opcodeName(pseudo).str() + " where denormals may be flushed");
+  const Float result = convert({values.read(pseudo.getOperand(1), widthOf(From)), From}, To,
+                               {directions.at(pseudo.getOperand(2).getImm() & 3)});
+  return give(pseudo, values, withNaN(result, result.bits).bits);
+}
+
 Term spill(Pseudo pseudo, MirValues& values) {
   const llvm::MachineOperand& reg = pseudo.getOperand(0);
   const MirPlace slot(llvm::Register::index2StackSlot(pseudo.getOperand(1).getIndex()));
@@ -159,6 +171,8 @@ const llvm::StringMap<PseudoMeaning>& meanings() {
       {"V_ADD_U64_PSEUDO", wideSum<false>},
       {"V_SUB_U64_PSEUDO", wideSum<true>},
       {"V_CNDMASK_B64_PSEUDO", wideSelect},
+      {"FPTRUNC_ROUND_F16_F32_PSEUDO", narrowInDirection<Format::Single, Format::Half>},
+      {"FPTRUNC_ROUND_F32_F64_PSEUDO", narrowInDirection<Format::Double, Format::Single>},
       {"ATOMIC_FENCE", nothing},
       {"SI_IF", startIf},
       {"SI_ELSE", startElse},

@@ -168,10 +168,13 @@ Term MirValues::get(const MachineOperand& operand, unsigned width) const {
     return zext(inputs_.frameAddress(operand.getIndex()), width);
   if (operand.isGlobal())
     return zext(addressOf(operand), width);
-  if (!operand.isReg() || !operand.getReg())
+  if (!operand.isReg())
     throw Unsupported("operand of " + opcodeName(*operand.getParent()).str());
+  if (!operand.getReg())
+    return inputs_.open(width, Scope::Wave);
   // A physical register that is marked `undef` may still hold what inactive lanes need.
-  return operand.isUndef() && operand.isUse() && operand.getReg().isVirtual() ? unwritten(operand) : get(MirPlace(operand));
+  return operand.isUndef() && operand.isUse() && operand.getReg().isVirtual() ? unwritten(operand)
+                                                                              : get(MirPlace(operand));
 }
 
 Term MirValues::read(const MachineOperand& operand, unsigned width) const {
@@ -262,12 +265,18 @@ void MirValues::execute(const PrintedInstruction& printed) {
       wave_.set(standIn, get(MirPlace(*operand)));
   for (const auto& [each, value] : llvm::zip(printed.standIns, loaded))
     if (value)
-      wave_.set(each.reg, each.operand->isReg() && each.operand->isTied() ? tiedValue(*each.operand, each.reg) : value);
+      wave_.set(each.reg,
+                each.operand->isReg() && each.operand->isTied() ? tiedValue(*each.operand, each.reg) : value);
 
+  // The meanings keep state of their own beyond the registers, where the virtual ones lie.
+  State& state = wave_.state();
+  const State beyond(state.begin() + Wave::slotCount, state.end());
+  state.resize(Wave::slotCount);
   if (isIndexingVgprs(wave_) && llvm::StringRef(printed.assembly.text).starts_with('v'))
     executeIndexed(wave_, printed.assembly);
   else
     wavecheck::execute(wave_, printed.assembly);
+  llvm::append_range(state, beyond);
 
   for (const auto& [operand, standIn] : printed.standIns)
     if (isResult(*operand) && operand->isUndef())

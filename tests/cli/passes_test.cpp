@@ -19,8 +19,9 @@ class Passes : public EndToEnd {
 protected:
   /// The verdict and the reason, where `head` starts a function and each version ends it.
   std::string compare(const std::string& head, const std::string& before, const std::string& after) {
-    const Finished run = wavecheck({"verify", "--json", "-mcpu=gfx900", write("a.ll", head + " {\n" + before + "\n}"),
-                                    "--asm=" + write("b.ll", head + " {\n" + after + "\n}")});
+    const Finished run =
+        wavecheck({"verify", "--json", "-mcpu=gfx900", write("a.ll", head + " {\n" + before + "\n}"),
+                   "--asm=" + write("b.ll", head + " {\n" + after + "\n}")});
     const Words verdicts = run.column("verdict");
     if (verdicts.size() != 1)
       return run.errors;
@@ -35,7 +36,8 @@ TEST_F(Passes, MayRemovePoisonAndNotAddIt) {
   const std::string plain = "%r = add i32 %a, %b ret i32 %r", flagged = "%r = add nsw i32 %a, %b ret i32 %r";
   EXPECT_EQ(compare(head, flagged, plain), "proved");
   EXPECT_EQ(compare(head, plain, flagged), "miscompile: wrong result");
-  EXPECT_EQ(compare("define i1 @f(i1 %a, i1 %b)", "%r = select i1 %a, i1 %b, i1 false ret i1 %r", "%r = and i1 %a, %b ret i1 %r"),
+  EXPECT_EQ(compare("define i1 @f(i1 %a, i1 %b)", "%r = select i1 %a, i1 %b, i1 false ret i1 %r",
+                    "%r = and i1 %a, %b ret i1 %r"),
             "miscompile: wrong result, with poison for %b");
   const std::string frozen = "%r = freeze i32 %a ret i32 %r";
   EXPECT_THAT(compare(head, frozen, "ret i32 %a"), HasSubstr("miscompile"));
@@ -45,7 +47,8 @@ TEST_F(Passes, MayRemovePoisonAndNotAddIt) {
 TEST_F(Passes, MayNotAddUndefinedBehaviour) {
   EXPECT_THAT(compare("define i32 @f(i32 %a, i32 %b)", "ret i32 %a", "%q = udiv i32 %a, %b ret i32 %a"),
               HasSubstr("miscompile: undefined behaviour that the source does not have, at `%q = udiv"));
-  const std::string head = "define void @f(ptr addrspace(1) %p)", store = "store i32 0, ptr addrspace(1) %p, align ";
+  const std::string head = "define void @f(ptr addrspace(1) %p)",
+                    store = "store i32 0, ptr addrspace(1) %p, align ";
   EXPECT_THAT(compare(head, store + "4 ret void", store + "16 ret void"), HasSubstr("miscompile"));
   EXPECT_EQ(compare(head, store + "16 ret void", store + "4 ret void"), "proved");
 }
@@ -66,11 +69,15 @@ TEST_F(Passes, MustBeRightForEveryChoiceOfTheOutput) {
 }
 
 TEST_F(Passes, AreNotProvedAcrossAChangeThatNoValueShows) {
-  EXPECT_EQ(compare("define float @f(float %a, float %b)", "%r = fdiv float %a, %b ret float %r", "%r = fdiv arcp float %a, %b ret float %r"),
+  EXPECT_EQ(compare("define float @f(float %a, float %b)", "%r = fdiv float %a, %b ret float %r",
+                    "%r = fdiv arcp float %a, %b ret float %r"),
             "inconclusive: the values agree, but the passes added reassoc, arcp or afn");
-  EXPECT_THAT(compare("define void @f(ptr addrspace(1) %p)", "store atomic i32 0, ptr addrspace(1) %p release, align 4 ret void",
-                      "store atomic i32 0, ptr addrspace(1) %p monotonic, align 4 ret void"),
-              HasSubstr("inconclusive: the values agree, but the passes removed or changed an access that is release"));
+  EXPECT_THAT(
+      compare("define void @f(ptr addrspace(1) %p)",
+              "store atomic i32 0, ptr addrspace(1) %p release, align 4 ret void",
+              "store atomic i32 0, ptr addrspace(1) %p monotonic, align 4 ret void"),
+      HasSubstr(
+          "inconclusive: the values agree, but the passes removed or changed an access that is release"));
   const std::string reader = "\ndefine i32 @f() { %v = load i32, ptr addrspace(1) @g ret i32 %v }";
   EXPECT_THAT(wavecheck({"verify", "--json", write("a.ll", "@g = addrspace(1) global i32 1" + reader),
                          "--asm=" + write("b.ll", "@g = addrspace(1) global i32 2" + reader)})
@@ -79,20 +86,33 @@ TEST_F(Passes, AreNotProvedAcrossAChangeThatNoValueShows) {
 }
 
 TEST_F(Passes, MayRelyOnTheCallersOfAnInternalFunction) {
-  EXPECT_THAT(compare("define internal i32 @f(i32 %a)", "ret i32 %a", "ret i32 5"), HasSubstr("inconclusive"));
+  EXPECT_THAT(compare("define internal i32 @f(i32 %a)", "ret i32 %a", "ret i32 5"),
+              HasSubstr("inconclusive"));
+}
+
+TEST_F(Passes, MayRelyOnTheRuntime) {
+  const std::string load =
+      "%p = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr() %groups = load i32, ptr addrspace(4) %p";
+  EXPECT_THAT(compare("!0 = !{i32 1, i32 0}\ndefine i32 @f()", load + " ret i32 %groups",
+                      load + ", !range !0 ret i32 %groups"),
+              HasSubstr("inconclusive: the difference may rest on what the runtime"));
 }
 
 TEST_F(Passes, KeepTheBarriersOfAKernel) {
-  const std::string head = "@t = internal addrspace(3) global [128 x i32] poison\n!0 = !{i32 128, i32 1, i32 1}\n"
-                           "define amdgpu_kernel void @f(ptr addrspace(1) %out) !reqd_work_group_size !0";
+  const std::string head =
+      "@t = internal addrspace(3) global [128 x i32] poison\n!0 = !{i32 128, i32 1, i32 1}\n"
+      "define amdgpu_kernel void @f(ptr addrspace(1) %out) !reqd_work_group_size !0";
   const auto body = [](const std::string& barrier, const std::string& other) {
     return "%id = call i32 @llvm.amdgcn.workitem.id.x()\n"
            "%mine = getelementptr i32, ptr addrspace(3) @t, i32 %id store i32 %id, ptr addrspace(3) %mine\n" +
            barrier + "\n%other = " + other +
-           "\n%theirs = getelementptr i32, ptr addrspace(3) @t, i32 %other %v = load i32, ptr addrspace(3) %theirs\n"
-           "%to = getelementptr i32, ptr addrspace(1) %out, i32 %id store i32 %v, ptr addrspace(1) %to ret void";
+           "\n%theirs = getelementptr i32, ptr addrspace(3) @t, i32 %other %v = load i32, ptr addrspace(3) "
+           "%theirs\n"
+           "%to = getelementptr i32, ptr addrspace(1) %out, i32 %id store i32 %v, ptr addrspace(1) %to ret "
+           "void";
   };
-  const std::string barrier = "call void @llvm.amdgcn.s.barrier()", before = body(barrier, "sub i32 127, %id");
+  const std::string barrier = "call void @llvm.amdgcn.s.barrier()",
+                    before = body(barrier, "sub i32 127, %id");
   EXPECT_THAT(compare(head, before, body(barrier, "xor i32 %id, 127")), HasSubstr("tested"));
   EXPECT_THAT(compare(head, before, body(barrier, "xor i32 %id, 63")), HasSubstr("miscompile"));
   EXPECT_THAT(compare(head, before, body("", "xor i32 %id, 127")), HasSubstr("miscompile"));
@@ -100,13 +120,16 @@ TEST_F(Passes, KeepTheBarriersOfAKernel) {
 
 TEST_F(Passes, RunInOptAndAreNamed) {
   const std::string file = write("test.ll", shortDivision);
-  EXPECT_THAT(wavecheck({"verify", "--json", "-mcpu=gfx900", "-passes=instnamer,dce", file}).column("method"), ElementsAre("unchanged"));
-  const Finished run = wavecheck({"verify", "--json", "--each-pass", "-mcpu=gfx900", "-passes=dce,amdgpu-codegenprepare,early-cse", file});
+  EXPECT_THAT(wavecheck({"verify", "--json", "-mcpu=gfx900", "-passes=instnamer,dce", file}).column("method"),
+              ElementsAre("unchanged"));
+  const Finished run = wavecheck({"verify", "--json", "--each-pass", "-mcpu=gfx900",
+                                  "-passes=dce,amdgpu-codegenprepare,early-cse", file});
   EXPECT_THAT(run.column("verdict"), ElementsAre("miscompile"));
   EXPECT_THAT(run.column("pass"), ElementsAre("AMDGPUCodeGenPreparePass"));
   EXPECT_EQ(paste(run.column("replay").at(0)).code, 1);
 
-  for (const auto& [flag, complaint] : {std::pair("-passes=frob", "unknown pass name 'frob'"), std::pair("--opt=no-such-opt", "no such program")}) {
+  for (const auto& [flag, complaint] : {std::pair("-passes=frob", "unknown pass name 'frob'"),
+                                        std::pair("--opt=no-such-opt", "no such program")}) {
     const Finished refused = wavecheck({"verify", flag, file});
     EXPECT_EQ(refused.code, 2);
     EXPECT_THAT(refused.errors, HasSubstr(complaint));
@@ -114,23 +137,31 @@ TEST_F(Passes, RunInOptAndAreNamed) {
 }
 
 TEST_F(Passes, ComeFromRunLines) {
-  const std::string file = write("test.ll", "; RUN: opt -mcpu=gfx900 -passes=amdgpu-codegenprepare < %s | llc -O1\n"
-                                            "; RUN: opt -S -passes=dce %s | FileCheck %s\n" + shortDivision);
+  const std::string file =
+      write("test.ll", "; RUN: opt -mcpu=gfx900 -passes=amdgpu-codegenprepare < %s | llc -O1\n"
+                       "; RUN: opt -S -passes=dce %s | FileCheck %s\n" +
+                           shortDivision);
   const Finished run = wavecheck({"verify", "--json", "--run-lines", "--no-prove", file});
-  EXPECT_THAT(run.column("flags"), ElementsAre("opt -mcpu=gfx900 -passes=amdgpu-codegenprepare",
-                                               "opt -mcpu=gfx900 -passes=amdgpu-codegenprepare | llc -O1", "opt -passes=dce"));
+  EXPECT_THAT(run.column("flags"),
+              ElementsAre("opt -mcpu=gfx900 -passes=amdgpu-codegenprepare",
+                          "opt -mcpu=gfx900 -passes=amdgpu-codegenprepare | llc -O1", "opt -passes=dce"));
   // llc is held to what opt gave it.
   EXPECT_THAT(run.column("verdict"), ElementsAre("miscompile", "tested", "proved"));
 }
 
 TEST_F(Passes, AreFollowedFromIrToAssembly) {
   const auto culprit = [&](const std::string& finding, const Words& flags) {
-    const Finished run = wavecheck(Words{"verify", "--json", "--each-pass", WAVECHECK_SOURCE_DIR "/reports/findings/" + finding + "/reduced.ll"} + flags);
+    const Finished run =
+        wavecheck(Words{"verify", "--json", "--each-pass",
+                        WAVECHECK_SOURCE_DIR "/reports/findings/" + finding + "/reduced.ll"} +
+                  flags);
     return run.column("pass").at(0) + ": " + run.column("evidence").at(0);
   };
   EXPECT_THAT(culprit("sdiv-8063627a", {"-mcpu=gfx900"}), testing::StartsWith("amdgpu-codegenprepare: "));
-  EXPECT_THAT(culprit("sext-8d593ac7", {"-mcpu=gfx900", "-global-isel"}), testing::StartsWith("regbankselect: "));
-  EXPECT_THAT(culprit("fneg-f7fe6a9a", {"-mcpu=gfx900"}), testing::ContainsRegex("^amdgpu-isel: .*It takes DAG combine"));
+  EXPECT_THAT(culprit("sext-8d593ac7", {"-mcpu=gfx900", "-global-isel"}),
+              testing::StartsWith("regbankselect: "));
+  EXPECT_THAT(culprit("fneg-f7fe6a9a", {"-mcpu=gfx900"}),
+              testing::ContainsRegex("^amdgpu-isel: .*It takes DAG combine"));
   EXPECT_THAT(culprit("uadd-sat-9b6b5072", {"-mcpu=gfx803"}), testing::StartsWith("si-fold-operands: "));
 }
 

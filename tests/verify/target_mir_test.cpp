@@ -78,6 +78,13 @@ S_ENDPGM 0, implicit $vgpr0_vgpr1)";
             Verdict::Miscompile);
 }
 
+TEST(TargetMir, ReachesLds) {
+  const std::string store =
+      "%0:vgpr_32 = COPY $vgpr0\nDS_WRITE_B32_gfx9 %0, $vgpr1, 4, 0, implicit $exec\nS_ENDPGM 0";
+  EXPECT_EQ(compare(store, replaced(store, "gfx9 %0", "gfx9 $vgpr0")), Verdict::Proved);
+  EXPECT_EQ(compare(store, replaced(store, ", 4,", ", 8,")), Verdict::Miscompile);
+}
+
 TEST(TargetMir, JudgesInstructionSelection) {
   const std::string generic = R"(%0:vgpr(s32) = COPY $vgpr0
 %1:vgpr(s32) = COPY $vgpr1

@@ -7,12 +7,14 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
 
-#include <set>
+#include <map>
 
 namespace wavecheck {
 namespace {
@@ -167,6 +169,33 @@ std::map<std::string, unsigned> countOrderedAccesses(const llvm::Function& root)
   return counts;
 }
 
+/// How many loads there are from what the runtime says of the launch, and how many of them state a range.
+std::pair<unsigned, unsigned> loadsOfLaunch(const llvm::Function& root) {
+  std::pair<unsigned, unsigned> counts;
+  forEachInstruction(root, [&](const llvm::Instruction& each) {
+    const auto* load = dyn_cast<llvm::LoadInst>(&each);
+    const auto* base =
+        load ? dyn_cast<llvm::IntrinsicInst>(llvm::getUnderlyingObject(load->getPointerOperand())) : nullptr;
+    if (base && (base->getIntrinsicID() == llvm::Intrinsic::amdgcn_implicitarg_ptr ||
+                 base->getIntrinsicID() == llvm::Intrinsic::amdgcn_dispatch_ptr))
+      counts = {counts.first + 1, counts.second + load->hasMetadata(llvm::LLVMContext::MD_range)};
+  });
+  return counts;
+}
+
+bool storesToConstant(const llvm::Function& root) {
+  const auto isConstant = [](const llvm::Value* pointer) {
+    return llvm::AMDGPU::isConstantAddressSpace(pointer->getType()->getPointerAddressSpace());
+  };
+  bool found = false;
+  forEachInstruction(root, [&](const llvm::Instruction& each) {
+    if (const auto* store = dyn_cast<llvm::StoreInst>(&each))
+      found |= isConstant(store->getPointerOperand()) ||
+               isConstant(llvm::getUnderlyingObject(store->getPointerOperand()));
+  });
+  return found;
+}
+
 } // namespace
 
 std::vector<const llvm::Function*> withCallees(const llvm::Function& root) {
@@ -229,7 +258,11 @@ bool bringsFastMath(const llvm::Function& before, const llvm::Function& after) {
   return (later & ~earlier) != 0;
 }
 
-std::string knowledgeOfModule(const llvm::Function& before) {
+std::string knowledgeOfPasses(const llvm::Function& before, const llvm::Function& after) {
+  if (loadsOfLaunch(before) != loadsOfLaunch(after))
+    return "what the runtime puts in the dispatch packet and the implicit arguments";
+  if (storesToConstant(before))
+    return "a store to constant memory";
   if (before.hasLocalLinkage() && llvm::isCallableCC(before.getCallingConv()))
     return "how the module calls this internal function";
   for (const llvm::GlobalValue* global : surveyFunction(before).globals)

@@ -26,8 +26,8 @@ std::string unseenChange(const llvm::Function& before, const llvm::Function& aft
 /// Whether `after` has `reassoc`, `arcp` or `afn` anywhere, and `before` has that flag nowhere.
 bool bringsFastMath(const llvm::Function& before, const llvm::Function& after);
 
-/// What a pass may know from the rest of the module, so that a difference need not be a fault; or nothing.
-std::string knowledgeOfModule(const llvm::Function& before);
+/// What the passes may know and the model does not, so that a difference need not be a fault; or nothing.
+std::string knowledgeOfPasses(const llvm::Function& before, const llvm::Function& after);
 
 /// Whether `after` has an `undef` that may stand for what `before` reads from its own unwritten memory.
 bool mayNameUnwrittenMemory(const llvm::Function& before, const llvm::Function& after);

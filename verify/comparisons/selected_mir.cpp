@@ -21,9 +21,11 @@ Term SelectedMir::asGeneric(const llvm::MachineOperand& operand, Term value) con
   const unsigned bits = type.isValid() ? type.getSizeInBits() : width;
   if (!value)
     throw Unsupported("value that the selected code never hands on");
-  if (ir::isLaneMask(generic_, operand.getReg()) && value.width() == value.graph().waveSize() &&
-      !value.perLane())
+  if (ir::isLaneMask(generic_, operand.getReg()) && !value.perLane()) {
+    if (value.width() != value.graph().waveSize())
+      throw Unsupported("lane mask in a register for the other wave size");
     value = laneBit(value);
+  }
   if (value.width() < bits)
     throw Unsupported("pass that changes the values a function hands on");
   return zext(trunc(value, bits), llvm::alignTo(bits, 8));

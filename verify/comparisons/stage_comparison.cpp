@@ -36,7 +36,8 @@ public:
       bits.push_back(argument.elements);
     const MachineCall call(abi_, target_, launch(), bits);
     Outcome outcome{result_};
-    outcome.result.elements = selected_ ? runSelected(call, effects) : runGeneric(call, effects);
+    outcome.result.elements =
+        selected_ ? runSelected(call, effects, outcome.preserved) : runGeneric(call, effects);
     if (outcome.result.elements.size() != result_.elements.size())
       throw Unsupported("trap or change of MODE in MIR");
     return outcome;
@@ -57,7 +58,8 @@ private:
     });
   }
 
-  std::vector<Term> runSelected(const MachineCall& call, Effects& effects) const {
+  std::vector<Term> runSelected(const MachineCall& call, Effects& effects,
+                                std::vector<Outcome::Preserved>& preserved) const {
     Wave entry(target_, launch(), effects);
     // The prologue that builds an entry point's descriptor is added late, and may take registers of its
     // inputs.
@@ -68,6 +70,8 @@ private:
     const MirExit exit = selected_->run(entry, inputsOfChecked(*launch().graph, stage_, [&](int index) {
                                           return surroundings.addressOfFrameObject(index);
                                         }));
+    if (!abi_.isEntryPoint() && exit.wave.mode() != entry.mode())
+      preserved.push_back({"mode", entry.mode(), exit.wave.mode(), launch().graph->boolean(true)});
     return call.resultIn([&](const Register& reg) { return exit.wave.get(reg); });
   }
 

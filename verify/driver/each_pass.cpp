@@ -6,6 +6,7 @@
 #include "verify/core/comparison.h"
 #include "verify/driver/ir_check.h"
 #include "verify/driver/ir_units.h"
+#include "verify/driver/result_json.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
@@ -42,19 +43,26 @@ Turn findTurn(Turn turn, llvm::function_ref<Standing(size_t)> judge) {
   return turn;
 }
 
-Culprit oneOf(llvm::ArrayRef<std::string> passes) {
+Culprit oneOf(llvm::ArrayRef<std::string> passes, const std::string& obstacle = "") {
   constexpr size_t mostListed = 4;
   return {.evidence = "It goes wrong in one of the passes " +
                       (passes.size() <= mostListed ? llvm::join(passes, ", ")
                                                    : "from " + passes.front() + " to " + passes.back()) +
-                      ". The code between them could not be judged."};
+                      ". The code between them could not be judged" +
+                      (obstacle.empty() ? "." : ": " + obstacle + ".")};
+}
+
+/// Some passes leave what a later one makes legal. LLVM's reader lets that through in a function marked as
+/// failed.
+std::string unverified(const std::string& mir) {
+  return llvm::join(llvm::split(mir, "\nfailedISel:      false"), "\nfailedISel:      true");
 }
 
 /// Follows one counterexample through the backend.
 class Tracker {
 public:
-  Tracker(const CompiledProgram& compiled, const llvm::Function& function, const Witness& witness)
-      : compiled_(compiled), function_(function), witness_(witness), program_(compiled.program()),
+  Tracker(const CompiledProgram& compiled, const llvm::Function& function, Witness witness)
+      : compiled_(compiled), function_(function), witness_(std::move(witness)), program_(compiled.program()),
         llc_(program_.compiler().asLlc()) {}
 
   Culprit run() {
@@ -66,16 +74,12 @@ public:
     for (const MachinePass& pass : readMachinePasses(log))
       stages_.push_back({pass.flag, pass.instance});
 
-    // Poison that a pass brings in may show only much later, so the IR is gone through in order.
-    Turn turn{-1, ptrdiff_t(stages_.size())};
-    for (ptrdiff_t index = 0; index < std::min(irStages, turn.wrong); ++index)
-      if (const Standing standing = judgeIr(stages_[index].ir); standing != Standing::Unknown)
-        (standing == Standing::Right ? turn.right : turn.wrong) = index;
-    if (turn.wrong >= irStages) {
-      const Turn late =
-          findTurn({irStages - 1, turn.wrong}, [&](size_t index) { return judgeMir(stages_[index]); });
-      turn = {late.right < irStages ? turn.right : late.right, late.wrong};
-    }
+    // A witness may pass an early fault by luck. One that also fails there is the better guide.
+    constexpr unsigned mostWitnesses = 4;
+    Turn turn = follow(irStages);
+    for (unsigned tried = 1;
+         tried < mostWitnesses && turn.right >= irStages && findEarlierWitness(stages_[turn.right]); ++tried)
+      turn = follow(irStages);
     return describe(turn);
   }
 
@@ -85,6 +89,34 @@ private:
     unsigned instance = 0;
     std::string ir; ///< Empty for MIR.
   };
+
+  Turn follow(ptrdiff_t irStages) {
+    // Poison that a pass brings in may show only much later, so the IR is gone through in order.
+    Turn turn{-1, ptrdiff_t(stages_.size())};
+    for (ptrdiff_t index = 0; index < std::min(irStages, turn.wrong); ++index)
+      if (const Standing standing = judgeIr(stages_[index].ir); standing != Standing::Unknown)
+        (standing == Standing::Right ? turn.right : turn.wrong) = index;
+    if (turn.wrong < irStages)
+      return turn;
+    const Turn late = findTurn({irStages - 1, turn.wrong}, [&](size_t index) {
+      const Result result = checkMir(
+          stages_[index], [&](Comparison& comparison) { return replay(comparison, witness_).result; });
+      obstacles_[&stages_[index]] = result.reason;
+      return standingOf(result.verdict);
+    });
+    return {late.right < irStages ? turn.right : late.right, late.wrong};
+  }
+
+  /// Tests a stage briefly, and takes up an input on which both it and the final code are wrong.
+  bool findEarlierWitness(const Stage& stage) {
+    const Result found = checkMir(
+        stage, [](Comparison& comparison) { return decide(comparison, {.prove = false, .seconds = 1}); });
+    if (found.verdict != Verdict::Miscompile || !found.counterexample ||
+        compiled_.replay(function_, found.counterexample->witness).result.verdict != Verdict::Miscompile)
+      return false;
+    witness_ = found.counterexample->witness;
+    return true;
+  }
 
   Compilation compileWith(const LlcFlags& flags) const {
     return Program(program_.input(), flags, llc_).compile();
@@ -113,24 +145,25 @@ private:
   }
 
   /// A faulty pass may leave MIR that is invalid, and LLVM aborts on that.
-  Standing judgeMir(const Stage& stage) const {
+  Result checkMir(const Stage& stage, llvm::function_ref<Result(Comparison&)> check) const {
     LlcFlags flags = program_.flags();
     flags.erase("filetype");
     flags.set("stop-after", stage.pass + (stage.instance == 0 ? "" : "," + std::to_string(stage.instance)));
-    const ChildResult child = runIsolated(
-        [&] {
-          const MirProgram mir({"a pass's output", compileWith(flags).output}, program_.flags(), llc_);
-          const llvm::MachineFunction* function = mir.file().find(function_.getName());
-          if (!function)
-            return std::string(1, char(Standing::Unknown));
-          const Subject subject = compiled_.subject(function_);
-          Graph graph(subject.target.waveSize);
-          return std::string(
-              1, char(standingOf(
-                     replay(*compareWithStage(graph, subject, *function), witness_).result.verdict)));
-        },
-        {});
-    return child.ending == Ending::Returned ? Standing(child.output.at(0)) : Standing::Unknown;
+    const auto job = [&] {
+      try {
+        const MirProgram mir({"its MIR", unverified(compileWith(flags).output)}, program_.flags(), llc_);
+        const llvm::MachineFunction* function = mir.file().find(function_.getName());
+        if (!function)
+          throw Unsupported("function that is missing from the output");
+        const Subject subject = compiled_.subject(function_);
+        Graph graph(subject.target.waveSize);
+        return printJson(toJSON(check(*compareWithStage(graph, subject, *function))));
+      } catch (const std::runtime_error& error) {
+        return printJson(toJSON(Result{.reason = llvm::StringRef(error.what()).rtrim('.').str()}));
+      }
+    };
+    const ChildResult child = runIsolated(job, {});
+    return child.ending == Ending::Returned ? parseJson<Result>(child.output, "a worker") : Result();
   }
 
   /// With only the first `count` of SelectionDAG's combines.
@@ -188,7 +221,7 @@ private:
         passes.size() == 1 && turn.wrong < ptrdiff_t(stages_.size())
             ? Culprit{passes.front(),
                       "On the input shown, the function is right before this pass and wrong after it."}
-            : oneOf(passes);
+            : oneOf(passes, obstacles_.lookup(&stages_[turn.right + 1]));
     if (isSelection)
       culprit.evidence += stepOfSelection();
     return culprit;
@@ -196,10 +229,11 @@ private:
 
   const CompiledProgram& compiled_;
   const llvm::Function& function_;
-  const Witness& witness_;
+  Witness witness_;
   const Program& program_;
   Compiler llc_;
   std::vector<Stage> stages_;
+  llvm::DenseMap<const Stage*, std::string> obstacles_; ///< The reasons for the verdicts on MIR.
 };
 
 } // namespace
@@ -239,6 +273,8 @@ Culprit firstWrongPass(const CompiledProgram& compiled, const llvm::Function& fu
   }
   if (!fault.counterexample)
     return {.evidence = "No input shows this fault, so it cannot be followed through the passes."};
+  if (compiled.replay(function, fault.counterexample->witness).result.verdict != Verdict::Miscompile)
+    return {.evidence = "The input does not show the fault when it is run again."};
   try {
     return Tracker(compiled, function, fault.counterexample->witness).run();
   } catch (const InputError& error) {

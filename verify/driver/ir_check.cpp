@@ -81,7 +81,7 @@ Result explain(const IrSubject& subject, const CheckOptions& options, Result res
   const bool needsChoice = !showsWithout(isChoice, subject, result);
   if (needsChoice)
     needs += ", under a choice that the output leaves open";
-  if (const std::string known = knowledgeOfModule(subject.before); !known.empty())
+  if (const std::string known = knowledgeOfPasses(subject.before, subject.after); !known.empty())
     return inconclusive(std::move(result), "the difference may rest on " + known);
   // The source's unwritten memory holds one value for all its uses, and undef need not.
   if ((needsChoice || result.reason.starts_with("undefined")) &&

@@ -10,10 +10,30 @@
 #include "verify/driver/replay_command.h"
 #include "verify/driver/row_pool.h"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/AMDGPUAddrSpace.h>
 
 namespace wavecheck {
 namespace {
+
+/// Takes out what the backend's passes write for later ones, in words that mean something else in IR. `align`
+/// on a buffer intrinsic's resource is that of the access, and llvm.donothing only keeps a variable in use.
+void dropNotesToBackend(llvm::Module& module) {
+  for (llvm::Function& function : module)
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+      auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+      if (!call)
+        continue;
+      for (const llvm::Use& argument : call->args())
+        if (argument->getType() ==
+            llvm::PointerType::get(module.getContext(), llvm::AMDGPUAS::BUFFER_RESOURCE))
+          call->removeParamAttr(argument.getOperandNo(), llvm::Attribute::Alignment);
+      if (call->getIntrinsicID() == llvm::Intrinsic::donothing && call->getOperandBundle("ExplicitUse"))
+        call->eraseFromParent();
+    }
+}
 
 class IrChecker {
 public:
@@ -122,6 +142,7 @@ void OptimizedProgram::read(const InputFile& output) {
                    [](const llvm::Function& each) { return each.hasFnAttribute("target-features"); }))
     flags.erase("mattr");
   applyFlags(*module_, flags);
+  dropNotesToBackend(*module_);
 }
 
 const llvm::Function* OptimizedProgram::find(const llvm::Function& function) const {
