@@ -120,6 +120,28 @@ void translateToken(Tokens& tokens, size_t index, unsigned release) {
     tokens.erase(index, index + 3);
 }
 
+/// LLVM 22 declares by itself only the intrinsics that it knows.
+void declareModelledIntrinsics(Tokens& tokens, llvm::ArrayRef<Entity> entities) {
+  std::map<StringRef, size_t> calls;
+  std::set<StringRef> declared;
+  for (const Entity& entity : entities)
+    for (size_t index = entity.first; index < entity.end; ++index) {
+      if (!tokens[index].starts_with("@llvm.") || modelledNewerIntrinsic(tokens[index].drop_front()).empty())
+        continue;
+      if (tokens[entity.first] == "declare")
+        declared.insert(tokens[index]);
+      else if (tokens[index + 1] == "(")
+        calls.emplace(tokens[index], index);
+    }
+  for (const auto& [name, call] : calls) {
+    std::string type;
+    for (size_t index = call + 2; index <= tokens.closing(call + 2); ++index)
+      type += tokens[index].str() + " ";
+    if (!declared.contains(name))
+      tokens.replace(0, "declare " + type + name + "(" + type + ", " + type + ") " + tokens[0]);
+  }
+}
+
 void renameMetadata(llvm::Function& function, const Renaming& names) {
   for (llvm::Instruction& instruction : llvm::instructions(function))
     if (llvm::MDNode* node = instruction.isAtomic() ? instruction.getMetadata(names.newer) : nullptr) {
@@ -146,6 +168,8 @@ TranslatedIr translateIr(std::string_view text, unsigned release) {
     definitions += defines;
     dropIfEmptied(tokens, entity);
   }
+  if (hasChange(release, Change::NewerSyntax))
+    declareModelledIntrinsics(tokens, entities);
   ir.text = tokens.text();
   return ir;
 }

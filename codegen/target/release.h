@@ -92,6 +92,18 @@ inline constexpr Renaming renamedDenormalModes[] = {{"ieee", "ieee"},
 inline constexpr Renaming atomicDenormalMetadata = {"amdgpu.ignore.denormal.mode",
                                                     "atomic.ignore.denormal.mode"};
 
+/// Intrinsics that have a meaning here. Each takes two integers of the type of its result.
+inline constexpr std::string_view modelledNewerIntrinsics[] = {"llvm.pdep", "llvm.pext", "llvm.smulh",
+                                                               "llvm.umulh"};
+
+/// Which of them a function's name, with its type, stands for; or nothing.
+constexpr std::string_view modelledNewerIntrinsic(std::string_view name) {
+  for (std::string_view base : modelledNewerIntrinsics)
+    if (name.substr(0, name.rfind('.')) == base)
+      return base;
+  return {};
+}
+
 /// The starts of words that have no counterpart. Each costs the function that uses it. With a later llc to
 /// tell it from a mistake, so does anything else that LLVM 22 cannot read.
 // clang-format off

@@ -1,3 +1,4 @@
+#include "codegen/target/release.h"
 #include "semantics/ir/float_rules.h"
 #include "semantics/ir/frame.h"
 #include "semantics/term/walk.h"
@@ -169,6 +170,17 @@ llvm::StringRef textOperand(const llvm::CallBase& call, unsigned index) {
   return text ? text->getString() : "";
 }
 
+/// The name of an intrinsic that LLVM 22 lacks, without its type if it has a meaning in the release under
+/// test.
+llvm::StringRef nameOfUnlisted(const llvm::CallBase& call, const Target& target) {
+  const llvm::StringRef name = call.getCalledFunction()->getName();
+  const llvm::StringRef base = modelledNewerIntrinsic(name);
+  llvm::Type* type = call.getType();
+  const bool fits = type->isIntOrIntVectorTy() &&
+                    call.getFunctionType() == llvm::FunctionType::get(type, {type, type}, /*isVarArg=*/false);
+  return !base.empty() && fits && hasChange(target, Change::NewerSyntax) ? base : name;
+}
+
 } // namespace
 
 void Frame::applyAttributes(Elements& value, const llvm::Type& type, llvm::AttributeSet attributes,
@@ -248,7 +260,7 @@ Elements Frame::call(const llvm::CallBase& call) {
 
 Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> arguments) {
   const llvm::Intrinsic::ID id = call.getIntrinsicID();
-  std::string name(id == llvm::Intrinsic::not_intrinsic ? call.getCalledFunction()->getName()
+  std::string name(id == llvm::Intrinsic::not_intrinsic ? nameOfUnlisted(call, context_.target)
                                                         : llvm::Intrinsic::getBaseName(id));
   const auto append = [&](uint64_t number) {
     arguments.push_back({{context_.defined(context_.graph.constant(32, number))}, ScalarType{32}});

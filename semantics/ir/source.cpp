@@ -1,5 +1,7 @@
 #include "semantics/ir/source.h"
 
+#include "codegen/target/release.h"
+#include "codegen/target/release_marks.h"
 #include "semantics/ir/float_rules.h"
 #include "semantics/ir/frame.h"
 #include "semantics/ir/function_rules.h"
@@ -108,6 +110,16 @@ bool isOnlyLoadedVolatile(const llvm::Value& root) {
   return isLoaded;
 }
 
+/// Whether it is arithmetic with `nsz`, whose zero result may have a sign that no choice of operands gives.
+bool computesUnderNsz(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  const bool onlyMovesBits =
+      llvm::isa<llvm::SelectInst, llvm::PHINode, llvm::UnaryOperator, llvm::FCmpInst>(instruction) ||
+      (call &&
+       llvm::is_contained({llvm::Intrinsic::fabs, llvm::Intrinsic::copysign}, call->getIntrinsicID()));
+  return !onlyMovesBits && llvm::isa<llvm::FPMathOperator>(instruction) && instruction.hasNoSignedZeros();
+}
+
 } // namespace
 
 /// Numbers the blocks, and gives State slots to the result, to phis and to values that leave their loop.
@@ -189,6 +201,11 @@ Elements Frame::run(llvm::ArrayRef<Elements> arguments) {
     rules.floatObstacle = "call between denormal modes";
   const llvm::SaveAndRestore savedRules(context_.rules, rules);
   const llvm::SaveAndRestore savedGuard(context_.guard);
+  if (function_.hasFnAttribute(byteTypesAttribute))
+    context_.effects.assume("bytes-as-integers");
+  if (hasChange(context_.target, Change::NszFreesOnlyOperands) &&
+      llvm::any_of(llvm::instructions(function_), computesUnderNsz))
+    context_.effects.assume("nsz-frees-results");
 
   for (const llvm::Argument& argument : function_.args()) {
     Elements value = arguments[argument.getArgNo()];

@@ -83,6 +83,8 @@ TEST(NewerIr, IsTranslatedTokenByToken) {
       {"denormal_fpenv(dynamic,\n float: ieee)",
        "\"denormal-fp-math\"=\"dynamic,dynamic\" \"denormal-fp-math-f32\"=\"ieee,ieee\"\n "},
       {"ptr dead_on_return(4) %p, ptr dead_on_return %q", "ptr %p, ptr dead_on_return %q"},
+      {"call <2 x i8> @llvm.umulh.v2i8(<2 x i8> %a", "declare < 2 x i8 > @llvm.umulh.v2i8(< 2 x i8 > , < 2 x "
+                                                     "i8 > ) call <2 x i8> @llvm.umulh.v2i8(<2 x i8> %a"},
       {"attributes #0 = { noipa }\n", "\n"},
       {"module asm(target_features: \"+a\")\n \"x\"\n \"y\"", "module asm\n \"x\"\n module asm \"y\""},
   };
@@ -188,7 +190,7 @@ const std::string newerMir = R"(--- |
   target triple = "amdgpu9.00-amd-amdhsa"
   define void @f() denormal_fpenv(preservesign) { ret void }
   define void @narrow() { ret void }
-  define void @last() { %r = call i8 @llvm.pext.i8(i8 1, i8 1) ret void }
+  define void @last() { %r = call i8 @llvm.novel.i8(i8 1, i8 1) ret void }
 ...
 ---
 name: f
@@ -230,7 +232,7 @@ TEST(NewerMir, IsTranslated) {
   EXPECT_THAT(spellMirForRelease(text, 23),
               testing::AllOf(HasSubstr("G_CTLZ_ZERO_POISON"), Not(HasSubstr("noSignedZerosFPMath"))));
   EXPECT_THAT(refusalsIn(program, program.file().functions()),
-              ElementsAre("", HasSubstr("bf16"), HasSubstr("llvm.pext")));
+              ElementsAre("", HasSubstr("bf16"), HasSubstr("llvm.novel")));
 }
 
 TEST(NewerMir, LosesOnlyTheFunctionsThatHoldSomethingUnknown) {

@@ -185,6 +185,31 @@ Term fixedPoint(Site& s) {
   return ite(overflows, ite(signBit(result), least, ~least), trunc(result, width));
 }
 
+Term highProduct(Site& s) {
+  return extract(fullProduct(s[0], s[1], s.operation.variant == Signed), s.type.width, s.type.width);
+}
+
+/// Packs the bits that the mask chooses into the lowest ones.
+Term gatherBits(Site& s) {
+  Term packed = s.context.graph.constant(s.type.width, 0);
+  for (unsigned index = s.type.width; index-- > 0;) {
+    const Term longer = trunc(concat(packed, bit(s[0], index)), s.type.width);
+    packed = ite(bit(s[1], index), longer, packed);
+  }
+  return packed;
+}
+
+/// Spreads the lowest bits over the places that the mask chooses.
+Term scatterBits(Site& s) {
+  Term rest = s[0];
+  std::vector<Term> bits;
+  for (unsigned index = 0; index < s.type.width; ++index) {
+    bits.push_back(bit(s[1], index) & bit(rest, 0));
+    rest = ite(bit(s[1], index), lshr(rest, 1), rest);
+  }
+  return join(bits);
+}
+
 void addInstructions(OperationTable& table) {
   table.each("add", [](Site& s) { return wrapping(s, s[0] + s[1], s[1], addOverflows); });
   table.each("sub", [](Site& s) { return wrapping(s, s[0] - s[1], s[1], subOverflows); });
@@ -226,11 +251,14 @@ void addIntrinsics(OperationTable& table) {
   table.each("llvm.cttz", countZeros<trailingZeros>);
   table.each("llvm.bitreverse", [](Site& s) { return reverseBits(s[0]); });
   table.each("llvm.bswap", swapBytes);
+  table.each("llvm.pext", gatherBits);
+  table.each("llvm.pdep", scatterBits);
   for (const Signedness sign : {Unsigned, Signed}) {
     const std::string prefix = sign == Signed ? "llvm.s" : "llvm.u";
     table.eachPair(prefix + "add.with.overflow", withOverflow<(operator+), addOverflows>, sign);
     table.eachPair(prefix + "sub.with.overflow", withOverflow<(operator-), subOverflows>, sign);
     table.eachPair(prefix + "mul.with.overflow", withOverflow<(operator*), mulOverflows>, sign);
+    table.each(prefix + "mulh", highProduct, sign);
     const unsigned kind = sign == Signed ? FixedSigned : FixedUnsigned;
     table.each(prefix + "mul.fix", fixedPoint, kind);
     table.each(prefix + "mul.fix.sat", fixedPoint, kind | FixedSaturating);
