@@ -53,6 +53,8 @@ BufferAccess bufferAccessOf(Context& context, const Place& place, unsigned bytes
                             .guard = context.guard,
                             .isVolatile = place.isVolatile,
                             .rigour = place.rigour,
+                            .object = place.facts.argument,
+                            .noAlias = place.facts.noAlias,
                             .neededAlignment = globalAlignment(context.target, bytes)};
   // LLVM splits and merges what is not whole, aligned words, and the hardware checks each piece's range.
   const bool isOnePiece = bytes <= 2 && place.facts.alignment >= bytes;

@@ -96,6 +96,8 @@ Access partOf(const BufferAccess& access, unsigned from, unsigned bytes) {
           .guard = access.guard & (plain | isInRange(access, offset, bytes)),
           .isVolatile = access.isVolatile,
           .invariant = access.invariant,
+          .object = access.object,
+          .noAlias = access.noAlias,
           .element = access.element,
           .elementBytes = access.elementBytes,
           .rigour = access.rigour,

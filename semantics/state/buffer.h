@@ -19,6 +19,8 @@ struct BufferAccess {
   unsigned elementBytes = 4;
   Rigour rigour = Rigour::Volatile;
   bool invariant = false;
+  int object = -1;
+  bool noAlias = false;
   unsigned neededAlignment = 1; ///< It counts only where the descriptor wraps a pointer.
 };
 

@@ -36,6 +36,8 @@ BufferAccess accessOf(const Operation& op, size_t first, unsigned width) {
   Context& context = op.context;
   BufferAccess access{
       .generation = unsigned(context.target.generation), .bytes = width / 8, .guard = context.guard};
+  access.object = op.operands.at(first).facts.argument;
+  access.noAlias = op.operands.at(first).facts.noAlias;
   access.descriptor = context.require(op.packed(first++));
   if ((op.variant & structured) != 0)
     access.index = context.require(op.scalar(first++));
