@@ -243,12 +243,16 @@ public:
           mask_ |= unsigned(!argument.use_empty()) << input++;
     // The hardware hangs without an interpolation mode, so the compiler enables the first as a dummy.
     hasDummy_ = lacksInterpolation(mask_);
+    enabled_ = settingOf(code, "config.0x286cc").value_or(settingOf(code, "pal.ps_input_ena").value_or(-1));
     // Passes may find an input unused after all. A set first bit is then the dummy, or a real input.
     if (const std::optional<int64_t> stated = settingOf(code, "config.0x286d0")) {
       hasDummy_ = (*stated & 1) != 0 && hasDummy_;
       mask_ = (*stated & ~1U) | (*stated & mask_ & 1);
     }
   }
+
+  /// Whether the part that was last asked about is given its value. If not, its register is left as it is.
+  bool isEnabled() const { return next_ > count || (enabled_ >> (next_ - 1) & 1) != 0; }
 
   bool hasDummy() const { return hasDummy_; }
 
@@ -263,6 +267,7 @@ private:
   static bool lacksInterpolation(unsigned mask) { return (mask & 0x7f) == 0 || (mask & 0x80f) == 0x800; }
 
   unsigned mask_ = 0;
+  unsigned enabled_ = 0; ///< SPI_PS_INPUT_ENA.
   unsigned next_ = 0;
   bool hasDummy_ = false;
 };
@@ -286,8 +291,10 @@ void layOutArguments(Abi& abi, const llvm::Function& function, const Splitter& s
       continue;
     }
     for (const Part& part : splitter.split(argument.getType(), argument.getAttributes()))
-      if (!pixelInputs || placed.uniform || pixelInputs->loads(part))
-        assign(part, allocator.next(part, placed.uniform), placed.pieces);
+      if (const bool isPixelInput = pixelInputs && !placed.uniform; !isPixelInput || pixelInputs->loads(part))
+        if (const AbiWord word = allocator.next(part, placed.uniform);
+            !isPixelInput || pixelInputs->isEnabled())
+          assign(part, word, placed.pieces);
   }
 }
 

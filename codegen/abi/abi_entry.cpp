@@ -234,7 +234,9 @@ SgprSet describeCallee(Abi& abi, const llvm::Function& function, const Target& t
           architected ? std::nullopt : std::optional(Special(unsigned(Special::WorkGroupX) + axis)),
           sgpr(12 + axis));
   place(wants(function, "lds-kernel-id"), std::nullopt, sgpr(15));
-  abi.specials.emplace_back(Special::PackedWorkItems, Register{RegisterFile::Vgpr, 31});
+  if (wants(function, "workitem-id-x") || wants(function, "workitem-id-y") ||
+      wants(function, "workitem-id-z"))
+    abi.specials.emplace_back(Special::PackedWorkItems, Register{RegisterFile::Vgpr, 31});
   return taken;
 }
 

@@ -1,21 +1,21 @@
 #include "codegen/read/assembly.h"
 
 #include "codegen/read/assembly_data.h"
+#include "codegen/read/assembly_placement.h"
 #include "codegen/read/assembly_scanner.h"
+#include "codegen/read/assembly_statements.h"
 #include "codegen/read/assembly_symbols.h"
 #include "codegen/read/kernel_descriptor.h"
 #include "codegen/read/kernel_metadata.h"
 #include "support/errors.h"
 
-#include <llvm/ADT/StringSwitch.h>
-
-#include <set>
+#include <llvm/ADT/StringExtras.h>
 
 namespace wavecheck {
 namespace {
 
 using llvm::StringRef;
-using NameSet = std::set<std::string, std::less<>>;
+using namespace statements;
 
 constexpr int64_t nopEncoding = 0xbf800000;
 constexpr int64_t codeEndEncoding = 0xbf9f0000;
@@ -30,49 +30,6 @@ Section kindOfSection(StringRef name, StringRef flags) {
     return Section::Config;
   bool ignored = name.starts_with(".debug") || name.starts_with(".note") || name.starts_with(".AMDGPU.");
   return ignored ? Section::Ignored : Section::Data;
-}
-
-/// Whether it is known to put no bytes where it stands, and to leave the rest of the file as it reads.
-bool emitsNothing(StringRef directive) {
-  static const NameSet known = {".addrsig", ".addrsig_sym", ".extern", ".file",     ".global",
-                                ".globl",   ".hidden",      ".ident",  ".internal", ".loc",
-                                ".local",   ".protected",   ".size",   ".type",     ".weak"};
-  return known.contains(std::string_view(directive)) || directive.starts_with(".cfi_") ||
-         directive.starts_with(".amd") || directive.starts_with(".hsa_code_object");
-}
-
-unsigned bytesOfNumber(StringRef directive) {
-  return llvm::StringSwitch<unsigned>(directive)
-      .Case(".byte", 1)
-      .Cases({".short", ".hword", ".2byte"}, 2)
-      .Cases({".long", ".int", ".4byte"}, 4)
-      .Cases({".quad", ".8byte"}, 8)
-      .Default(0);
-}
-
-bool isAlignment(StringRef directive) { return directive.contains("align"); }
-
-bool needsPreprocessing(StringRef directive) {
-  return directive == ".macro" || directive == ".rept" || directive.starts_with(".irp") ||
-         directive.starts_with(".if") || directive.starts_with(".inc");
-}
-
-bool fallsThrough(const Instruction& instruction) {
-  StringRef mnemonic = instruction.mnemonic;
-  return !(mnemonic.starts_with("s_endpgm") || mnemonic.starts_with("s_setpc") ||
-           mnemonic.starts_with("s_set_pc") || mnemonic == "s_branch" || mnemonic == "s_code_end");
-}
-
-/// Every name that follows a branch's mnemonic.
-NameSet branchTargetsIn(StringRef text) {
-  NameSet targets;
-  for (size_t at = text.find("branch"); at != StringRef::npos; at = text.find("branch")) {
-    AssemblyScanner scanner(text.drop_front(at));
-    scanner.word();
-    text = scanner.rest();
-    targets.insert(scanner.word().str());
-  }
-  return targets;
 }
 
 class FileReader {
@@ -92,7 +49,8 @@ public:
         if (block_ == Block::Metadata)
           readMetadata(line);
         else
-          readLine(line.trim());
+          for (const StringRef part : llvm::split(line, '\r')) // The assembler ends a comment there too.
+            readLine(part.trim());
         rest = after;
       }
       finish();
@@ -162,7 +120,7 @@ private:
       if (ahead.take(":"))
         defineLabel(name);
       else if (ahead.take("="))
-        return symbols_.define(name, ahead.rest());
+        return defineSymbol(name, ahead.rest());
       else if (name.starts_with('.'))
         return readDirective(name, ahead);
       else
@@ -173,7 +131,15 @@ private:
       addInstruction(scanner.rest());
   }
 
+  void defineSymbol(const std::string& name, StringRef expression) {
+    if (name == ".")
+      throw InputError("an assignment to `.` is not supported");
+    placements_.defineAlias(name);
+    symbols_.define(name, expression);
+  }
+
   void addInstruction(StringRef text) {
+    placements_.advance(4);
     Instruction instruction = readInstruction(text, symbols_.scope());
     if (section_.kind != Section::Code)
       throw InputError("an instruction outside a code section");
@@ -243,6 +209,8 @@ private:
   }
 
   void defineLabel(const std::string& name) {
+    if (section_.kind != Section::Ignored)
+      placements_.defineLabel(name);
     if (section_.kind == Section::Data || declaredObjects_.contains(name)) {
       if (!name.ends_with("$local"))
         data_.begin(name);
@@ -269,8 +237,10 @@ private:
     if (directive == ".set" || directive == ".equ" || directive == ".equiv") {
       std::string name = scanner.name();
       scanner.expect(",");
-      return symbols_.define(name, scanner.rest());
+      return defineSymbol(name, scanner.rest());
     }
+    if (directive == ".weakref")
+      return placements_.defineAlias(scanner.name());
     if (needsPreprocessing(directive) || (inlineAsm_ && function_))
       throw InputError("the directive " + directive.str() + " is not supported");
     if (readSection(directive, scanner) || readData(directive, scanner))
@@ -279,6 +249,7 @@ private:
       return readDeclaration(directive, scanner);
     if (section_.kind == Section::Ignored)
       return;
+    placements_.advance(1);
     data_.skipUnknown();
     // These two act on other places than their own.
     if (directive == ".end" || directive == ".reloc")
@@ -287,14 +258,23 @@ private:
       markUnreadable("the directive " + directive.str());
   }
 
+  void pad(int64_t alignment, int64_t fill) {
+    constexpr int64_t mostBytes = 4096; // More might put a label beyond the reach of a branch.
+    notePadding(*function_, alignment, fill);
+    paddedSinceGetPc_ = true;
+    dataInCode_ |= !function_->instructions.empty() && alignment + fill > mostBytes;
+  }
+
   void readAlignment(StringRef directive, AssemblyScanner& scanner) {
     const int64_t amount = scanner.atEnd() ? 0 : readExpression(scanner, symbols_.scope()).value_or(0);
     const int64_t alignment = directive.starts_with(".p2") ? int64_t{1} << (amount & 31) : amount;
-    data_.align(alignment);
+    // A third operand limits the padding, and the place may then stay as it is.
+    const int64_t sure = scanner.rest().count(',') < 2 ? alignment : 1;
+    data_.align(sure);
+    placements_.align(sure);
     if (!function_ || section_.name != home_)
       return;
-    notePadding(*function_, alignment, 0);
-    paddedSinceGetPc_ = true;
+    pad(alignment, 0);
     // Without a value, the assembler pads code with s_nop.
     if (scanner.take(",") && scanner.peek() != ',')
       dataInCode_ |= !directive.ends_with("l") || readExpression(scanner, symbols_.scope()) != nopEncoding;
@@ -302,8 +282,8 @@ private:
 
   bool readSection(StringRef directive, AssemblyScanner& scanner) {
     const auto named = [&](const std::string& name, StringRef flags) {
-      const bool isWritable = flags.contains('w') || name.starts_with(".data") || name.starts_with(".bss");
-      return Place{name, isWritable, kindOfSection(name, flags)};
+      placements_.describeSection(name, flags, scanner.rest());
+      return Place{name, isWritableSection(name, flags), kindOfSection(name, flags)};
     };
     const auto inSubsection = [&](Place place) {
       const int64_t number = scanner.atEnd() ? 0 : readExpression(scanner, symbols_.scope()).value_or(-1);
@@ -336,6 +316,7 @@ private:
     }
     previousSection_ = std::exchange(section_, std::move(next));
     data_.enterSection(section_.isWritable);
+    placements_.enterSection(section_.name);
     return true;
   }
 
@@ -343,10 +324,12 @@ private:
     if (directive == ".type") {
       std::string name = scanner.name();
       (scanner.rest().contains_insensitive("func") ? declaredFunctions_ : declaredObjects_).insert(name);
+    } else if (llvm::is_contained({".globl", ".global", ".weak", ".local", ".hidden", ".internal"},
+                                  directive)) {
+      for (bool more = scanner.atName(); more; more = scanner.take(","))
+        placements_.declare(directive, scanner.name());
     } else if (directive == ".size") {
-      if (function_ && function_->name == scanner.name())
-        function_ = nullptr;
-      data_.end();
+      readSize(scanner);
     } else if (directive == ".amdgcn_target" || directive == ".amd_amdgpu_isa") {
       result_.targetId = scanner.quoted();
       StringRef id = result_.targetId;
@@ -354,6 +337,8 @@ private:
     } else if (directive == ".amdhsa_kernel") {
       block_ = Block::Descriptor;
       described_ = scanner.name();
+      placements_.defineLabel(described_ + ".kd");
+      placements_.advance(kernelDescriptorBytes);
     } else if (directive == ".amd_kernel_code_t") {
       block_ = Block::KernelCode;
       described_ = function_ ? function_->name : "";
@@ -361,6 +346,20 @@ private:
       block_ = Block::Metadata;
       metadata_.emplace_back();
     }
+  }
+
+  void readSize(AssemblyScanner& scanner) {
+    const std::string name = scanner.name();
+    if (function_ && function_->name == name) {
+      if (dataInCode_ && (function_->instructions.empty() || fallsThrough(function_->instructions.back())) &&
+          function_->returnsToEpilog)
+        markUnreadable("data among instructions");
+      function_ = nullptr;
+    } else if (const auto size =
+                   scanner.take(",") ? readExpression(scanner, symbols_.scope()) : std::nullopt) {
+      placements_.stateSize(name, *size);
+    }
+    data_.end();
   }
 
   void readSetting(AssemblyScanner& scanner) {
@@ -392,11 +391,16 @@ private:
     bool isFill =
         directive == ".fill" || directive == ".zero" || directive == ".space" || directive == ".skip";
     if (directive == ".comm" || directive == ".lcomm") {
+      const std::string name = AssemblyScanner(scanner).name();
+      placements_.defineCommon(name);
+      placements_.declare(directive == ".lcomm" ? ".local" : "", name);
       data_.readCommon(scanner, symbols_.scope());
       return true;
     }
     if (!size && !isString && !isFill)
       return false;
+    if (!isFill)
+      placements_.advance(std::max(size, 1U));
     if (section_.kind == Section::Config)
       readConfig(scanner.rest());
     else if (isFill && section_.kind != Section::Ignored)
@@ -417,14 +421,14 @@ private:
     std::optional<int64_t> count = readExpression(scanner, symbols_.scope());
     std::optional<int64_t> size = hasSize ? next(1) : 1;
     std::optional<int64_t> value = next(0);
+    placements_.advance(count && size ? uint64_t(*count) * *size : 1);
     if (data_.isOpen() || section_.kind != Section::Code)
       return data_.fill(count, size, value);
     if (!function_ || section_.name != home_)
       return;
     if (size != 4 || (value != nopEncoding && value != codeEndEncoding))
       return markUnreadable("data among instructions");
-    notePadding(*function_, 1, 4 * int64_t(uint32_t(count.value_or(0))));
-    paddedSinceGetPc_ = true;
+    pad(1, 4 * int64_t(uint32_t(count.value_or(0))));
     dataInCode_ |= value == codeEndEncoding;
   }
 
@@ -437,9 +441,15 @@ private:
       auto index = indexOf_.find(setting.function);
       if (index == indexOf_.end() || setting.expression.empty())
         continue;
-      if (std::optional<int64_t> value = symbols_.evaluate(setting.expression))
-        result_.functions[index->second].settings[setting.name] = *value;
+      std::optional<int64_t> value = symbols_.evaluate(setting.expression);
+      if (value && setting.name.starts_with(".amdhsa_") &&
+          (result_.functions[index->second].settings.contains(setting.name) ||
+           !fitsDescriptor(setting.name, *value)))
+        value.reset();
+      result_.functions[index->second].settings[(value ? "" : std::string(unresolvedPrefix)) + setting.name] =
+          value.value_or(0);
     }
+    placements_.finish(result_);
     for (const std::string& text : metadata_)
       addYamlMetadata(text, result_.functions);
     for (MachineFunction& function : result_.functions)
@@ -450,7 +460,8 @@ private:
   /// An operand may name a constant that is set further down.
   void resolveLateConstants(Instruction& instruction) {
     for (Operand& operand : instruction.operands) {
-      if (operand.kind != Operand::Kind::Symbol || !operand.relocation.empty() || !operand.base.empty())
+      if (operand.kind != Operand::Kind::Symbol || !operand.relocation.empty() || !operand.base.empty() ||
+          placements_.isRedefined(operand.name))
         continue;
       if (std::optional<int64_t> value = symbols_(operand.name)) {
         operand.kind = Operand::Kind::Integer;
@@ -467,6 +478,7 @@ private:
   AssemblySymbols symbols_;
   CommentStripper stripper_;
   DataReader data_;
+  PlacementReader placements_;
 
   Place section_;
   Place previousSection_;

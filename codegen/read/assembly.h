@@ -95,11 +95,22 @@ struct DataObject {
   bool isWritable = true;
 };
 
+/// Where a symbol lies, and who can see it.
+struct Placement {
+  uint64_t alignment = 1;
+  bool isLocal = false;
+  bool isWeak = false; ///< Another file's definition may take its place.
+  bool isHidden = false;
+  /// Why its name may not lead to the bytes that follow its label, in words that can follow the name.
+  std::string oddity;
+};
+
 struct Assembly {
   std::vector<MachineFunction> functions;
   std::map<std::string, DataObject, std::less<>> data;
   std::map<std::string, int64_t, std::less<>> constants; ///< Symbols given by `.set`.
   std::string targetId;                                  ///< The triple and processor, if stated.
+  std::map<std::string, Placement, std::less<>> placements;
 
   const MachineFunction* find(std::string_view name) const;
 };

@@ -331,10 +331,18 @@ public:
   }
 
 private:
+  uint64_t alignmentAt(uint64_t address) const {
+    for (const ElfImage::Section& section : image_.sections)
+      if (address - section.address < section.size)
+        return llvm::MinAlign(address - section.address, std::max<uint64_t>(section.alignment, 4));
+    return 4;
+  }
+
   void readData(uint64_t address, const ElfImage::Symbol& symbol) {
     StringRef bytes = image_.bytesAt(address, symbol.size);
     StringRef name = symbol.name;
     if (bytes.size() == kernelDescriptorBytes && name.consume_back(".kd")) {
+      result_.placements[symbol.name.str()].alignment = alignmentAt(address);
       descriptors_[name] = readKernelDescriptor(bytes, target_);
       // The functions that kernels call have their wave size.
       target_.waveSize = waveSizeIn(descriptors_[name]);
@@ -400,6 +408,7 @@ private:
   void readFunction(uint64_t address, const ElfImage::Symbol& symbol) {
     MachineFunction& function = result_.functions.emplace_back();
     function.name = symbol.name.str();
+    result_.placements[function.name].alignment = alignmentAt(address);
     uint64_t header =
         symbol.kind == SymbolKind::KernelWithHeader ? std::min(kernelHeaderBytes, symbol.size) : 0;
     function.settings =

@@ -37,6 +37,13 @@ constexpr Field descriptorFields[] = {
     {".amdhsa_system_sgpr_workgroup_id_z", rsrc2, 9, 1},
     {".amdhsa_system_sgpr_workgroup_info", rsrc2, 10, 1},
     {".amdhsa_system_vgpr_workitem_id", rsrc2, 11, 2},
+    {".amdhsa_exception_fp_ieee_invalid_op", rsrc2, 24, 1},
+    {".amdhsa_exception_fp_denorm_src", rsrc2, 25, 1},
+    {".amdhsa_exception_fp_ieee_div_zero", rsrc2, 26, 1},
+    {".amdhsa_exception_fp_ieee_overflow", rsrc2, 27, 1},
+    {".amdhsa_exception_fp_ieee_underflow", rsrc2, 28, 1},
+    {".amdhsa_exception_fp_ieee_inexact", rsrc2, 29, 1},
+    {".amdhsa_exception_int_div_zero", rsrc2, 30, 1},
     {".amdhsa_user_sgpr_dispatch_ptr", properties, 1, 1},
     {".amdhsa_user_sgpr_queue_ptr", properties, 2, 1},
     {".amdhsa_user_sgpr_kernarg_segment_ptr", properties, 3, 1},
@@ -63,6 +70,8 @@ constexpr Field gfx90aFields[] = {{"granulated_accum_offset", rsrc3, 0, 6},
 constexpr Field headerFields[] = {
     {"amd_code_version_major", 0},
     {"amd_code_version_minor", 4},
+    {"kernel_code_entry_byte_offset", 16},
+    {"enable_exception", rsrc2, 24, 7},
     {"granulated_workitem_vgpr_count", rsrc1, 0, 6},
     {"granulated_wavefront_sgpr_count", rsrc1, 6, 4},
     {"enable_wgp_mode", rsrc1, 29, 1},
@@ -116,6 +125,16 @@ Padding paddingBefore(const MachineFunction& function, size_t index) {
   if (alignment == function.settings.end())
     return {};
   return {alignment->second, function.settings.at("fill." + std::to_string(index))};
+}
+
+bool fitsDescriptor(std::string_view directive, int64_t value) {
+  for (const std::span<const Field> fields : std::initializer_list<std::span<const Field>>{
+           descriptorFields, bufferScratchFields, flatScratchFields, preloadFields, beforeGfx12Fields,
+           fromGfx9Fields, fromGfx10Fields, gfx90aFields})
+    for (const Field& field : fields)
+      if (directive == field.name && directive != ".amdhsa_user_sgpr_count")
+        return uint64_t(value) >> field.width == 0;
+  return true;
 }
 
 Settings readKernelDescriptor(std::string_view bytes, const Target& target) {

@@ -8,6 +8,9 @@ namespace wavecheck {
 
 using Settings = decltype(MachineFunction::settings);
 
+/// In front of the name of a setting that has no value, two of them, or one that does not fit.
+constexpr std::string_view unresolvedPrefix = "unresolved ";
+
 constexpr size_t kernelDescriptorBytes = 64;
 constexpr size_t kernelHeaderBytes = 256;
 
@@ -22,6 +25,9 @@ struct Padding {
 /// Keeps the padding before the function's next instruction, if that may lie in a preload prologue.
 void notePadding(MachineFunction& function, int64_t alignment, int64_t fill);
 Padding paddingBefore(const MachineFunction& function, size_t index);
+
+/// Whether the field of an `.amdhsa_*` directive can hold a value.
+bool fitsDescriptor(std::string_view directive, int64_t value);
 
 /// An HSA kernel descriptor, as `.amdhsa_*` directives.
 Settings readKernelDescriptor(std::string_view bytes, const Target& target);

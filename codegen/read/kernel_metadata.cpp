@@ -97,12 +97,16 @@ void addNumbers(Settings& settings, const std::string& prefix, const Item& map) 
 
 void addKernel(Settings& settings, const Item& kernel) {
   addNumbers(settings, "metadata", kernel);
+  for (const auto [axis, size] : llvm::enumerate(kernel[".reqd_workgroup_size"].parts))
+    settings["metadata.reqd_workgroup_size." + std::to_string(axis)] = size.number().value_or(0);
   unsigned declared = 0;
   for (const Item& argument : kernel[".args"].parts) {
     const std::string& kind = argument[".value_kind"].text;
     const std::string name = kind.starts_with("hidden_") ? kind : "args." + std::to_string(declared++);
     for (const char* field : {".offset", ".size"})
       settings["metadata." + name + field] = argument[field].number().value_or(0);
+    if (kind == "dynamic_shared_pointer")
+      settings["metadata." + name + ".is_lds"] = 1;
   }
 }
 
@@ -129,7 +133,25 @@ std::optional<int64_t> registerIn(const Item& pipeline, int64_t number) {
   return std::nullopt;
 }
 
+/// SPI_PS_INPUT_ENA or SPI_PS_INPUT_ADDR, which later versions of the metadata give bit by bit.
+std::optional<int64_t> pixelInputs(const Item& pipeline, const std::string& name, int64_t number) {
+  constexpr const char* inputs[] = {"persp_sample",  "persp_center",  "persp_centroid",  "persp_pull_model",
+                                    "linear_sample", "linear_center", "linear_centroid", "line_stipple_tex",
+                                    "pos_x_float",   "pos_y_float",   "pos_z_float",     "pos_w_float",
+                                    "front_face",    "ancillary",     "sample_coverage", "pos_fixed_pt"};
+  const Item& bits = pipeline[".graphics_registers"][".spi_" + name];
+  if (bits.parts.empty())
+    return registerIn(pipeline, number);
+  int64_t mask = 0;
+  for (const auto [index, input] : llvm::enumerate(inputs))
+    mask |= int64_t{bits["." + std::string(input) + "_ena"].number().value_or(0) != 0} << index;
+  return mask;
+}
+
 void addStage(Settings& settings, const Item& pipeline, const Stage& stage) {
+  for (const auto& [name, number] : {std::pair("ps_input_ena", 0xa1b3), std::pair("ps_input_addr", 0xa1b4)})
+    if (const auto inputs = stage.name == ".ps" ? pixelInputs(pipeline, name, number) : std::nullopt)
+      settings[std::string("pal.") + name] = *inputs;
   addNumbers(settings, "pal", pipeline[".hardware_stages"][stage.name]);
   const std::optional<int64_t> first = registerIn(pipeline, stage.rsrc1);
   if (!first)
@@ -151,6 +173,11 @@ void addMetadata(const Item* root, std::vector<MachineFunction>& functions) {
   }
   if (!root)
     return;
+  if (!(*root)["amdhsa.kernels"].parts.empty())
+    for (MachineFunction& function : functions)
+      if (const auto first = function.settings.lower_bound(".amdhsa_");
+          first != function.settings.end() && first->first.starts_with(".amdhsa_"))
+        function.settings["metadata.lists_kernels"] = 1;
   for (const Item& kernel : (*root)["amdhsa.kernels"].parts) {
     StringRef symbol = kernel[".symbol"].text;
     if (Settings* settings = symbol.consume_back(".kd") ? named.lookup(symbol) : nullptr)

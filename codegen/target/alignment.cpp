@@ -15,6 +15,9 @@ unsigned globalAlignment(const Target& target, unsigned bytes) {
 }
 
 unsigned ldsAlignment(const Target& target, unsigned bytes) {
+  // LLVM says that where a group spans two compute units, these get wider accesses wrong if misaligned.
+  if (bytes > 4 && target.has("lds-misaligned-bug") && !target.has("cumode"))
+    return std::bit_ceil(bytes);
   return target.has("unaligned-ds-access") && target.has("unaligned-access-mode") ? 1 : std::bit_ceil(bytes);
 }
 

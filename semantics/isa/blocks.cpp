@@ -23,8 +23,14 @@ bool fallsThrough(Branching branching) {
   return branching != Branching::Jump && branching != Branching::SetPc && branching != Branching::EndProgram;
 }
 
-/// Any number will do for a label's address, so long as each has its own.
-int64_t addressOfInstruction(size_t index) { return int64_t(4 * index); }
+Operand programCounterNamed(const std::string& name) {
+  return {.kind = Operand::Kind::Word, .name = std::string(programCounterWord), .arguments = {name}};
+}
+
+/// A label may lie at any address.
+Operand addressOfInstruction(const MachineFunction& function, size_t index) {
+  return programCounterNamed("label." + function.name + "." + std::to_string(index));
+}
 
 /// What may stand between s_getpc and the additions that use it, each of which is one word long.
 constexpr Traits fillers{Trait::SignExtendsHalf, Trait::Nop, Trait::DelayHint, Trait::CounterWait,
@@ -63,8 +69,7 @@ void keepProgramCounter(const MachineFunction& function, size_t getPc, Resolved&
   if (!function.instructions[additions.begin()->first].operands[2].base.empty())
     throw Unsupported(unusualLongBranch);
   const std::string name = "pc." + function.name + "." + std::to_string(getPc);
-  resolved[getPc].operands.back() = {
-      .kind = Operand::Kind::Word, .name = std::string(programCounterWord), .arguments = {name}};
+  resolved[getPc].operands.back() = programCounterNamed(name);
   for (Instruction& addition : llvm::make_second_range(additions))
     if (Operand& operand = addition.operands[2]; isPcRelative(operand))
       operand.base = name;
@@ -184,6 +189,13 @@ const Instruction& FunctionBlocks::instruction(size_t index) const {
   return found == resolved_.end() ? function_->instructions[index] : found->second;
 }
 
+bool FunctionBlocks::losesCarryAt(size_t index) const {
+  const auto found = resolved_.find(index);
+  return found != resolved_.end() && found->second.operands.size() == 3 &&
+         found->second.operands[2].base.empty() &&
+         function_->instructions[index].operands[2].relocation.ends_with("hi");
+}
+
 size_t FunctionBlocks::indexOfLabel(const Instruction& user, const std::string& label) const {
   const auto found = function_->labels.find(label);
   if (found == function_->labels.end())
@@ -249,7 +261,8 @@ void FunctionBlocks::resolveProgramCounter(size_t getPc) {
   if (!isUsual || first.integer != 0 || indexOfLabel(code[additions[0]], first.base) != getPc + 1)
     throw Unsupported(unusualLongBranch);
   const size_t branchTarget = indexOfLabel(code[additions[0]], first.name);
-  resolved_[additions[0]].operands[2] = {.integer = addressOfInstruction(branchTarget)};
+  move.operands.back() = addressOfInstruction(*function_, branchTarget);
+  resolved_[additions[0]].operands[2] = {.integer = 0};
   resolved_[additions[1]].operands[2] = {.integer = 0};
   while (index < code.size() && opcode(index).branching == Branching::None)
     ++index;
@@ -295,7 +308,7 @@ void FunctionBlocks::cutBlocks() {
       block.negated = last.has(Trait::Negated);
       if (const auto target = targets_.find(--block.end); target != targets_.end()) {
         block.target = std::ranges::lower_bound(starts, target->second) - starts.begin();
-        block.longBranchAddress = addressOfInstruction(target->second);
+        block.longBranchAddress = addressOfInstruction(*function_, target->second);
         next.push_back(*block.target);
       }
     }

@@ -16,8 +16,8 @@ struct BasicBlock {
   size_t end = 0;
   Branching ending = Branching::None;
   bool negated = false;
-  std::optional<size_t> target;   ///< The block that a branch leads to, a long one too.
-  uint64_t longBranchAddress = 0; ///< What a long branch's registers should hold.
+  std::optional<size_t> target; ///< The block that a branch leads to, a long one too.
+  Operand longBranchAddress;    ///< What a long branch's registers should hold.
 };
 
 /// A function's control-flow graph, by blocks and by instructions. Code that runs off the end goes to a last,
@@ -43,6 +43,8 @@ public:
 
   /// An instruction, with any use of the program counter resolved as symbols.h describes.
   const Instruction& instruction(size_t index) const;
+  /// Whether it ends a sum from which the program counter was left out, so that its carry is not known.
+  bool losesCarryAt(size_t index) const;
   /// Of an instruction as it was written.
   const Opcode& opcode(size_t index) const { return *opcodes_[index]; }
 

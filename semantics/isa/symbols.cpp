@@ -16,8 +16,8 @@ Term relocatedValue(const Launch& launch, const Operand& operand) {
   if (operand.name == "SCRATCH_RSRC_DWORD0" || operand.name == "SCRATCH_RSRC_DWORD1")
     return extract(scratchDescriptor(*launch.graph), operand.name.back() == '0' ? 0 : 32, 32);
   const auto [kind, half] = llvm::StringRef(operand.relocation).split('@');
-  if (!isPcRelative(operand) && (!operand.base.empty() || (!kind.empty() && kind != "abs32")))
-    throw Unsupported("relocation " + operand.relocation);
+  if (!isPcRelative(operand) && (!operand.base.empty() || kind != "abs32"))
+    throw Unsupported(kind.empty() ? "a symbol with no relocation" : "relocation " + operand.relocation);
   const auto& addresses = kind.starts_with("got") ? launch.gotEntries : launch.symbols;
   const auto found = addresses.find(operand.name);
   if (found == addresses.end())

@@ -129,6 +129,8 @@ private:
         executeIndexed(wave, instruction);
       else
         execute(wave, instruction);
+      if (function_.losesCarryAt(index))
+        wave.setScc(wave.graph().junk(1, Scope::Wave));
     }
     if (isIndexingVgprs(wave))
       throw Unsupported("VGPR indexing across a branch");
@@ -170,7 +172,8 @@ private:
   std::vector<Edge> setProgramCounter(const BasicBlock& block, Wave& wave) const {
     Term destination = destinationOf(block, 1, wave);
     if (block.target) {
-      requireTarget(wave, destination, destination.like(int64_t(block.longBranchAddress)));
+      requireTarget(wave, trunc(destination, 48),
+                    trunc(wave.read(block.longBranchAddress, OperandType::B64), 48));
       return goTo(*block.target, wave);
     }
     if (!finish_.returnAddress)

@@ -150,7 +150,7 @@ TEST(Assembly, ResolvesSettingsThatAreDefinedLater) {
                                    "");
   EXPECT_THAT(assembly.functions.at(0).settings,
               ElementsAre(Pair(".amdhsa_next_free_vgpr", 11), Pair("config.0xb848", 0xf0006),
-                          Pair("metadata.unreadable", 1)));
+                          Pair("metadata.unreadable", 1), Pair("unresolved .amdhsa_reserve_vcc", 0)));
   EXPECT_EQ(assembly.functions[0].instructions[0].operands[1].integer, 5);
 }
 

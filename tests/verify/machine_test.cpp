@@ -30,7 +30,9 @@ TEST(Machine, AgreesWithTheSourceOnEveryGeneration) {
     const CompiledProgram compiled(program);
     for (const llvm::Function* function : program.functions()) {
       const Result result = compiled.check(*function, testOnly);
-      EXPECT_EQ(nameOf(result.verdict), "tested")
+      // llc emits exports for gfx90a, which has none.
+      const bool isEncoded = function->getName() != "exports" || !llvm::StringRef(flags).contains("gfx90a");
+      EXPECT_EQ(nameOf(result.verdict), isEncoded ? "tested" : "inconclusive")
           << function->getName().str() << " " << flags << ": " << result.reason;
     }
   }

@@ -129,7 +129,7 @@ DataComparison compareEmittedData(const llvm::GlobalVariable& variable, const As
   if (!emitted.isWritable && !variable.isConstant() && !variable.hasSection() &&
       variable.getAddressSpace() != llvm::AMDGPUAS::CONSTANT_ADDRESS)
     return {{{"the right to write @" + name, 1, 0}}};
-  DataComparison result;
+  DataComparison result{.isComplete = emitted.isWritable || variable.isConstant() || !variable.hasSection()};
   ContentsComparer(variable, emitted, result).compare(*variable.getInitializer(), 0);
   return result;
 }

@@ -86,6 +86,13 @@ bool mayBeWrittenByLane(Term value) {
          std::ranges::any_of(postOrder(value), [](Term term) { return term.is(Op::LaneId); });
 }
 
+/// Whether its bits are those of inputs, just rearranged.
+bool isAnyValue(Term value) {
+  return std::ranges::all_of(postOrder(value), [](Term term) {
+    return term.is(Op::Var) || term.is(Op::Extract) || term.is(Op::Concat);
+  });
+}
+
 bool namesHighExec(const MachineCode& code, const Target& target) {
   return target.waveSize == 32 && llvm::is_contained(code.registers(), Register{RegisterFile::Exec, 1});
 }
@@ -98,6 +105,10 @@ Term preloadedWords(const Launch& launch, size_t first, size_t count) {
 }
 
 } // namespace
+
+Term inActiveLanes(const Launch& launch, Term word, const std::string& name) {
+  return isAnyValue(word) ? word : ite(launch.active(), word, launch.graph->input(name, 32, Scope::Lane));
+}
 
 Float quietIfNaN(Float value) {
   if (value.bits.is(Op::WithNaN))
@@ -176,7 +187,8 @@ Branching MachineCall::trapEnding() const {
 Wave MachineCall::enter(Effects& effects) const {
   Wave wave(target_, launch_, effects);
   for (const auto& [reg, value] : registers_)
-    wave.set(reg, value);
+    wave.set(reg, isVector(reg) && !abi_.isEntryPoint() ? inActiveLanes(launch_, value, registerName(reg))
+                                                        : value);
   // GFX12 has no IEEE or DX10_CLAMP bit, and its descriptors use their places for other things.
   if (abi_.mode)
     wave.setMode(wave.graph().constant(32, *abi_.mode & (target_.generation >= gfx12 ? ~0x300U : ~0U)));
@@ -247,6 +259,8 @@ MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects
   Finish finish = finish_;
   if (leeway.trap)
     finish.trap = trapEnding();
+  if (leeway.trap)
+    entry.declare({RegisterFile::Sgpr, 0, 2});
   const MachineExit exit = code.run(entry, finish);
   Returned returned{resultIn([&](const Register& reg) { return exit.wave.get(reg); })};
   if (leeway.mode)
@@ -257,17 +271,21 @@ MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects
   if (exit.finished != yes)
     returned.preserved.push_back(
         {abi_.isEntryPoint() ? "end of the program" : "return to the caller", yes, exit.finished, yes});
+  // Before GFX9, the handler cannot find the queue for itself (AMDGPUUsage, Trap Handler ABI).
+  if (leeway.trap && leeway.hasQueue && trapEnding() == Branching::Trap &&
+      target_.generation < Generation::Gfx9)
+    returned.preserved.push_back({"the queue's address in s[0:1] at the trap", launch_.queuePointer,
+                                  exit.wave.get({RegisterFile::Sgpr, 0, 2}), exit.trapped});
   const size_t firstRegister = returned.preserved.size();
   // The epilog runs for the lanes that the shader leaves on.
   if (const Term exec = exit.wave.exec(); finish_.mustRunOffEnd && exec != launch_.exec) {
     const Term helpers = leeway.helperLanes ? wholeQuads(launch_.exec) & ~launch_.exec : exec.like(0);
     returned.preserved.push_back({"exec", launch_.exec, exec & ~helpers, yes});
   }
-  if (!abi_.isEntryPoint()) {
+  if (!abi_.isEntryPoint())
     listPreserved(code, entry, exit.wave, leeway, returned.preserved);
-    if (!leeway.mode && exit.wave.mode() != entry.mode())
-      returned.preserved.push_back({"mode", entry.mode(), exit.wave.mode(), yes});
-  }
+  if ((!abi_.isEntryPoint() || finish_.mustRunOffEnd) && !leeway.mode && exit.wave.mode() != entry.mode())
+    returned.preserved.push_back({"mode", entry.mode(), exit.wave.mode(), yes});
   for (Outcome::Preserved& preserved : llvm::drop_begin(returned.preserved, firstRegister))
     preserved.where = preserved.where & ~exit.trapped;
   return returned;

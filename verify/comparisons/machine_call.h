@@ -13,6 +13,10 @@ using ArgumentBits = std::vector<Term>;
 /// A half or bfloat as it can travel in an f32, which has no signalling NaN of the narrow format.
 Float quietIfNaN(Float value);
 
+/// A caller extends, aligns and packs a word of its arguments in the active lanes alone. The others hold the
+/// input `name`.
+Term inActiveLanes(const Launch& launch, Term word, const std::string& name);
+
 /// The words in memory of one kind that arguments fill, with junk between them.
 std::vector<Term> wordsInMemory(Graph& graph, const Abi& abi, llvm::ArrayRef<ArgumentBits> arguments,
                                 AbiWord::Kind kind, size_t count);
@@ -39,6 +43,7 @@ public:
     uint64_t writtenLanes;
     bool helperLanes; ///< A pixel shader may leave whole quads on.
     bool trap;        ///< Whether it has trapped is then the last element, after MODE.
+    bool hasQueue;    ///< It is given the queue's address, to pass on if it traps.
   };
 
   Returned run(const MachineCode& code, Effects& effects, Leeway leeway = {}) const;

@@ -109,10 +109,10 @@ public:
     if (llvm::any_of(abi_.arguments,
                      [&](const ArgumentLayout& layout) { return llvm::any_of(layout.pieces, widened); }))
       effects.assume("exact-half-arguments");
-    MachineCall::Returned returned =
-        call_->run(code_, effects,
-                   {survey_.changesMode, survey_.wordsWrittenByLane, survey_.writtenLanes,
-                    subject_.source.getCallingConv() == llvm::CallingConv::AMDGPU_PS, comparesTraps()});
+    MachineCall::Returned returned = call_->run(
+        code_, effects,
+        {survey_.changesMode, survey_.wordsWrittenByLane, survey_.writtenLanes,
+         subject_.source.getCallingConv() == llvm::CallingConv::AMDGPU_PS, comparesTraps(), hasQueue()});
     Outcome outcome{result_, {}, std::move(returned.preserved)};
     outcome.result.elements = std::move(returned.elements);
     Graph& graph = *launch().graph;
@@ -127,6 +127,13 @@ public:
   }
 
 private:
+  bool hasQueue() const {
+    const llvm::Function& source = subject_.source;
+    return launch().queuePointer && abi_.convention != Convention::Graphics &&
+           !source.hasFnAttribute("amdgpu-no-queue-ptr") &&
+           !source.hasFnAttribute("amdgpu-no-implicitarg-ptr");
+  }
+
   bool comparesTraps() const { return survey_.traps && call_->showsTraps(); }
 
   /// Makes an element of the source's result what the caller should find, given how `piece` of it travels.

@@ -1,6 +1,7 @@
 #include "verify/comparisons/surroundings.h"
 
 #include "support/errors.h"
+#include "verify/comparisons/emitted_data.h"
 #include "verify/comparisons/given_inputs.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
@@ -61,7 +62,7 @@ Term initialAddress(const llvm::GlobalVariable& variable, uint64_t offset, Addre
   return address ? address + addend.getSExtValue() : Term();
 }
 
-/// A constant's initialiser. What is undefined is emitted as zero, and what is not understood is an input.
+/// A constant's initialiser. What is undefined is taken as zero, and what is not understood is an input.
 std::vector<Term> initialWords(Graph& graph, const llvm::GlobalVariable& variable, AddressOf addressOf) {
   const uint64_t bytes = variable.getDataLayout().getTypeAllocSize(variable.getValueType());
   std::vector<Term> words;
@@ -80,6 +81,14 @@ std::vector<Term> initialWords(Graph& graph, const llvm::GlobalVariable& variabl
     }
   }
   return words;
+}
+
+/// What follows the last of a symbol's bytes in its word belongs to something else.
+void leaveTailOpen(std::vector<Term>& words, const std::string& name, size_t bytes) {
+  if (const unsigned used = 8 * (bytes % 4); used != 0 && bytes / 4 < words.size()) {
+    Term& last = words[bytes / 4];
+    last = concat(last.graph().input("after @" + name, 32 - used, Scope::Wave), trunc(last, used));
+  }
 }
 
 std::vector<Term> wordsOf(Graph& graph, const std::vector<uint8_t>& bytes) {
@@ -226,6 +235,8 @@ std::vector<Term> Surroundings::implicitArguments() {
 
 void Surroundings::addArguments(llvm::ArrayRef<ArgumentBits> arguments) {
   launch_.stackWords = wordsInMemory(graph_, abi_, arguments, AbiWord::Kind::Stack, abi_.stackWords);
+  for (const auto [index, word] : llvm::enumerate(launch_.stackWords))
+    word = inActiveLanes(launch_, word, "stack[" + std::to_string(index) + "]");
   if (abi_.convention != Convention::Kernel)
     return;
   std::vector<Term> words =
@@ -270,6 +281,13 @@ void Surroundings::addSymbol(const llvm::GlobalValue& global) {
     }
     return launch_.symbols.at(other.getName().str());
   });
+  // Padding, and what is undefined, hold whatever was emitted for them.
+  const auto emitted = subject_.assembly.data.find((global.hasPrivateLinkage() ? ".L" : "") + name);
+  if (const DataComparison data = compareEmittedData(*variable, subject_.assembly);
+      emitted != subject_.assembly.data.end() && data.isComplete && !data.fault)
+    for (auto [word, given] : llvm::zip(words, wordsOf(graph_, emitted->second.bytes)))
+      word = word.isConstant() ? given : word;
+  leaveTailOpen(words, name, variable->getDataLayout().getTypeAllocSize(variable->getValueType()));
   launch_.segments.push_back({address, std::move(words)});
 }
 
@@ -278,11 +296,15 @@ void Surroundings::addSymbols(const MachineCode& code) {
     addSymbol(*global);
   for (const std::string& name : code.symbols()) {
     const auto data = subject_.assembly.data.find(name);
-    if (const llvm::GlobalValue* global = globalForSymbol(*subject_.source.getParent(), name))
+    if (const llvm::GlobalValue* global = globalForSymbol(*subject_.source.getParent(), name)) {
       addSymbol(*global);
-    else if (data != subject_.assembly.data.end() && !data->second.hasRelocations &&
-             data->second.bytes.size() < segmentSpacing)
-      launch_.symbols[name] = addSegment("@" + name, 16, wordsOf(graph_, data->second.bytes));
+    } else if (data != subject_.assembly.data.end() && !data->second.hasRelocations &&
+               data->second.bytes.size() < segmentSpacing) {
+      std::vector<Term> words = wordsOf(graph_, data->second.bytes);
+      leaveTailOpen(words, name, data->second.bytes.size());
+      launch_.symbols[name] =
+          addSegment("@" + name, std::min<uint64_t>(data->second.alignment, 16), std::move(words));
+    }
   }
   for (const std::string& name : code.gotSymbols())
     if (const auto symbol = launch_.symbols.find(name); symbol != launch_.symbols.end())
@@ -293,7 +315,10 @@ void Surroundings::addSymbols(const MachineCode& code) {
 void Surroundings::layOutLds(const MachineCode& code) {
   if (!abi_.isEntryPoint())
     return;
-  uint64_t bytes = abi_.ldsBytes;
+  // What the code declares without need must not put the source's own addresses out of bounds.
+  const auto isLds = [](const llvm::GlobalValue* global) { return global->getAddressSpace() == ldsSpace; };
+  const bool isNeedless = abi_.mode && !survey_.hasAllocas && llvm::none_of(survey_.globals, isLds);
+  uint64_t bytes = isNeedless ? 0 : abi_.ldsBytes;
   if (!abi_.mode) {
     // No descriptor says how much there is, so leave room for any layout.
     for (const llvm::GlobalValue* global : survey_.globals)

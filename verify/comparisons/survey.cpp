@@ -36,6 +36,8 @@ public:
     visitBody(root);
     while (!pending_.empty())
       visitConstant(*pending_.pop_back_val());
+    // Where nothing rounds, any mode can be modelled, and the caller's must come back.
+    survey_.inheritsRounding |= root.hasFnAttribute(llvm::Attribute::StrictFP) && !usesFloats_;
     return std::move(survey_);
   }
 
@@ -72,6 +74,7 @@ private:
     survey_.castsAddressSpaces |= llvm::isa<llvm::AddrSpaceCastOperator>(user);
     for (const llvm::Value* operand : user.operands()) {
       const llvm::Type* type = operand->getType()->getScalarType();
+      usesFloats_ |= type->isFloatingPointTy() || user.getType()->isFPOrFPVectorTy();
       survey_.usesFlatPointers |=
           type->isPointerTy() && type->getPointerAddressSpace() == 0 && !llvm::isa<llvm::Function>(operand);
       const auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
@@ -96,6 +99,7 @@ private:
   }
 
   Survey survey_;
+  bool usesFloats_ = false;
   const llvm::Function* root_ = nullptr;
   llvm::SmallPtrSet<const llvm::Constant*, 16> seen_;
   llvm::SmallVector<const llvm::Constant*> pending_;

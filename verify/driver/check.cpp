@@ -3,6 +3,7 @@
 #include "semantics/term/graph.h"
 #include "support/errors.h"
 #include "verify/core/comparison.h"
+#include "verify/driver/blind_spots.h"
 #include "verify/static/checks.h"
 
 #include <llvm/IR/Function.h>
@@ -10,11 +11,12 @@
 namespace wavecheck {
 namespace {
 
-Result checkValues(Subject subject, const CheckOptions& options) {
+Result checkValues(Subject subject, const MachineFunction* code, const CheckOptions& options) {
   subject.knowledge = options.knowledge.get();
   try {
     Graph graph(subject.target.waveSize);
-    return decide(*compareWithMachine(graph, subject), options);
+    Result values = decide(*compareWithMachine(graph, subject), options);
+    return code ? withBlindSpots(subject, *code, std::move(values)) : values;
   } catch (const Unsupported& unsupported) {
     return {.verdict = Verdict::Unsupported, .reason = unsupported.what()};
   }
@@ -25,10 +27,10 @@ Result checkValues(Subject subject, const CheckOptions& options) {
 Result checkFunction(const Subject& subject, const CheckOptions& options) {
   const MachineFunction* code = subject.assembly.find(subject.source.getName());
   if (!code)
-    return checkValues(subject, options);
+    return checkValues(subject, code, options);
   return withStaticChecks(
       {subject.assembly, *code, subject.target, &subject.source, waitContextOf(subject.source)},
-      [&] { return checkValues(subject, options); });
+      [&] { return checkValues(subject, code, options); });
 }
 
 Replay replayFunction(const Subject& subject, const Witness& witness) {

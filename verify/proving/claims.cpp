@@ -197,8 +197,11 @@ public:
           return false;
         const auto into = unsigned(distance(*made, first));
         bytes = std::min(wanted.access.bytes - i, made->access.bytes - into);
-        if (wanted.access.rigour != Rigour::Volatile && bytes != wanted.access.bytes)
-          return false; // An atomic access is made in one piece.
+        // An atomic access is made in one piece, and so is a volatile one of an aligned word or half.
+        const bool isWhole =
+            wanted.access.bytes <= std::min(wanted.access.alignment, 4U) && wanted.access.bytes != 3;
+        if ((wanted.access.rigour != Rigour::Volatile || isWhole) && bytes != wanted.access.bytes)
+          return false;
         never(wanted.access.guard & ~made->access.guard);
         if (wanted.kind == Kind::Store)
           sameBytes(wanted.access.guard, wanted.part(i, bytes).value, made->part(into, bytes).value);

@@ -7,6 +7,7 @@
 #include "semantics/term/scalar.h"
 #include "support/errors.h"
 #include "support/files.h"
+#include "verify/proving/atomicity.h"
 #include "verify/proving/claim_text.h"
 #include "verify/proving/strategy.h"
 #include "verify/proving/translation.h"
@@ -142,6 +143,9 @@ private:
     std::optional<std::vector<Claim>> claims = refinementClaims(launch_, source_, expected, target_, actual);
     if (!claims)
       return unproved("the volatile accesses could not be paired");
+    if (std::string obstacle = obstacleAmongLanes(source_, target_); !obstacle.empty())
+      return unproved(std::move(obstacle));
+    llvm::append_range(*claims, claimsAmongLanes(graph_, source_, target_));
     fixChoices(*claims);
     if (options_.onlyZ3)
       return askZ3(*claims);

@@ -1,5 +1,9 @@
 #include "verify/proving/symbolic_effects.h"
 
+#include <llvm/ADT/TypeSwitch.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace wavecheck {
 namespace {
 
@@ -84,6 +88,7 @@ SymbolicAccess& SymbolicEffects::add(Kind kind, const Access& access) {
   Access restated = access;
   restated.address = plainestAddress(access);
   SymbolicAccess& added = accesses.emplace_back(describe(kind, restated));
+  added.inLoop = inLoop_;
   if (side_ == Side::Source && kind != Kind::Readable) {
     const auto [entry, isNew] =
         promised_.try_emplace(added.at.base.id(), Promise{true, access.noAlias, access.object});
@@ -206,6 +211,20 @@ Term SymbolicEffects::update(const Access& access, const std::function<Term(Term
   return old;
 }
 
+void SymbolicEffects::atInstruction(const llvm::Instruction& instruction) {
+  if (!instruction.isAtomic() || llvm::getAtomicSyncScopeID(&instruction) == llvm::SyncScope::SingleThread)
+    return;
+  const llvm::AtomicOrdering ordering =
+      llvm::TypeSwitch<const llvm::Instruction*, llvm::AtomicOrdering>(&instruction)
+          .Case<llvm::LoadInst, llvm::StoreInst, llvm::AtomicRMWInst, llvm::FenceInst>(
+              [](const auto* each) { return each->getOrdering(); })
+          .Case([](const llvm::AtomicCmpXchgInst* each) { return each->getMergedOrdering(); })
+          .Default(llvm::AtomicOrdering::NotAtomic);
+  if (llvm::isStrongerThanMonotonic(ordering))
+    orderPoints.push_back({accesses.size(), llvm::isAcquireOrStronger(ordering),
+                           llvm::isReleaseOrStronger(ordering), llvm::isa<llvm::FenceInst>(instruction)});
+}
+
 void SymbolicEffects::dereferenceable(const Access& access) { add(Kind::Readable, access); }
 
 void SymbolicEffects::undefinedIf(Term condition) {
@@ -225,6 +244,7 @@ void SymbolicEffects::unmodelledIf(Term condition, std::string_view /*reason*/) 
 
 std::vector<Term> SymbolicEffects::loop(std::vector<Term> values,
                                         const std::function<LoopState(std::vector<Term>)>& iteration) {
+  const llvm::SaveAndRestore inside(inLoop_, true);
   Term previous;
   for (unsigned undecided = 0;;) {
     LoopState next = iteration(std::move(values));

@@ -21,6 +21,7 @@ struct SymbolicAccess {
   bool surelyOwn = false;
   bool mayBeOwn = false;
   bool isAtomic = false;
+  bool inLoop = false;
   bool inSegment = false; ///< Such a load is listed only so that volatile ones can be paired.
   Term replaced;          ///< What an atomic store found.
 
@@ -51,6 +52,16 @@ public:
   std::vector<Term> beyondBound; ///< The conditions under which a loop ran on where unrolling stopped.
   std::vector<Term> escapingIndices;
 
+  /// An atomic or a fence of the source that orders other accesses, and the first access that is not before
+  /// it.
+  struct OrderPoint {
+    size_t access = 0;
+    bool acquires = false;
+    bool releases = false;
+    bool isFence = false;
+  };
+  std::vector<OrderPoint> orderPoints;
+
   SymbolicAccess describe(SymbolicAccess::Kind kind, const Access& access);
   /// What `load` would find after `stores`, the last of them last. `before` gives what was there at first.
   Bytes readAfter(const SymbolicAccess& load, llvm::ArrayRef<const SymbolicAccess*> stores,
@@ -62,6 +73,7 @@ public:
   /// Whether a promise of the source has kept an access from this base apart from another.
   bool reliesOnPromise(const SymbolicAccess& access) const { return reliedOn_.contains(access.at.base.id()); }
 
+  void atInstruction(const llvm::Instruction& instruction) override;
   void dereferenceable(const Access& access) override;
   void undefinedIf(Term condition) override;
   void indexEscapesIf(Term condition) override;
@@ -95,6 +107,7 @@ private:
   llvm::DenseMap<unsigned, Promise> promised_;
   mutable llvm::DenseSet<unsigned> reliedOn_;
   bool readsSegmentVolatile_ = false;
+  bool inLoop_ = false;
 };
 
 } // namespace wavecheck

@@ -198,6 +198,16 @@ MaybeBreach multiplyIntoSource(const LinkedCode& code, SiteIndex index) {
   return Breach{index, "overwrites one of its own sources", "its result in other registers"};
 }
 
+bool isFlat(const Site& site) { return site.unit == ExecutionUnit::Flat; }
+
+MaybeBreach flatOffset(const LinkedCode& code, SiteIndex index) {
+  const Modifier* offset = code.sites[index].instruction->modifier("offset");
+  if (!offset || llvm::equal(offset->values, std::array{0}))
+    return std::nullopt;
+  return Breach{index, "has an offset", "the offset added to its address"};
+}
+
+bool ignoresFlatOffsets(const Target& target) { return target.has("flat-segment-offset-bug"); }
 bool forbidsMixedClauses(const Target& target) { return gfx<11, 12>(target) || target.has("gfx10-3-insts"); }
 bool hasShortClauses(const Target& target) { return target.has("max-hard-clause-length-32"); }
 bool hasAddressListBug(const Target& target) { return target.has("nsa-clause-bug"); }
@@ -222,6 +232,8 @@ constexpr FormRule rules[] = {
     {{"clause-address-list", "A clause holds an image instruction with a list of addresses", llvmAndAco, hasAddressListBug},
      clause, clauseWithAddressList},
 
+    {{"flat-offset-ignored", "A flat instruction has an offset, which is ignored in global memory", llvmOnly, ignoresFlatOffsets},
+     isFlat, flatOffset},
     {{"shift-by-last-vgpr", "A 64-bit shift takes its amount from the last VGPR that the wave has", llvmOnly, cdna2},
      with<Trait::WideShift>, shiftByLastVgpr},
     {{"multiply-into-source", "v_mad_u64_u32 or v_mad_i64_i32 overwrites one of its sources", llvmOnly, hasMultiplyBug},

@@ -166,6 +166,7 @@ void checkLaunch(const StaticSubject& subject, StaticReport& report) {
   checkArguments(entry);
   checkPreloadPrologue(entry);
   checkFloatMode(entry);
+  checkAdmission(entry);
   if (entry.usage.callsUnknownCode)
     report.assume("callee-resources");
   if (declared->isPal && !hasOwnRegisters(entry))

@@ -150,7 +150,7 @@ void checkScratchSize(const EntryPoint& entry) {
                 "the source indexes an alloca of " + to_string(least) + " bytes, but " +
                     declared.scratchBytes->text(),
                 "at least " + to_string(least) + " bytes");
-  if (usage.scratchByLane)
+  if (usage.scratchByLane || usage.scratchComputed)
     entry.report.assume("scratch-suffices");
 }
 

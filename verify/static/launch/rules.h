@@ -39,6 +39,7 @@ void checkLdsSize(const EntryPoint& entry);
 void checkArguments(const EntryPoint& entry);
 void checkPreloadPrologue(const EntryPoint& entry);
 void checkFloatMode(const EntryPoint& entry);
+void checkAdmission(const EntryPoint& entry);
 void checkInputs(const EntryPoint& entry);
 
 /// Whether PAL's registers hold the settings of this function alone. Only the source can tell.

@@ -85,6 +85,8 @@ private:
                return use.role == OperandRole::Address && use.reg.file == RegisterFile::Vgpr;
              }))
       usage.scratchByLane.raise(here);
+    else
+      usage.scratchComputed.raise(here);
   }
 
   const Usage* addCall(Usage& usage, const std::string& name, const TracedRegisters& registers,

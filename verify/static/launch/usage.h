@@ -27,7 +27,8 @@ struct Usage {
   Peak modeWrite;
 
   Peak scratchAccess;
-  Peak scratchByLane; ///< An access whose address is in a VGPR.
+  Peak scratchComputed; ///< An access whose address is in an SGPR, and not known.
+  Peak scratchByLane;   ///< An access whose address is in a VGPR.
   Peak scratchBytes;
   Peak stackBytes;       ///< From the stack pointer on entry.
   Peak needsFlatScratch; ///< An access that reaches scratch memory by way of FLAT_SCRATCH.

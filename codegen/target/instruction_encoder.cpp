@@ -1,0 +1,118 @@
+#include "codegen/target/instruction_encoder.h"
+
+#include "codegen/target/llvm_setup.h"
+
+#include <llvm/MC/MCAsmInfo.h>
+#include <llvm/MC/MCCodeEmitter.h>
+#include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCInst.h>
+#include <llvm/MC/MCInstrInfo.h>
+#include <llvm/MC/MCObjectFileInfo.h>
+#include <llvm/MC/MCParser/MCAsmParser.h>
+#include <llvm/MC/MCParser/MCTargetAsmParser.h>
+#include <llvm/MC/MCRegisterInfo.h>
+#include <llvm/MC/MCStreamer.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/SourceMgr.h>
+
+namespace wavecheck {
+namespace {
+
+class InstructionCollector : public llvm::MCStreamer {
+public:
+  explicit InstructionCollector(llvm::MCContext& context) : MCStreamer(context) {}
+  std::vector<llvm::MCInst> instructions;
+
+  void emitInstruction(const llvm::MCInst& instruction, const llvm::MCSubtargetInfo&) override {
+    instructions.push_back(instruction);
+  }
+  bool emitSymbolAttribute(llvm::MCSymbol*, llvm::MCSymbolAttr) override { return true; }
+  void emitCommonSymbol(llvm::MCSymbol*, uint64_t, llvm::Align) override {}
+};
+
+/// Code for no particular processor has no encodings or timings of its own.
+std::string processorOf(const Target& target) {
+  if (target.processor.starts_with("generic"))
+    return target.generation == Generation::Gfx6 ? "gfx600" : "gfx700";
+  return target.processor == "gfx940" || target.processor == "gfx941" ? "gfx942" : target.processor;
+}
+
+std::string featuresOf(const Target& target) {
+  std::string features = target.has("real-true16") ? "+real-true16" : "-real-true16";
+  for (const std::string& feature : target.features)
+    if (!feature.starts_with("wavefrontsize"))
+      features += ",+" + feature;
+  return features + ",+wavefrontsize" + std::to_string(target.waveSize);
+}
+
+} // namespace
+
+struct InstructionEncoder::Backend {
+  explicit Backend(const Target& described)
+      : subtarget(target.createMCSubtargetInfo(triple, processorOf(described), featuresOf(described))) {}
+
+  int latency(const llvm::MCInst& instruction) const {
+    const llvm::MCSchedModel& model = subtarget->getSchedModel();
+    if (!model.hasInstrSchedModel())
+      return 1;
+    const llvm::MCSchedClassDesc* kind =
+        model.getSchedClassDesc(opcodes->get(instruction.getOpcode()).getSchedClass());
+    return kind->isValid() && !kind->isVariant()
+               ? std::max(llvm::MCSchedModel::computeInstrLatency(*subtarget, *kind), 1)
+               : 1;
+  }
+
+  Answer assemble(const std::string& text) const {
+    Answer answer;
+    llvm::SourceMgr sources;
+    sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text), {});
+    sources.setDiagHandler(
+        [](const llvm::SMDiagnostic& diagnostic, void* refusals) {
+          if (diagnostic.getKind() == llvm::SourceMgr::DK_Error)
+            static_cast<std::vector<Refusal>*>(refusals)->push_back(
+                {size_t(std::max(diagnostic.getLineNo(), 1) - 1), diagnostic.getMessage().str()});
+        },
+        &answer.refusals);
+    llvm::MCContext context(triple, syntax.get(), registers.get(), subtarget.get(), &sources, &options);
+    context.setDiagnosticHandler([](auto&&...) {});
+    std::unique_ptr<llvm::MCObjectFileInfo> sections(target.createMCObjectFileInfo(context, false));
+    context.setObjectFileInfo(sections.get());
+    InstructionCollector collector(context);
+    target.createNullTargetStreamer(collector);
+    std::unique_ptr<llvm::MCAsmParser> parser(llvm::createMCAsmParser(sources, context, collector, *syntax));
+    std::unique_ptr<llvm::MCTargetAsmParser> dialect(
+        target.createMCAsmParser(*subtarget, *parser, *opcodes, options));
+    parser->setTargetParser(*dialect);
+    if (parser->Run(/*NoInitialTextSection=*/false, /*NoFinalize=*/true) && answer.refusals.empty())
+      answer.refusals.push_back({0, "it cannot be assembled"});
+    if (!answer.refusals.empty())
+      return answer;
+
+    std::unique_ptr<llvm::MCCodeEmitter> emitter(target.createMCCodeEmitter(*opcodes, context));
+    for (const llvm::MCInst& instruction : collector.instructions) {
+      llvm::SmallVector<char, 16> bytes;
+      llvm::SmallVector<llvm::MCFixup> fixups;
+      emitter->encodeInstruction(instruction, bytes, fixups, *subtarget);
+      answer.instructions.push_back({int(bytes.size()), latency(instruction)});
+    }
+    return answer;
+  }
+
+  llvm::Triple triple{"amdgcn-amd-amdhsa"};
+  const llvm::Target& target = findLlvmTarget(triple);
+  llvm::MCTargetOptions options;
+  std::unique_ptr<llvm::MCRegisterInfo> registers{target.createMCRegInfo(triple)};
+  std::unique_ptr<llvm::MCAsmInfo> syntax{target.createMCAsmInfo(*registers, triple, options)};
+  std::unique_ptr<llvm::MCInstrInfo> opcodes{target.createMCInstrInfo()};
+  std::unique_ptr<llvm::MCSubtargetInfo> subtarget;
+};
+
+InstructionEncoder::InstructionEncoder(const Target& target) : backend_(std::make_unique<Backend>(target)) {}
+InstructionEncoder::~InstructionEncoder() = default;
+
+InstructionEncoder::Answer InstructionEncoder::assemble(const std::string& lines) const {
+  return backend_->assemble(lines);
+}
+
+} // namespace wavecheck

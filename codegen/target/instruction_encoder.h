@@ -1,0 +1,37 @@
+#pragma once
+
+#include "codegen/target/target.h"
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace wavecheck {
+
+/// LLVM's assembler and scheduling model for one processor. It alone says what can be encoded.
+class InstructionEncoder {
+public:
+  explicit InstructionEncoder(const Target& target);
+  ~InstructionEncoder();
+
+  struct Encoded {
+    int bytes = 0;
+    int latency = 1;
+  };
+  struct Refusal {
+    size_t line = 0; ///< Counted from 0.
+    std::string message;
+  };
+  struct Answer {
+    std::vector<Encoded> instructions;
+    std::vector<Refusal> refusals;
+  };
+  /// Without a suffix, an instruction gets its shortest encoding. Labels need not be defined.
+  Answer assemble(const std::string& lines) const;
+
+private:
+  struct Backend;
+  std::unique_ptr<Backend> backend_;
+};
+
+} // namespace wavecheck

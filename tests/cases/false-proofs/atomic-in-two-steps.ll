@@ -1,0 +1,6 @@
+; about: Other lanes can see half of the addition.
+; unproved-asm-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @f(ptr addrspace(3) %p, i32 %x) {
+  %r = atomicrmw add ptr addrspace(3) %p, i32 %x syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !{}
+  ret i32 %r
+}

@@ -1,0 +1,11 @@
+  .text
+  .globl f
+  .p2align 2
+  .type f,@function
+f:
+  s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+  buffer_load_dword v0, v0, s[0:3], 0 offen offset:4096
+  s_waitcnt vmcnt(0) lgkmcnt(0)
+  s_setpc_b64 s[30:31]
+.Lfunc_end0:
+  .size f, .Lfunc_end0-f

@@ -1,0 +1,20 @@
+  .text
+  .globl f
+  .p2align 2
+  .type f,@function
+f:
+  s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+  s_getpc_b64 s[4:5]
+  s_add_u32 s4, s4, t@rel32@lo+4
+  s_addc_u32 s5, s5, t@rel32@hi+12
+  s_load_dword s4, s[4:5], 0
+  s_waitcnt vmcnt(0) lgkmcnt(0)
+  v_mov_b32 v0, s4
+  s_setpc_b64 s[30:31]
+.Lfunc_end0:
+  .size f, .Lfunc_end0-f
+  .section .rodata
+  .p2align 2
+  .byte 0
+t:
+  .long 77

@@ -1,0 +1,30 @@
+  .text
+  .globl f
+  .p2align 2
+  .type f,@function
+f:
+  s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+  v_mov_b32_e32 v1, 0
+  s_getpc_b64 s[4:5]
+  s_add_u32 s4, s4, e@rel32@lo+4
+  s_addc_u32 s5, s5, e@rel32@hi+12
+  global_load_dword v0, v1, s[4:5]
+  s_getpc_b64 s[4:5]
+  s_add_u32 s4, s4, t@rel32@lo+4
+  s_addc_u32 s5, s5, t@rel32@hi+12
+  v_mov_b32_e32 v2, 1
+  global_store_dword v1, v2, s[4:5]
+  s_waitcnt vmcnt(0)
+  s_setpc_b64 s[30:31]
+.Lfunc_end0:
+  .size f, .Lfunc_end0-f
+  .hidden e
+  .hidden t
+  .type t,@object
+  .data
+  .globl t
+  .p2align 2, 0x0
+t:
+  .long 3
+  .size t, 4
+  .set e, t

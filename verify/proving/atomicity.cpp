@@ -1,0 +1,131 @@
+#include "verify/proving/atomicity.h"
+
+namespace wavecheck {
+namespace {
+
+using Kind = SymbolicAccess::Kind;
+
+bool isAtomicWrite(const SymbolicAccess& access) {
+  return access.isAtomic && access.kind == Kind::Store && !access.surelyOwn;
+}
+
+bool isPlainLoad(const SymbolicAccess& access) {
+  return !access.isAtomic && access.kind == Kind::Load && !access.inSegment;
+}
+
+bool overlap(const SymbolicAccess& a, const SymbolicAccess& b) {
+  return sharesBase(a, b) && distance(a, b) < int64_t{a.access.bytes} &&
+         distance(b, a) < int64_t{b.access.bytes};
+}
+
+bool isAlsoLoaded(const SymbolicAccess& atomic, const SymbolicEffects& side) {
+  return std::ranges::any_of(
+      side.accesses, [&](const SymbolicAccess& load) { return isPlainLoad(load) && overlap(load, atomic); });
+}
+
+/// Whether other waves may write it or wait for it.
+bool isShared(const SymbolicAccess& access) {
+  return access.kind != Kind::Readable && !access.surelyOwn && !access.inSegment &&
+         !access.access.invariant && !access.access.noAlias && access.access.space != Space::Private;
+}
+
+/// Finds the accesses that the target makes on the wrong side of an acquire or a release.
+class OrderChecker {
+public:
+  OrderChecker(const SymbolicEffects& source, const SymbolicEffects& target) : source_(source.accesses) {
+    for (const SymbolicAccess& access : source_) {
+      Twins& twins = twins_.emplace_back();
+      for (const SymbolicAccess& made :
+           isShared(access) ? llvm::ArrayRef(target.accesses) : llvm::ArrayRef<SymbolicAccess>())
+        if (made.kind == access.kind && overlap(made, access))
+          twins = {twins.first ? twins.first : &made, &made};
+    }
+  }
+
+  /// A fence orders through the atomics around it, and an atomic through its own one or two accesses.
+  void check(const SymbolicEffects::OrderPoint& point) {
+    const size_t start = std::min(point.access, source_.size());
+    const size_t end =
+        point.isFence || start == source_.size() ? start : start + (source_[start].isAtomic ? 2 : 1);
+    for (size_t index = point.isFence ? 0 : start; index < (point.isFence ? source_.size() : end); ++index) {
+      if (!source_[index].isAtomic && !source_[index].access.isVolatile)
+        continue;
+      if (point.releases && source_[index].kind == Kind::Store && index >= start)
+        for (size_t earlier = 0; earlier < start; ++earlier)
+          requireOrder(earlier, index);
+      if (point.acquires && source_[index].kind == Kind::Load && index < end)
+        for (size_t later = end; later < source_.size(); ++later)
+          requireOrder(index, later);
+    }
+  }
+
+  std::vector<Term> breaches;
+
+private:
+  /// The first and the last of the target's accesses that could stand for one of the source's.
+  using Twins = std::pair<const SymbolicAccess*, const SymbolicAccess*>;
+
+  void requireOrder(size_t earlier, size_t later) {
+    const SymbolicAccess *first = twins_[earlier].first, *last = twins_[later].second;
+    if (first && last && first > last)
+      breaches.push_back(source_[earlier].access.guard & source_[later].access.guard);
+  }
+
+  llvm::ArrayRef<SymbolicAccess> source_;
+  std::vector<Twins> twins_;
+};
+
+bool mayWriteOwnLds(const SymbolicAccess& access) {
+  return access.kind == Kind::Store && access.access.space == Space::Local && !access.own.isZero();
+}
+
+} // namespace
+
+std::string obstacleAmongLanes(const SymbolicEffects& source, SymbolicEffects& target) {
+  const bool sourceLoadsToo = std::ranges::any_of(source.accesses, [&](const SymbolicAccess& access) {
+    return isAtomicWrite(access) && isAlsoLoaded(access, source);
+  });
+  for (const SymbolicAccess& access : target.accesses) {
+    if (isAtomicWrite(access) && isAlsoLoaded(access, target)) {
+      if (!access.inLoop && !sourceLoadsToo)
+        return "an atomic follows a load of its place, with no loop to try again";
+      target.assume("atomics-retry");
+    }
+    if (mayWriteOwnLds(access) && source.hasObjects())
+      target.assume("lds-places-apart");
+  }
+  if (!source.orderPoints.empty() && std::ranges::any_of(source.accesses, [](const SymbolicAccess& access) {
+        return isShared(access) && !access.isAtomic && !access.access.isVolatile;
+      }))
+    target.assume("accesses-keep-order");
+  return "";
+}
+
+std::vector<Claim> claimsAmongLanes(Graph& graph, const SymbolicEffects& source,
+                                    const SymbolicEffects& target) {
+  std::vector<Claim> claims;
+  const auto never = [&](Term condition) {
+    if (!condition.isZero())
+      claims.push_back({condition, graph.boolean(false), graph.boolean(true)});
+  };
+  const auto count = [&](const SymbolicEffects& side) {
+    Term sum = graph.constant(16, 0);
+    for (const SymbolicAccess& access : side.accesses)
+      if (isAtomicWrite(access))
+        sum = sum + zext(access.access.guard, 16);
+    return sum;
+  };
+  never(ugt(count(target), count(source)));
+  for (const SymbolicAccess& access : target.accesses)
+    if (mayWriteOwnLds(access) && !source.hasObjects())
+      never(access.access.guard & access.own);
+  if (source.orderPoints.empty())
+    return claims;
+  OrderChecker order(source, target);
+  for (const SymbolicEffects::OrderPoint& point : source.orderPoints)
+    order.check(point);
+  std::ranges::for_each(order.breaches, never);
+  return claims;
+}
+
+} // namespace wavecheck

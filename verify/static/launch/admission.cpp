@@ -1,0 +1,189 @@
+// Whether the runtime can find a kernel, start it where its code begins, and let it run to its end.
+
+#include "codegen/read/kernel_descriptor.h"
+#include "verify/static/launch/rules.h"
+#include "verify/static/launch/source_facts.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Function.h>
+#include <llvm/IR/Module.h>
+
+namespace wavecheck::launch {
+namespace {
+
+using std::to_string;
+
+constexpr Rule symbolRule{"kernel-symbol", "Kernel Descriptor"};
+constexpr Rule trapRule{"exceptions-enabled", "compute_pgm_rsrc2"};
+constexpr Rule capacityRule{"beyond-capacity", "Kernel Descriptor"};
+constexpr Rule pixelRule{"pixel-inputs", "AMDPAL"};
+constexpr Rule kindRule{"argument-kind", "Code Object Metadata, Kernel Argument Metadata Map"};
+
+void checkSymbols(const EntryPoint& entry, const llvm::Function& source) {
+  const MachineFunction& code = entry.code.function;
+  const auto& placements = entry.subject.assembly.placements;
+  if (const Stated offset = settingIn(code, "kernel_code_entry_byte_offset");
+      offset && offset->value != int64_t(kernelHeaderBytes))
+    entry.fault(symbolRule, "the code follows its header, but " + offset->text(), "it set to 256");
+  const auto kernel = placements.find(code.name), descriptor = placements.find(code.name + ".kd");
+  if (kernel == placements.end() ||
+      (descriptor == placements.end() && !code.settings.contains("user_sgpr_count")))
+    return;
+  if (descriptor != placements.end() && !code.settings.contains("metadata.lists_kernels"))
+    entry.report.assume("launch-settings");
+  if (kernel->second.alignment < 256)
+    entry.fault(symbolRule, "the kernel's code is not aligned to 256 bytes", "`.p2align 8` before it");
+  if (descriptor != placements.end() && descriptor->second.alignment < kernelDescriptorBytes)
+    entry.fault(symbolRule, "the kernel's descriptor is not aligned to 64 bytes", "`.p2align 6` before it");
+  if (kernel->second.isLocal && !source.hasLocalLinkage())
+    entry.fault(symbolRule, "the kernel's symbol is local, so the runtime cannot find it", "`.globl`");
+  if (code.settings.contains("metadata.lists_kernels") &&
+      !code.settings.contains("metadata.kernarg_segment_size"))
+    entry.fault(symbolRule, "the metadata does not list the kernel's descriptor",
+                "an entry with its `.symbol`");
+}
+
+/// IR's arithmetic never traps.
+void checkExceptions(const EntryPoint& entry) {
+  for (const auto& [name, value] : entry.code.function.settings) {
+    const bool isRegister = name == "config.0xb84c" ||
+                            (name == "pal.rsrc2" && entry.code.function.settings.contains("pal.compute") &&
+                             hasOwnRegisters(entry));
+    if (isRegister ? (value >> 24 & 0x7f) != 0
+                   : value != 0 && (name.starts_with(".amdhsa_exception_") || name == "enable_exception"))
+      entry.fault(trapRule,
+                  (isRegister ? "COMPUTE_PGM_RSRC2" : "`" + name + "`") +
+                      " makes arithmetic trap, which the source's does not",
+                  "no exception enabled");
+  }
+}
+
+int64_t mostItemsOf(const llvm::Function& source) {
+  int64_t least = 1, most = 1024;
+  const auto [first, second] =
+      source.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString().split(',');
+  return first.trim().getAsInteger(0, least) || second.trim().getAsInteger(0, most) || least < 1 ||
+                 least > most
+             ? 1024
+             : most;
+}
+
+void checkCapacity(const EntryPoint& entry, const llvm::Function& source) {
+  const Target& target = entry.subject.target;
+  const int64_t capacity = target.has("addressablelocalmemorysize163840") ? 160 << 10 : 64 << 10;
+  if (const Stated size = settingIn(entry.code.function, ".amdhsa_group_segment_fixed_size");
+      size && size->value > capacity)
+    entry.fault(capacityRule,
+                "a work-group can have " + to_string(capacity) + " bytes of LDS, but " + size->text(),
+                "less LDS");
+  const llvm::MDNode* shape = source.getMetadata("reqd_work_group_size");
+  for (unsigned axis = 0; axis < 3; ++axis)
+    if (const Stated size =
+            settingIn(entry.code.function, "metadata.reqd_workgroup_size." + to_string(axis))) {
+      const auto* wanted = shape && axis < shape->getNumOperands()
+                               ? llvm::mdconst::dyn_extract<llvm::ConstantInt>(shape->getOperand(axis))
+                               : nullptr;
+      if (!wanted || !wanted->equalsInt(size->value))
+        entry.fault(capacityRule, size->text() + ", which the source does not ask for", "the source's sizes");
+    }
+  const Stated items = settingIn(entry.code.function, "metadata.max_flat_workgroup_size");
+  if (!items || items->value <= 0)
+    return;
+  if (const int64_t wanted = mostItemsOf(source);
+      items->value < wanted && wanted <= 1024 && !source.hasMetadata("reqd_work_group_size"))
+    entry.fault(capacityRule,
+                "the source is for groups of up to " + to_string(wanted) + " work-items, but " +
+                    items->text(),
+                "it set to " + to_string(wanted));
+  // A group's waves share four SIMDs. A compiler may ask for more than fits if the code, or a callee, needs
+  // it.
+  const Stated& vgprs = entry.declared.vgprs;
+  const int64_t file = target.generation >= Generation::Gfx10 ? 1536 * 32 / target.waveSize
+                       : target.has("gfx90a-insts")           ? 512
+                                                              : 256;
+  const int64_t each = file / int64_t(llvm::divideCeil(items->value, 4 * target.waveSize));
+  if (vgprs && vgprs->value > each && !entry.usage.callsUnknownCode)
+    entry.fault(capacityRule,
+                "a wave of a group of " + to_string(items->value) + " work-items can have " +
+                    to_string(each) + " VGPRs, but " + vgprs->text(),
+                "fewer VGPRs, or smaller groups", {}, Verdict::Inconclusive);
+}
+
+/// Which of the inputs get their values is a matter for the comparison.
+void checkPixelInputs(const EntryPoint& entry, const llvm::Function& source) {
+  const MachineFunction& code = entry.code.function;
+  const bool isPal = entry.declared.isPal;
+  const Stated enabled = settingIn(code, isPal ? "pal.ps_input_ena" : "config.0x286cc");
+  if (!enabled || (isPal && !hasOwnRegisters(entry)))
+    return;
+  const Stated placed = settingIn(code, isPal ? "pal.ps_input_addr" : "config.0x286d0");
+  const auto initial = int64_t(source.getFnAttributeAsParsedInteger("InitialPSInputAddr"));
+  if ((enabled->value & 0x7f) == 0 && (initial & 0x7f) == 0)
+    entry.fault(pixelRule, "SPI_PS_INPUT_ENA enables no interpolation, so the hardware hangs",
+                "one of its first seven bits set");
+  if (isPal && placed && (placed->value & ~initial) != (enabled->value & ~initial))
+    entry.fault(pixelRule, "SPI_PS_INPUT_ADDR and SPI_PS_INPUT_ENA differ, which moves the inputs' registers",
+                "one value in both", {}, Verdict::Inconclusive);
+}
+
+/// The runtime fills in only what the metadata lists, and by its kind.
+void checkArgumentKinds(const EntryPoint& entry, const llvm::Function& source) {
+  constexpr unsigned ldsSpace = 3;
+  const Settings& settings = entry.code.function.settings;
+  for (const llvm::Argument& argument : source.args()) {
+    const std::string key = "metadata.args." + to_string(argument.getArgNo());
+    const bool isLds = argument.getType()->isPointerTy() &&
+                       argument.getType()->getPointerAddressSpace() == ldsSpace && !argument.hasByRefAttr();
+    if (settings.contains(key + ".offset") && settings.contains(key + ".is_lds") != isLds)
+      entry.fault(kindRule,
+                  "argument " + to_string(argument.getArgNo()) + (isLds ? " points" : " does not point") +
+                      " to LDS, but the metadata says otherwise",
+                  "`dynamic_shared_pointer` for such pointers alone");
+  }
+  const bool isAnyListed = llvm::any_of(settings, [](const auto& setting) {
+    return setting.first.starts_with("metadata.hidden_block_count") ||
+           setting.first.starts_with("metadata.hidden_group_size");
+  });
+  // Up to release 18, llc itself infers which of them a kernel does without.
+  if (!isAnyListed || entry.subject.target.llvmRelease <= 18)
+    return;
+  const auto require = [&](const std::string& kind) {
+    if (!settings.contains("metadata.hidden_" + kind + ".offset"))
+      entry.fault(kindRule, "the source may read hidden_" + kind + ", but the metadata does not list it",
+                  "an entry for it");
+  };
+  for (const std::string kind : {"block_count_", "group_size_", "remainder_", "global_offset_"})
+    for (const char axis : {'x', 'y', 'z'})
+      require(kind + axis);
+  require("grid_dims");
+  constexpr std::pair<const char*, const char*> optional[] = {
+      {"hostcall_buffer", "amdgpu-no-hostcall-ptr"},
+      {"multigrid_sync_arg", "amdgpu-no-multigrid-sync-arg"},
+      {"heap_v1", "amdgpu-no-heap-ptr"},
+      {"default_queue", "amdgpu-no-default-queue"},
+      {"completion_action", "amdgpu-no-completion-action"}};
+  for (const auto& [kind, attribute] : optional)
+    if (!source.hasFnAttribute(attribute))
+      require(kind);
+  if (entry.subject.target.generation < Generation::Gfx9)
+    for (const char* kind : {"private_base", "shared_base"})
+      require(kind);
+}
+
+} // namespace
+
+void checkAdmission(const EntryPoint& entry) {
+  const llvm::Function* source = entry.subject.source;
+  if (!source)
+    return;
+  checkExceptions(entry);
+  if (source->getCallingConv() == llvm::CallingConv::AMDGPU_PS)
+    checkPixelInputs(entry, *source);
+  if (!isKernel(*source))
+    return;
+  checkSymbols(entry, *source);
+  checkCapacity(entry, *source);
+  checkArgumentKinds(entry, *source);
+}
+
+} // namespace wavecheck::launch
