@@ -79,6 +79,23 @@ Term pointerThatShifts(Term condition) {
                                                                                               : Term();
 }
 
+bool isAcrossLanes(Term term) { return hasTrait(term, OpTraits::AcrossLanes); }
+
+/// Replaces terms in this lane alone: other lanes' values are left as they are.
+Substitution inThisLane(Graph& graph) {
+  return Substitution(graph,
+                      [](Term term, llvm::ArrayRef<Term>) { return isAcrossLanes(term) ? term : Term(); });
+}
+
+/// The parts of a concatenation, the lowest first.
+std::vector<Term> partsOf(Term term) {
+  if (!term.is(Op::Concat))
+    return {term};
+  std::vector<Term> parts = partsOf(term[1]);
+  llvm::append_range(parts, partsOf(term[0]));
+  return parts;
+}
+
 void save(const std::string& folder, const std::string& query) {
   makeFolder(folder);
   writeFile(folder + "/" + llvm::utohexstr(llvm::xxh3_64bits(query), /*LowerCase=*/true, 16) + ".smt2",
@@ -278,9 +295,7 @@ Answer Prover::byPlaceInWord(const Goal& goal, const Deadline& deadline) {
     return {};
   for (int64_t place = 0; place < 4; ++place) {
     // Other lanes' pointers may have other places.
-    Substitution fix(graph_, [](Term term, llvm::ArrayRef<Term>) {
-      return hasTrait(term, OpTraits::AcrossLanes) ? term : Term();
-    });
+    Substitution fix = inThisLane(graph_);
     fix.replace(pointer, insert(pointer, 0, graph_.constant(2, place)));
     Goal part{fix(goal.premise), fix(goal.a), fix(goal.b)};
     if (withoutSolver(part, deadline).status == impossible)
@@ -291,6 +306,27 @@ Answer Prover::byPlaceInWord(const Goal& goal, const Deadline& deadline) {
       return {};
   }
   return {impossible};
+}
+
+/// Splits on the first comparison of a guess with something else, if there is one.
+std::optional<Answer> Prover::byGuess(const Goal& goal, llvm::ArrayRef<Term> facts,
+                                      const Deadline& deadline) {
+  const auto isGuess = [&](Term term) { return guesses_.contains(term.id()); };
+  for (const Term term : coneOf(goal.failure(), isAcrossLanes).inner)
+    for (unsigned side = 0; side < 2 && term.is(Op::Eq); ++side) {
+      if (!std::ranges::all_of(partsOf(term[side]), isGuess) ||
+          std::ranges::any_of(variablesOf(term[1 - side]), isGuess))
+        continue;
+      Substitution right = inThisLane(graph_), wrong = inThisLane(graph_);
+      for (unsigned low = 0; const Term part : partsOf(term[side]))
+        right.replace(part, extract(term[1 - side], std::exchange(low, low + part.width()), part.width()));
+      wrong.replace(term, graph_.boolean(false));
+      Answer answer = findDifference(right(goal.premise), right(goal.a), right(goal.b), facts, deadline);
+      return answer.status != impossible
+                 ? answer
+                 : findDifference(wrong(goal.premise), wrong(goal.a), wrong(goal.b), facts, deadline);
+    }
+  return std::nullopt;
 }
 
 /// To Z3 an approximation is any function at all, which is no use where only one side has it.
@@ -330,6 +366,9 @@ Answer Prover::decide(Goal goal, const Deadline& deadline) {
 
 Answer Prover::findDifference(Term premise, Term a, Term b, llvm::ArrayRef<Term> facts,
                               const Deadline& deadline) {
+  if (std::optional<Answer> answer =
+          guesses_.empty() || deadline.passed() ? std::nullopt : byGuess({premise, a, b}, facts, deadline))
+    return *answer;
   // Pieces are smaller questions, and often the same one.
   if (a != b && a.is(Op::Concat) && a[1].width() % 8 == 0 && b.is(Op::Concat)) {
     const unsigned seam = a[1].width();

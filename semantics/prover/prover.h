@@ -24,6 +24,10 @@ public:
   /// From now on, whatever it finds impossible is also tried on random waves. See audit.h.
   void startAuditing() { audits_ = true; }
 
+  /// Says that a variable is a guess at some value, so that it pays to take apart the cases in which it is
+  /// right. Satisfiable then comes with a model that may have any value for it.
+  void noteGuess(Term variable) { guesses_.insert(variable.id()); }
+
   /// Whether `a` and `b` can differ while `premise` and all `facts` hold. Satisfiable comes with a model on
   /// which the scalar evaluator agrees.
   Answer findDifference(Term premise, Term a, Term b, llvm::ArrayRef<Term> facts, const Deadline& deadline);
@@ -49,6 +53,7 @@ private:
   Answer withoutSolver(const Goal& goal, const Deadline& deadline);
   Answer withCostlyUnknown(const Goal& goal, const Deadline& deadline);
   Answer byLargeDiagram(const Goal& goal, const Deadline& deadline);
+  std::optional<Answer> byGuess(const Goal& goal, llvm::ArrayRef<Term> facts, const Deadline& deadline);
   Answer byPlaceInWord(const Goal& goal, const Deadline& deadline);
   Answer byEnumerationAlone(Goal goal, const Deadline& deadline);
   Answer exhaustively(const Goal& goal, const Deadline& deadline);
@@ -62,6 +67,7 @@ private:
   enum class Progress : uint8_t { New, NeedsSolver, NeedsMore, Impossible };
   llvm::DenseMap<unsigned, Progress> progress_;
   llvm::DenseSet<unsigned> softened_; ///< The shapes that byLargeDiagram has tried.
+  llvm::DenseSet<unsigned> guesses_;
   bool maySolve_;
   bool audits_ = false;
   bool wantsSolver_ = false;

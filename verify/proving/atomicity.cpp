@@ -101,6 +101,19 @@ std::string obstacleAmongLanes(const SymbolicEffects& source, SymbolicEffects& t
   return "";
 }
 
+std::function<bool(const SymbolicAccess&)> firstGuesses(const SymbolicEffects& source,
+                                                        const SymbolicEffects& target) {
+  std::vector<SymbolicAccess> swaps;
+  for (const SymbolicAccess& access : target.accesses)
+    if (isAtomicWrite(access) && isAlsoLoaded(access, target) && !isAlsoLoaded(access, source))
+      swaps.push_back(access);
+  if (swaps.empty())
+    return {};
+  return [swaps](const SymbolicAccess& load) {
+    return std::ranges::any_of(swaps, [&](const SymbolicAccess& swap) { return overlap(load, swap); });
+  };
+}
+
 std::vector<Claim> claimsAmongLanes(Graph& graph, const SymbolicEffects& source,
                                     const SymbolicEffects& target) {
   std::vector<Claim> claims;

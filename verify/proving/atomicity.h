@@ -10,6 +10,10 @@ namespace wavecheck {
 /// needs.
 std::string obstacleAmongLanes(const SymbolicEffects& source, SymbolicEffects& target);
 
+/// Which of the target's plain loads only give a compare-and-swap loop its first guess. Empty if none does.
+std::function<bool(const SymbolicAccess&)> firstGuesses(const SymbolicEffects& source,
+                                                        const SymbolicEffects& target);
+
 /// That a lane makes no more atomic operations than in the source, since others could get in between two. And
 /// that it keeps nothing in LDS if the source has no variable or alloca to put there. And that no access
 /// passes an acquire or a release.

@@ -363,4 +363,12 @@ std::optional<std::vector<Claim>> refinementClaims(const Launch& launch, Symboli
   return std::move(builder.claims);
 }
 
+std::vector<Claim> valueClaims(const Launch& launch, SymbolicEffects& source, const Outcome& expected,
+                               SymbolicEffects& target, const Outcome& actual) {
+  ClaimBuilder builder(launch, source, target);
+  builder.results(expected, actual);
+  builder.finalMemory();
+  return std::move(builder.claims);
+}
+
 } // namespace wavecheck

@@ -132,6 +132,24 @@ public:
     return attempt;
   }
 
+  /// After a proof, shows the same of the runs in which each compare-and-swap loop has to go round again.
+  ProofAttempt withRetries(ProofAttempt proof) const {
+    auto guesses = firstGuesses(source_, target_);
+    if (!guesses || proof.result.verdict != Verdict::Proved)
+      return proof;
+    ProofOptions options = options_;
+    options.iterations = 2;
+    options.knownDefined = true;
+    options.claimFile.clear();
+    Refinement again(comparison_, options, deadline_);
+    again.target_.isOutdated = std::move(guesses);
+    const ProofAttempt retry = again.run();
+    return retry.result.verdict == Verdict::Proved
+               ? proof
+               : ProofAttempt{unproved("a compare-and-swap loop was not proved to try again rightly").result,
+                              retry.wantsSolver};
+  }
+
 private:
   ProofAttempt attemptProof() {
     const Outcome expected = runSource();
@@ -140,17 +158,22 @@ private:
     const Outcome actual = runTarget();
     if (electsLaneForAtomic(target_) && !electsLaneForAtomic(source_))
       return unproved("one lane makes an atomic operation for all");
-    std::optional<std::vector<Claim>> claims = refinementClaims(launch_, source_, expected, target_, actual);
+    std::optional<std::vector<Claim>> claims =
+        target_.isOutdated ? valueClaims(launch_, source_, expected, target_, actual)
+                           : refinementClaims(launch_, source_, expected, target_, actual);
     if (!claims)
       return unproved("the volatile accesses could not be paired");
     if (std::string obstacle = obstacleAmongLanes(source_, target_); !obstacle.empty())
       return unproved(std::move(obstacle));
-    llvm::append_range(*claims, claimsAmongLanes(graph_, source_, target_));
+    if (!target_.isOutdated)
+      llvm::append_range(*claims, claimsAmongLanes(graph_, source_, target_));
     fixChoices(*claims);
     if (options_.onlyZ3)
       return askZ3(*claims);
 
     Translation translation(launch_, prover_.graph(), [](Term) { return Term(); }, facts_);
+    for (const Term guess : target_.outdated)
+      prover_.noteGuess(translation(guess));
     const Answer longRun = findLongRun(translation);
     const bool ends = longRun.status == Satisfiability::Unsatisfiable;
     if (!ends && !canEndWithinBound(translation))
@@ -452,7 +475,8 @@ private:
 
 ProofAttempt proveRefinement(Comparison& comparison, const ProofOptions& options, const Deadline& deadline) {
   try {
-    return Refinement(comparison, options, deadline).run();
+    Refinement refinement(comparison, options, deadline);
+    return refinement.withRetries(refinement.run());
   } catch (const Unsupported& limit) {
     return {{.verdict = Verdict::Tested, .reason = limit.what()}};
   } catch (const FailedAudit& fault) {

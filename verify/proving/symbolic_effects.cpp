@@ -193,7 +193,14 @@ Bytes SymbolicEffects::readNow(const SymbolicAccess& load) {
   return readAfter(load, stores_, [&](const SymbolicAccess& piece) { return initialValue(piece); });
 }
 
-Bytes SymbolicEffects::read(const Access& access) { return readNow(add(Kind::Load, access)); }
+Bytes SymbolicEffects::read(const Access& access) {
+  const SymbolicAccess& load = add(Kind::Load, access);
+  Bytes value = readNow(load);
+  const Scope scope = access.guard.perLane() || access.address.perLane() ? Scope::Lane : Scope::Wave;
+  if (isOutdated && isOutdated(load))
+    value.bits = outdated.emplace_back(graph_.junk(value.bits.width(), scope));
+  return value;
+}
 
 void SymbolicEffects::write(const Access& access, Bytes value) {
   SymbolicAccess& store = add(Kind::Store, access);
@@ -203,7 +210,7 @@ void SymbolicEffects::write(const Access& access, Bytes value) {
 }
 
 Term SymbolicEffects::update(const Access& access, const std::function<Term(Term)>& change) {
-  const Term old = read(access).bits;
+  const Term old = readNow(add(Kind::Load, access)).bits;
   accesses.back().isAtomic = true;
   write(access, {change(old), graph_.constant(access.bytes, 0)});
   accesses.back().isAtomic = true;

@@ -43,6 +43,8 @@ public:
   std::function<bool(Term again, unsigned undecided)> unrollsAgain;
   /// May give an equal address in another form. For the target, that form is the source's.
   std::function<Term(const Access&)> restate;
+  /// Says which plain loads give any value at all, as if another wave had written there just after them.
+  std::function<bool(const SymbolicAccess&)> isOutdated;
   /// The side whose `invariant` and `noalias` promises apply. By default this one.
   const SymbolicEffects* promises = this;
 
@@ -51,6 +53,7 @@ public:
   std::vector<Term> unmodelled;
   std::vector<Term> beyondBound; ///< The conditions under which a loop ran on where unrolling stopped.
   std::vector<Term> escapingIndices;
+  std::vector<Term> outdated; ///< What such loads gave.
 
   /// An atomic or a fence of the source that orders other accesses, and the first access that is not before
   /// it.
