@@ -116,7 +116,6 @@ bool hasInlineAssembly(const llvm::Function& source, const Survey& survey) {
 }
 
 void refuseUnmodelled(const Instruction& instruction, const Target& target, const Survey& survey) {
-
   if (!survey.changesMode && mayEnableTraps(instruction))
     throw Unsupported("a write to the bits of MODE that enable traps");
   // Only the trap handler can write the first three, and the hardware changes the last.
