@@ -43,8 +43,16 @@ Witness loadWitness(const std::string& path) {
   return parseJson<Witness>(printJson(*inner), path);
 }
 
+bool needsWholeWave(Comparison& comparison) {
+  try {
+    return record(comparison, Side::Source).assumptions.contains("whole-waves");
+  } catch (const Unsupported&) {
+    return false; // The run itself says why.
+  }
+}
+
 /// Lays the command line's input over `witness`.
-void addGivenInput(const Comparison& comparison, const Knowledge* knowledge, const Arguments& arguments,
+void addGivenInput(Comparison& comparison, const Knowledge* knowledge, const Arguments& arguments,
                    Witness& witness) {
   bool namesFile = arguments.compilerCommand().empty();
   WitnessWords words{{arguments.operands().begin() + (namesFile ? 1 : 0), arguments.operands().end()},
@@ -54,6 +62,9 @@ void addGivenInput(const Comparison& comparison, const Knowledge* knowledge, con
   // An input that says which lanes are on is that of one wave.
   if (knowledge && (knowledge->groupSize || knowledge->groups) && !witness.inputs.contains("exec"))
     markAsOfGroup(witness);
+  // One lane runs unless the input says otherwise, but matrices need them all.
+  if (!isOfGroup(witness) && !witness.inputs.contains("exec") && needsWholeWave(comparison))
+    witness.inputs["exec"] = {llvm::APInt::getAllOnes(comparison.launch().exec.width())};
 }
 
 Replay replayOn(const Subject& subject, const Arguments& arguments, Witness witness) {

@@ -334,12 +334,7 @@ Replay replay(Comparison& comparison, const Witness& witness) {
       return GroupReporter(comparison).report(witness);
     const Recording source = record(comparison, Side::Source, {.tracing = true});
     const Recording target = record(comparison, Side::Target, {.tracing = true});
-    // One lane runs unless the input says otherwise, but matrices need them all.
-    Witness input = witness;
-    if (const Term exec = comparison.launch().exec; source.assumptions.contains("whole-waves"))
-      input.inputs.try_emplace(exec.graph().variable(exec).name,
-                               std::vector{llvm::APInt::getAllOnes(exec.width())});
-    return Judge(comparison, source, target, InstructionSet::Scalar).replay(input, Deadline(10));
+    return Judge(comparison, source, target, InstructionSet::Scalar).replay(witness, Deadline(10));
   } catch (const Unsupported& unsupported) {
     return {{.verdict = Verdict::Unsupported, .reason = unsupported.what()}};
   }

@@ -384,6 +384,9 @@ private:
       Term premise = translation(claim.premise, claim.lanes);
       if (claim.lanes == Claim::Lanes::Active && givenFacts(premise, facts).isZero())
         continue;
+      // A wave that must be full has no inactive lane.
+      if (claim.lanes == Claim::Lanes::Inactive && translation.facts(claim.lanes).back().isZero())
+        continue;
       if (!loopsEnd)
         premise = premise & withinBound(translation, claim.lanes);
       const Claim normal{premise, translation(claim.expected, claim.lanes),

@@ -82,6 +82,9 @@ private:
       if (!operand->getType()->isPointerTy() || (store && operand.getOperandNo() == 0))
         continue;
       const llvm::Value* object = llvm::getUnderlyingObject(operand, 0);
+      // Such a pointer is whatever its registers held, which may be the scratch descriptor.
+      if (llvm::isa<llvm::UndefValue>(object))
+        staysInObjects = false;
       if (object->getType()->getPointerAddressSpace() != space_ &&
           operand->getType()->getPointerAddressSpace() != space_)
         continue;
