@@ -24,7 +24,8 @@ std::string optBeside(const std::string& program) {
 }
 
 /// Tells a fault of the command or of the file from a verdict on the passes.
-void checkUsage(const Compilation& result, const std::string& opt, const std::string& path, const InputFile& input) {
+void checkUsage(const Compilation& result, const std::string& opt, const std::string& path,
+                const InputFile& input) {
   llvm::SmallVector<llvm::StringRef> groups;
   const auto says = [&](const llvm::Twine& pattern) {
     return llvm::Regex(pattern.str(), llvm::Regex::Newline).match(result.diagnostics, &groups);

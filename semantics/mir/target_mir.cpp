@@ -24,7 +24,8 @@ bool isOnlyComments(llvm::StringRef text) {
 bool rejoinsAtStart(const MachineInstr& instruction) {
   const auto writesMask = [&](const MachineInstr& earlier) {
     return !earlier.isPHI() &&
-           earlier.modifiesRegister(rejoinedLanes(instruction).getReg(), instruction.getMF()->getSubtarget().getRegisterInfo());
+           earlier.modifiesRegister(rejoinedLanes(instruction).getReg(),
+                                    instruction.getMF()->getSubtarget().getRegisterInfo());
   };
   return rejoinsLanes(instruction) &&
          std::none_of(instruction.getParent()->instr_begin(), instruction.getIterator(), writesMask);
@@ -72,7 +73,8 @@ public:
       return runBlock(*blocks_[block], waveAt(guard, std::move(state)));
     };
     const Arrival end = walkBlocks(successors, {start.guard(), start.state()}, meaning, start.effects());
-    MirExit exit{end.guard ? waveAt(end.guard, end.state) : start, end.guard ? end.guard : start.graph().boolean(false)};
+    MirExit exit{end.guard ? waveAt(end.guard, end.state) : start,
+                 end.guard ? end.guard : start.graph().boolean(false)};
     for (size_t index = 0; index < probes_.watchCount; ++index)
       exit.watched.push_back({exit.wave.state()[watchSlot(index)], exit.wave.state()[watchSlot(index) + 1]});
     return exit;
@@ -90,7 +92,8 @@ private:
     for (auto [entry, end] = probes_.watches.equal_range(instruction); entry != end; ++entry) {
       const auto& [index, place] = entry->second;
       // A pass may leave other lanes on at the end, when no instruction is left to see them.
-      const bool inEveryLane = !values.shapeOf(place).isVector() || (!inputs_.isSource && (!instruction || isExit(*instruction)));
+      const bool inEveryLane =
+          !values.shapeOf(place).isVector() || (!inputs_.isSource && (!instruction || isExit(*instruction)));
       const Term lanes = inEveryLane ? wave.graph().boolean(true) : wave.active();
       const Term value = given(lanes, values.get(place));
       Term* kept = &wave.state()[watchSlot(index)];
@@ -104,11 +107,13 @@ private:
     for (const MachineOperand& result : marker.all_defs()) {
       const auto input = probes_.inputs.find(&result);
       if (result.isTied())
-        values.define(result, values.read(marker.getOperand(marker.findTiedOperandIdx(result.getOperandNo())), 32));
+        values.define(result,
+                      values.read(marker.getOperand(marker.findTiedOperandIdx(result.getOperandNo())), 32));
       else if (input != probes_.inputs.end())
-        values.define(result, values.wave().graph().input(input->second, values.shapeOf(result).width,
-                                                          values.shapeOf(result).isVector() ? Scope::Lane : Scope::Wave,
-                                                          {Hint::Kind::Integer}));
+        values.define(
+            result, values.wave().graph().input(input->second, values.shapeOf(result).width,
+                                                values.shapeOf(result).isVector() ? Scope::Lane : Scope::Wave,
+                                                {Hint::Kind::Integer}));
     }
   }
 
@@ -122,7 +127,8 @@ private:
     takeIncoming(false);
     for (const MachineInstr& instruction : block.instrs())
       if (rejoinsAtStart(instruction))
-        values.wave().setExec(values.wave().exec() | zext(values.get(rejoinedLanes(instruction), 32), values.wave().exec().width()));
+        values.wave().setExec(values.wave().exec() |
+                              zext(values.get(rejoinedLanes(instruction), 32), values.wave().exec().width()));
     takeIncoming(true);
   }
 
@@ -132,7 +138,8 @@ private:
   }
 
   /// Lanes of `exec` that are off from here may be on again in any successor, whichever the wave goes to.
-  Edge edgeTo(const MachineBasicBlock& from, const MachineBasicBlock& to, Term condition, Wave wave, Term exec) const {
+  Edge edgeTo(const MachineBasicBlock& from, const MachineBasicBlock& to, Term condition, Wave wave,
+              Term exec) const {
     if (!from.isSuccessor(&to))
       throw Unsupported("branch to a block that is no successor");
     MirValues values(layout_, inputs_, wave);
@@ -151,7 +158,8 @@ private:
   Term apply(const MachineInstr& instruction, MirValues& values) const {
     const Wave& wave = values.wave();
     if (const unsigned line = code_.lines_.lookup(&instruction))
-      wave.effects().atLine(line, ite(wave.guard(), instruction.mayStore() ? wave.exec() : wave.exec().like(-1), 0));
+      wave.effects().atLine(
+          line, ite(wave.guard(), instruction.mayStore() ? wave.exec() : wave.exec().like(-1), 0));
     if (const auto printed = code_.printed_.find(&instruction); printed != code_.printed_.end())
       values.execute(printed->second);
     else if (isMarker(instruction))
@@ -175,7 +183,8 @@ private:
         exec = wave.exec();
       exit = isExit(instruction) ? &instruction : nullptr;
       if (const Term taken = apply(instruction, values)) {
-        const MachineOperand* target = llvm::find_if(instruction.operands(), [](const MachineOperand& each) { return each.isMBB(); });
+        const MachineOperand* target =
+            llvm::find_if(instruction.operands(), [](const MachineOperand& each) { return each.isMBB(); });
         edges.push_back(edgeTo(block, *target->getMBB(), remaining & taken, wave, exec));
         remaining = remaining & ~taken;
         wave.setGuard(wave.guard() & ~taken);

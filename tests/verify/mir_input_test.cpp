@@ -61,8 +61,7 @@ TEST(MirInput, JudgesEachFunctionByItsStage) {
       function("pseudo", "$sgpr0_sgpr1 = S_ADD_U64_PSEUDO $sgpr0_sgpr1, 1, implicit-def $scc") +
       function("lacking", "$vgpr0 = DS_READ_B32 $vgpr0, 0, 0, implicit $m0, implicit $exec\n"
                           "BUFFER_INVL2 implicit $exec");
-  EXPECT_THAT(verify(text, {"-run-pass=none"}),
-              testing::Each("proved"));
+  EXPECT_THAT(verify(text, {"-run-pass=none"}), testing::Each("proved"));
   // Waits can be checked only in what LLVM prints as assembly.
   EXPECT_THAT(verify(text, {"-run-pass=si-insert-waitcnts"}, {.functions = {"pseudo", "lacking"}}),
               ElementsAre("unsupported: pseudo-instruction S_ADD_U64_PSEUDO",
@@ -106,8 +105,10 @@ TEST(MirInput, NamesTheCauseOfBadInput) {
 Verdict compare(llvm::StringRef before, const std::string& after) {
   MirProgram program({"a.mir", function("f", before)}, LlcFlags({"-mcpu=gfx900"}));
   const llvm::MachineFunction& source = *program.file().find("f");
-  return checkAllocatedMir({.name = "f", .before = *program.codeOf(source),
-                            .after = readAssembly("f:\n" + after + "\ns_endpgm", "after"), .target = program.targetOf(source),
+  return checkAllocatedMir({.name = "f",
+                            .before = *program.codeOf(source),
+                            .after = readAssembly("f:\n" + after + "\ns_endpgm", "after"),
+                            .target = program.targetOf(source),
                             .interface = [&] { return describeInterface(program.file(), source); }},
                            {})
       .verdict;

@@ -11,7 +11,6 @@
 namespace wavecheck {
 namespace {
 
-
 constexpr uint64_t stackAlignment = 16;
 
 /// The objects whose addresses are used. A spill slot needs none.
@@ -31,13 +30,15 @@ bool namesStack(const llvm::MachineFunction& function) {
 }
 
 /// An object's index in the later version. MIR is printed without dead objects, which renumbers the others.
-std::optional<int> twinOf(int index, const llvm::MachineFrameInfo& before, const llvm::MachineFrameInfo& after) {
+std::optional<int> twinOf(int index, const llvm::MachineFrameInfo& before,
+                          const llvm::MachineFrameInfo& after) {
   const auto isAlike = [&](const llvm::MachineFrameInfo& frame, int other) {
     return (other < 0) == (index < 0) && frame.getObjectSize(other) == before.getObjectSize(index) &&
            frame.isSpillSlotObjectIndex(other) == before.isSpillSlotObjectIndex(index) &&
            (index >= 0 || frame.getObjectOffset(other) == before.getObjectOffset(index));
   };
-  size_t rank = llvm::count_if(llvm::seq(before.getObjectIndexBegin(), index), [&](int other) { return isAlike(before, other); });
+  size_t rank = llvm::count_if(llvm::seq(before.getObjectIndexBegin(), index),
+                               [&](int other) { return isAlike(before, other); });
   for (const int other : llvm::seq(after.getObjectIndexBegin(), after.getObjectIndexEnd()))
     if (isAlike(after, other) && rank-- == 0)
       return other;
@@ -51,7 +52,8 @@ MirFrames::MirFrames(const llvm::MachineFunction& before, const llvm::MachineFun
   Graph& graph = *launch.graph;
   const llvm::MachineFrameInfo &earlier = before.getFrameInfo(), &later = after.getFrameInfo();
   const std::set<int> objects = addressedObjects(before);
-  wasLaidOut_ = !namesStack(after) && later.getStackSize() > 0 && (namesStack(before) || later.getStackSize() > earlier.getStackSize());
+  wasLaidOut_ = !namesStack(after) && later.getStackSize() > 0 &&
+                (namesStack(before) || later.getStackSize() > earlier.getStackSize());
   hasFrame_ = wasLaidOut_ || !objects.empty();
   if (!hasFrame_) {
     // No private memory is the function's own, so all of it is compared.
@@ -78,7 +80,9 @@ MirFrames::MirFrames(const llvm::MachineFunction& before, const llvm::MachineFun
     const uint64_t bytes = earlier.getObjectSize(index);
     if (offset > own_memory::objectsStart || bytes > own_memory::objectsStart)
       throw Unsupported("stack frame over 1 MiB");
-    const auto overlaps = [&](const auto& other) { return offset < other.second && other.first < offset + bytes; };
+    const auto overlaps = [&](const auto& other) {
+      return offset < other.second && other.first < offset + bytes;
+    };
     if (index >= 0 && (llvm::any_of(taken, overlaps) || offset % earlier.getObjectAlign(index).value() != 0))
       throw Unsupported("stack objects that overlap or are misaligned");
     taken[offset] = std::max(taken[offset], offset + bytes);
@@ -87,9 +91,11 @@ MirFrames::MirFrames(const llvm::MachineFunction& before, const llvm::MachineFun
       addresses_[{&after, *twin}] = addresses_[{&before, index}];
 
     // The source may access these words. Those of its arguments come with values.
-    launch.stackWords.resize(std::max<size_t>(launch.stackWords.size(), (offset + bytes + (realigns ? alignment : 0) + 3) / 4));
+    launch.stackWords.resize(
+        std::max<size_t>(launch.stackWords.size(), (offset + bytes + (realigns ? alignment : 0) + 3) / 4));
     for (uint64_t word = offset / 4; index < 0 && 4 * word < offset + bytes; ++word)
-      launch.stackWords[word] = graph.input("stack[" + std::to_string(word) + "]", 32, Scope::Lane, {Hint::Kind::Integer});
+      launch.stackWords[word] =
+          graph.input("stack[" + std::to_string(word) + "]", 32, Scope::Lane, {Hint::Kind::Integer});
   }
   listStoredWords();
 }
@@ -103,9 +109,12 @@ void MirFrames::listStoredWords() {
       stored.insert(operand.getIndex());
   });
   for (const int index : stored)
-    for (int64_t offset = 0; offset + 4 <= std::min(before_.getFrameInfo().getObjectSize(index), mostBytesOfObject) &&
-                             storedWords_.size() < mostWords; offset += 4)
-      storedWords_.emplace_back("%stack." + std::to_string(index) + "+" + std::to_string(offset), addressOf(before_, index) + offset);
+    for (int64_t offset = 0;
+         offset + 4 <= std::min(before_.getFrameInfo().getObjectSize(index), mostBytesOfObject) &&
+         storedWords_.size() < mostWords;
+         offset += 4)
+      storedWords_.emplace_back("%stack." + std::to_string(index) + "+" + std::to_string(offset),
+                                addressOf(before_, index) + offset);
 }
 
 Term MirFrames::addressOf(const llvm::MachineFunction& function, int index) const {
@@ -121,8 +130,9 @@ void MirFrames::enter(Wave& entry) const {
   const ir::FunctionInfo info = ir::infoOf(after_);
   const std::optional<Register> pointer = registerNamed(llvm::StringRef(info.stackPointer).upper());
   if (hasFrame_ && pointer && !info.isEntryFunction)
-    entry.set(*pointer, shl(entry.launch().stackPointer,
-                            ir::scalesStackPointer(entry.target()) ? llvm::Log2_32(entry.graph().waveSize()) : 0));
+    entry.set(*pointer,
+              shl(entry.launch().stackPointer,
+                  ir::scalesStackPointer(entry.target()) ? llvm::Log2_32(entry.graph().waveSize()) : 0));
 }
 
 } // namespace wavecheck

@@ -28,8 +28,9 @@ Instructions instructionsThat(bool (*qualifies)(const MachineInstr&), const llvm
 
 unsigned widthOf(const MachineOperand& operand, unsigned waveSize) {
   const llvm::MachineFunction& function = *operand.getParent()->getMF();
-  return operand.getSubReg() != 0 ? function.getSubtarget().getRegisterInfo()->getSubRegIdxSize(operand.getSubReg())
-                                  : shapeOf(function, operand.getReg(), waveSize).width;
+  return operand.getSubReg() != 0
+             ? function.getSubtarget().getRegisterInfo()->getSubRegIdxSize(operand.getSubReg())
+             : shapeOf(function, operand.getReg(), waveSize).width;
 }
 
 bool isValue(const MachineOperand& operand) {
@@ -43,14 +44,16 @@ bool isValue(const MachineOperand& operand) {
 std::string nameOf(const MachineOperand& operand) {
   std::string name;
   const llvm::MachineFunction& function = *operand.getParent()->getMF();
-  llvm::raw_string_ostream(name) << llvm::printReg(operand.getReg(), function.getSubtarget().getRegisterInfo(),
+  llvm::raw_string_ostream(name) << llvm::printReg(operand.getReg(),
+                                                   function.getSubtarget().getRegisterInfo(),
                                                    operand.getSubReg(), &function.getRegInfo());
   return name;
 }
 
 class Pairer {
 public:
-  Pairer(const llvm::MachineFunction& before, const llvm::MachineFunction& after, unsigned waveSize, bool onlyVirtual)
+  Pairer(const llvm::MachineFunction& before, const llvm::MachineFunction& after, unsigned waveSize,
+         bool onlyVirtual)
       : waveSize_(waveSize), onlyVirtual_(onlyVirtual), exitsBefore_(instructionsThat(isExit, before)),
         exitsAfter_(instructionsThat(isExit, after)), markersAfter_(instructionsThat(isMarker, after)) {
     if (instructionsThat(isMarker, before).size() != markersAfter_.size())
@@ -69,7 +72,8 @@ public:
 
 private:
   bool isWatched(const MachineOperand& operand) const {
-    return isValue(operand) && (onlyVirtual_ ? operand.getReg().isVirtual() : operand.isUse() && !operand.isUndef());
+    return isValue(operand) &&
+           (onlyVirtual_ ? operand.getReg().isVirtual() : operand.isUse() && !operand.isUndef());
   }
 
   /// The operand in the same place, which passes may have renamed.
@@ -85,7 +89,8 @@ private:
   void watchBoth(size_t index, const MachineOperand& operand, llvm::ArrayRef<const MachineInstr*> laterOnes) {
     pairing_.before.watches.emplace(operand.getParent(), MirProbes::Watch{index, operand});
     for (const MachineInstr* later : laterOnes)
-      pairing_.after.watches.emplace(later, MirProbes::Watch{index, operand.getReg().isPhysical() ? operand : twinOf(operand, *later)});
+      pairing_.after.watches.emplace(
+          later, MirProbes::Watch{index, operand.getReg().isPhysical() ? operand : twinOf(operand, *later)});
   }
 
   size_t addValue(const MachineOperand& operand) {
@@ -120,7 +125,8 @@ private:
       }
       const bool isPhysical = operand.getReg().isPhysical();
       const unsigned width = widthOf(operand, waveSize_);
-      const auto [entry, isNew] = results_.try_emplace({isPhysical ? operand.getReg().id() : operand.getOperandNo(), isPhysical ? 0 : width});
+      const auto [entry, isNew] = results_.try_emplace(
+          {isPhysical ? operand.getReg().id() : operand.getOperandNo(), isPhysical ? 0 : width});
       Instructions laterOnes;
       if (isNew) {
         entry->second = addValue(operand);
@@ -149,7 +155,8 @@ private:
 
 } // namespace
 
-void MirPairing::addResult(const llvm::MachineFunction& first, const llvm::MachineFunction& second, llvm::MCRegister reg) {
+void MirPairing::addResult(const llvm::MachineFunction& first, const llvm::MachineFunction& second,
+                           llvm::MCRegister reg) {
   for (auto [function, probes] : {std::pair(&first, &before), std::pair(&second, &after)}) {
     Instructions ends = instructionsThat(isExit, *function);
     ends.push_back(nullptr);
@@ -160,7 +167,8 @@ void MirPairing::addResult(const llvm::MachineFunction& first, const llvm::Machi
   values.push_back({"$" + llvm::StringRef(first.getSubtarget().getRegisterInfo()->getName(reg)).lower()});
 }
 
-MirPairing pairOperands(const llvm::MachineFunction& before, const llvm::MachineFunction& after, unsigned waveSize, bool onlyVirtual) {
+MirPairing pairOperands(const llvm::MachineFunction& before, const llvm::MachineFunction& after,
+                        unsigned waveSize, bool onlyVirtual) {
   return Pairer(before, after, waveSize, onlyVirtual).take();
 }
 
@@ -181,10 +189,12 @@ std::string unwrittenInput(const std::string& holder, unsigned word, Scope scope
   return "undef " + holder + (scope == Scope::Lane ? ".v" : ".s") + std::to_string(word);
 }
 
-MirInputs inputsOfChecked(Graph& graph, const llvm::MachineFunction& function, std::function<Term(int)> frameAddress) {
+MirInputs inputsOfChecked(Graph& graph, const llvm::MachineFunction& function,
+                          std::function<Term(int)> frameAddress) {
   return {.unwritten =
               [&graph, names = stableNames(function)](llvm::Register holder, unsigned word, Scope scope) {
-                const std::string name = names.contains(holder) ? names.at(holder) : "phi" + std::to_string(holder.id());
+                const std::string name =
+                    names.contains(holder) ? names.at(holder) : "phi" + std::to_string(holder.id());
                 return graph.input(unwrittenInput(name, word, scope), 32, scope, {Hint::Kind::Integer});
               },
           .open = [&graph](unsigned width, Scope scope) { return graph.junk(width, scope); },
@@ -198,10 +208,12 @@ MirLines::MirLines(const TargetMir& code) {
   const llvm::MachineBasicBlock* block = nullptr;
   for (const MachineInstr* instruction : code.instructions()) {
     llvm::raw_string_ostream out(texts_.emplace_back());
-    instruction->print(out, slots, /*IsStandalone=*/false, /*SkipOpers=*/false, /*SkipDebugLoc=*/true, /*AddNewLine=*/false,
-                       function.getSubtarget().getInstrInfo());
-    lines_.push_back({unsigned(lines_.size() + 1), texts_.back(), std::exchange(block, instruction->getParent()) != instruction->getParent(),
-                      instruction->mayStore() && !instruction->memoperands_empty() && !isSpill(*instruction)});
+    instruction->print(out, slots, /*IsStandalone=*/false, /*SkipOpers=*/false, /*SkipDebugLoc=*/true,
+                       /*AddNewLine=*/false, function.getSubtarget().getInstrInfo());
+    lines_.push_back(
+        {unsigned(lines_.size() + 1), texts_.back(),
+         std::exchange(block, instruction->getParent()) != instruction->getParent(),
+         instruction->mayStore() && !instruction->memoperands_empty() && !isSpill(*instruction)});
   }
 }
 
@@ -215,7 +227,8 @@ void provideScratch(const llvm::MachineFunction& function, Wave& entry) {
     return;
   ir::FunctionInfo info = ir::infoOf(function);
   for (const std::string& name : {info.scratchDescriptor, info.arguments["privateSegmentBuffer"].registers})
-    if (const std::optional<Register> reg = registerNamed(llvm::StringRef(name).upper()); reg && reg->count == 4)
+    if (const std::optional<Register> reg = registerNamed(llvm::StringRef(name).upper());
+        reg && reg->count == 4)
       entry.set(*reg, scratchDescriptor(entry.graph()));
 }
 

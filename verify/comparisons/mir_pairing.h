@@ -19,19 +19,21 @@ struct MirPairing {
   MirProbes after;
 
   /// Watches a physical register at every end of both functions.
-  void addResult(const llvm::MachineFunction& first, const llvm::MachineFunction& second, llvm::MCRegister reg);
+  void addResult(const llvm::MachineFunction& first, const llvm::MachineFunction& second,
+                 llvm::MCRegister reg);
 };
 
-/// Pairs the operands of markers and exits. With `onlyVirtual`, each virtual operand is a value of its own, in
-/// their order. Throws Unsupported.
-MirPairing pairOperands(const llvm::MachineFunction& before, const llvm::MachineFunction& after, unsigned waveSize,
-                        bool onlyVirtual);
+/// Pairs the operands of markers and exits. With `onlyVirtual`, each virtual operand is a value of its own,
+/// in their order. Throws Unsupported.
+MirPairing pairOperands(const llvm::MachineFunction& before, const llvm::MachineFunction& after,
+                        unsigned waveSize, bool onlyVirtual);
 
 /// For each virtual register, a name that passes keep: its own, or its rank among those that have none.
 llvm::DenseMap<llvm::Register, std::string> stableNames(const llvm::MachineFunction& function);
 
 /// What a function takes in when it is the one that is checked: any bits wherever it leaves them open.
-MirInputs inputsOfChecked(Graph& graph, const llvm::MachineFunction& function, std::function<Term(int)> frameAddress);
+MirInputs inputsOfChecked(Graph& graph, const llvm::MachineFunction& function,
+                          std::function<Term(int)> frameAddress);
 /// The name of such an input for a word that has not been written.
 std::string unwrittenInput(const std::string& holder, unsigned word, Scope scope);
 

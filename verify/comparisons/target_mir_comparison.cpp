@@ -44,8 +44,9 @@ Launch launchFor(Graph& graph, const MirSubject& subject) {
   forEachOperand(subject.before, [&](const MachineOperand& operand) {
     if (operand.isGlobal() && operand.getGlobal()->getAddressSpace() == llvm::AMDGPUAS::LOCAL_ADDRESS) {
       const llvm::GlobalValue& global = *operand.getGlobal();
-      launch.symbols[global.getName().str()] = graph.input("@" + global.getName().str(), 16, Scope::Wave) &
-                                               -int64_t(global.getPointerAlignment(global.getDataLayout()).value());
+      launch.symbols[global.getName().str()] =
+          graph.input("@" + global.getName().str(), 16, Scope::Wave) &
+          -int64_t(global.getPointerAlignment(global.getDataLayout()).value());
     }
   });
   return launch;
@@ -58,8 +59,9 @@ std::set<unsigned> unusedResultsOf(const llvm::MachineFunction& function) {
   forEachInstruction(function, [&](const MachineInstr& instruction) {
     std::erase_if(results, [&](unsigned reg) { return instruction.readsRegister(reg, registers); });
     for (const MachineOperand& result : instruction.defs())
-      if (result.isReg() && result.getReg().isPhysical() && !result.isDead() && !instruction.isMetaInstruction() &&
-          instruction.getParent()->succ_empty() && llvm::StringRef(registers->getName(result.getReg())).contains("GPR") &&
+      if (result.isReg() && result.getReg().isPhysical() && !result.isDead() &&
+          !instruction.isMetaInstruction() && instruction.getParent()->succ_empty() &&
+          llvm::StringRef(registers->getName(result.getReg())).contains("GPR") &&
           registerOf(function, result.getReg()))
         results.insert(result.getReg().id());
   });
@@ -82,9 +84,12 @@ public:
         if (writes(subject.after, reg))
           pairing_.addResult(subject.before, subject.after, reg);
     bool endsProgram = false;
-    forEachInstruction(subject.before, [&](const MachineInstr& each) { endsProgram |= opcodeName(each).starts_with("S_ENDPGM"); });
+    forEachInstruction(subject.before, [&](const MachineInstr& each) {
+      endsProgram |= opcodeName(each).starts_with("S_ENDPGM");
+    });
     if (!endsProgram)
-      pairing_.addResult(subject.before, subject.after, physicalNamed(subject.before, target_.waveSize == 64 ? "EXEC" : "EXEC_LO"));
+      pairing_.addResult(subject.before, subject.after,
+                         physicalNamed(subject.before, target_.waveSize == 64 ? "EXEC" : "EXEC_LO"));
   }
 
   const Launch& launch() const override { return launch_; }
@@ -95,7 +100,8 @@ public:
     AnyNaNs effects(graph_, inner);
     std::map<std::pair<unsigned, unsigned>, Term> chosen;
     const MirInputs inputs{
-        .unwritten = [&](llvm::Register holder, unsigned word, Scope scope) {
+        .unwritten =
+            [&](llvm::Register holder, unsigned word, Scope scope) {
               Term& value = chosen[{holder.id(), word}];
               return value = value ? value : unwrittenInSource(holder, word, scope);
             },
@@ -115,7 +121,8 @@ public:
     effects.assume("mir-liveness");
     const llvm::MachineFunction& function = after_.layout().function();
     const MirExit exit = after_.run(
-        enter(effects), inputsOfChecked(graph_, function, [&](int index) { return frames_.addressOf(function, index); }),
+        enter(effects),
+        inputsOfChecked(graph_, function, [&](int index) { return frames_.addressOf(function, index); }),
         pairing_.after);
     Outcome outcome = outcomeOf(exit, effects);
     if (const Term yes = graph_.boolean(true); exit.finished != yes)
@@ -127,18 +134,21 @@ private:
   static bool writes(const llvm::MachineFunction& function, llvm::MCRegister reg) {
     bool found = false;
     forEachInstruction(function, [&](const MachineInstr& each) {
-      found |= !each.isMetaInstruction() && each.modifiesRegister(reg, function.getSubtarget().getRegisterInfo());
+      found |=
+          !each.isMetaInstruction() && each.modifiesRegister(reg, function.getSubtarget().getRegisterInfo());
     });
     return found;
   }
 
   /// A Wave takes each register on entry to be the input of its name, so this gives it a hint for testing.
   void declareInputs() {
-    const bool hasFloats = llvm::any_of(before_.instructions(), [](const MachineInstr* each) { return opcodeName(*each).contains("_F32"); });
+    const bool hasFloats = llvm::any_of(
+        before_.instructions(), [](const MachineInstr* each) { return opcodeName(*each).contains("_F32"); });
     for (const Register& word : before_.layout().physicalWords())
       if (word.file == RegisterFile::Sgpr || isVector(word)) {
-        const Term input = graph_.input(registerName(word), 32, isVector(word) ? Scope::Lane : Scope::Wave,
-                                        {isVector(word) && hasFloats ? Hint::Kind::Float : Hint::Kind::Integer});
+        const Term input =
+            graph_.input(registerName(word), 32, isVector(word) ? Scope::Lane : Scope::Wave,
+                         {isVector(word) && hasFloats ? Hint::Kind::Float : Hint::Kind::Integer});
         arguments_.push_back({registerName(word), "i32", {input}, {std::nullopt}});
       }
   }
@@ -174,7 +184,8 @@ private:
     const auto reg = allocatedFor_.find(holder);
     if (reg == allocatedFor_.end() || (reg->second.file != RegisterFile::Sgpr && !isVector(reg->second)))
       return graph_.arbitrary(32);
-    return graph_.input(registerName({reg->second.file, reg->second.index + word}), 32, scope, {Hint::Kind::Integer});
+    return graph_.input(registerName({reg->second.file, reg->second.index + word}), 32, scope,
+                        {Hint::Kind::Integer});
   }
 
   Wave enter(Effects& effects) const {
