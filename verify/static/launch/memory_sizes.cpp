@@ -137,7 +137,11 @@ void checkScratchSize(const EntryPoint& entry) {
     entry.fault(dynamicStackRule,
                 "the source has an alloca of no fixed size, but " + declared.dynamicStack->text(),
                 "it set to 1");
-  if (isFixed && usage.recursion)
+  const bool promisesNoRecursion =
+      source && llvm::all_of(withCallees(*source), [&](const llvm::Function* function) {
+        return function == source || function->doesNotRecurse();
+      });
+  if (isFixed && usage.recursion && !promisesNoRecursion)
     entry.fault(dynamicStackRule,
                 cite(usage.recursion) + " is a recursive call, but " + declared.dynamicStack->text(),
                 "it set to 1", usage.recursion);
