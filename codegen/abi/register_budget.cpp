@@ -1,5 +1,6 @@
 #include "codegen/abi/register_budget.h"
 
+#include "codegen/target/group_sizes.h"
 #include "codegen/target/release.h"
 
 #include <llvm/IR/Function.h>
@@ -47,7 +48,7 @@ std::pair<unsigned, unsigned> rangeOf(const llvm::Function& function, llvm::Stri
 
 unsigned vgprBudget(const llvm::Function& function, const Target& target) {
   const RegisterPool pool = poolOf(target);
-  const unsigned groupSize = rangeOf(function, "amdgpu-flat-work-group-size", {1, 1024}).second;
+  const unsigned groupSize = groupSizesOf(function).most;
   const unsigned simds = target.generation >= Generation::Gfx10 && target.has("cumode") ? 2 : 4;
   const auto forOneGroup = unsigned(llvm::divideCeil(llvm::divideCeil(groupSize, target.waveSize), simds));
   const auto [leastWaves, mostWaves] =

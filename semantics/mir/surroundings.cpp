@@ -1,5 +1,6 @@
 #include "semantics/mir/surroundings.h"
 
+#include "codegen/target/group_sizes.h"
 #include "semantics/ir/function_rules.h"
 #include "semantics/ir/memory.h"
 #include "semantics/mir/opcodes.h"
@@ -76,9 +77,7 @@ uint64_t workItemLimit(const llvm::Function& function, unsigned axis) {
   if (const llvm::MDNode* sizes = function.getMetadata("reqd_work_group_size");
       sizes && sizes->getNumOperands() == 3)
     return llvm::mdconst::extract<llvm::ConstantInt>(sizes->getOperand(axis))->getZExtValue();
-  uint64_t limit = 1024;
-  const llvm::StringRef range = function.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
-  return range.split(',').second.trim().getAsInteger(0, limit) ? 1024 : limit;
+  return groupSizesOf(function).most;
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "verify/comparisons/work_group.h"
 
+#include "codegen/target/group_sizes.h"
 #include "support/errors.h"
 #include "verify/core/knowledge.h"
 
@@ -63,11 +64,9 @@ void narrowTo(const Knowledge& knowledge, const llvm::Function& function, GroupL
 
 WorkGroup::WorkGroup(Graph& graph, const Subject& subject) : graph_(graph), subject_(subject) {
   const llvm::Function& function = subject.source;
-  if (const std::vector<uint32_t> range = numbersIn(function, "amdgpu-flat-work-group-size");
-      range.size() == 2 && range[0] <= range[1] && range[1] <= largestGroup) {
-    group_.leastItems = range[0];
-    group_.mostItems = range[1];
-  }
+  const GroupSizes sizes = groupSizesOf(function);
+  group_.leastItems = sizes.least;
+  group_.mostItems = sizes.most;
   if (const std::vector<uint32_t> most = numbersIn(function, "amdgpu-max-num-workgroups"); most.size() == 3)
     std::ranges::copy(most, group_.mostGroups.begin());
   group_.size = requiredSize(function);
@@ -86,8 +85,7 @@ Launch WorkGroup::plainLaunch() const {
   if (isSmall)
     launch.precondition = launch.precondition & eq(launch.exec & int64_t(~lanes), 0);
   launch.isOnlyWave = group_.mostItems <= graph_.waveSize() ||
-                      (isGraphicsStage(subject_.source) &&
-                       numbersIn(subject_.source, "amdgpu-flat-work-group-size").size() != 2);
+                      (isGraphicsStage(subject_.source) && !groupSizesOf(subject_.source).isStated);
   return launch;
 }
 

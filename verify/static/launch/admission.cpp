@@ -1,6 +1,7 @@
 // Whether the runtime can find a kernel, start it where its code begins, and let it run to its end.
 
 #include "codegen/read/kernel_descriptor.h"
+#include "codegen/target/group_sizes.h"
 #include "verify/static/launch/rules.h"
 #include "verify/static/launch/source_facts.h"
 
@@ -58,16 +59,6 @@ void checkExceptions(const EntryPoint& entry) {
   }
 }
 
-int64_t mostItemsOf(const llvm::Function& source) {
-  int64_t least = 1, most = 1024;
-  const auto [first, second] =
-      source.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString().split(',');
-  return first.trim().getAsInteger(0, least) || second.trim().getAsInteger(0, most) || least < 1 ||
-                 least > most
-             ? 1024
-             : most;
-}
-
 void checkCapacity(const EntryPoint& entry, const llvm::Function& source) {
   const Target& target = entry.subject.target;
   const int64_t capacity = target.has("addressablelocalmemorysize163840") ? 160 << 10 : 64 << 10;
@@ -89,8 +80,8 @@ void checkCapacity(const EntryPoint& entry, const llvm::Function& source) {
   const Stated items = settingIn(entry.code.function, "metadata.max_flat_workgroup_size");
   if (!items || items->value <= 0)
     return;
-  if (const int64_t wanted = mostItemsOf(source);
-      items->value < wanted && wanted <= 1024 && !source.hasMetadata("reqd_work_group_size"))
+  if (const int64_t wanted = groupSizesOf(source).most;
+      items->value < wanted && !source.hasMetadata("reqd_work_group_size"))
     entry.fault(capacityRule,
                 "the source is for groups of up to " + to_string(wanted) + " work-items, but " +
                     items->text(),

@@ -1,5 +1,6 @@
 // What a wave starts with: the registers that are enabled, and the float modes.
 
+#include "codegen/target/group_sizes.h"
 #include "codegen/target/release.h"
 #include "verify/static/launch/rules.h"
 #include "verify/static/launch/source_facts.h"
@@ -27,20 +28,10 @@ bool doesWithout(const llvm::Function* source, const std::string& input) {
   return source && source->hasFnAttribute("amdgpu-no-" + input);
 }
 
-int64_t largestGroup(const llvm::Function& source) {
-  int64_t size = 1024;
-  source.getFnAttribute("amdgpu-flat-work-group-size")
-      .getValueAsString()
-      .split(',')
-      .second.trim()
-      .getAsInteger(10, size);
-  return size;
-}
-
 bool isAlwaysZero(const llvm::Function& source, unsigned axis) {
   const llvm::MDNode* shape = source.getMetadata("reqd_work_group_size");
   if (!shape || shape->getNumOperands() != 3)
-    return largestGroup(source) == 1;
+    return groupSizesOf(source).most == 1;
   const auto* size = llvm::mdconst::dyn_extract<llvm::ConstantInt>(shape->getOperand(axis));
   return size && size->isOne();
 }
@@ -92,11 +83,11 @@ void checkKernelSource(const EntryPoint& entry, const llvm::Function& source) {
         entry.fault(inputRule, "the source uses its arguments, but " + pointer->text(), "it set to 1");
   // The runtime refuses larger groups by this number, and the code may count on that.
   const Stated largest = settingIn(entry.code.function, "metadata.max_flat_workgroup_size");
-  if (largest && largest->value > largestGroup(source) && largestGroup(source) > 0)
+  if (largest && largest->value > groupSizesOf(source).most)
     entry.fault(groupSizeRule,
-                "the source is for groups of up to " + to_string(largestGroup(source)) + " work-items, but " +
-                    largest->text(),
-                "it set to " + to_string(largestGroup(source)));
+                "the source is for groups of up to " + to_string(groupSizesOf(source).most) +
+                    " work-items, but " + largest->text(),
+                "it set to " + to_string(groupSizesOf(source).most));
 }
 
 /// The kinds of float that the code computes with under MODE.

@@ -1,0 +1,17 @@
+#include "codegen/target/group_sizes.h"
+
+#include <llvm/IR/Function.h>
+
+namespace wavecheck {
+
+GroupSizes groupSizesOf(const llvm::Function& function) {
+  const auto [least, most] =
+      function.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString().split(',');
+  const GroupSizes any;
+  GroupSizes stated{.isStated = true};
+  if (least.trim().getAsInteger(0, stated.least) || most.trim().getAsInteger(0, stated.most))
+    return any;
+  return any.least <= stated.least && stated.least <= stated.most && stated.most <= any.most ? stated : any;
+}
+
+} // namespace wavecheck

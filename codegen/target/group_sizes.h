@@ -1,0 +1,19 @@
+#pragma once
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace wavecheck {
+
+/// How many work-items a function's work-groups may have.
+struct GroupSizes {
+  unsigned least = 1;
+  unsigned most = 1024;
+  bool isStated = false;
+};
+
+/// By "amdgpu-flat-work-group-size". As in LLVM, a range that is malformed or too wide states nothing.
+GroupSizes groupSizesOf(const llvm::Function& function);
+
+} // namespace wavecheck
