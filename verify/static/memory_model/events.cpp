@@ -1,3 +1,4 @@
+#include "codegen/target/group_sizes.h"
 #include "verify/static/memory_model/source_steps.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -100,13 +101,7 @@ class EventFinder {
 public:
   EventFinder(const llvm::Function& source, const DescribedCode& code)
       : source_(source), code_(code), steps_(source), symbols_(symbolsIn(code.function)) {
-    unsigned largestGroup = 1024;
-    source.getFnAttribute("amdgpu-flat-work-group-size")
-        .getValueAsString()
-        .split(',')
-        .second.trim()
-        .getAsInteger(10, largestGroup);
-    isOneWave_ = largestGroup <= code.target.waveSize || requiresOneWave();
+    isOneWave_ = groupSizesOf(source).most <= code.target.waveSize || requiresOneWave();
   }
 
   SourceEvents find() {
@@ -133,7 +128,6 @@ public:
       settlePresence(event);
     out_.isPartlyChecked |= mayChangePlaces();
     out_.plain.assign(plain_.begin(), plain_.end());
-    out_.allVolatile = ~notVolatile_ & (traffic::loads | traffic::stores);
     return std::move(out_);
   }
 
@@ -185,8 +179,10 @@ private:
     block_->push_back({&instruction, traffic, out_.events.size()});
     Event& event = out_.events.emplace_back(
         Event{.instruction = &instruction, .kind = kind, .isInLoop = isInLoop_, .dominator = last_});
-    if (kind != EventKind::Fence)
+    if (kind != EventKind::Fence) {
       last_ = out_.events.size() - 1;
+      stored_.clear();
+    }
     return event;
   }
 
@@ -239,33 +235,32 @@ private:
                          (isVolatile || access.isAtomic()) &&
                          !(isLoad && ordering == AtomicOrdering::Unordered && !isUsedWhole(access));
     if (!isVolatile || !isEvent)
-      notVolatile_ |= global;
+      out_.notVolatile.add(global, origins);
     // An atomic may become a loop that begins with a plain load.
     if (!isEvent || (!isLoad && !store))
       plain_.insert(
           {!store, !isEvent && !isLoad, !isEvent && access.isAtomic(), reach.global, reach.lds, origins});
     if (!isEvent) {
-      block_->push_back({&access, traffic});
+      block_->push_back({.instruction = &access, .traffic = traffic, .origins = origins});
       if (store && reach.global && !reach.mayVanish)
         noteStore(*store, origins, bytes);
       return;
     }
 
     const bool mayMerge = mayJoinNeighbour(access, pointer);
+    const unsigned storedBefore = store ? bytesStoredThrough(origins) : 0;
     Event& event =
         addEvent(access, isLoad ? EventKind::Load : (store ? EventKind::Store : EventKind::Atomic), traffic);
     event.mayBeGlobal = reach.global;
     event.mayBeLds = reach.lds;
-    event.origins = origins;
+    event.origins = block_->back().origins = origins;
     event.isVolatile = isVolatile;
     event.mayBeLoad = mayChangeNothing(access);
     if (store && llvm::isa<llvm::UndefValue>(store->getValueOperand()))
       event.presence = Presence::Optional;
     else if (ordering == AtomicOrdering::Unordered || mayMerge)
       event.presence = Presence::UnlessFolded;
-    if (store)
-      event.storedBefore = bytesStoredThrough(origins);
-    stored_.clear();
+    event.storedBefore = storedBefore;
     if (isVolatile) {
       event.coherence = Scope::System;
       return;
@@ -365,7 +360,7 @@ private:
     if (!writes || isInlined)
       out_.constants |= origin::untraced;
     plain_.insert({true, writes, writes, true, true});
-    notVolatile_ |= traffic::loads | (writes ? traffic::stores : 0);
+    out_.notVolatile.add(traffic::loads | (writes ? traffic::stores : 0), origin::untraced);
     const Traffic accesses =
         traffic::loads | traffic::lds | (writes ? traffic::stores | traffic::ldsFills : 0);
     block_->push_back({&call, isIntrinsic ? accesses : traffic::all});
@@ -385,7 +380,6 @@ private:
   SourceEvents out_;
   std::set<PlainAccess> plain_;
   llvm::StringSet<> symbols_;
-  Traffic notVolatile_ = 0;
   bool isOneWave_ = false;
 
   // Of the block that is being read.

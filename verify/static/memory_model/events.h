@@ -27,6 +27,19 @@ constexpr Traffic calls = 32;
 constexpr Traffic all = 63;
 } // namespace traffic
 
+/// What runs in some part of the source.
+struct Mixture {
+  Traffic kinds = 0;
+  Origins loaded = 0; ///< The addresses of its loads from global memory.
+  Origins stored = 0;
+
+  void add(Traffic traffic, Origins addresses) {
+    kinds |= traffic;
+    loaded |= traffic & traffic::loads ? addresses : 0;
+    stored |= traffic & traffic::stores ? addresses : 0;
+  }
+};
+
 /// A release, which holds before an event, or an acquire, which holds after it.
 struct Order {
   const llvm::Instruction* cause = nullptr; ///< The event itself, or a fence.
@@ -36,7 +49,7 @@ struct Order {
       true; ///< Against global memory and barriers. Among themselves, LDS accesses keep their order.
   bool writesBack = true;
   /// What may run between the fence and the event, and so cannot be told from what the fence is about.
-  Traffic between = 0;
+  Mixture between;
 };
 using Orders = llvm::SmallVector<Order, 1>;
 
@@ -89,8 +102,8 @@ struct SourceEvents {
   std::vector<PlainAccess> plain;
   Orders afterEntry;
   Orders beforeExit;
-  Origins constants = 0;         ///< The addresses of loads that may move across any fence.
-  Traffic allVolatile = 0;       ///< Loads or stores, if the function has no others.
+  Origins constants = 0; ///< The addresses of loads that may move across any fence.
+  Mixture notVolatile;
   bool hasOpaqueCode = false;    ///< Inline assembly or an inlined callee, which may hold barriers and calls.
   bool hasBufferAtomics = false; ///< On GFX12, whose scope is taken on trust.
   bool mayEndEarly = false;      ///< By a trap or a kill.

@@ -15,6 +15,7 @@ using Block = const llvm::BasicBlock*;
 
 /// How many steps and blocks one search looks at.
 constexpr size_t reach = 1024;
+constexpr Mixture anything{traffic::all, origin::untraced, origin::untraced};
 
 enum class Side : uint8_t { Before, After };
 
@@ -127,7 +128,8 @@ private:
       Order& order = orders.emplace_back(*step.fence);
       order.between = trafficUpTo(&step, side, starts, event);
       tied_[size_t(side)].insert(step.instruction);
-      if (order.between == 0)
+      addOtherArms(order.between, at.block, side, starts);
+      if (order.between.kinds == 0)
         exact_[size_t(side)].insert(step.instruction);
       // Of a long run of fences, the others keep their own events.
       if (constexpr size_t mostFences = 4; orders.size() == mostFences)
@@ -143,11 +145,19 @@ private:
            (load && load->getOrdering() == AtomicOrdering::SequentiallyConsistent);
   }
 
+  /// Whether a step is a store whose own release leaves nothing earlier for a load to wait for.
+  bool completesAllBefore(const SourceStep& step, const SourceStep& load) const {
+    return step.traffic == traffic::stores && step.event && isSequentiallyConsistent(*step.instruction) &&
+           out_.events[*step.event].presence == Event::Presence::Sure &&
+           step.instruction->getParent() == load.instruction->getParent() &&
+           llvm::getAtomicSyncScopeID(step.instruction) == llvm::getAtomicSyncScopeID(load.instruction);
+  }
+
   /// What runs on any path between `starts` and a fence. With no fence, it is what runs on any path at all
   /// and is not sequentially consistent.
-  Traffic trafficUpTo(const SourceStep* fence, Side side, llvm::ArrayRef<Gap> starts,
+  Mixture trafficUpTo(const SourceStep* fence, Side side, llvm::ArrayRef<Gap> starts,
                       const SourceStep* event) const {
-    Traffic traffic = 0;
+    Mixture mixture;
     llvm::SmallVector<Gap, 8> pending(starts);
     llvm::SmallPtrSet<Block, 8> seen;
     auto enter = [&](Block block) {
@@ -156,7 +166,7 @@ private:
     };
     for (size_t left = reach; !pending.empty(); --left) {
       if (left == 0)
-        return traffic::all;
+        return anything;
       Gap& at = pending.back();
       const llvm::ArrayRef<SourceStep> steps = stepsIn(at.block);
       if (at.index == (side == Side::Before ? 0 : steps.size())) {
@@ -169,12 +179,44 @@ private:
       }
       const SourceStep& step = steps[side == Side::Before ? --at.index : at.index++];
       // An acquire may follow the last turn of a loop that waits for a flag.
-      if (&step == fence || (&step == event && side == Side::After))
+      if (&step == fence || (&step == event && side == Side::After) ||
+          (!fence && completesAllBefore(step, *event)))
         pending.pop_back();
       else if (fence || !isSequentiallyConsistent(*step.instruction))
-        traffic |= step.traffic;
+        mixture.add(step.traffic, step.origins);
     }
-    return traffic;
+    return mixture;
+  }
+
+  /// The code may run all arms of a branch in turn, in any order. So an arm that leads to the fence, or from
+  /// it, may come between it and an event of another arm.
+  void addOtherArms(Mixture& mixture, Block fence, Side side, llvm::ArrayRef<Gap> starts) const {
+    const auto isPastArms = [&](Block block) {
+      return llvm::any_of(starts, [&](const Gap& start) {
+        return side == Side::Before ? steps_.postDominators.dominates(block, start.block)
+                                    : steps_.dominators.dominates(block, start.block);
+      });
+    };
+    if (isPastArms(fence))
+      return;
+    llvm::SmallVector<Block, 8> pending{fence};
+    llvm::SmallPtrSet<Block, 8> seen{fence};
+    size_t work = 0;
+    const auto enter = [&](Block block) {
+      if (isPastArms(block) || !seen.insert(block).second)
+        return;
+      pending.push_back(block);
+      work += 1 + stepsIn(block).size();
+      for (const SourceStep& step : stepsIn(block).take_front(reach))
+        mixture.add(step.traffic, step.origins);
+    };
+    while (!pending.empty() && work < reach)
+      if (side == Side::Before)
+        llvm::for_each(llvm::successors(pending.pop_back_val()), enter);
+      else
+        llvm::for_each(llvm::predecessors(pending.pop_back_val()), enter);
+    if (work >= reach)
+      mixture = anything;
   }
 
   void keepUntied(Event& fence) {

@@ -34,8 +34,12 @@ struct Closest {
   std::optional<Flaw> flaw;
   unsigned rank = 0;
 
-  void offer(Flaw other, unsigned likeness) {
-    const unsigned otherRank = 2 * likeness + unsigned(other.kind > Flaw::Kind::Incoherent);
+  /// An instruction that has its write-back, and only fails to wait for it, is the nearest to being right.
+  void offer(Flaw other, unsigned likeness, const DescribedCode& code) {
+    const bool hasWriteBack = other.kind == Flaw::Kind::InFlight && other.first < code.size() &&
+                              code[other.first].has(Trait::WritesBack);
+    const unsigned otherRank =
+        3 * likeness + unsigned(other.kind > Flaw::Kind::Incoherent) + unsigned(hasWriteBack);
     if (!flaw || otherRank > rank)
       *this = {std::move(other), otherRank};
   }
@@ -65,7 +69,7 @@ public:
       flaw = paths_.flawAtExits();
     if (flaw)
       report(*flaw);
-    if (source_.isPartlyChecked || passedOver_ || paths_.isExhausted())
+    if (source_.isPartlyChecked || passedOver_ || paths_.isExhausted() || paths_.hasExcused())
       report_.assume("orders-hold");
     if (source_.hasBufferAtomics)
       report_.assume("buffer-atomics-in-l2");
@@ -158,7 +162,7 @@ private:
           closest = {};
           break;
         }
-        closest.offer(std::move(*flaw), likenessOf(index, event));
+        closest.offer(std::move(*flaw), likenessOf(index, event), code_);
       }
       if (closest.flaw)
         return closest.flaw;
@@ -201,8 +205,8 @@ private:
       return missingForFence(event, event.isInLoop ? 0 : placement.afterAcquire);
     const bool isBarrier = event.kind == EventKind::Arrive || event.kind == EventKind::Depart;
     const bool isPinned = isBarrier || !event.releases.empty();
-    const bool followsStores =
-        llvm::any_of(event.releases, [](const Order& order) { return !(order.between & traffic::stores); });
+    const bool followsStores = llvm::any_of(
+        event.releases, [](const Order& order) { return !(order.between.kinds & traffic::stores); });
     const size_t start =
         std::max(placement.afterAll, followsStores ? afterStores(event, placement.afterAcquire) : 0);
     std::optional<size_t> fit = firstFit(event, start, order_.size(), false);
@@ -259,7 +263,7 @@ private:
     for (size_t place = from; place < end && paths_.spend(); ++place)
       if (const size_t index = order_[place]; mayStandFor(index, event) && !(skipsPlain && mayBePlain(index)))
         if (std::optional<Flaw> flaw = paths_.flawOf(event, index))
-          closest.offer(std::move(*flaw), likenessOf(index, event));
+          closest.offer(std::move(*flaw), likenessOf(index, event), code_);
   }
 
   std::optional<Flaw> explain(const Event& event, size_t start) {

@@ -75,6 +75,18 @@ Traffic PathChecker::trafficOn(Counter counter, size_t index) const {
          (counter == Counter::Data ? traffic::lds : globalTraffic | traffic::ldsFills);
 }
 
+bool PathChecker::offends(const Order& order, size_t index, Traffic traffic) {
+  const bool isAccess = index < code_.size() && code_[index].memory != MemoryClass::None;
+  const Origins address = isAccess ? accesses_[index].origins : origin::untraced;
+  Traffic excused = order.between.kinds;
+  if (!mayComeFrom(address, order.between.loaded))
+    excused &= ~traffic::loads;
+  if (!mayComeFrom(address, order.between.stored))
+    excused &= ~traffic::stores;
+  hasExcused_ |= (traffic & excused) != 0;
+  return (traffic & ~excused) != 0;
+}
+
 bool PathChecker::endsWave(size_t index) const {
   return index == code_.size() ? !isCalled_ && !returnsAtEnd_
                                : code_[index].branching == Branching::EndProgram;
@@ -139,6 +151,14 @@ std::optional<Flaw> PathChecker::flawInItself(const Event& event, size_t index) 
 }
 
 std::optional<Flaw> PathChecker::flawOf(const Event& event, size_t index) {
+  const bool hadExcused = hasExcused_;
+  std::optional<Flaw> flaw = findFlaw(event, index);
+  if (flaw)
+    hasExcused_ = hadExcused;
+  return flaw;
+}
+
+std::optional<Flaw> PathChecker::findFlaw(const Event& event, size_t index) {
   const Anchor anchor{index, &event};
   if (std::optional<Flaw> flaw = flawInItself(event, index))
     return flaw;
@@ -179,7 +199,6 @@ std::optional<Flaw> PathChecker::checkRelease(const Anchor& anchor, const Order&
   if (order.ordersLds && order.scope >= Scope::Group)
     kinds |= (isLdsAccess ? 0 : traffic::lds) |
              (order.scope == Scope::Group && caches_.releaseWaitsForFills() ? traffic::ldsFills : 0);
-  kinds &= ~order.between;
   // A wave that ends waits for everything, and a callee begins by waiting for all but stores.
   const bool calls = anchor.index < code_.size() && code_.calls(anchor.index);
   for (Counter counter : {Counter::Load, Counter::Sample, Counter::Bvh, Counter::Store, Counter::Data})
@@ -196,7 +215,7 @@ std::optional<Flaw> PathChecker::findInFlight(const Anchor& anchor, const Order&
                                               Traffic kinds) {
   const unsigned question = unsigned(counter) << 8 | kinds;
   const bool storesOutlastCalls = counter == Counter::Store && (kinds & traffic::stores);
-  bool passedTwin = false;
+  bool passedAny = false;
   Search search;
   auto goBack = [&](size_t index, uint32_t inFlight) {
     if (inFlight == 0 || quiet_.contains({index, question}))
@@ -211,18 +230,18 @@ std::optional<Flaw> PathChecker::findInFlight(const Anchor& anchor, const Order&
   while (const std::optional<Search::Node> node = spend() ? search.next() : std::nullopt) {
     const bool isCallers = node->index == code_.size();
     const bool isCall = !isCallers && code_.calls(node->index);
-    const bool isOfKind =
-        isCallers || (isCall ? storesOutlastCalls : trafficOn(counter, node->index) & kinds);
-    const bool isSame = isOfKind && isTwin(anchor, order, node->index);
-    if (isOfKind && !isSame)
+    const Traffic traffic = !isCallers && !isCall ? trafficOn(counter, node->index) & kinds
+                            : storesOutlastCalls  ? traffic::stores
+                                                  : 0;
+    if (traffic != 0 && !isTwin(anchor, order, node->index) && offends(order, node->index, traffic))
       return Flaw{
           Kind::InFlight, order.cause,      isCallers ? outside : node->index,
           anchor.index,   search.wayBack(), "`" + spellWait(counter, 0, code_.target.generation) + "`"};
-    passedTwin |= isSame;
-    if (!isCall || counter == Counter::Store)
+    passedAny |= traffic != 0;
+    if (!isCallers && (!isCall || counter == Counter::Store))
       goBack(node->index, inFlightBefore(code_[node->index], counter, node->state));
   }
-  if (!passedTwin)
+  if (!passedAny)
     quiet_.insert({anchor.index, question});
   return std::nullopt;
 }
@@ -232,7 +251,7 @@ std::optional<Flaw> PathChecker::findInFlight(const Anchor& anchor, const Order&
 std::optional<Flaw> PathChecker::findDirty(const Anchor& anchor, const Order& order) {
   const Generation generation = code_.target.generation;
   const Counter counter = generation >= Generation::Gfx10 ? Counter::Store : Counter::Load;
-  const Traffic dirtying = (traffic::stores | traffic::barriers | traffic::calls) & ~order.between;
+  constexpr Traffic dirtying = traffic::stores | traffic::barriers | traffic::calls;
   const std::string wait = "`" + spellWait(counter, 0, generation) + "`";
   const bool isAwaited = endsWave(anchor.index) || (counter == Counter::Load && anchor.index < code_.size() &&
                                                     code_.calls(anchor.index));
@@ -247,7 +266,8 @@ std::optional<Flaw> PathChecker::findDirty(const Anchor& anchor, const Order& or
   goBack(anchor.index, isAwaited ? 0 : noWait);
   while (const std::optional<Search::Node> node = spend() ? search.next() : std::nullopt) {
     const size_t index = node->index;
-    if (index == code_.size() || ((accesses_[index].traffic & dirtying) && !isTwin(anchor, order, index)))
+    if (index == code_.size() ||
+        (!isTwin(anchor, order, index) && offends(order, index, accesses_[index].traffic & dirtying)))
       return Flaw{Kind::Dirty,  order.cause,      index == code_.size() ? outside : index,
                   anchor.index, search.wayBack(), caches_.spellWriteBack(order.scope) + " and then " + wait};
     if (caches_.writtenBackBy(code_.instruction(index), code_[index]) < order.scope)
@@ -277,8 +297,7 @@ std::optional<Flaw> PathChecker::checkAcquire(const Anchor& anchor, const Order&
 std::optional<Flaw> PathChecker::checkVolatile(const Anchor& anchor) {
   if (!accesses_[anchor.index].mayBeGlobal)
     return std::nullopt;
-  const Order order{.cause = anchor.event->instruction,
-                    .between = Traffic(globalTraffic & ~events_.allVolatile)};
+  const Order order{.cause = anchor.event->instruction, .between = events_.notVolatile};
   std::optional<Flaw> flaw = findOvertaking(anchor, order, code_[anchor.index].counters.front(), 0);
   if (flaw)
     flaw->kind = Kind::VolatileInFlight;
@@ -304,7 +323,7 @@ std::optional<Flaw> PathChecker::findOvertaking(const Anchor& anchor, const Orde
     auto state = std::bit_cast<State>(node->state);
     if (isTwin(anchor, order, index) || (index == code_.size() && !returnsAtEnd_))
       continue;
-    const Traffic traffic = index < code_.size() ? accesses_[index].traffic & ~order.between : 0;
+    const Traffic traffic = index < code_.size() ? accesses_[index].traffic : 0;
     const bool calls = index < code_.size() && code_.calls(index);
     std::optional<Counter> pending;
     for (const auto& [number, counter] : llvm::enumerate(counters)) {
@@ -317,10 +336,11 @@ std::optional<Flaw> PathChecker::findOvertaking(const Anchor& anchor, const Orde
       if (since < mostCounted && index < code_.size() && raises(code_[index], counter))
         ++since;
     }
-    const bool goesOut = leaves(index) || (traffic & traffic::calls);
+    const Traffic barred = (pending ? globalTraffic | traffic::calls : 0) |
+                           (state[0] != 0 ? traffic::loads | traffic::calls : 0);
     const bool ends = endsWave(index) && !events_.mayEndEarly;
-    if ((pending && (goesOut || (traffic & globalTraffic))) ||
-        (state[0] != 0 && (goesOut || ends || (traffic & traffic::loads)))) {
+    if ((barred != 0 && leaves(index)) || (state[0] != 0 && ends) ||
+        offends(order, index, traffic & barred)) {
       std::vector<size_t> path = search.wayBack();
       std::ranges::reverse(path);
       std::string fix = pending ? "`" + spellWait(*pending, 0, code_.target.generation) + "`" : "";

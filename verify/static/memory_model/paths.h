@@ -38,6 +38,8 @@ public:
   /// The work is limited, so that it grows no faster than the code. Once it is used up, nothing has a flaw.
   bool spend(size_t steps = 1);
   bool isExhausted() const { return budget_ == 0; }
+  /// Whether something was found flawless only because an access was taken for one that needs no order.
+  bool hasExcused() const { return hasExcused_; }
 
 private:
   /// The instruction under test, for the event that it may stand for.
@@ -51,6 +53,9 @@ private:
   bool endsWave(size_t index) const;
   bool leaves(size_t index) const;
   Traffic trafficOn(Counter counter, size_t index) const;
+  /// Whether `traffic` of an instruction breaks an order, since it cannot be what runs in between.
+  bool offends(const Order& order, size_t index, Traffic traffic);
+  std::optional<Flaw> findFlaw(const Event& event, size_t index);
 
   std::optional<Flaw> checkRelease(const Anchor& anchor, const Order& order);
   std::optional<Flaw> findInFlight(const Anchor& anchor, const Order& order, Counter counter, Traffic kinds);
@@ -68,6 +73,7 @@ private:
   bool isCalled_;
   bool returnsAtEnd_;
   size_t budget_;
+  bool hasExcused_ = false;
   std::array<Traffic, counterCount> counted_{}; ///< All that the code has on each counter.
   llvm::DenseSet<std::pair<size_t, unsigned>>
       quiet_; ///< Instructions at which a search found nothing in flight.

@@ -5,6 +5,7 @@
 #include "verify/static/memory_model/pairing.h"
 #include "verify/static/memory_model/source_steps.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
@@ -15,6 +16,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
 
@@ -67,10 +69,48 @@ bool isGlobal(const llvm::Value& pointer) {
   return llvm::AMDGPU::isFlatGlobalAddrSpace(pointer.getType()->getPointerAddressSpace());
 }
 
+/// Through a global or flat pointer, or through a buffer.
+bool mayReachGlobal(const llvm::Type& type) {
+  using namespace llvm::AMDGPUAS;
+  return type.isPtrOrPtrVectorTy() &&
+         !llvm::is_contained<unsigned>({LOCAL_ADDRESS, PRIVATE_ADDRESS, REGION_ADDRESS},
+                                       type.getPointerAddressSpace());
+}
+
+/// By a store, an atomic or an intrinsic. One that takes no pointer may take a descriptor as words.
 bool storesGlobally(const llvm::Instruction& instruction) {
+  if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
+    if (call->onlyReadsMemory() || call->onlyAccessesInaccessibleMemory() || call->isAssumeLikeIntrinsic())
+      return false;
+    const bool takesPointer = llvm::any_of(
+        call->args(), [](const llvm::Use& argument) { return argument->getType()->isPtrOrPtrVectorTy(); });
+    return llvm::any_of(call->args(), [&](const llvm::Use& argument) {
+      const llvm::Type& type = *argument->getType();
+      return takesPointer ? mayReachGlobal(type) && !call->onlyReadsMemory(argument.getOperandNo())
+                          : type.isVectorTy() && type.isIntOrIntVectorTy(32);
+    });
+  }
   const std::optional<llvm::MemoryLocation> location = llvm::MemoryLocation::getOrNone(&instruction);
-  return location && !llvm::isa<llvm::LoadInst>(instruction) && isGlobal(*location->Ptr) &&
+  return location && !llvm::isa<llvm::LoadInst>(instruction) && mayReachGlobal(*location->Ptr->getType()) &&
          !llvm::isa<llvm::UndefValue>(instruction.getOperand(0));
+}
+
+/// Whether a function, or any that it calls in turn, may store to global memory.
+bool mayStore(const llvm::Function& root) {
+  llvm::SmallSetVector<const llvm::Function*, 8> functions;
+  functions.insert(&root);
+  for (size_t next = 0; next < functions.size(); ++next) {
+    if (functions[next]->isDeclaration())
+      return true;
+    for (const llvm::Instruction& instruction : llvm::instructions(*functions[next])) {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      if (storesGlobally(instruction) || (call && call->isIndirectCall() && !call->onlyReadsMemory()))
+        return true;
+      if (call && call->getCalledFunction() && !call->getIntrinsicID() && !call->onlyReadsMemory())
+        functions.insert(call->getCalledFunction());
+    }
+  }
+  return false;
 }
 
 /// Whether an access can be known to reach a variable, to a compiler that sees through all it can.
@@ -110,17 +150,23 @@ public:
   /// One of the reads that an address can belong to, if every one of them may follow a write.
   std::optional<Clobber> clobberOf(const MachineAccess& load) {
     std::optional<Clobber> found;
+    bool mayBeFresh = false;
     for (const auto& [read, origins] : reads_) {
       if (load.variable.empty() ? !mayComeFrom(load.origins, origins) : !mayResolveTo(*read, load.variable))
         continue;
-      found = clobberOf(*read);
-      if (!found)
-        break;
+      const std::optional<Clobber> clobber = clobberOf(*read);
+      found = clobber ? clobber : found;
+      mayBeFresh |= !clobber;
     }
-    return found;
+    isUnsure_ |= found && mayBeFresh;
+    return mayBeFresh ? std::nullopt : found;
   }
 
-  /// Whether a write was passed over that may be in dead code, or for want of time.
+  /// Whether the source asks for scalar loads from buffers, which it thereby declares constant.
+  bool readsScalarBuffers() const { return readsScalarBuffers_; }
+
+  /// Whether a load was let pass that may be stale: a write may be in dead code, the load may be one of
+  /// several reads, or time ran out.
   bool isUnsure() const { return isUnsure_; }
 
 private:
@@ -157,27 +203,47 @@ private:
            (!isFence || llvm::isPotentiallyReachable(lastAtomicRead_, &instruction, nullptr, &dominators_));
   }
 
-  /// An intrinsic may ask for a scalar load, and so may inline assembly or an inlined callee.
+  /// Inline assembly and an inlined callee may hold any load.
   void addCall(const llvm::CallBase& call) {
     const llvm::Function* callee = call.getCalledFunction();
-    if (callee && !callee->isIntrinsic() && symbols_.contains(callee->getName())) {
-      if (callee->isDeclaration() || llvm::any_of(llvm::instructions(*callee), storesGlobally))
-        writes_.push_back({nullptr, &call});
+    if (callee && callee->isIntrinsic())
+      return addIntrinsic(call);
+    if (!call.isIndirectCall() && !(callee && symbols_.contains(callee->getName()))) {
+      reads_.emplace_back(&call, origin::untraced);
       return;
     }
-    const bool takesAddress = llvm::any_of(call.args(), [](const llvm::Use& argument) {
-      const llvm::Type* type = argument->getType();
-      return type->isPointerTy() || (type->isVectorTy() && type->isIntOrIntVectorTy(32));
-    });
-    if (takesAddress || !callee || !callee->isIntrinsic())
-      reads_.emplace_back(&call, origin::untraced);
+    const auto [stores, isNew] = calleesThatStore_.try_emplace(callee, true);
+    if (isNew && callee)
+      stores->second = mayStore(*callee);
+    if (stores->second)
+      writes_.push_back({nullptr, &call});
+  }
+
+  /// Of AMDGPU's own intrinsics, only those for scalar buffer loads become scalar loads.
+  void addIntrinsic(const llvm::CallBase& call) {
+    if (storesGlobally(call))
+      writes_.push_back({nullptr, &call});
+    const llvm::Function& callee = *call.getCalledFunction();
+    readsScalarBuffers_ |= callee.getName().contains(".s.buffer.load");
+    if (callee.isTargetIntrinsic() || !call.mayReadFromMemory() || call.onlyAccessesInaccessibleMemory())
+      return;
+    for (const llvm::Use& argument : call.args())
+      if (mayReachGlobal(*argument->getType()) && !call.onlyWritesMemory(argument.getOperandNo()))
+        reads_.emplace_back(&call, originsOf(*argument));
+  }
+
+  /// The bytes that a load or a copy reads.
+  static std::optional<llvm::MemoryLocation> readBy(const llvm::Instruction& read) {
+    if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&read))
+      return llvm::MemoryLocation::getForSource(copy);
+    return llvm::isa<llvm::LoadInst>(read) ? llvm::MemoryLocation::getOrNone(&read) : std::nullopt;
   }
 
   std::optional<Clobber> clobberOf(const llvm::Instruction& read) {
     const auto [known, isNew] = clobbers_.try_emplace(&read);
-    const auto* load = llvm::dyn_cast<llvm::LoadInst>(&read);
-    if (!isNew || !load || readsConstant(read, *load->getPointerOperand()) ||
-        load->hasMetadata("amdgpu.noclobber"))
+    const std::optional<llvm::MemoryLocation> bytes = readBy(read);
+    isUnsure_ |= !bytes && llvm::isa<llvm::CallBase>(read);
+    if (!isNew || !bytes || readsConstant(read, *bytes->Ptr) || read.hasMetadata("amdgpu.noclobber"))
       return known->second;
     for (const auto& [unused, write, isAcquire] : writes_) {
       if (questionsLeft_ == 0) {
@@ -185,28 +251,27 @@ private:
         return std::nullopt;
       }
       --questionsLeft_;
-      if (write == load || !llvm::isPotentiallyReachable(write, load, nullptr, &dominators_) ||
-          !(isAcquire ? isShared(*load) : mayChange(*write, *load)))
+      if (write == &read || !llvm::isPotentiallyReachable(write, &read, nullptr, &dominators_) ||
+          !(isAcquire ? isShared(*bytes->Ptr) : mayChange(*write, *bytes)))
         continue;
-      if (!mayFold_ || dominators_.dominates(write, load))
-        return known->second = {load, write, isAcquire};
+      if (!mayFold_ || dominators_.dominates(write, &read))
+        return known->second = {&read, write, isAcquire};
       isUnsure_ = true;
     }
     if (llvm::isCallableCC(function_.getCallingConv()))
-      known->second = {load, nullptr};
+      known->second = {&read, nullptr};
     return known->second;
   }
 
   /// What `noalias` promises holds against other work-items too.
-  static bool isShared(const llvm::LoadInst& load) {
-    return llvm::none_of(objectsOf(*load.getPointerOperand()), [](const llvm::Value* object) {
+  static bool isShared(const llvm::Value& pointer) {
+    return llvm::none_of(objectsOf(pointer), [](const llvm::Value* object) {
       const auto* argument = llvm::dyn_cast<llvm::Argument>(object);
       return argument && argument->hasNoAliasAttr();
     });
   }
 
-  bool mayChange(const llvm::Instruction& write, const llvm::LoadInst& load) {
-    const llvm::MemoryLocation location = llvm::MemoryLocation::get(&load);
+  bool mayChange(const llvm::Instruction& write, const llvm::MemoryLocation& location) {
     if (llvm::isa<llvm::CallBase>(write))
       return llvm::isModSet(aliases_.getModRefInfo(&write, location));
     return !aliases_.isNoAlias(llvm::MemoryLocation::get(&write), location);
@@ -225,6 +290,8 @@ private:
   bool mayFold_;
   bool hasSwapLoops_;
   bool isUnsure_ = false;
+  bool readsScalarBuffers_ = false;
+  llvm::DenseMap<const llvm::Function*, bool> calleesThatStore_;
   std::vector<std::pair<const llvm::Instruction*, Origins>> reads_;
   std::vector<Clobber> writes_; ///< Each with no read yet.
   const llvm::Instruction* lastAtomicRead_ = nullptr;
@@ -255,7 +322,7 @@ void checkScalarLoads(const DescribedCode& code, const llvm::Function& source, c
     return;
   const std::vector<MachineAccess> accesses = accessesOf(code, source, 0);
   std::optional<SourceMemory> memory;
-  std::set<std::pair<Origins, std::string>> judged;
+  std::set<std::tuple<Origins, std::string, bool>> judged;
   for (const auto& [load, cause] : loads) {
     // The compiler has loads of its own, from the launch's pointers and from tables beside the code.
     const MachineAccess& access = accesses[load];
@@ -264,7 +331,10 @@ void checkScalarLoads(const DescribedCode& code, const llvm::Function& source, c
             ? (access.origins & (origin::launchPointer | origin::programCounter | origin::scratch)) ||
                   !(access.origins & (origin::anyArgument | origin::loaded | origin::untraced))
             : !source.getParent()->getNamedGlobal(access.variable);
-    if (!access.isReached || isCompilers || !judged.emplace(access.origins, access.variable).second)
+    const bool isFromBuffer = llvm::any_of(
+        code[load].reads, [](const RegisterUse& use) { return use.role == OperandRole::Descriptor; });
+    if (!access.isReached || isCompilers ||
+        !judged.emplace(access.origins, access.variable, isFromBuffer).second)
       continue;
     if (access.variable.empty() && (access.origins & origin::untraced)) {
       report.assume("scalar-loads-unwritten");
@@ -272,6 +342,8 @@ void checkScalarLoads(const DescribedCode& code, const llvm::Function& source, c
     }
     if (!memory)
       memory.emplace(source, code.function);
+    if (isFromBuffer && memory->readsScalarBuffers())
+      continue;
     const std::optional<Clobber> clobber = memory->clobberOf(access);
     if (memory->isUnsure())
       report.assume("scalar-loads-unwritten");

@@ -14,6 +14,7 @@ struct SourceStep {
   Traffic traffic = 0;
   std::optional<size_t> event;
   std::optional<Order> fence;
+  Origins origins = origin::untraced;
 };
 
 struct SourceSteps {
