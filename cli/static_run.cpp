@@ -27,6 +27,18 @@ std::string detailsOf(const StaticAnswer& answer) {
          describeResult(row.result) + ")\n" + indent(answer.text, "      ");
 }
 
+/// MIR is checked as assembly, which its user has not seen.
+std::string keyToLines(const MachineFunction& code, bool withListing) {
+  const std::string key = "Lines count the function's instructions as assembly";
+  if (!withListing)
+    return key + ".\n";
+  std::vector<std::vector<std::string>> table;
+  table.reserve(code.instructions.size());
+  for (const Instruction& instruction : code.instructions)
+    table.push_back({std::to_string(instruction.line), instruction.text});
+  return key + ":\n" + indent(tabulate(table), "  ");
+}
+
 class StaticRun {
 public:
   StaticRun(const Arguments& arguments, const StaticJudge& judge)
@@ -52,6 +64,8 @@ private:
   void check(const Unit& unit, const Send& send) const {
     auto listener = [&](const Row& row, const StaticSubject* subject) {
       StaticAnswer answer = judge_(row, subject);
+      if (subject && subject->isPrintedMir && !arguments_.json() && !answer.text.empty())
+        answer.text += keyToLines(subject->code, answer.row.result.verdict != Verdict::Proved);
       send(static_cast<char>('0' + static_cast<int>(answer.row.result.verdict)) + row.function + '\0' +
            (arguments_.json() ? answer.text : detailsOf(answer)));
     };

@@ -11,6 +11,8 @@ StaticAnswer answer(Row row, const StaticSubject* subject, bool asJson) {
   if (subject) {
     double start = processorSeconds();
     report = reportWaits(subject->code, subject->target, subject->waits);
+    if (report.result.verdict == Verdict::Proved && !subject->refusal.empty())
+      report = {{.verdict = Verdict::Unsupported, .method = "waits", .reason = subject->refusal}};
     row.result = report.result;
     row.seconds = processorSeconds() - start;
   }

@@ -83,6 +83,43 @@ TEST_F(Lint, LeavesWaitsAsItWas) {
               ElementsAre("miscompile", "proved", "proved"));
 }
 
+TEST_F(Lint, ProvesNoControlFlowThatItDoesNotFollow) {
+  const auto verdicts = [](const char* command, const std::string& code) {
+    return wavecheck({command, "-mcpu=gfx900", "--json"}, code).column("verdict");
+  };
+  const std::string runsOn = "k: s_call_b64 s[30:31], a\ns_endpgm\n"
+                             "a: ds_read_b32 v1, v0\n.type b,@function\nb: v_mov_b32 v0, v1\ns_endpgm\n";
+  for (const char* command : {"lint", "waits"})
+    EXPECT_THAT(verdicts(command, runsOn), ElementsAre("unsupported", "unsupported", "proved"));
+  EXPECT_THAT(verdicts("lint", "s_setpc_b64 s[0:1]\nv_mov_b32 v0, v1\ns_endpgm\n"),
+              ElementsAre("unsupported"));
+  EXPECT_THAT(verdicts("lint", "s_mov_b32 s2, 0\n.Lcase: s_setpc_b64 s[0:1]\n.data\ntable: .quad .Lcase\n"),
+              ElementsAre("unsupported"));
+  EXPECT_THAT(verdicts("lint", "s_setpc_b64 s[0:1]\ns_nop 0\n"), ElementsAre("proved"));
+}
+
+TEST_F(Lint, CountsTheRegistersOfWhatAKernelJumpsTo) {
+  EXPECT_THAT(wavecheck({"lint", "-mcpu=gfx900"},
+                        "k: s_mov_b32 s8, g@abs32@lo\ns_setpc_b64 s[8:9]\n"
+                        "g: v_mov_b32 v20, 0\ns_endpgm\n.rodata\n.amdhsa_kernel k\n"
+                        ".amdhsa_next_free_vgpr 4\n.amdhsa_next_free_sgpr 16\n.end_amdhsa_kernel\n")
+                  .output,
+              HasSubstr("vgpr-count"));
+}
+
+TEST_F(Lint, KeepsANoOpThatAJumpMayNeed) {
+  const std::string code = "k: s_mov_b32 s8, g@abs32@lo\nv_readfirstlane_b32 s4, v1\ns_setpc_b64 s[8:9]\n"
+                           "g: s_nop 2\nv_readlane_b32 s5, v0, s4\ns_endpgm\n";
+  EXPECT_THAT(wavecheck({"lint", "-mcpu=gfx900", "--json"}, code).column("advice"), ElementsAre("[]", "[]"));
+}
+
+TEST_F(Lint, ProvesNoCodeOfAnotherProcessor) {
+  const std::string code = "v_mfma_f32_32x32x2_f32 v[0:15], v20, v21, v[0:15]\ns_endpgm\n";
+  EXPECT_THAT(wavecheck({"lint", "-mcpu=gfx900"}, code).output,
+              HasSubstr("(line 1), which gfx900 does not have"));
+  EXPECT_THAT(wavecheck({"lint", "-mcpu=gfx942", "--json"}, code).column("verdict"), ElementsAre("proved"));
+}
+
 TEST_F(Lint, DoesNotBlameTheCompilerForTheSourcesOwnRelease) {
   std::string source = "define amdgpu_kernel void @f(ptr addrspace(1) %p) {\n"
                        "  call void @llvm.amdgcn.s.sendmsg(i32 3, i32 0)\n"
@@ -101,6 +138,8 @@ TEST_F(Lint, AsksMirOnlyForWhatItsPassesAdd) {
     return wavecheck(Words{command, "-mcpu=gfx900", "--json", file} + flags).column("verdict");
   };
   EXPECT_THAT(verdicts("lint", {}), ElementsAre("miscompile"));
+  EXPECT_THAT(wavecheck({"lint", "-mcpu=gfx900", file}).output,
+              AllOf(HasSubstr("before line 2"), HasSubstr("3  s_endpgm")));
   EXPECT_THAT(verdicts("lint", {"-run-pass=post-RA-hazard-rec"}), ElementsAre("proved"));
   EXPECT_THAT(verdicts("lint", {"-run-pass=si-insert-waitcnts"}), ElementsAre("proved"));
   EXPECT_THAT(verdicts("verify", {"-run-pass=none"}), ElementsAre("proved"));

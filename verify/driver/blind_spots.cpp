@@ -1,16 +1,13 @@
 #include "verify/driver/blind_spots.h"
 
 #include "codegen/read/kernel_descriptor.h"
-#include "codegen/target/instruction_encoder.h"
-#include "semantics/isa/blocks.h"
 #include "semantics/isa/caveats.h"
 #include "semantics/isa/description.h"
 #include "support/errors.h"
 #include "verify/comparisons/survey.h"
-#include "verify/static/fault.h"
+#include "verify/driver/encodings.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/GlobalVariable.h>
 #include <llvm/IR/InstIterator.h>
@@ -19,8 +16,6 @@
 
 namespace wavecheck {
 namespace {
-
-std::string cite(const Instruction& instruction) { return cite(placeOf(instruction)); }
 
 /// The function and those that it names, and every symbol that they name.
 struct Reach {
@@ -38,71 +33,6 @@ struct Reach {
   llvm::SetVector<const MachineFunction*> functions;
   std::set<std::string> symbols;
 };
-
-const InstructionEncoder& encoderFor(const Target& target) {
-  static std::map<std::pair<std::string, decltype(target.features)>, InstructionEncoder> encoders;
-  return encoders.try_emplace({target.processor, target.features}, target).first->second;
-}
-
-/// The instructions' lines, and the constants that they name in front of them on lines of their own.
-std::pair<std::string, size_t> textToAssemble(const MachineFunction& code, const Assembly& assembly) {
-  std::string lines;
-  for (const Instruction& instruction : code.instructions)
-    lines += instruction.text + "\n";
-  const auto isInName = [](char c) { return llvm::isAlnum(c) || llvm::StringRef("_.$").contains(c); };
-  std::set<std::string> definitions;
-  for (llvm::StringRef rest = lines; !(rest = rest.drop_until(isInName)).empty();
-       rest = rest.drop_while(isInName))
-    if (const auto found = assembly.constants.find(std::string_view(rest.take_while(isInName)));
-        found != assembly.constants.end())
-      definitions.insert(".set " + found->first + ", " + std::to_string(found->second) + "\n");
-  return {llvm::join(definitions, "") + lines, definitions.size()};
-}
-
-/// A branch holds its distance as a signed number of words, in 16 bits.
-std::string findFarBranch(const MachineFunction& code, llvm::ArrayRef<InstructionEncoder::Encoded> encoded) {
-  std::vector<int64_t> starts;
-  int64_t end = 0;
-  for (size_t index = 0; index <= encoded.size(); ++index) {
-    starts.push_back(end += paddingBefore(code, index).fill);
-    end += index < encoded.size() ? encoded[index].bytes : 0;
-  }
-  for (const auto [index, instruction] : llvm::enumerate(code.instructions))
-    if (branchingOf(instruction) != Branching::None && !instruction.operands.empty())
-      if (const auto label = code.labels.find(instruction.operands.back().name);
-          label != code.labels.end() && !llvm::isInt<18>(starts[label->second] - starts[index] - 4))
-        return cite(instruction) + " cannot be encoded: its label is too far away";
-  return "";
-}
-
-/// A compiler that writes such an instruction straight into an object cuts its fields short, or stops.
-std::string findUnencodable(const MachineFunction& code, const Subject& subject) {
-  for (const Instruction& instruction : code.instructions)
-    if (const char* cause = truncatedField(instruction, subject.target))
-      return cite(instruction) + " cannot be encoded: " + cause;
-  const auto [text, definitions] = textToAssemble(code, subject.assembly);
-  InstructionEncoder::Answer answer = encoderFor(subject.target).assemble(text);
-  if (!answer.refusals.empty() && subject.target.generation >= Generation::Gfx11) {
-    // Releases differ in whether they write the halves of registers.
-    Target other = subject.target;
-    if (other.features.erase("real-true16") == 0)
-      other.features.insert("real-true16");
-    const std::vector<InstructionEncoder::Refusal> again = encoderFor(other).assemble(text).refusals;
-    std::erase_if(answer.refusals, [&](const InstructionEncoder::Refusal& refusal) {
-      return llvm::none_of(
-          again, [&](const InstructionEncoder::Refusal& each) { return each.line == refusal.line; });
-    });
-  }
-  for (const auto& [line, message] : answer.refusals)
-    // The assembler forgets the register that `lwe` adds, and minds matrix operands that are longer than
-    // needed.
-    if (line - definitions < code.instructions.size() &&
-        !code.instructions[line - definitions].modifier("lwe") &&
-        !llvm::StringRef(message).contains("register tuple size"))
-      return cite(code.instructions[line - definitions]) + " cannot be encoded: " + message;
-  return answer.instructions.size() == code.instructions.size() ? findFarBranch(code, answer.instructions)
-                                                                : "";
-}
 
 bool hasInlineAssembly(const llvm::Function& source, const Survey& survey) {
   const auto isIn = [](const llvm::GlobalValue* global) {
@@ -210,7 +140,7 @@ Result withBlindSpots(const Subject& subject, const MachineFunction& code, Resul
       for (const std::string_view id : caveatsOf(instruction, subject.target))
         assumes.emplace(id);
     }
-    if (std::string reason = findUnencodable(*function, subject); !reason.empty())
+    if (std::string reason = findUnencodable(*function, subject.assembly, subject.target); !reason.empty())
       return {.verdict = Verdict::Inconclusive,
               .method = "encoding",
               .reason = std::move(reason),

@@ -6,6 +6,8 @@
 #include "codegen/read/device_images.h"
 #include "verify/driver/allocated_mir.h"
 #include "verify/driver/compiled_program.h"
+#include "verify/driver/encodings.h"
+#include "verify/static/loose_ends.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -33,6 +35,15 @@ InputKind kindOf(const InputFile& input, const LlcFlags& flags) {
   if (looksLikeMir(bytes))
     return InputKind::Mir;
   return bytes.starts_with("define ") || bytes.contains("\ndefine ") ? InputKind::Ir : InputKind::Code;
+}
+
+/// The text that MIR was printed as is not kept, so its lines would mean nothing.
+std::shared_ptr<const Assembly> numberedByInstruction(const Assembly& printed) {
+  auto copy = std::make_shared<Assembly>(printed);
+  for (MachineFunction& function : copy->functions)
+    for (const auto [index, instruction] : llvm::enumerate(function.instructions))
+      instruction.line = index + 1;
+  return copy;
 }
 
 class FileChecker {
@@ -82,14 +93,21 @@ public:
       }
       attempt(row, [&] {
         auto code = output ? output->codeOf(source.getName()) : program.codeOf(*function);
+        const bool isPrinted = !output || code != output->assembly;
+        if (isPrinted)
+          code = numberedByInstruction(*code);
         WaitContext waits{.eachFlatReachesLds =
                               output ? output->flatAccessesAfter(*function) : flatAccessesOf(*function)};
         Progress progress = output ? progressOf(program, *output) : Progress{};
         // Passes that add nothing which is checked leave the MIR to be taken as it stands.
         if (!output || (!progress.hasWaits && !progress.hasNoOps && !progress.hasAluWaits))
           progress = {.isFinished = progress.isFinished && output};
-        check(row,
-              {*code, *code->find(source.getName()), program.targetOf(*function), nullptr, waits, progress});
+        check(row, {.assembly = *code,
+                    .code = *code->find(source.getName()),
+                    .target = program.targetOf(*function),
+                    .waits = waits,
+                    .progress = progress,
+                    .isPrintedMir = isPrinted});
       });
     }
   }
@@ -117,15 +135,27 @@ private:
         throw InputError(input_.path + ": it holds no instruction");
       row.mcpu = processorOf(assembly);
       std::optional<Target> target;
+      std::map<const MachineFunction*, const Instruction*> foreign;
+      const LooseEnds looseEnds(assembly);
       for (const MachineFunction& function : assembly.functions) {
         row.function = function.name;
         if (wanted(function.name))
           attempt(row, [&] {
-            if (!target)
+            if (!target) {
               target = targetOf(image, assembly, row.mcpu);
+              if (!isCodeObject(image.bytes))
+                foreign = findForeign(assembly, *target);
+            }
             Target own = *target;
             own.waveSize = statedWaveSize(function).value_or(own.waveSize);
-            check(row, {assembly, function, own});
+            const auto lacked = foreign.find(&function);
+            check(row, {.assembly = assembly,
+                        .code = function,
+                        .target = own,
+                        .isEnteredByCode = looseEnds.isEntered(function),
+                        .refusal = lacked == foreign.end() ? looseEnds.of(function)
+                                                           : cite(placeOf(*lacked->second)) + ", which " +
+                                                                 row.mcpu + " does not have"});
           });
       }
     });

@@ -44,6 +44,8 @@ StaticReport checkStatically(const StaticSubject& subject) {
       refuse(error.what());
     }
   }
+  if (!subject.refusal.empty() && !report.refusal)
+    report.refusal = {.verdict = Verdict::Unsupported, .method = "lint", .reason = subject.refusal};
   return report;
 }
 

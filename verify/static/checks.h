@@ -25,6 +25,10 @@ struct StaticSubject {
   Progress progress;
   /// Set by `lint`, whose user answers for inline assembly too, and who is given advice.
   bool isLint = false;
+  bool isEnteredByCode = false; ///< Other code of the file names it, or runs on into it.
+  bool isPrintedMir = false;    ///< Its lines are in no file. They count its instructions.
+  /// Why the code cannot be proved, though a fault in it still counts.
+  std::string refusal;
 };
 
 /// Runs every check that the subject allows, on its code and on the functions that this may call. Never

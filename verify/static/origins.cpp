@@ -1,8 +1,12 @@
 #include "verify/static/origins.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/StringMap.h>
 
+#include <bit>
 #include <set>
+#include <utility>
 
 namespace wavecheck {
 namespace {
@@ -151,7 +155,8 @@ private:
     case Operand::Kind::Symbol:
       if (operand.name == "SCRATCH_RSRC_DWORD0")
         return {origin::scratch, Base::ScratchBuffer};
-      return {origin::programCounter, Base::Symbol, int32_t(index_)};
+      return {origin::programCounter | (entry_.markOf ? entry_.markOf(operand.name) : 0), Base::Symbol,
+              int32_t(index_)};
     default:
       if (operand.name == "off")
         return constant(0);
@@ -194,6 +199,9 @@ private:
   void set(const Register& reg, unsigned word, TracedValue value) {
     const size_t slot = slotOf(reg, word);
     TracedValue& old = state_.slots[slot];
+    // The lanes of one register may hold the spilled addresses of many symbols.
+    if (entry_.markOf && isVector(reg.file))
+      value = {origin::untraced};
     if (reg.half != RegisterHalf::Whole)
       value = {old.origins | value.origins};
     else if (slot == 0 || (isVector(reg.file) && state_.isMasked && old != TracedValue{origin::unwritten}))
@@ -267,7 +275,7 @@ private:
               int32_t(offset)};
     }
     if (pointsIntoSymbolTable(code_, from))
-      return {origin::loaded | origin::programCounter, Base::Symbol, from.offset};
+      return {origin::loaded | from.origins, Base::Symbol, from.offset};
     if (word == 0 && loadsScratchDescriptor(from, result))
       return {origin::scratch, code_.target.os != OperatingSystem::Pal || entry_.ownsProgramCounter
                                    ? Base::ScratchBuffer
@@ -346,6 +354,45 @@ std::string calleeOf(const DescribedCode& code, size_t index, const TracedRegist
   if (operands.empty() || operands.back().kind != Operand::Kind::Register)
     return operands.empty() ? "" : operands.back().name;
   return symbolAt(code, registers.valueOf(operands.back().reg));
+}
+
+std::map<size_t, Callees> calleesIn(const DescribedCode& code, const Assembly& assembly) {
+  std::map<size_t, Callees> found;
+  if (llvm::none_of(llvm::seq(code.size()), [&](size_t index) { return code.calls(index); }))
+    return found;
+  // No argument is traced here, so each function that the code names takes the bit of one while they last.
+  std::vector<const MachineFunction*> marked;
+  llvm::StringMap<Origins> marks;
+  const auto functionNamed = [&](std::string_view name) {
+    return name.empty() ? nullptr : assembly.find(name);
+  };
+  const auto markOf = [&](std::string_view name) {
+    const auto [mark, isNew] = marks.try_emplace(name, origin::untraced);
+    const MachineFunction* function = isNew ? functionNamed(name) : nullptr;
+    if (function && std::cmp_less(marked.size(), std::popcount(origin::anyArgument))) {
+      mark->second = origin::argument(marked.size());
+      marked.push_back(function);
+    }
+    return mark->second;
+  };
+  traceOrigins(code, {.others = {origin::untraced}, .markOf = markOf},
+               [&](size_t index, const TracedRegisters& registers) {
+                 if (!code.calls(index))
+                   return;
+                 Callees& callees = found[index];
+                 const std::vector<Operand>& operands = code.instruction(index).operands;
+                 if (const MachineFunction* only = functionNamed(calleeOf(code, index, registers))) {
+                   callees.known = {only};
+                   return;
+                 }
+                 const bool isHeld = !operands.empty() && operands.back().kind == Operand::Kind::Register;
+                 const Origins origins = isHeld ? registers.valueOf(operands.back().reg).origins : 0;
+                 for (const auto [number, function] : llvm::enumerate(marked))
+                   if (origins & origin::argument(number))
+                     callees.known.push_back(function);
+                 callees.hasOthers = callees.known.empty() || (origins & (origin::untraced | origin::loaded));
+               });
+  return found;
 }
 
 std::string symbolAt(const DescribedCode& code, const TracedValue& address) {

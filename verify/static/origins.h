@@ -66,6 +66,8 @@ struct EntryValues {
   TracedValue others{origin::unwritten};
   /// Under PAL, whether only the compiler finds tables by the program counter, and so that of scratch memory.
   bool ownsProgramCounter = false;
+  /// Origins for the addresses of symbols, which last while those stay in scalar registers.
+  llvm::function_ref<Origins(std::string_view symbol)> markOf;
   std::vector<Origins> kernargWords; ///< The arguments that each word holds a part of.
 };
 
@@ -87,6 +89,15 @@ void traceOrigins(const DescribedCode& code, const EntryValues& entry,
 
 /// The symbol that a call goes to. Empty if that is not known.
 std::string calleeOf(const DescribedCode& code, size_t index, const TracedRegisters& registers);
+
+/// Where a call or a tail call may lead.
+struct Callees {
+  llvm::SmallVector<const MachineFunction*, 1> known;
+  bool hasOthers = false; ///< Code that the file lacks, or whose address could not be followed.
+};
+
+/// By the index of each such instruction that can be reached. Paths may bring it different addresses.
+std::map<size_t, Callees> calleesIn(const DescribedCode& code, const Assembly& assembly);
 
 /// The function or variable that an address lies in. Empty if that is not known.
 std::string symbolAt(const DescribedCode& code, const TracedValue& address);

@@ -187,8 +187,50 @@ std::vector<SiteIndex> removableWaits(const LinkedCode& code, Traits kinds) {
   return removable;
 }
 
-void advise(const LinkedCode& code, const SearchResult& result, StaticReport& report) {
+/// For each instruction of the root, the least that has gone by since its entry, up to `most`.
+std::vector<unsigned> distancesFromEntry(const LinkedCode& code, unsigned most,
+                                         llvm::function_ref<unsigned(const Site&)> lengthOf) {
+  std::vector<unsigned> distances(code.functions[0].end, most);
+  for (std::vector<std::pair<SiteIndex, unsigned>> pending{{0, 0}}; !pending.empty();) {
+    const auto [index, distance] = pending.back();
+    pending.pop_back();
+    if (distance >= distances[index])
+      continue;
+    distances[index] = distance;
+    for (const SiteIndex next : code.sites[index].next)
+      pending.emplace_back(next, distance + lengthOf(code.sites[index]));
+  }
+  return distances;
+}
+
+/// The no-ops so near the entry that a hazard which a caller began may still be open.
+std::vector<bool> mayServeCaller(const LinkedCode& code, llvm::ArrayRef<const Rule*> rules) {
+  unsigned longest = 1;
+  for (const Rule* rule : rules)
+    longest = std::max<unsigned>(longest, std::ranges::max(rule->gap.lengths));
+  const std::vector<unsigned> waitStates =
+      distancesFromEntry(code, longest, [](const Site& site) { return site.waitStates; });
+  const std::vector<unsigned> vectorOperations =
+      distancesFromEntry(code, longest, [](const Site& site) { return site.isVectorAlu(); });
+  std::vector<bool> serves(waitStates.size());
+  for (size_t index = 0; index < serves.size(); ++index)
+    serves[index] = (code.sites[index].isVectorAlu() ? vectorOperations : waitStates)[index] < longest;
+  return serves;
+}
+
+bool mayBeCalled(const StaticSubject& subject, const LinkedCode& code) {
+  const auto goesBack = [](const Site& site) {
+    return site.function == 0 && site.branching == Branching::SetPc && site.leaves();
+  };
+  return subject.isEnteredByCode || llvm::any_of(code.sites, goesBack) ||
+         subject.waits.isCalled.value_or(false);
+}
+
+void advise(const LinkedCode& code, const SearchResult& result, const std::vector<bool>& isKept,
+            StaticReport& report) {
   for (SiteIndex index : removableWaits(code, {Trait::Nop})) {
+    if (!isKept.empty() && isKept[index])
+      continue;
     const Site& site = code.sites[index];
     unsigned needed = result.needed[index];
     if (needed == 0)
@@ -245,10 +287,11 @@ void findHazards(const StaticSubject& subject, StaticReport& report) {
   std::optional<Target> changed = narrowedTarget(subject);
   // `lint` gives each callee a report of its own.
   LinkedCode code(subject.assembly, subject.code, changed ? *changed : subject.target, subject.waits.isCalled,
-                  subject.isLint ? CalleeDepth::Direct : CalleeDepth::All);
+                  subject.isLint ? CalleeDepth::Near : CalleeDepth::All);
   bool advises = subject.isLint && progress.hasNoOps && !removableWaits(code, {Trait::Nop}).empty();
+  const std::vector<const Rule*> rules = rulesFor(code.target, progress, advises);
   SearchResult result =
-      search(code, rulesFor(code.target, progress, advises),
+      search(code, rules,
              {.skipsInlineAssembly = !subject.isLint, .staysAtRoot = subject.isLint, .weighsWaits = advises});
   std::erase_if(result.violations, [&](const Violation& violation) {
     const Heading& heading = violation.rule->heading;
@@ -271,14 +314,17 @@ void findHazards(const StaticSubject& subject, StaticReport& report) {
                   else if (subject.isLint || !code.sites[index].instruction->isInline)
                     report.faults.push_back(reporter.faultOf(heading, index, breach));
                 });
+  if (code.isCutShort)
+    report.assume("deep-callees");
   if (code.refusal)
     throw Unsupported(*code.refusal);
   if (advises && report.faults.size() == known)
-    advise(code, result, report);
+    advise(code, result, mayBeCalled(subject, code) ? mayServeCaller(code, rules) : std::vector<bool>(),
+           report);
 }
 
 HazardRepairs findRepairs(const MachineFunction& function, const Target& target, bool isCalled) {
-  LinkedCode code({}, function, target, isCalled, CalleeDepth::Direct);
+  LinkedCode code({}, function, target, isCalled, CalleeDepth::Near);
   std::vector<const Rule*> rules = rulesFor(target, {}, true);
   std::erase_if(rules, [](const Rule* rule) { return rule->heading.source.evidence == Evidence::Liberty; });
   SearchResult result = search(code, rules, {.weighsWaits = true});

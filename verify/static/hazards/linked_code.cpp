@@ -5,6 +5,7 @@
 #include "support/errors.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
@@ -109,36 +110,6 @@ void markReturnsFrom(const Site& call, llvm::MutableArrayRef<Site> callee) {
       site.isReturn = true;
 }
 
-/// Follows functions' addresses through the scalar registers, in the order of the text.
-class CalleeTracker {
-public:
-  CalleeTracker(const Assembly& assembly, const MachineFunction& caller)
-      : assembly_(assembly), caller_(caller) {}
-
-  /// The function whose address the instruction names or reads.
-  const MachineFunction* follow(const Site& site) {
-    const MachineFunction* function = nullptr;
-    if (site.unit == ExecutionUnit::Salu || site.unit == ExecutionUnit::Smem) {
-      for (const RegisterUse& use : site.reads)
-        if (use.reg.file == RegisterFile::Sgpr && !function)
-          function = held_.lookup(use.reg.index);
-      for (const Operand& operand : site.instruction->operands)
-        if (operand.kind == Operand::Kind::Symbol && !caller_.labels.contains(operand.name))
-          function = assembly_.find(operand.name);
-    }
-    for (const RegisterUse& use : site.writes)
-      if (use.reg.file == RegisterFile::Sgpr && (function || !held_.empty()))
-        for (unsigned i = 0; i < use.reg.count; ++i)
-          held_[use.reg.index + i] = site.leaves() ? nullptr : function;
-    return function;
-  }
-
-private:
-  const Assembly& assembly_;
-  const MachineFunction& caller_;
-  llvm::SmallDenseMap<unsigned, const MachineFunction*> held_;
-};
-
 } // namespace
 
 bool Site::releasesVgprs() const {
@@ -192,37 +163,62 @@ LinkedCode::LinkedCode(const Assembly& assembly, const MachineFunction& root, co
                        std::optional<bool> isCalled, CalleeDepth depth)
     : target(processor) {
   constexpr unsigned leftOut = ~0U;
-  append(root, isCalled);
+  append(assembly, root, isCalled);
+  size_t room = depth == CalleeDepth::All ? SIZE_MAX : 1024 + 4 * sites.size();
   llvm::SmallDenseMap<const MachineFunction*, unsigned> numbers{{&root, 0}};
-  for (unsigned caller = 0; caller < (depth == CalleeDepth::All ? functions.size() : 1); ++caller) {
-    CalleeTracker tracker(assembly, *functions[caller].code);
-    for (SiteIndex index = functions[caller].begin; index < functions[caller].end; ++index) {
-      const MachineFunction* callee = tracker.follow(sites[index]);
-      if (!callee || !sites[index].leaves() || !sites[index].isReached || callee->instructions.empty())
-        continue;
-      auto [known, isNew] = numbers.try_emplace(callee, functions.size());
-      if (isNew && appendCallee(*callee))
-        markReturnsFrom(sites[index], llvm::MutableArrayRef(sites).drop_front(functions.back().begin));
-      else if (isNew)
-        known->second = leftOut;
-      if (known->second == leftOut) {
-        sites[index].callsUnfollowed = true;
-        continue;
-      }
-      LinkedFunction& called = functions[known->second];
-      sites[index].callee = called.begin;
-      if (sites[index].branching == Branching::Call)
-        llvm::append_range(called.continuations, sites[index].next);
-      else if (called.continuations.empty())
-        called.continuations = functions[caller].continuations;
+  const auto link = [&](SiteIndex call, const MachineFunction& callee) {
+    const size_t size = callee.instructions.size();
+    const size_t cost = sites[call].function == 0 || numbers.contains(&callee) ? 0 : size;
+    isCutShort |= cost > room;
+    if (size == 0 || cost > room) {
+      sites[call].callsUnknown = true;
+      return;
     }
-  }
+    room -= cost;
+    const auto [known, isNew] = numbers.try_emplace(&callee, functions.size());
+    if (isNew && appendCallee(assembly, callee))
+      markReturnsFrom(sites[call], llvm::MutableArrayRef(sites).drop_front(functions.back().begin));
+    else if (isNew)
+      known->second = leftOut;
+    if (known->second == leftOut)
+      sites[call].callsUnfollowed = true;
+    else
+      sites[call].callees.push_back(functions[known->second].begin);
+  };
+  // NOLINTNEXTLINE(modernize-loop-convert): linking adds functions.
+  for (size_t caller = 0; caller < functions.size(); ++caller)
+    for (const auto& [index, callees] : std::exchange(functions[caller].calls, {})) {
+      const SiteIndex call = functions[caller].begin + index;
+      sites[call].callsUnknown = callees.hasOthers;
+      for (const MachineFunction* callee : callees.known)
+        link(call, *callee);
+    }
+  findContinuations();
 }
 
-bool LinkedCode::appendCallee(const MachineFunction& code) {
+/// A function that a tail call leads to returns to wherever its caller would have.
+void LinkedCode::findContinuations() {
+  std::vector<llvm::SmallVector<unsigned, 1>> tailCallees(functions.size());
+  std::vector<std::pair<unsigned, SiteIndex>> pending;
+  for (const Site& site : sites)
+    for (const SiteIndex callee : site.callees)
+      if (site.branching != Branching::Call)
+        tailCallees[site.function].push_back(sites[callee].function);
+      else if (!site.next.empty())
+        pending.emplace_back(sites[callee].function, site.next[0]);
+  llvm::DenseSet<std::pair<unsigned, SiteIndex>> seen;
+  for (size_t next = 0; next < pending.size(); ++next)
+    if (const auto [function, place] = pending[next]; seen.insert({function, place}).second) {
+      functions[function].continuations.push_back(place);
+      for (const unsigned callee : tailCallees[function])
+        pending.emplace_back(callee, place);
+    }
+}
+
+bool LinkedCode::appendCallee(const Assembly& assembly, const MachineFunction& code) {
   const size_t known = sites.size();
   try {
-    append(code, true);
+    append(assembly, code, true);
     return true;
   } catch (const Unsupported& unsupported) {
     refusal = refusal.value_or(unsupported.what());
@@ -233,18 +229,20 @@ bool LinkedCode::appendCallee(const MachineFunction& code) {
   return false;
 }
 
-void LinkedCode::append(const MachineFunction& code, std::optional<bool> isCalled) {
-  FunctionBlocks blocks(code);
+void LinkedCode::append(const Assembly& assembly, const MachineFunction& code, std::optional<bool> isCalled) {
+  DescribedCode described(code, target);
+  const FunctionBlocks& blocks = described.flow;
   size_t count = code.instructions.size();
   auto begin = static_cast<SiteIndex>(sites.size());
   if (!isCalled)
     isCalled = llvm::any_of(llvm::seq(count), [&](size_t index) { return blocks.returnsAt(index); });
   LinkedFunction function{&code, begin, static_cast<SiteIndex>(begin + count)};
+  function.calls = calleesIn(described, assembly);
   if (sites.empty())
     sites.reserve(count);
   unsigned ldsNoOps = 0;
   for (auto [index, instruction] : llvm::enumerate(code.instructions)) {
-    Site& site = sites.emplace_back(Site{describeInstruction(instruction, target), &instruction,
+    Site& site = sites.emplace_back(Site{std::move(described.descriptions[index]), &instruction,
                                          &blocks.opcode(index), static_cast<unsigned>(functions.size())});
     if (namesInnerLabel(site, code))
       throw Unsupported("a call to a label inside a function, or the address of one");
@@ -266,7 +264,7 @@ void LinkedCode::append(const MachineFunction& code, std::optional<bool> isCalle
       if (use.reg.file == RegisterFile::Vgpr)
         function.vgprs = std::max(function.vgprs, use.reg.index + use.reg.count);
   }
-  functions.push_back(function);
+  functions.push_back(std::move(function));
   if (count != 0)
     markReached(begin);
 }

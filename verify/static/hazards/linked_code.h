@@ -1,6 +1,7 @@
 #pragma once
 
 #include "semantics/isa/description.h"
+#include "verify/static/origins.h"
 
 // A function and those that it calls, as one graph of described instructions.
 namespace wavecheck::hazards {
@@ -37,11 +38,12 @@ struct Site : Description {
   bool isSgemm = false;         ///< An MFMA on f32, from CDNA 3 on.
   bool endsLdsNoOps = false;    ///< It ends a run of ds_nop that makes GFX12 forget which SGPRs were read.
   bool callsUnfollowed = false; ///< Its callee is at hand, but cannot be followed.
+  bool callsUnknown = false;    ///< It may lead to other code than its `callees`.
   uint8_t waitStates = 1;
   uint8_t passes = 0;             ///< Of four cycles each, for an MFMA.
   uint16_t dependencies = 0xffff; ///< What it waits for, as s_waitcnt_depctr encodes that.
   llvm::SmallVector<SiteIndex, 2> next;
-  SiteIndex callee = noSite; ///< Where a call or a tail call leads, if that code is at hand.
+  llvm::SmallVector<SiteIndex, 1> callees; ///< Where a call or a tail call may lead, in code at hand.
 
   /// Whether it waits until a counter is 0.
   bool drains(Dependency counter) const { return (dependencies & static_cast<uint16_t>(counter)) == 0; }
@@ -65,9 +67,11 @@ struct LinkedFunction {
   SiteIndex end = 0;
   std::vector<SiteIndex> continuations; ///< Where its returns may lead.
   unsigned vgprs = 0;                   ///< One more than the highest that it names.
+  std::map<size_t, Callees> calls;
 };
 
-enum class CalleeDepth { Direct, All };
+/// Near is each direct callee, and as many of theirs as keep the time linear if every function is a root.
+enum class CalleeDepth { Near, All };
 
 class LinkedCode {
 public:
@@ -79,10 +83,12 @@ public:
   std::vector<Site> sites;
   std::vector<LinkedFunction> functions; ///< The root comes first.
   std::optional<std::string> refusal;    ///< Why the first callee that is left out cannot be followed.
+  bool isCutShort = false;               ///< A callee is left out for its depth.
 
 private:
-  void append(const MachineFunction& code, std::optional<bool> isCalled);
-  bool appendCallee(const MachineFunction& code);
+  void append(const Assembly& assembly, const MachineFunction& code, std::optional<bool> isCalled);
+  bool appendCallee(const Assembly& assembly, const MachineFunction& code);
+  void findContinuations();
   void markReached(SiteIndex entry);
 };
 

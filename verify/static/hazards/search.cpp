@@ -40,6 +40,7 @@ struct Token {
   SiteIndex resume = noSite; ///< Where to return to, if the path went into a call.
   uint8_t elapsed = 0;
   bool isArmed = false; ///< Only the second event is still to come.
+  bool touchesRoot = false;
 };
 
 class Search {
@@ -186,7 +187,11 @@ private:
     tokens_.clear();
     length_ = rule_->gap.lengthAfter(sites_[origins[0]]);
     for (SiteIndex origin : origins)
-      pass({.site = origin, .first = origin, .isArmed = !rule_->between.test}, noSite);
+      pass({.site = origin,
+            .first = origin,
+            .isArmed = !rule_->between.test,
+            .touchesRoot = sites_[origin].function == 0},
+           noSite);
     for (uint32_t index = 0; index < tokens_.size(); ++index)
       run(index);
   }
@@ -229,11 +234,11 @@ private:
     if (site.callsUnfollowed && token.isArmed)
       return;
     bool isCall = site.branching == Branching::Call;
-    if (site.callee != noSite) {
+    for (const SiteIndex callee : site.callees) {
       Token entering = token;
       if (isCall)
         entering.resume = site.next.empty() ? noSite : site.next[0];
-      add(entering, site.callee);
+      add(entering, callee);
     }
     if (site.isReturn) {
       SiteIndex resume = std::exchange(token.resume, noSite);
@@ -244,7 +249,7 @@ private:
     }
     // An open hazard goes through a callee that is at hand. Any other may well close it, unless only time
     // does.
-    if (isCall && token.isArmed && (site.callee != noSite || rule_->gap.unit != Gap::Unit::WaitStates))
+    if (isCall && token.isArmed && (!site.callsUnknown || rule_->gap.unit != Gap::Unit::WaitStates))
       return;
     if (isCall && rule_->gap.unit == Gap::Unit::WaitStates)
       token.elapsed += shortestCallee;
@@ -263,6 +268,7 @@ private:
       return;
     visit = {round_, token.elapsed};
     token.site = site;
+    token.touchesRoot |= sites_[site].function == 0;
     tokens_.push_back(token);
   }
 
@@ -271,15 +277,16 @@ private:
     const Site& first = sites_[token.first];
     const Site& second = sites_[token.site];
     unsigned missing = rule_->gap.unit == Gap::Unit::None ? 1 : length_ - token.elapsed;
-    // Code that is not at hand could use a matrix result, whose gap outlasts any call. A caller, which the
-    // root's own report does not see, may go on with anything.
-    bool meetsCaller = options_.staysAtRoot && second.isReturn && second.function == 0;
-    if (leftOut_ != noSite && second.leaves() && (first.has(Trait::Mfma) || meetsCaller))
+    // Code that is not at hand could use a matrix result, whose gap outlasts any call. A caller or a callee
+    // that the root's own report does not see may go on with anything.
+    const bool meetsUnseen =
+        options_.staysAtRoot && (second.isReturn ? token.resume == noSite : second.callsUnknown);
+    if (leftOut_ != noSite && second.leaves() && (first.has(Trait::Mfma) || meetsUnseen))
       need(leftOut_, missing - 1);
     matched_ = accessed_ = followed_.empty() ? Register() : followed_[0];
     if (!matches(rule_->second, second) && !(rule_->isDueOnLeaving && second.leaves()))
       return;
-    if (found_ == mostOfOneRule || (options_.staysAtRoot && first.function != 0 && second.function != 0))
+    if (found_ == mostOfOneRule || (options_.staysAtRoot && !token.touchesRoot))
       return;
     if (rule_->confirms) {
       auto path = llvm::map_to_vector(pathTo(index, false), [&](SiteIndex each) { return &sites_[each]; });

@@ -17,7 +17,7 @@ struct Violation {
 
 struct SearchOptions {
   bool skipsInlineAssembly = false; ///< It still counts as time that passes.
-  bool staysAtRoot = false;         ///< One of the two instructions must be in the root function.
+  bool staysAtRoot = false;         ///< A path must have an instruction of the root function.
   bool weighsWaits = false;
 };
 

@@ -1,5 +1,7 @@
 #include "verify/static/launch/usage.h"
 
+#include "verify/static/launch/source_facts.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace wavecheck::launch {
@@ -22,8 +24,9 @@ public:
       }
       if (code[index].writesMode)
         usage.modeWrite.raise(here);
-      // An entry point that jumps away, as to a chain function or an epilog, leaves the rest to its driver.
-      const bool calls = visit ? code[index].branching == Branching::Call : code.calls(index);
+      // A shader that jumps away, as to a chain function or an epilog, leaves the rest to its driver.
+      const bool calls = visit && !isKernel() ? code[index].branching == Branching::Call : code.calls(index);
+      usage.callsUnknownCode |= code.calls(index) && !calls;
       const Usage* callee =
           calls ? addCall(usage, calleeOf(code, index, registers), registers, here) : nullptr;
       if (visit)
@@ -34,6 +37,13 @@ public:
 
 private:
   static constexpr unsigned mostDepth = 64;
+
+  bool isKernel() const {
+    if (subject_.source)
+      return launch::isKernel(*subject_.source);
+    const auto setting = subject_.code.settings.lower_bound(".amdhsa_");
+    return setting != subject_.code.settings.end() && setting->first.starts_with(".amdhsa_");
+  }
 
   static void addRegisters(Usage& usage, const Description& description, const Peak& here) {
     for (const RegisterUses* uses : {&description.reads, &description.writes})
