@@ -4,8 +4,6 @@
 #include "support/shell.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/StringSaver.h>
 #include <llvm/Support/xxhash.h>
 
 namespace wavecheck {
@@ -28,14 +26,6 @@ constexpr Processor processors[] = {
 
 constexpr llvm::StringLiteral drawnFlags[] = {"mtriple", "mcpu", "mattr", "O", "global-isel"};
 
-LlcFlags flagsFrom(llvm::StringRef line) {
-  llvm::BumpPtrAllocator memory;
-  llvm::StringSaver saver(memory);
-  llvm::SmallVector<const char*> words;
-  llvm::cl::TokenizeGNUCommandLine(line, saver, words);
-  return LlcFlags(std::vector<std::string>(words.begin(), words.end()));
-}
-
 } // namespace
 
 FuzzInput FuzzInput::read(std::string_view text) {
@@ -45,7 +35,7 @@ FuzzInput FuzzInput::read(std::string_view text) {
     const auto [line, after] = rest.split('\n');
     const auto [key, value] = line.drop_front(2).split(':');
     if (key == "flags")
-      input.flags = flagsFrom(value);
+      input.flags = LlcFlags(splitWords(value));
     else
       input.notes[key.str()] = value.trim().str();
     rest = after;

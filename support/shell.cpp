@@ -1,6 +1,8 @@
 #include "support/shell.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/StringSaver.h>
 
 namespace wavecheck {
 
@@ -16,6 +18,14 @@ std::string shellWord(std::string_view word) {
 
 std::string shellCommand(const std::vector<std::string>& words) {
   return llvm::join(llvm::map_range(words, shellWord), " ");
+}
+
+std::vector<std::string> splitWords(std::string_view line) {
+  llvm::BumpPtrAllocator storage;
+  llvm::StringSaver saver(storage);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(line, saver, words);
+  return {words.begin(), words.end()};
 }
 
 std::string pathAsOperand(const std::string& path) {

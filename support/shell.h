@@ -12,6 +12,9 @@ std::string shellWord(std::string_view word);
 /// A command that people can paste into a shell.
 std::string shellCommand(const std::vector<std::string>& words);
 
+/// The words of a command line, with its quotes removed. Nothing is expanded.
+std::vector<std::string> splitWords(std::string_view line);
+
 /// A file's path, spelt so that no command takes it for a flag or a response file.
 std::string pathAsOperand(const std::string& path);
 

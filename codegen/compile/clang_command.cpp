@@ -5,12 +5,10 @@
 #include "support/shell.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
 #include <llvm/Support/Regex.h>
-#include <llvm/Support/StringSaver.h>
 
 namespace wavecheck {
 namespace {
@@ -32,14 +30,6 @@ bool namesCompiler(StringRef word) {
 
 bool isQuotedCommand(StringRef word) {
   return word.contains(' ') && namesCompiler(word.split(' ').first) && !llvm::sys::fs::exists(word);
-}
-
-Words splitWords(StringRef line) {
-  llvm::BumpPtrAllocator storage;
-  llvm::StringSaver saver(storage);
-  llvm::SmallVector<const char*> words;
-  llvm::cl::TokenizeGNUCommandLine(line, saver, words);
-  return {words.begin(), words.end()};
 }
 
 /// What a compiler's driver says that it would do.
