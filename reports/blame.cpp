@@ -1,6 +1,8 @@
 #include "reports/blame.h"
 
 #include "codegen/compile/pass_dumps.h"
+#include "process/isolate.h"
+#include "reports/finding_json.h"
 #include "reports/trial.h"
 #include "verify/driver/each_pass.h"
 #include "verify/driver/mir_blame.h"
@@ -194,8 +196,18 @@ void blameInstructions(const Replay& replay, Blame& blame) {
       blame.machineInstruction = line.instruction;
 }
 
-void surveyConfigurations(const Fault& fault, const Compiler& compiler, const std::vector<Compiler>& others,
-                          Blame& blame) {
+void addIfPossible(Blame& blame, llvm::function_ref<void()> step) {
+  const ChildResult child = runIsolated(
+      [&] {
+        step();
+        return printJson(toJSON(blame));
+      },
+      {.seconds = 120});
+  if (child.ending == Ending::Returned)
+    blame = parseJson<Blame>(child.output, "a worker");
+}
+
+void surveyConfigurations(const Fault& fault, const Compiler& compiler, Blame& blame) {
   const LlcFlags& own = fault.input.flags;
   std::vector<std::string> processors(std::begin(surveyedProcessors), std::end(surveyedProcessors));
   if (!llvm::is_contained(processors, own.value("mcpu")))
@@ -211,11 +223,15 @@ void surveyConfigurations(const Fault& fault, const Compiler& compiler, const st
         flags.set("O", std::to_string(level));
         blame.configurations.push_back(observe(fault, flags, compiler));
       }
+}
 
+void surveyReleases(const Fault& fault, const Compiler& compiler, const std::vector<Compiler>& others,
+                    Blame& blame) {
+  const LlcFlags& own = fault.input.flags;
   blame.releases = {{compiler.version(), own.value("mcpu", "generic"), own.globalISel(), own.optLevel(),
                      fault.result.verdict}};
   for (const Compiler& other : others)
-    blame.releases.push_back(observe(fault, own, other));
+    addIfPossible(blame, [&] { blame.releases.push_back(observe(fault, own, other)); });
   llvm::sort(blame.releases, [](const Observation& first, const Observation& second) {
     return llvm::StringRef(first.llvm).compare_numeric(second.llvm) < 0;
   });

@@ -3,6 +3,8 @@
 #include "codegen/compile/compiler.h"
 #include "reports/finding.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace wavecheck {
 
 /// Fills in the pass and the evidence. A finding's id depends on what this finds.
@@ -14,9 +16,15 @@ void refineBlame(const Fault& fault, const Compiler& compiler, Blame& blame);
 /// Fills in the instructions at which the two sides' values part.
 void blameInstructions(const Replay& replay, Blame& blame);
 
-/// Fills in the verdicts for other processors, selectors and -O levels, and for `others`.
-void surveyConfigurations(const Fault& fault, const Compiler& compiler, const std::vector<Compiler>& others,
-                          Blame& blame);
+/// Fills in the verdicts for other processors, selectors and -O levels.
+void surveyConfigurations(const Fault& fault, const Compiler& compiler, Blame& blame);
+
+/// Fills in the verdicts for `compiler` and `others`. One on which the checker itself fails is left out.
+void surveyReleases(const Fault& fault, const Compiler& compiler, const std::vector<Compiler>& others,
+                    Blame& blame);
+
+/// Lets `step` add to `blame` in a child process. If that fails, `blame` stays as it was.
+void addIfPossible(Blame& blame, llvm::function_ref<void()> step);
 
 /// The programs named llc-13, llc-14 and so on in PATH.
 std::vector<Compiler> installedCompilers();

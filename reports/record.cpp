@@ -85,7 +85,10 @@ void complete(Finding& finding, const Compiler& compiler, const RecordOptions& o
   finding.listing = trial.compiled().listing(trial.function());
   finding.assembly =
       finding.reduced.flags.value("filetype") == "obj" ? finding.listing : trial.compilation().output;
-  refineBlame({finding.reduced, finding.result}, compiler, finding.blame);
+  // These steps run other passes and other compilers, and the finding is worth having without them.
+  const Fault fault{finding.reduced, finding.result};
+  addIfPossible(finding.blame, [&] { refineBlame(fault, compiler, finding.blame); });
+  addIfPossible(finding.blame, [&] { surveyConfigurations(fault, compiler, finding.blame); });
   if (finding.result.counterexample) {
     Replay replay = trial.rerun(finding.result);
     blameInstructions(replay, finding.blame);
@@ -107,7 +110,7 @@ void complete(Finding& finding, const Compiler& compiler, const RecordOptions& o
   if (options.byFuzzer)
     for (Compiler& other : distinct)
       other.setTimeLimit(secondsForFuzzedFunction);
-  surveyConfigurations({finding.reduced, finding.result}, compiler, distinct, finding.blame);
+  surveyReleases(fault, compiler, distinct, finding.blame);
 }
 
 Recorded record(const FindingStore& store, const Reproducer& input, const Compiler& compiler,

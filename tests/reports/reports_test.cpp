@@ -10,6 +10,7 @@
 
 #include <llvm/Support/FileSystem.h>
 
+#include <cstdlib>
 #include <gmock/gmock.h>
 
 namespace wavecheck {
@@ -129,12 +130,22 @@ TEST(Blame, PointsAtTheInstructionsWhereValuesPart) {
 
 TEST(Blame, SaysWhichConfigurationsAreAffected) {
   Blame blame;
-  surveyConfigurations(faultIn(caseText("miscompiles/min-legacy-zero-tie"), {"-mcpu=gfx700"}), {}, {}, blame);
+  surveyConfigurations(faultIn(caseText("miscompiles/min-legacy-zero-tie"), {"-mcpu=gfx700"}), {}, blame);
   std::set<std::string> affected;
   for (const Observation& cell : blame.configurations)
     if (cell.verdict == Verdict::Miscompile)
       affected.insert(cell.mcpu);
   EXPECT_THAT(affected, testing::ElementsAre("gfx600", "gfx700"));
+}
+
+TEST(Blame, OutlivesAStepThatAborts) {
+  Blame blame;
+  addIfPossible(blame, [&] { blame.pass = "first"; });
+  addIfPossible(blame, [&] {
+    blame.pass = "second";
+    std::abort();
+  });
+  EXPECT_EQ(blame.pass, "first");
 }
 
 TEST(Draft, KeepsUsersTextAsText) {
