@@ -193,6 +193,7 @@ TEST_F(Clang, FindsTheCodeInEveryKindOfFatBinary) {
                   .column("verdict"),
               ElementsAre(isRight, isRight));
 
+  expectRefusal({"verify", "--asm", packed, ir}, "holds none of the functions of");
   expectRefusal({"verify", "-mcpu=gfx942", "--asm", object, ir}, "for gfx1100, gfx900, not for gfx942");
   expectRefusal({"verify", "--asm", build("host.o", {"clang-22", "-c", write("host.c", "")}), ir},
                 "no AMDGPU code");

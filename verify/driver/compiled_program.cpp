@@ -76,7 +76,17 @@ CompiledProgram::CompiledProgram(const Program& program, const InputFile& code)
     assembly_ = readCode(compilation_.output, code.path, waveSizesIn(program));
   } catch (const Unsupported& error) {
     unreadable_ = error.what();
+    return;
   }
+  const auto isHeld = [&](const llvm::Function* function) {
+    return assembly_.find(function->getName()) != nullptr;
+  };
+  if (program.functions().empty() || llvm::any_of(program.functions(), isHeld))
+    return;
+  unreadable_ = code.path + " holds none of the functions of " + program.input().path;
+  // Scripts rely on the exit status for plain assembly and code objects.
+  if (compilation_.output != code.bytes && llvm::StringRef(code.bytes).contains('\0'))
+    throw InputError(unreadable_);
 }
 
 Subject CompiledProgram::subject(const llvm::Function& function) const {
