@@ -83,6 +83,12 @@ Float unlessRewritten(Context& context, Float result, bool rewritable) {
       graph.doubt("no-fast-math-rewrites", result.bits, graph.arbitrary(result.bits.width())));
 }
 
+Float orFlushedByRewrite(Context& context, Float a, bool rewritable) {
+  // Without instructions of their own, halves and bfloats are computed as floats. Only a bfloat is then tiny.
+  const bool flushes = a.format == Format::Single || a.format == Format::BFloat;
+  return rewritable && flushes && context.effects.estimatesRewrites() ? either(a, flush(a)) : a;
+}
+
 Float withLooseZero(Float a, const Flags& flags) {
   if (!flags.noSignedZeros || isZero(a).isZero())
     return a;

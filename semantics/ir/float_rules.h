@@ -31,6 +31,8 @@ Float within(Context& context, Float result, unsigned ulps, Term exact);
 Term isSpecial(Float a);
 /// `result`, or, if `rewritable`, whatever a rewrite under fast-math flags may have made of it.
 Float unlessRewritten(Context& context, Float result, bool rewritable);
+/// `a`, or, where rewrites are estimated, `a` as an approximate instruction flushes it in any mode.
+Float orFlushedByRewrite(Context& context, Float a, bool rewritable);
 /// `a`, or under `nsz` either zero if it is one.
 Float withLooseZero(Float a, const Flags& flags);
 

@@ -130,6 +130,17 @@ Term fusedMultiplyAdd(Site& s) {
                 s.flags.reassociate || s.flags.approximate);
 }
 
+/// `a * (1 / b)`, which is far from the quotient where the reciprocal overflows, is tiny or is flushed.
+Float byReciprocal(Context& context, Float a, Float b) {
+  const Float reciprocal =
+      orFlushedByRewrite(context, fdiv(b.like(1), orFlushedByRewrite(context, b, true)), true);
+  const Float result = fmul(a, reciprocal);
+  if (a.format != Format::Double)
+    return result;
+  // A double is refined by Newton's steps, which make a NaN of any infinity.
+  return ite(isInfinite(b) | isInfinite(result), either(result, a.like(NAN)), result);
+}
+
 Term divide(Site& s) {
   const Float a = s.input(0);
   const Float b = withLooseZero(s.input(1), s.flags);
@@ -141,20 +152,31 @@ Term divide(Site& s) {
     result = either(result, ite(signBit(a.bits), fneg(once), once));
   }
   const bool rewritable = s.flags.reassociate || s.flags.reciprocal || s.flags.approximate;
+  if (rewritable && s.context.effects.estimatesRewrites())
+    result = either(result, byReciprocal(s.context, a, b));
   return finish(s, result, {s.raw(0), s.raw(1)}, rewritable);
 }
 
 Term remainder(Site& s) {
   const Float a = s.input(0);
-  const Float result = asOutput(s.context, frem(a, s.input(1)));
-  return finish(s, result, {s.raw(0), s.raw(1)}, s.flags.approximate || s.flags.reciprocal);
+  const Float b = s.input(1);
+  Float result = asOutput(s.context, frem(a, b));
+  const bool rewritable = s.flags.approximate || s.flags.reciprocal;
+  if (rewritable && s.context.effects.estimatesRewrites()) {
+    // A rough quotient may fall on the other side of a whole number.
+    const Float quotient =
+        unlessRewritten(s.context, either(fdiv(a, b), byReciprocal(s.context, a, b)), true);
+    result = either(result, fma(fneg(roundToIntegral(quotient, Rounding::TowardZero)), b, a));
+  }
+  return finish(s, result, {s.raw(0), s.raw(1)}, rewritable);
 }
 
 Term squareRoot(Site& s) {
   const Float a = s.input(0);
   if (s.flags.contract)
     s.origin = s.context.remember({Origin::Kind::Root, a});
-  return finish(s, fsqrt(a), s.raw(0), s.flags.approximate);
+  return finish(s, fsqrt(orFlushedByRewrite(s.context, a, s.flags.approximate)), s.raw(0),
+                s.flags.approximate);
 }
 
 Term negate(Site& s) {

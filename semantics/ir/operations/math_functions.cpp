@@ -19,6 +19,7 @@ unsigned toleranceUlps(MathFunction function, Format format) {
 }
 
 Term finish(Site& s, Float result, llvm::ArrayRef<Float> operands) {
+  result = orFlushedByRewrite(s.context, result, s.flags.approximate);
   return unlessRewritten(s.context, withAnyNaN(result, operands), s.flags.approximate || s.flags.reassociate)
       .bits;
 }
@@ -44,12 +45,12 @@ Term exponential(Site& s) {
 
 Term logarithm(Site& s) {
   const auto function = MathFunction(s.operation.variant);
-  const Float result = exactMath(function, s.input(0));
+  const Float result = exactMath(function, orFlushedByRewrite(s.context, s.input(0), s.flags.approximate));
   return finish(s, tolerant(s, function, result, isSpecial(result)), s.raw(0));
 }
 
 Term power(Site& s) {
-  const Float a = withLooseZero(s.input(0), s.flags);
+  const Float a = withLooseZero(orFlushedByRewrite(s.context, s.input(0), s.flags.approximate), s.flags);
   const Float b = s.input(1);
   const Term exact = isSpecial(a) | isSpecial(b) | fequal(a, a.like(1));
   Float result = tolerant(s, MathFunction::Pow, exactMath(MathFunction::Pow, a, b), exact);
