@@ -159,7 +159,11 @@ void runInlineLine(llvm::StringRef line, Context& context) {
   const auto found = entries.find(name);
   if (found == entries.end() || (found->second.family != "Hints" && name != "llvm.amdgcn.s.barrier"))
     throw Unsupported("inline assembly");
-  perform(name, {context});
+  // The compiler does not read the text, so a wait in it does not stop accesses from being moved.
+  if (llvm::StringRef(name).starts_with("llvm.amdgcn.s.wait"))
+    context.effects.assume("hints-unchecked");
+  else
+    perform(name, {context});
 }
 
 llvm::StringRef textOperand(const llvm::CallBase& call, unsigned index) {
@@ -369,6 +373,9 @@ Elements Frame::inlineAssembly(const llvm::CallBase& call, const std::vector<Ope
   for (const llvm::StringRef line : llvm::split(assembly.getAsmString(), '\n'))
     runInlineLine(line.trim(), context_);
   const llvm::InlineAsm::ConstraintInfoVector constraints = assembly.ParseConstraints();
+  // No access is moved across it, and a wave's accesses take effect in order.
+  if (llvm::is_contained(llvm::split(assembly.getConstraintString(), ','), "~{memory}"))
+    context_.effects.synchronise({Synchronisation::Kind::Fence, context_.guard});
   const auto argumentOf = [&](int constraint) {
     return std::count_if(constraints.begin(), constraints.begin() + constraint,
                          [](const auto& earlier) { return earlier.hasArg(); });

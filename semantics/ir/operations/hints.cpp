@@ -17,6 +17,12 @@ Elements unchecked(const Operation& op) {
   return nothing(op);
 }
 
+/// Hand-written code puts a wait for LDS where one lane reads what another of its wave wrote.
+Elements waitForLds(const Operation& op) {
+  op.context.effects.synchronise({Synchronisation::Kind::Fence, op.context.guard});
+  return unchecked(op);
+}
+
 Elements firstOperand(const Operation& op) { return op.operands[0].elements; }
 
 Elements assume(const Operation& op) {
@@ -64,14 +70,16 @@ void addHints(OperationTable& table) {
     table.whole(std::string("llvm.") + name, nothing);
   // The model has no caches or timing, and a wave's memory operations take effect in order.
   for (const char* name :
-       {"sched.barrier",   "sched.group.barrier", "iglp.opt",          "s.nop",
-        "s.sleep",         "s.sleep.var",         "s.setprio",         "s.waitcnt",
-        "s.wait.loadcnt",  "s.wait.storecnt",     "s.wait.dscnt",      "s.wait.kmcnt",
-        "s.wait.expcnt",   "s.wait.samplecnt",    "s.wait.bvhcnt",     "s.incperflevel",
-        "s.decperflevel",  "s.dcache.inv",        "s.dcache.inv.vol",  "s.dcache.wb",
-        "s.dcache.wb.vol", "buffer.wbinvl1",      "buffer.wbinvl1.sc", "buffer.wbinvl1.vol",
-        "s.ttracedata",    "s.ttracedata.imm",    "s.prefetch.data",   "s.buffer.prefetch.data"})
+       {"sched.barrier",     "sched.group.barrier",   "iglp.opt",        "s.nop",
+        "s.sleep",           "s.sleep.var",           "s.setprio",       "s.wait.loadcnt",
+        "s.wait.storecnt",   "s.wait.kmcnt",          "s.wait.expcnt",   "s.wait.samplecnt",
+        "s.wait.bvhcnt",     "s.incperflevel",        "s.decperflevel",  "s.dcache.inv",
+        "s.dcache.inv.vol",  "s.dcache.wb",           "s.dcache.wb.vol", "buffer.wbinvl1",
+        "buffer.wbinvl1.sc", "buffer.wbinvl1.vol",    "s.ttracedata",    "s.ttracedata.imm",
+        "s.prefetch.data",   "s.buffer.prefetch.data"})
     table.whole(std::string("llvm.amdgcn.") + name, unchecked);
+  for (const char* name : {"llvm.amdgcn.s.waitcnt", "llvm.amdgcn.s.wait.dscnt"})
+    table.whole(name, waitForLds);
 }
 
 } // namespace wavecheck::ir
