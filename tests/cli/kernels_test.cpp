@@ -34,6 +34,12 @@ end:
 
 class Kernels : public EndToEnd {
 protected:
+  /// A HIP kernel for groups of 64 work-items, in which `t` is the work-item's id and `s` an array in LDS.
+  std::string hipKernel(const std::string& parameters, const std::string& body) const {
+    return write("k.hip", "#include \"" + kernels + "common.h\"\nKERNEL(64) void f(" + parameters +
+                              ") { SHARED int s[64]; int t = TID; " + body + " }");
+  }
+
   /// Checks a kernel's code after the first match of `pattern` in it has been replaced.
   Finished withFault(const Words& input, const std::string& pattern, const std::string& replacement,
                      const Words& options = {}) {
@@ -183,6 +189,107 @@ TEST_F(Kernels, DoesNotPassARacyKernelWhoseGroupsDiffer) {
   EXPECT_THAT(
       wavecheck(command + Words{"--asm=" + source.substr(0, source.size() - 2) + "s"}).column("verdict"),
       ElementsAre("inconclusive"));
+}
+
+TEST_F(Kernels, AllowsFastMathAtTheEndsOfTheRange) {
+  for (const Words& flags :
+       {Words{"-ffast-math"}, Words{"-mcpu=gfx1100", "-fapprox-func", "-freciprocal-math"}})
+    EXPECT_THAT(
+        wavecheck(verify + flags + Words{kernels + "range_ends.hip", "--contents=in=-105..105", "--json"})
+            .column("verdict"),
+        AllOf(testing::SizeIs(5), testing::Each("tested")))
+        << flags[0];
+}
+
+TEST_F(Kernels, JudgesFastMathWithoutABarrier) {
+  for (const std::string index : {"t", "BX * 64 + t"}) {
+    const Words input = {
+        hipKernel("const float* in, float* out",
+                  "float x = in[" + index + "]; out[" + index + "] = x / (1 + __builtin_expf(-x));"),
+        "-ffast-math"};
+    EXPECT_THAT(wavecheck(verify + input + Words{"--json"}).column("verdict"), ElementsAre("tested"));
+    EXPECT_THAT(withFault(input, "v_rcp_f32", "v_rsq_f32", {"--json"}).column("verdict"),
+                ElementsAre("miscompile"));
+  }
+}
+
+TEST_F(Kernels, ShowsStoredFloatsAndOnlyTheInputsThatMatter) {
+  const std::string source = write("k.ll", R"(
+define void @f(ptr addrspace(1) %p, i1 %first, float %x) {
+  %table = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %offset = select i1 %first, i64 24, i64 28
+  %at = getelementptr i8, ptr addrspace(4) %table, i64 %offset
+  %word = load float, ptr addrspace(4) %at
+  %sum = fadd float %word, %x
+  store float %sum, ptr addrspace(1) %p
+  ret void
+})");
+  // With knowledge of the inputs, nothing else makes the witness smaller.
+  EXPECT_THAT(withFault({source}, "v_add_f32", "v_mul_f32", {"--arg=x=3"}).output,
+              AllOf(ContainsRegex("expected +memory at 0x[0-9a-f]+ +float"), HasSubstr("replay:"),
+                    Not(HasSubstr("implicit[30]"))));
+}
+
+TEST_F(Kernels, NeverProvesAnExchangeWithinAWave) {
+  const std::pair<const char*, const char*> separators[] = {
+      {R"hip(asm volatile("s_waitcnt lgkmcnt(0)" ::: "memory");)hip", "miscompile"},
+      {R"(asm volatile("" ::: "memory");)", "miscompile"},
+      {"__builtin_amdgcn_s_waitcnt(0xc07f);", "miscompile"},
+      {"", "inconclusive"}};
+  for (const auto& [separator, whenWrong] : separators) {
+    const std::string source = hipKernel("const int* in, int* out",
+                                         "s[t] = in[t]; " + std::string(separator) + " out[t] = s[63 - t];");
+    Finished right = wavecheck({"verify", "--timeout=1", "-mcpu=gfx942", "--json", source});
+    EXPECT_THAT(right.column("verdict"), ElementsAre("tested")) << separator;
+    EXPECT_EQ(llvm::StringRef(right.column("reason").at(0)).contains("race"), *separator == '\0');
+    EXPECT_THAT(withFault({source}, "ds_write_b32.*", "", {"--json"}).column("verdict"),
+                ElementsAre(whenWrong))
+        << separator;
+  }
+}
+
+TEST_F(Kernels, GivesTwoPointersOneBuffer) {
+  const std::string body = "s[t] = t; sync(); b[t] = s[63 - t]; c[t] = a[t];";
+  const std::string apart = hipKernel("const int* __restrict a, int* b, int* c", body);
+  // This code loads before it stores.
+  EXPECT_EQ(wavecheck(verify + Words{apart, "--require=tested", "-o", path("apart.s")}).code, 0);
+  const std::string source = hipKernel("const int* a, int* b, int* c", body);
+  EXPECT_EQ(wavecheck(verify + Words{source, "--require=tested"}).code, 0);
+  EXPECT_THAT(wavecheck(verify + Words{source, "--json", "--asm=" + path("apart.s")}).column("verdict"),
+              ElementsAre("miscompile"));
+}
+
+TEST_F(Kernels, AlignsPointersNoMoreThanTheSourceNeeds) {
+  const Words input = {hipKernel("const char* in, char* out", "s[t] = in[t]; sync(); out[t] = s[63 - t];"),
+                       "-mcpu=gfx803"};
+  EXPECT_THAT(withFault(input, "v_add_u32_e32 (v[0-9]+), vcc, (s[0-9]+, v0)$",
+                        "v_add_u32_e32 \\1, vcc, \\2\nv_or_b32_e32 \\1, \\2", {"--json"})
+                  .column("verdict"),
+              ElementsAre("miscompile"));
+}
+
+TEST_F(Kernels, ComparesWhatWorkItemsStoreInNoOrder) {
+  const std::tuple<const char*, const char*, const char*, const char*> faults[] = {
+      {"int* last", "s[t ^ 1] * 7", ", 7$", ", 9"},
+      {"float* last", "s[t ^ 1] / 3.0f * 5 + 1", "0x40a00000", "0x40e00000"}};
+  for (const auto& [parameter, value, pattern, replacement] : faults) {
+    const std::string source =
+        hipKernel("const int* in, int* out, " + std::string(parameter),
+                  "s[t] = in[t]; sync(); out[t] = s[63 - t]; *last = " + std::string(value) + ";");
+    EXPECT_EQ(wavecheck(verify + Words{source, "--require=tested"}).code, 0) << value;
+    EXPECT_THAT(withFault({source}, pattern, replacement, {"--json"}).column("verdict"),
+                ElementsAre("miscompile"))
+        << value;
+  }
+}
+
+TEST_F(Kernels, SaysWhenTheGivenCodeIsOfAnotherProgram) {
+  const std::string source = hipKernel("int* out", "out[t] = t;");
+  const Words empty = {source, "--asm=" + write("empty.s", "")};
+  Finished run = wavecheck(verify + empty);
+  EXPECT_EQ(run.code, 0);
+  EXPECT_THAT(run.output, HasSubstr("empty.s holds none of the functions of"));
+  EXPECT_EQ(wavecheck(verify + empty + Words{"--require=tested"}).code, 1);
 }
 
 TEST_F(Kernels, ReducesAFaultThatNeedsAWholeGroup) {

@@ -66,10 +66,11 @@ public:
   /// With `groupsCompared`, whole groups have been tested already, and this only adds to that.
   WaveDecision(Comparison& comparison, Recording source, const CheckOptions& options,
                const Deadline& deadline, bool groupsCompared)
-      : comparison_(comparison), options_(options), deadline_(deadline), obstacle_(obstacleToProof(source)),
+      : comparison_(comparison), options_(options), deadline_(deadline),
+        obstacle_(obstacleToProof(source, Side::Source, comparison.launch())),
         tester_(comparison, std::move(source), options.seed), leastInputs_(groupsCompared ? 0 : leastInputs) {
     if (obstacle_.empty())
-      obstacle_ = obstacleToProof(tester_.target());
+      obstacle_ = obstacleToProof(tester_.target(), Side::Target, comparison.launch());
   }
 
   Result run() {
@@ -194,7 +195,9 @@ public:
     }
     hasResult_ = !source.outcome.result.elements.empty();
     need_ = options_.test ? groupNeedOf(source, comparison_.launch()) : GroupNeed::None;
-    const std::string obstacle = options_.prove ? obstacleToProof(source) : "";
+    exchanges_ = need_ == GroupNeed::Only || mayExchangeInLds(source, comparison_.launch());
+    const std::string obstacle =
+        options_.prove ? obstacleToProof(source, Side::Source, comparison_.launch()) : "";
     if (need_ >= GroupNeed::Brief ||
         (need_ == GroupNeed::Spare && llvm::any_of(options_.firstInputs, isOfGroup)))
       testGroups();
@@ -211,8 +214,15 @@ public:
     const bool fallsShort = result.verdict == Verdict::Inconclusive ||
                             (result.verdict == Verdict::Tested &&
                              coverageOf(code_, linesRun_).neverRan.size() * 4 > code_.size());
-    if (!groups_ && need_ == GroupNeed::Spare && fallsShort)
+    // Only groups estimate what fast-math flags allow, so the verdict on such a kernel is theirs.
+    const bool wasRewritten =
+        waves.tester().foundDoubtful() && llvm::is_contained(result.assumes, "no-fast-math-rewrites");
+    if (wasRewritten && (need_ == GroupNeed::Spare || need_ == GroupNeed::Brief)) {
+      need_ = GroupNeed::Thorough;
       testGroups();
+    } else if (!groups_ && need_ == GroupNeed::Spare && fallsShort) {
+      testGroups();
+    }
     if (need_ == GroupNeed::Unmet && result.verdict == Verdict::Tested)
       return {
           .verdict = Verdict::Inconclusive,
@@ -220,7 +230,8 @@ public:
           .reason =
               "a shader runs one wave at a time, so the values that it passes through LDS were not compared",
           .inputs = result.inputs};
-    if (waves.tester().foundDoubtful() && !(groups_ && groups_->foundMiscompile()))
+    if (waves.tester().foundDoubtful() &&
+        !(groups_ && (groups_->foundMiscompile() || (wasRewritten && groups_->comparedAny()))))
       return result;
     return withCoverage(groups_ ? merge(std::move(result)) : std::move(result));
   }
@@ -278,10 +289,14 @@ private:
   /// not. They cannot stand in for groups that hand each other values, and for which no input was found.
   Result withoutGroups(Result waves) {
     using Ended = GroupRun::Ending::Kind;
-    if (waves.verdict != Verdict::Tested || need_ < GroupNeed::Thorough)
+    if (waves.verdict > Verdict::Tested || need_ < GroupNeed::Thorough)
       return waves;
     const GroupRun::Ending ending = groups_->commonestEnding();
-    if (need_ != GroupNeed::Only) {
+    if (waves.verdict != Verdict::Tested) {
+      if (ending.kind == Ended::Race)
+        waves.reason +=
+            (waves.reason.empty() ? "in whole groups " : "; in whole groups ") + describeEnding(ending);
+    } else if (need_ != GroupNeed::Only && !(exchanges_ && ending.kind == Ended::Race)) {
       waves.reason = "only single waves ran, since " + describeEnding(ending);
     } else if (ending.kind != Ended::Race && ending.kind != Ended::Divergent) {
       return groups_->result();
@@ -315,6 +330,7 @@ private:
   std::optional<GroupTester> groups_;
   LinesRun linesRun_;
   GroupNeed need_ = GroupNeed::None;
+  bool exchanges_ = false;
   bool hasResult_ = false;
 };
 

@@ -90,12 +90,12 @@ uint64_t Breeder::drawCount(const GroupInput& input) {
   }
 }
 
-uint64_t Breeder::drawPointer(size_t index) {
+uint64_t Breeder::usualPointer(size_t index) const {
   const Hint::Kind kind = uses_.scalars[index].use.hint.kind;
   if (kind == Hint::Kind::PrivatePointer)
     return own_memory::frameBytes + 4096 * (index + 1);
   if (kind != Hint::Kind::LocalPointer)
-    return random_.oneIn(8 * uses_.scalars.size()) ? 0 : bufferAddress(index);
+    return bufferAddress(index);
   // The pointers to LDS share what the kernel's own variables leave.
   const auto isLocal = [](const KernelUses::Scalar& each) {
     return each.use.hint.kind == Hint::Kind::LocalPointer;
@@ -105,6 +105,41 @@ uint64_t Breeder::drawPointer(size_t index) {
                  end = std::max(launch_.group->ldsEnd, start);
   return start + llvm::alignDown((end - start) / llvm::count_if(uses_.scalars, isLocal), 16) *
                      llvm::count_if(llvm::ArrayRef(uses_.scalars).take_front(index), isLocal);
+}
+
+/// A caller may pass the middle of an array, or one array twice. Null pointers stay.
+void Breeder::placePointers(GroupInput& input) {
+  const bool moves = random_.oneIn(3);
+  for (const auto [index, scalar] : llvm::enumerate(uses_.scalars)) {
+    const NumberUse& use = scalar.use;
+    if (!use.isPointer() || (use.isBuffer() && input.scalars[index].isZero()))
+      continue;
+    const uint64_t step = random_.oneIn(4) ? use.leastAlignment : use.mostAlignment;
+    assign(input.scalars[index],
+           usualPointer(index) + (moves ? step * (1 + random_.below(oneOf({3, 15}))) : 0));
+  }
+  if (!uses_.mayAlias.empty() && random_.oneIn(16))
+    alias(input, random_.below(uses_.mayAlias.size()), oneOf({0, 0, 1, -1}));
+}
+
+void Breeder::alias(GroupInput& input, size_t pair, int elements) const {
+  const auto [written, other] = uses_.mayAlias[pair];
+  assign(input.scalars[other], usualPointer(other));
+  assign(input.scalars[written],
+         usualPointer(other) + elements * int64_t{uses_.scalars[written].use.mostAlignment});
+}
+
+GroupInput Breeder::aliased(size_t pair) {
+  GroupInput input = rareInput();
+  alias(input, pair, 0);
+  obeyUser(input);
+  return reseeded(std::move(input));
+}
+
+const GroupInput& Breeder::rareInput() {
+  const auto hits = [&](size_t feature) { return features_[feature].hits; };
+  const auto any = [&] { return seen_[random_.below(seen_.size())]; };
+  return *features_[std::ranges::min({any(), any(), any(), any(), any(), any()}, {}, hits)].input;
 }
 
 Filling Breeder::drawFloats(Format format) {
@@ -126,7 +161,8 @@ Filling Breeder::drawFilling(const NumberUse& use) {
   if (use.hint.kind == Hint::Kind::LocalPointer)
     return {Kind::Same, {}, uint32_t(llvm::alignTo(launch_.staticLdsBytes + 1, 256))};
   if (use.isPointer())
-    return {random_.oneIn(16) ? Kind::Same : Kind::Bits, {}, 0};
+    return random_.oneIn(16) ? Filling{Kind::Same, {}, 0}
+                             : Filling{Kind::Bits, {}, random_.oneIn(3) ? use.mostAlignment : 0};
   if (use.format && (!use.steers || use.hint.kind == Hint::Kind::Float || random_.oneIn(2)))
     return drawFloats(*use.format);
   // Floats are often copied as integers.
@@ -153,7 +189,7 @@ void Breeder::drawScalar(GroupInput& input, size_t index) {
   const NumberUse& use = uses_.scalars[index].use;
   llvm::APInt& value = input.scalars[index];
   if (use.isPointer()) {
-    assign(value, drawPointer(index));
+    assign(value, use.isBuffer() && random_.oneIn(8 * uses_.scalars.size()) ? 0 : usualPointer(index));
   } else if (!use.cases.empty() && !use.format && random_.oneIn(4)) {
     assign(value, use.cases[random_.below(use.cases.size())]);
   } else if (isCount(index) || (!use.format && !use.steers && random_.oneIn(2))) {
@@ -217,8 +253,17 @@ void Breeder::negateCounts(GroupInput& input) {
     }
 }
 
+/// A queue overflows only when there is much to do.
+void Breeder::growCounts(GroupInput& input) {
+  for (size_t index = 0; index < input.scalars.size(); ++index)
+    if (isCount(index) && random_.oneIn(2))
+      input.scalars[index] <<= std::min(1 + random_.below(3), input.scalars[index].getBitWidth());
+}
+
 void Breeder::mutate(GroupInput& input) {
-  const unsigned choice = random_.below(14);
+  const unsigned choice = random_.below(15);
+  if (choice == 14)
+    return growCounts(input);
   if (choice == 13)
     return negateCounts(input);
   if (choice == 12)
@@ -269,19 +314,25 @@ GroupInput Breeder::next() {
     input = *std::exchange(shrunk_, std::nullopt);
   } else if (seen_.empty() || random_.oneIn(4)) {
     input = fresh();
+    placePointers(input);
   } else {
-    const auto hits = [&](size_t feature) { return features_[feature].hits; };
-    const auto any = [&] { return seen_[random_.below(seen_.size())]; };
-    input = *features_[std::ranges::min({any(), any(), any(), any(), any(), any()}, {}, hits)].input;
+    input = rareInput();
     for (unsigned changes = 1 + random_.below(3); changes > 0; --changes)
       mutate(input);
     // Floats seldom decide where a run goes, so they can change without losing the way.
     for (size_t index = 0; index < input.fillings.size(); ++index)
       if (input.fillings[index].makesFloats() && random_.oneIn(3))
         input.fillings[index] = drawFloats(input.fillings[index].format);
+    // So can integers that are only data. Large ones often overflow to poison, and small ones hide high bits.
+    for (const auto [reader, filling] : llvm::zip(uses_.readers, input.fillings))
+      if (!reader.use.steers && !filling.makesFloats() && random_.oneIn(3))
+        filling = drawFilling(reader.use);
     for (size_t index = 0; index < input.scalars.size(); ++index)
       if (!uses_.scalars[index].use.steers && random_.oneIn(2))
         drawScalar(input, index);
+    // Some code is reached only with the pointers as they are.
+    if (!random_.oneIn(4))
+      placePointers(input);
   }
   obeyUser(input);
   input.lastWaveFirst = random_.oneIn(2);

@@ -19,6 +19,10 @@ public:
   void shrink(GroupInput input);
   /// The same input with other contents in memory.
   GroupInput reseeded(GroupInput input);
+  /// An input that was kept, with one buffer for a pair of KernelUses::mayAlias. There must be one.
+  GroupInput aliased(size_t pair);
+  /// Where a pointer argument points when it is as aligned as an allocation, and has a buffer of its own.
+  uint64_t usualPointer(size_t index) const;
 
 private:
   struct Feature {
@@ -28,7 +32,9 @@ private:
   };
 
   GroupInput fresh();
+  const GroupInput& rareInput();
   void negateCounts(GroupInput& input);
+  void growCounts(GroupInput& input);
   void mutate(GroupInput& input);
   void enlarge(GroupInput& input);
   void obeyUser(GroupInput& input);
@@ -36,7 +42,8 @@ private:
   void drawPlace(GroupInput& input, unsigned axis);
   void drawScalar(GroupInput& input, size_t index);
   uint64_t drawCount(const GroupInput& input);
-  uint64_t drawPointer(size_t index);
+  void placePointers(GroupInput& input);
+  void alias(GroupInput& input, size_t pair, int elements) const;
   Filling drawFilling(const NumberUse& use);
   Filling drawFloats(Format format);
   uint32_t smallConstant();

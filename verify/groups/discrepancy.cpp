@@ -1,6 +1,7 @@
 #include "verify/groups/discrepancy.h"
 
 #include "verify/testing/show.h"
+#include "verify/testing/step_values.h"
 
 namespace wavecheck {
 namespace {
@@ -106,9 +107,7 @@ Seen observe(GroupRun& run, Side side, const Discrepancy& discrepancy) {
       add(seen.written, Word::bytesOf(flags));
       add(seen.known, Word::bytesOf(flags | word.initialised));
       if (side == Side::Source)
-        add(seen.free,
-            Word::bytesOf(word.of(side).poison | (word.use.contested & word.of(Side::Target).flags)) |
-                word.use.loose);
+        add(seen.free, Word::bytesOf(word.of(side).poison | run.fairlyWon(place, word)) | word.use.loose);
     }
   }
   return seen;

@@ -2,6 +2,7 @@
 
 #include "semantics/state/sampler.h"
 #include "verify/testing/memory.h"
+#include "verify/testing/step_values.h"
 
 #include <llvm/IR/Instructions.h>
 
@@ -18,32 +19,6 @@ constexpr uint64_t pageBytes = 4096;
 constexpr uint64_t mostStrays = 4096;
 
 bool isGlobal(uint64_t address) { return !isShared(address) && !isPrivate(address); }
-
-/// Up to 32 bits of a lane's value.
-uint32_t bitsAt(const Evaluator& registers, const Slot& slot, unsigned lane, unsigned low, unsigned count) {
-  if (!slot)
-    return 0;
-  const Column& column = slot.column;
-  const size_t entry = column.perLane ? lane : 0;
-  uint64_t bits = registers.plane(column.planes[low / 32])[entry];
-  if (low % 32 + count > 32)
-    bits |= uint64_t{registers.plane(column.planes[low / 32 + 1])[entry]} << 32;
-  return bits >> low % 32 & ~0U >> (32 - count);
-}
-
-/// Pieces arrive lowest first, so the one that starts a word also clears it.
-void setBitsAt(Evaluator& registers, const Slot& slot, unsigned lane, unsigned low, unsigned count,
-               uint32_t bits) {
-  if (!slot)
-    return;
-  const Column& column = slot.column;
-  const size_t entry = column.perLane ? lane : 0;
-  const uint64_t placed = uint64_t{bits & ~0U >> (32 - count)} << low % 32;
-  uint32_t& word = registers.plane(column.planes[low / 32])[entry];
-  word = (low % 32 == 0 ? 0 : word) | uint32_t(placed);
-  if (low % 32 + count > 32)
-    registers.plane(column.planes[low / 32 + 1])[entry] = placed >> 32;
-}
 
 Stamp::Manner mannerOf(const Step& step) {
   const bool isAtomic = step.kind == Kind::AtomicRead || step.kind == Kind::AtomicWrite;
@@ -88,6 +63,7 @@ struct GroupRun::Piece {
   Stamp stamp;
   bool isOwn;
 
+  size_t entryOf(const Slot& slot) const { return slot.column.perLane ? lane : 0; }
   uint8_t flags() const { return ((1U << bytes) - 1) << skipped; }
 };
 
@@ -134,14 +110,10 @@ void GroupRun::initialise(Wave& wave, const Step& step, const Piece& piece, uint
 
 void GroupRun::notePromises(const Step& step, const Piece& piece) {
   Word::Use& use = piece.word.use;
-  const auto object = uint8_t(step.access.object + 1);
   use.invariant |= step.access.invariant ? piece.flags() : 0;
-  if (step.access.noAlias && (use.noAliasObject == 0 || use.noAliasObject == object))
-    use.noAliasObject = object;
-  else
-    use.otherObject = true;
+  use.objects.add(step.access);
   const uint8_t written = piece.word.of(Side::Source).flags;
-  if ((written & use.invariant) != 0 || (written != 0 && use.noAliasObject != 0 && use.otherObject))
+  if ((written & use.invariant) != 0 || (written != 0 && use.objects.clash()))
     stop(Ending::Kind::Undefined, step, piece.item);
 }
 
@@ -166,6 +138,37 @@ const Step* GroupRun::onlyContested() {
       contested = word.use.contested != 0 ? &(*steps_)[written.step] : contested;
     });
   return othersExist ? nullptr : contested;
+}
+
+/// A byte may end as anything if a write left it open, or if atomics could have combined in another order.
+void GroupRun::noteContenders(const Step& step, const Piece& piece, uint32_t before, uint8_t wasOpen) {
+  const Word::Written& written = piece.word.of(Side::Source);
+  const bool byAtomics = step.kind == Kind::AtomicWrite || (*steps_)[written.step].kind == Kind::AtomicWrite;
+  const uint8_t open = wasOpen | written.poison | Word::flagsOf(piece.word.use.loose);
+  auto& values = contenders_[piece.address];
+  for (unsigned byte = piece.skipped; byte < piece.skipped + piece.bytes; ++byte)
+    if (byAtomics || (open >> byte & 1) != 0)
+      values[byte].set();
+    else
+      values[byte].set(uint8_t(before >> 8 * byte)).set(uint8_t(written.value >> 8 * byte));
+}
+
+uint8_t GroupRun::fairlyWon(uint64_t place, const Word& word) const {
+  const Word::Written &source = word.of(Side::Source), &target = word.of(Side::Target);
+  const uint8_t contested = word.use.contested & target.flags;
+  const auto values =
+      contested == 0 || ignoresRaces ? contenders_.end() : contenders_.find(llvm::alignDown(place, 4));
+  if (values == contenders_.end())
+    return contested;
+  // A value that rests on rounding is known only roughly, and only for the source's last writer.
+  if (uses_.choosesRounding &&
+      (source.item != target.item ||
+       unsigned(std::popcount(source.flags)) > plan_.part(Side::Source).steps[source.step].access.bytes))
+    return contested;
+  uint8_t won = 0;
+  for (unsigned byte = 0; byte < 4; ++byte)
+    won |= unsigned(values->second[byte][uint8_t(target.value >> 8 * byte)]) << byte;
+  return contested & won;
 }
 
 void GroupRun::orderLoad(const Step& step, const Piece& piece) {
@@ -240,11 +243,12 @@ inline void GroupRun::load(Wave& wave, const Step& step, const Piece& piece) {
     value = word.valueFor(side_);
   }
   const unsigned low = 8 * piece.done, count = 8 * piece.bytes, shift = 8 * piece.skipped;
-  setBitsAt(wave.registers, step.value, piece.lane, low, count, value >> shift);
+  setBitsAt(wave.registers, step.value, piece.entryOf(step.value), low, count, value >> shift);
   if (side_ == Side::Target)
     return;
-  setBitsAt(wave.registers, step.poison, piece.lane, piece.done, piece.bytes, mine.poison >> piece.skipped);
-  setBitsAt(wave.registers, step.loose, piece.lane, low, count, loose >> shift);
+  setBitsAt(wave.registers, step.poison, piece.entryOf(step.poison), piece.done, piece.bytes,
+            mine.poison >> piece.skipped);
+  setBitsAt(wave.registers, step.loose, piece.entryOf(step.loose), low, count, loose >> shift);
   if (isPrivate(piece.address))
     return;
   notePromises(step, piece);
@@ -255,7 +259,8 @@ inline void GroupRun::store(Wave& wave, const Step& step, const Piece& piece) {
   Word& word = piece.word;
   Word::Written& mine = word.sides[size_t(side_)];
   const unsigned low = 8 * piece.done, count = 8 * piece.bytes, shift = 8 * piece.skipped;
-  const uint32_t value = bitsAt(wave.registers, step.value, piece.lane, low, count) << shift;
+  const uint32_t value = bitsAt(wave.registers, step.value, piece.entryOf(step.value), low, count) << shift;
+  const uint32_t before = mine.value;
   const uint8_t changed =
       piece.flags() & (Word::flagsOf(word.valueFor(side_) ^ value) | ~(mine.flags | word.initialised));
   // An atomic on part of a word is made on the whole word, and puts the other bytes back.
@@ -268,13 +273,18 @@ inline void GroupRun::store(Wave& wave, const Step& step, const Piece& piece) {
     ++progress_;
   }
   if (side_ == Side::Source) {
+    const uint8_t wasOpen = mine.poison | Word::flagsOf(word.use.loose);
     mine.poison = (mine.poison & ~flags) |
-                  bitsAt(wave.registers, step.poison, piece.lane, piece.done, piece.bytes) << piece.skipped;
-    word.use.loose = (word.use.loose & ~mask) | bitsAt(wave.registers, step.loose, piece.lane, low, count)
-                                                    << shift;
+                  bitsAt(wave.registers, step.poison, piece.entryOf(step.poison), piece.done, piece.bytes)
+                      << piece.skipped;
+    word.use.loose = (word.use.loose & ~mask) |
+                     bitsAt(wave.registers, step.loose, piece.entryOf(step.loose), low, count) << shift;
     if (!isPrivate(piece.address)) {
       notePromises(step, piece);
       orderStore(step, piece, changed);
+      // Lanes that wrote the same bits may have differed in leaving them open.
+      if (((word.use.contested | (wasOpen & word.use.sharedWrite)) & flags) != 0 && !piece.isOwn)
+        noteContenders(step, piece, before, wasOpen);
     }
   } else if (!piece.isOwn && (flags & ~word.of(Side::Source).flags) != 0 && ++strays_ > mostStrays) {
     stop(Ending::Kind::Astray, step, piece.item);

@@ -76,8 +76,9 @@ uint64_t drawElement(const GroupInput& input, const KernelUses& uses, unsigned r
   const uint64_t seed = Random(input.seed ^ address * 0x9e3779b97f4a7c15)();
   const Filling& filling = input.fillings[reader];
   const bool isNull = filling.kind == Kind::Same && filling.limit == 0;
-  if (!isNull && (use.hint.kind == Hint::Kind::GlobalPointer || use.hint.kind == Hint::Kind::FlatPointer))
-    return bufferAddress(0) + ((buffersForArguments + seed % buffersInMemory) << bufferBits);
+  if (!isNull && use.isBuffer())
+    return bufferAddress(0) + ((buffersForArguments + seed % buffersInMemory) << bufferBits) +
+           filling.limit * (seed >> 61);
   if (filling.kind == Kind::LastGroup)
     return volumeOf(input.groups) - 1;
   const int64_t offset = int64_t(address % (uint64_t{1} << bufferBits) - bufferStart);

@@ -8,7 +8,7 @@ namespace wavecheck {
 /// A recipe for the contents of memory. An element's value depends on its address and the input's seed alone.
 struct Filling {
   enum class Kind : uint8_t {
-    Bits,
+    Bits,      ///< For pointers, buffers of their own, each moved by a few times `limit`.
     Below,     ///< From 0 to below `limit`.
     Signed,    ///< The same, with either sign.
     Bytes,     ///< Each byte is below `limit`.

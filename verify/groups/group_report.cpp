@@ -2,6 +2,7 @@
 
 #include "verify/testing/memory.h"
 #include "verify/testing/show.h"
+#include "verify/testing/step_values.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
@@ -16,16 +17,6 @@ constexpr RecordingOptions traced{.tracing = true, .wholeGroups = true};
 
 bool covers(const Touch& touch, uint64_t address) {
   return address - touch.address < touch.step->access.bytes;
-}
-
-/// The access, with the type of the elements that the source stores.
-Access typed(const Step& store) {
-  Access access = store.access;
-  if (const std::optional<Format> format = storedFormat(store)) {
-    access.element = {Hint::Kind::Float, *format};
-    access.elementBytes = widthOf(*format) / 8;
-  }
-  return access;
 }
 
 } // namespace
@@ -96,7 +87,7 @@ std::vector<ShownValue> GroupReporter::showStores(Side side, unsigned item) {
       bits.insertBits(seen.bits, 8 * byte, 8);
       written |= seen.written != 0;
     }
-    shown.push_back(written ? showBytes(store->address, typed(*store->step), bits)
+    shown.push_back(written ? showBytes(store->address, typedAccess(*store->step), bits)
                             : showEvent(memoryName(store->address), "not written"));
   }
   return shown;
@@ -128,7 +119,8 @@ ShownValue GroupReporter::showSeen(const Discrepancy& exhibit, Side side) {
   const unsigned low = std::countr_zero(mask), width = std::bit_width(mask) - low;
   if (seen.written == 0)
     return showEvent(memoryName(address + low / 8), "not written");
-  return showBytes(address + low / 8, exhibit.format ? typed(*exhibit.source) : Access{.elementBytes = 0},
+  return showBytes(address + low / 8,
+                   exhibit.format ? typedAccess(*exhibit.source) : Access{.elementBytes = 0},
                    llvm::APInt(64, seen.bits).extractBits(width, low));
 }
 

@@ -2,6 +2,7 @@
 
 #include "semantics/state/sampler.h"
 #include "verify/core/terms.h"
+#include "verify/testing/step_values.h"
 
 #include <llvm/Support/xxhash.h>
 
@@ -140,6 +141,7 @@ GroupRun::Ending GroupRun::run(Side side, uint64_t mostWork) {
   barriers_.start(waveCount_);
   if (side == Side::Source) {
     released_.clear();
+    contenders_.clear();
     readUnwritten_ = anyContested_ = false;
     footprint_ = 0;
     sourcePages_.clear();
@@ -258,18 +260,11 @@ bool GroupRun::synchronise(Wave& wave, const Step& step, uint64_t lanes) {
   return !wave.waiting;
 }
 
-/// Lanes go in order, but all those that touch different words go together.
 void GroupRun::chooseAtomicLanes(Wave& wave, const Step& step) {
-  llvm::SmallDenseSet<uint64_t, 128> taken;
-  const bool backwards = lastLaneFirst && side_ == Side::Source, perLane = step.address.column.perLane;
-  wave.going = 0;
-  for (uint64_t rest = wave.queued; rest != 0;) {
-    const unsigned lane = backwards ? std::bit_width(rest) - 1 : std::countr_zero(rest);
-    if (taken.insert(wordOf(wave.registers, step.address.column, perLane ? lane : 0) / 8).second)
-      wave.going |= uint64_t{1} << lane;
-    rest = perLane ? rest & ~(uint64_t{1} << lane) : 0;
-    work += workOfStep / 2;
-  }
+  const Column& addresses = step.address.column;
+  wave.going =
+      nextAtomicLanes(wave.registers, addresses, 0, wave.queued, lastLaneFirst && side_ == Side::Source);
+  work += workOfStep / 2 * (addresses.perLane ? std::popcount(wave.queued) : int(wave.queued != 0));
   wave.queued &= ~wave.going;
 }
 

@@ -8,6 +8,7 @@
 #include <llvm/ADT/DenseSet.h>
 
 #include <bit>
+#include <bitset>
 #include <deque>
 
 namespace wavecheck {
@@ -85,6 +86,8 @@ public:
   bool readUnwritten() const { return readUnwritten_; } ///< Among the source's own variables.
   /// A store of the source whose bytes are contested, if all that it leaves for its caller are.
   const Step* onlyContested();
+  /// The contested bytes of a word in which the target has left what some work-item of the source may.
+  uint8_t fairlyWon(uint64_t place, const Word& word) const;
   /// For each step of the target.
   const std::vector<Reach>& reaches() const { return reaches_; }
 
@@ -149,6 +152,7 @@ private:
   void initialise(Wave& wave, const Step& step, const Piece& piece, uint8_t flags);
   void orderLoad(const Step& step, const Piece& piece);
   void orderStore(const Step& step, const Piece& piece, uint8_t changed);
+  void noteContenders(const Step& step, const Piece& piece, uint32_t before, uint8_t wasOpen);
   bool tookOtherBranch(Stamp earlier, uint32_t earlierStep, const Step& step, Stamp present) const;
   void notePromises(const Step& step, const Piece& piece);
 
@@ -162,6 +166,8 @@ private:
   Ordering ordering_;
   Barriers barriers_{ordering_};
   llvm::DenseMap<uint64_t, Clock> released_; ///< What atomic and volatile writes pass on, by place.
+  /// The values that the source wrote to each contested byte, by the address of its word.
+  llvm::DenseMap<uint64_t, std::array<std::bitset<256>, 4>> contenders_;
   llvm::DenseSet<uint64_t> sourcePages_;
   uint64_t latestPage_ = 0;
   std::optional<Touch> strayLoad_;

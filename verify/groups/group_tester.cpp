@@ -63,6 +63,9 @@ GroupInput GroupTester::simplify(GroupInput input, const Discrepancy& exhibit) {
     while (uses_.scalars[index].use.isCount() && input.scalars[index].ugt(1) &&
            adopt([&](GroupInput& each) { each.scalars[index].lshrInPlace(1); })) {
     }
+  for (size_t index = 0; index < input.scalars.size(); ++index)
+    if (uses_.scalars[index].use.isPointer() && input.scalars[index] != breeder_.usualPointer(index))
+      adopt([&](GroupInput& each) { each.scalars[index] = breeder_.usualPointer(index); });
   return showsLike(judge_.judge(input, workOfRun_), exhibit) ? input : original;
 }
 
@@ -126,6 +129,17 @@ void GroupTester::examine(const GroupInput& input) {
   }
 }
 
+/// A short search would leave most pairs of pointers untried.
+void GroupTester::testAliases(uint64_t work, const Deadline& deadline) {
+  constexpr size_t tries = 2, mostRuns = 32;
+  const size_t pairs = uses_.mayAlias.size();
+  const uint64_t limit = judge_.run().work + work;
+  for (size_t run = 0; run < std::min(tries * pairs, mostRuns) && !foundMiscompile() &&
+                       judge_.run().work < limit && !deadline.passed();
+       ++run)
+    examine(breeder_.aliased(run % pairs));
+}
+
 void GroupTester::test(const Effort& effort, const Deadline& deadline) {
   // Runs are kept short at first, so that there are many. They get longer if few end.
   constexpr unsigned runsAtLeast = 100, runsOfLongest = 4, runsWithoutHope = 12;
@@ -149,6 +163,8 @@ void GroupTester::test(const Effort& effort, const Deadline& deadline) {
     examine(breeder_.next());
     slowRuns += judge_.run().work - before >= workOfRun_ ? 1 : 0;
   }
+  if (groups_ > 0)
+    testAliases(effort.work / 8, deadline);
 }
 
 bool GroupTester::agreesInOneOrder(const Deadline& deadline) {
@@ -200,6 +216,12 @@ Result GroupTester::result() const {
     for (const auto& [kind, step] : llvm::make_first_range(skipped_))
       if (kind == Ended::Unmodelled)
         result.reason = "inputs were left out for " + step->text;
+    // Small groups may be all that is left of a kernel that lacks a barrier.
+    if (const GroupRun::Ending ending = commonestEnding(); ending.kind == Ended::Race &&
+                                                           ending.step->access.space == Space::Local &&
+                                                           skipped_.at({ending.kind, ending.step}) > groups_)
+      result.reason +=
+          (result.reason.empty() ? "in most groups " : "; in most groups ") + describeEnding(ending);
   } else if (!result.counterexample) {
     const GroupRun::Ending ending = commonestEnding();
     if (ending.kind == Ended::Unmodelled)

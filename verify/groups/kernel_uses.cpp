@@ -4,7 +4,10 @@
 #include "semantics/term/operators.h"
 #include "semantics/term/traverse.h"
 #include "semantics/term/walk.h"
+#include "verify/core/knowledge.h"
+#include "verify/testing/step_values.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/Instructions.h>
 
 namespace wavecheck {
@@ -15,14 +18,11 @@ using Kind = Step::Kind;
 /// Follows the source's values backwards from where they are used, round loops too.
 class UseFinder {
 public:
-  explicit UseFinder(llvm::ArrayRef<Step> steps) {
+  explicit UseFinder(llvm::ArrayRef<Step> steps) : origins_(originsInLoops(steps)) {
     std::vector<Term> steering, all;
     for (const Step& step : steps) {
-      for (const Carried& carried : step.carried) {
-        origins_[carried.current.term] = {carried.next.term, carried.first.term};
-        origins_[carried.last.term] = {carried.next.term};
+      for (const Carried& carried : step.carried)
         all.insert(all.end(), {carried.next.term, carried.first.term});
-      }
       if (step.reads() || step.writes() || step.kind == Kind::LoopEnd)
         steering.insert(steering.end(), {step.lanes.term, step.address.term});
       if (step.writes())
@@ -38,6 +38,9 @@ public:
     markSteering(std::move(steering));
     for (const Term term : terms)
       noteOperands(term);
+    for (const Step& step : steps)
+      if ((step.reads() || step.writes()) && !step.surelyOwn)
+        markPointers(step);
   }
 
   NumberUse useOf(Term variable, const Hint& hint, unsigned width) {
@@ -53,7 +56,14 @@ public:
 
   bool steers(Term term) { return uses_[term].steers; }
 
+  /// What the accesses through a pointer have in common.
+  struct Accesses {
+    bool writes = false;
+    std::set<const llvm::MDNode*> types; ///< Their !tbaa tags, with null for any type.
+  };
+
   std::vector<Term> terms;
+  std::map<unsigned, Accesses> accessesThrough; ///< By the id of a variable.
   std::map<Format, unsigned> formatCounts;
 
 private:
@@ -67,6 +77,32 @@ private:
       pending.pop_back();
       if (term && !std::exchange(uses_[term].steers, true) && !hasTrait(term, OpTraits::Float))
         llvm::append_range(pending, operandsOf(term));
+    }
+  }
+
+  void markPointers(const Step& step) {
+    // Floats are compared with a tolerance only where they lie whole.
+    const std::optional<Format> format = storedFormat(step);
+    const unsigned alignment =
+        std::max({step.access.alignment, step.access.neededAlignment, format ? widthOf(*format) / 8 : 1});
+    llvm::SmallDenseSet<unsigned, 32> seen;
+    for (std::vector<Term> pending{step.access.address}; !pending.empty();) {
+      const Term term = pending.back();
+      pending.pop_back();
+      if (!term || !seen.insert(term.id()).second ||
+          !llvm::is_contained({Op::Var, Op::Add, Op::And, Op::Or, Op::Extract, Op::Concat, Op::Ite},
+                              term.op()))
+        continue;
+      llvm::append_range(pending, llvm::drop_begin(operandsOf(term), term.is(Op::Ite) ? 1 : 0));
+      if (!term.is(Op::Var))
+        continue;
+      NumberUse& use = uses_[term];
+      use.leastAlignment = use.mostAlignment == 0 ? alignment : std::min(use.leastAlignment, alignment);
+      use.mostAlignment = std::max(use.mostAlignment, alignment);
+      Accesses& accesses = accessesThrough[term.id()];
+      accesses.writes |= step.writes();
+      accesses.types.insert(step.instruction ? step.instruction->getMetadata(llvm::LLVMContext::MD_tbaa)
+                                             : nullptr);
     }
   }
 
@@ -114,20 +150,31 @@ private:
   TermMap<std::vector<Term>> origins_;
 };
 
-} // namespace
-
-std::optional<Format> storedFormat(const Step& step) {
-  const llvm::Instruction* instruction = step.instruction;
-  if (!llvm::isa_and_present<llvm::StoreInst, llvm::AtomicRMWInst>(instruction))
-    return std::nullopt;
-  switch (instruction->getAccessType()->getScalarType()->getTypeID()) {
-  case llvm::Type::HalfTyID: return Format::Half;
-  case llvm::Type::BFloatTyID: return Format::BFloat;
-  case llvm::Type::FloatTyID: return Format::Single;
-  case llvm::Type::DoubleTyID: return Format::Double;
-  default: return std::nullopt;
+/// Buffers of different types are kept apart, since !tbaa lets the compiler take them to be.
+std::vector<std::pair<size_t, size_t>> findMayAlias(llvm::ArrayRef<KernelUses::Scalar> scalars,
+                                                    const UseFinder& finder, const Launch& launch) {
+  std::vector<std::pair<size_t, const UseFinder::Accesses*>> pointers;
+  for (const auto [index, scalar] : llvm::enumerate(scalars)) {
+    const Variable& variable = scalar.input->variable;
+    const auto accesses = finder.accessesThrough.find(variable.term.id());
+    const auto isThis = [&](const GivenInputs::Buffer& buffer) {
+      return llvm::is_contained(variablesOf(buffer.pointer), variable.term);
+    };
+    if (scalar.use.isBuffer() && !variable.hint.noAlias && accesses != finder.accessesThrough.end() &&
+        !(launch.given && llvm::any_of(launch.given->buffers, isThis)))
+      pointers.emplace_back(index, &accesses->second);
   }
+  std::vector<std::pair<size_t, size_t>> pairs;
+  for (const auto& [written, first] : pointers)
+    for (const auto& [other, second] : pointers)
+      if (first->writes && (!second->writes || written < other) &&
+          (first->types.contains(nullptr) || second->types.contains(nullptr) ||
+           std::ranges::find_first_of(first->types, second->types) != first->types.end()))
+        pairs.emplace_back(written, other);
+  return pairs;
 }
+
+} // namespace
 
 KernelUses::KernelUses(const TestPlan& plan) {
   const std::vector<Step>& steps = plan.part(Side::Source).steps;
@@ -149,6 +196,8 @@ KernelUses::KernelUses(const TestPlan& plan) {
       scalars.push_back({&input, finder.useOf(variable.term, variable.hint, variable.term.width())});
     }
   }
+
+  mayAlias = findMayAlias(scalars, finder, plan.launch);
 
   readerOfStep.resize(steps.size());
   for (const auto [index, step] : llvm::enumerate(steps)) {

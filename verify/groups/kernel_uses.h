@@ -14,11 +14,17 @@ struct NumberUse {
   std::optional<Format> format; ///< Set for a float, also one that arrives as an integer.
   unsigned fieldWidth = 0;      ///< Set if it is taken apart into bytes or halves.
   std::vector<uint64_t> cases;  ///< The constants that it is tested to equal, as a mode or a flag is.
+  /// For a pointer, the least and the most alignment that the accesses through it claim. 0 if there are none.
+  unsigned leastAlignment = 0;
+  unsigned mostAlignment = 0;
 
   bool isPointer() const {
     return llvm::is_contained({Hint::Kind::GlobalPointer, Hint::Kind::FlatPointer, Hint::Kind::LocalPointer,
                                Hint::Kind::PrivatePointer},
                               hint.kind);
+  }
+  bool isBuffer() const {
+    return hint.kind == Hint::Kind::GlobalPointer || hint.kind == Hint::Kind::FlatPointer;
   }
   /// Whether it is a size, a stride, a bound or a mode.
   bool isCount() const { return steers && !format && !isPointer() && fieldWidth == 0 && width <= 64; }
@@ -41,6 +47,8 @@ struct KernelUses {
 
   std::vector<Scalar> scalars;
   std::vector<std::pair<const TestPlan::Input*, GroupLaunch::Input>> launchInputs;
+  /// The pointers among the scalars that may be given one buffer. The first of each pair is written through.
+  std::vector<std::pair<size_t, size_t>> mayAlias;
   std::vector<Reader> readers;
   std::vector<unsigned> readerOfStep; ///< For the source's loads.
   std::vector<uint64_t> constants;    ///< Those that the source compares with or scales by.
@@ -54,8 +62,5 @@ struct KernelUses {
   /// Whether the source leaves some rounding to the compiler.
   bool choosesRounding = false;
 };
-
-/// The format of the floats that a step of the source stores, if it stores floats.
-std::optional<Format> storedFormat(const Step& step);
 
 } // namespace wavecheck

@@ -1,8 +1,11 @@
 #include "verify/groups/need.h"
 
 #include "semantics/term/walk.h"
+#include "verify/core/terms.h"
 
-#include <llvm/IR/Instruction.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/GlobalVariable.h>
+#include <llvm/IR/Instructions.h>
 
 namespace wavecheck {
 namespace {
@@ -42,6 +45,24 @@ bool exchangesValues(llvm::ArrayRef<Step> steps) {
         shared.insert(step.access.space);
     }
   return false;
+}
+
+/// The variable or argument that an access surely lies in. Variables for dynamic LDS all share one place.
+const llvm::Value* objectOf(const Step& step) {
+  const llvm::Value* pointer =
+      step.instruction ? llvm::getLoadStorePointerOperand(step.instruction) : nullptr;
+  const llvm::Value* object = pointer ? llvm::getUnderlyingObject(pointer) : nullptr;
+  if (const auto* variable = llvm::dyn_cast_if_present<llvm::GlobalVariable>(object))
+    return variable->isDeclaration() ? nullptr : object;
+  const auto* argument = llvm::dyn_cast_if_present<llvm::Argument>(object);
+  return argument && argument->getParent()->getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL ? object
+                                                                                                 : nullptr;
+}
+
+/// Whether the lanes that make `load` have each made `store` to the same bytes.
+bool readsBack(const Step& load, const Step& store, const Launch& launch) {
+  return store.access.address == load.access.address && store.access.bytes >= load.access.bytes &&
+         (store.lanes.term == launch.exec || implies(load.access.guard, store.access.guard));
 }
 
 /// Whether a fence keeps a store behind another lane's access to the same object. A proof sees only whether
@@ -84,6 +105,33 @@ bool usesGroupId(const Recording& source, const GroupLaunch& group) {
 
 } // namespace
 
+bool mayExchangeInLds(const Recording& source, const Launch& launch) {
+  if (!launch.group)
+    return false;
+  const auto variesByLane = [&](const Step& step) {
+    return step.access.address.perLane() || (step.writes() && step.lanes.term != launch.exec);
+  };
+  std::vector<std::pair<const Step*, const llvm::Value*>> stores;
+  for (unsigned pass = 0; pass < passesOver(source.steps); ++pass)
+    for (const Step& step : source.steps) {
+      if ((step.kind != Kind::Load && !step.writes()) ||
+          (step.access.space != Space::Local &&
+           (step.access.space != Space::Flat || !source.hasObjects || launch.staticLdsBytes == 0)))
+        continue;
+      const llvm::Value* object = objectOf(step);
+      const auto isSeen = [&](const auto& store) {
+        return (!object || !store.second || object == store.second) &&
+               (variesByLane(step) || variesByLane(*store.first));
+      };
+      const auto isOwn = [&](const Step* store) { return store < &step && readsBack(step, *store, launch); };
+      if (step.writes())
+        stores.emplace_back(&step, object);
+      else if (llvm::any_of(stores, isSeen) && llvm::none_of(llvm::make_first_range(stores), isOwn))
+        return true;
+    }
+  return false;
+}
+
 GroupNeed groupNeedOf(const Recording& source, const Launch& launch) {
   if (!launch.group)
     return source.hasObjects && launch.staticLdsBytes != 0 && exchangesValues(source.steps) ? GroupNeed::Unmet
@@ -91,6 +139,7 @@ GroupNeed groupNeedOf(const Recording& source, const Launch& launch) {
   if (exchangesValues(source.steps))
     return GroupNeed::Only;
   if (usesGroupId(source, *launch.group) || ordersLanesStores(source.steps) ||
+      mayExchangeInLds(source, launch) ||
       llvm::any_of(source.steps, [](const Step& step) { return step.isBarrier(); }))
     return GroupNeed::Thorough;
   const bool hasAtomics =
@@ -111,13 +160,15 @@ GroupTester::Effort groupEffort(GroupNeed need, size_t lines, const CheckOptions
           uint64_t(size * effort * 2e7 * (1 + double(options.inputs) / (16 * leastInputs)))};
 }
 
-std::string obstacleToProof(const Recording& side) {
-  if (llvm::any_of(side.steps, [](const Step& step) { return step.isBarrier(); }))
+std::string obstacleToProof(const Recording& recording, Side side, const Launch& launch) {
+  if (llvm::any_of(recording.steps, [](const Step& step) { return step.isBarrier(); }))
     return "a proof cannot cross a barrier";
-  if (exchangesValues(side.steps))
+  // The compiler moves allocas to LDS, where each lane has its own.
+  if (exchangesValues(recording.steps) || (side == Side::Source && mayExchangeInLds(recording, launch)))
     return "a proof cannot follow values from one lane to another through memory";
-  return ordersLanesStores(side.steps) ? "a proof cannot follow the order that a fence gives to several lanes"
-                                       : "";
+  return ordersLanesStores(recording.steps)
+             ? "a proof cannot follow the order that a fence gives to several lanes"
+             : "";
 }
 
 } // namespace wavecheck

@@ -15,11 +15,14 @@ enum class GroupNeed : uint8_t {
   Only,     ///< Its work-items hand each other values, so one wave alone shows nothing.
 };
 
+/// Whether a kernel may load from LDS what another lane stored there, with or without a fence between.
+bool mayExchangeInLds(const Recording& source, const Launch& launch);
+
 GroupNeed groupNeedOf(const Recording& source, const Launch& launch);
 GroupTester::Effort groupEffort(GroupNeed need, size_t lines, const CheckOptions& options);
 
 /// A proof follows one lane, whose memory no other writes. This says why that does not hold for a side, or
 /// nothing.
-std::string obstacleToProof(const Recording& side);
+std::string obstacleToProof(const Recording& recording, Side side, const Launch& launch);
 
 } // namespace wavecheck

@@ -2,6 +2,7 @@
 
 #include "verify/core/side_effects.h"
 #include "verify/groups/ordering.h"
+#include "verify/testing/memory.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -24,8 +25,7 @@ struct Word {
     uint8_t contested = 0;   ///< Work-items wrote different values in no order.
     uint8_t sharedWrite = 0; ///< They wrote in no order, whatever the values.
     uint8_t invariant = 0;
-    uint8_t noAliasObject = 0; ///< An argument's index plus one.
-    bool otherObject = false;
+    ObjectsSeen objects;
     uint32_t readStep = 0; ///< The last to read here.
     std::array<Stamp, 4> writes{};
     std::array<Stamp, 4> reads{};

@@ -216,7 +216,13 @@ Exclusion decideExclusion(Term allowed, const Deadline& deadline) {
   for (const Term variable : variablesOf(allowed))
     if (dependsOn(variable, Role::Doubt))
       doubts.insert(doubtId(allowed.graph().variable(variable)));
-  for (const std::string& id : doubts)
+  // Where fast-math flags allow any result, the accuracy of a library function is beside the point.
+  std::vector<std::string> ordered(doubts.begin(), doubts.end());
+  if (const auto tolerances = llvm::find(ordered, "math-tolerances"),
+      rewrites = llvm::find(ordered, "no-fast-math-rewrites");
+      tolerances != ordered.end() && rewrites != ordered.end())
+    std::iter_swap(tolerances, rewrites);
+  for (const std::string& id : ordered)
     if (search(doubtingOnly(allowed, id), brief, deadline) != Satisfiability::Unsatisfiable)
       return {Kind::AllowedIfDoubt, id};
   if (doubts.size() > 1 && search(allowed, brief, deadline) != Satisfiability::Unsatisfiable)

@@ -1,6 +1,7 @@
 #include "verify/testing/batch.h"
 
 #include "verify/core/knowledge.h"
+#include "verify/testing/step_values.h"
 
 #include <bit>
 #include <cstring>
@@ -235,19 +236,8 @@ bool Batch::repeatLoop(Side side, const Step& step, Loop& loop) {
 
 /// Lanes go in order, but all those that touch different cells go together.
 void Batch::chooseAtomicLanes(const Step& step, Loop& loop) {
-  std::vector<uint64_t> taken;
   for (size_t wave = 0; wave < waves(); ++wave) {
-    taken.clear();
-    loop.going[wave] = 0;
-    const bool perLane = step.address.column.perLane;
-    for (uint64_t rest = loop.waiting[wave]; rest != 0; rest = perLane ? rest & (rest - 1) : 0) {
-      const unsigned lane = std::countr_zero(rest);
-      const uint64_t cell = word64(step.address.column, perLane ? wave * lanes_ + lane : wave) / 8;
-      if (std::ranges::find(taken, cell) == taken.end()) {
-        taken.push_back(cell);
-        loop.going[wave] |= uint64_t{1} << lane;
-      }
-    }
+    loop.going[wave] = nextAtomicLanes(evaluator_, step.address.column, wave * lanes_, loop.waiting[wave]);
     loop.waiting[wave] &= ~loop.going[wave];
   }
 }

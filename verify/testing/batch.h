@@ -133,8 +133,6 @@ private:
   uint64_t withGivenElements(const Cell& cell, const Access& load, unsigned lane, uint64_t contents) const;
   void initialise(Cell& cell, uint64_t mask, const Step* step, unsigned lane);
   bool isOwn(Side side, uint64_t address) const { return isOwnMemory(plan_.launch, side, address); }
-  uint64_t bitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low, unsigned count) const;
-  void setBitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low, unsigned count, uint64_t bits);
 
   const TestPlan& plan_;
   unsigned lanes_;

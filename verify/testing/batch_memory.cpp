@@ -1,6 +1,7 @@
 #include "verify/testing/batch.h"
 
 #include "support/bits.h"
+#include "verify/testing/step_values.h"
 
 #include <bit>
 
@@ -30,44 +31,7 @@ uint64_t nonZeroBytes(uint64_t bits) {
   return flagsToBytes(bytesToFlags(bits));
 }
 
-void notePromises(Cell& cell, const Access& access, uint64_t mask) {
-  if (access.invariant)
-    cell.invariant |= mask;
-  if (access.noAlias && (cell.noAliasObject < 0 || cell.noAliasObject == access.object))
-    cell.noAliasObject = access.object;
-  else
-    cell.otherObject = true;
-}
-
 } // namespace
-
-inline uint64_t Batch::bitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low,
-                              unsigned count) const {
-  if (!slot)
-    return 0;
-  const size_t entry = slot.column.perLane ? wave * lanes_ + lane : wave;
-  const auto word = [&](unsigned index) -> uint64_t {
-    return evaluator_.plane(slot.column.planes[index])[entry];
-  };
-  if (low % 32 == 0)
-    return (word(low / 32) | (count > 32 ? word(low / 32 + 1) << 32 : 0)) & lowMask(count);
-  uint64_t bits = 0;
-  for (unsigned done = 0; done < count; done += 32 - (low + done) % 32)
-    bits |= word((low + done) / 32) >> (low + done) % 32 << done;
-  return bits & lowMask(count);
-}
-
-inline void Batch::setBitsAt(const Slot& slot, size_t wave, unsigned lane, unsigned low, unsigned count,
-                             uint64_t bits) {
-  const size_t entry = slot.column.perLane ? wave * lanes_ + lane : wave;
-  bits &= lowMask(count);
-  // Pieces arrive lowest first, so the one that starts a word also clears it.
-  for (unsigned done = 0; done < count; done += 32 - (low + done) % 32) {
-    uint32_t& word = evaluator_.plane(slot.column.planes[(low + done) / 32])[entry];
-    const unsigned shift = (low + done) % 32;
-    word = (shift == 0 ? 0 : word) | uint32_t(bits >> done) << shift;
-  }
-}
 
 uint64_t Batch::withGivenElements(const Cell& cell, const Access& load, unsigned lane,
                                   uint64_t contents) const {
@@ -115,6 +79,7 @@ void Batch::initialise(Cell& cell, uint64_t mask, const Step* step, unsigned lan
 
 inline void Batch::accessInLane(Side side, const Step& step, size_t wave, unsigned lane, uint64_t address) {
   const bool writes = step.kind == Kind::Store || step.kind == Kind::AtomicWrite;
+  const auto entryOf = [&](const Slot& slot) { return slot.column.perLane ? wave * lanes_ + lane : wave; };
   for (unsigned done = 0; done < step.access.bytes;) {
     const unsigned skipped = (address + done) % 8, bytes = std::min(8 - skipped, step.access.bytes - done);
     const unsigned shift = 8 * skipped;
@@ -122,15 +87,19 @@ inline void Batch::accessInLane(Side side, const Step& step, size_t wave, unsign
     Cell& cell = memory_.cell(wave, lane, address + done);
     Cell::Written& mine = cell.sides[size_t(side)];
     const bool own = cell.own[size_t(side)] = isOwn(side, cell.address);
-    if (side == Side::Source)
-      notePromises(cell, step.access, mask);
+    if (side == Side::Source) {
+      cell.invariant |= step.access.invariant ? mask : 0;
+      cell.objects.add(step.access);
+    }
     if (writes) {
       const uint64_t before = cell.valueFor(side);
       const auto replace = [&](uint64_t& field, uint64_t bits) { field = (field & ~mask) | bits << shift; };
-      replace(mine.value, bitsAt(step.value, wave, lane, 8 * done, 8 * bytes));
-      replace(mine.poison, step.poison ? flagsToBytes(bitsAt(step.poison, wave, lane, done, bytes)) : 0);
+      replace(mine.value, bitsAt(evaluator_, step.value, entryOf(step.value), 8 * done, 8 * bytes));
+      replace(mine.poison,
+              step.poison ? flagsToBytes(bitsAt(evaluator_, step.poison, entryOf(step.poison), done, bytes))
+                          : 0);
       if (side == Side::Source)
-        replace(cell.loose, bitsAt(step.loose, wave, lane, 8 * done, 8 * bytes));
+        replace(cell.loose, bitsAt(evaluator_, step.loose, entryOf(step.loose), 8 * done, 8 * bytes));
       // An atomic on part of a word is made on the whole word, and puts the other bytes back.
       const bool onlyChanges = side == Side::Target && step.kind == Kind::AtomicWrite;
       mine.mask |= onlyChanges ? mask & nonZeroBytes(before ^ mine.value) : mask;
@@ -138,11 +107,13 @@ inline void Batch::accessInLane(Side side, const Step& step, size_t wave, unsign
         cell.writer = lane;
     } else {
       initialise(cell, mask & ~mine.mask, side == Side::Source ? &step : nullptr, lane);
-      setBitsAt(step.value, wave, lane, 8 * done, 8 * bytes, cell.valueFor(side) >> shift);
+      setBitsAt(evaluator_, step.value, entryOf(step.value), 8 * done, 8 * bytes,
+                cell.valueFor(side) >> shift);
       if (step.poison)
-        setBitsAt(step.poison, wave, lane, done, bytes, bytesToFlags(mine.poison >> shift));
+        setBitsAt(evaluator_, step.poison, entryOf(step.poison), done, bytes,
+                  bytesToFlags(mine.poison >> shift));
       if (step.loose)
-        setBitsAt(step.loose, wave, lane, 8 * done, 8 * bytes,
+        setBitsAt(evaluator_, step.loose, entryOf(step.loose), 8 * done, 8 * bytes,
                   (cell.loose | (own ? ~mine.mask : 0)) >> shift);
     }
     done += bytes;

@@ -2,6 +2,7 @@
 
 #include "semantics/term/traverse.h"
 #include "support/hex.h"
+#include "verify/testing/step_values.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -50,16 +51,12 @@ private:
 /// Finds which instructions' results a term is made from.
 class Provenance {
 public:
-  explicit Provenance(llvm::ArrayRef<Step> steps) {
+  explicit Provenance(llvm::ArrayRef<Step> steps) : origins_(originsInLoops(steps)) {
     for (const Step& step : steps) {
       if (step.kind == Step::Kind::Note)
         isWritten_[step.value.term] = 1;
       else if (step.reads() && !step.mayBeOwn) // The two sides lay their own memory out differently.
         origins_[step.value.term] = {step.address.term};
-      for (const Carried& carried : step.carried) {
-        origins_[carried.current.term] = {carried.next.term, carried.first.term};
-        origins_[carried.last.term] = {carried.next.term};
-      }
     }
   }
 

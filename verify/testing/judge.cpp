@@ -332,6 +332,35 @@ Judgement Judge::examine(const Witness& witness, std::optional<unsigned> suspect
   return examineAsGiven(witness, deadline);
 }
 
+void Judge::dropUnreadWords(Witness& witness) {
+  constexpr uint64_t mostWork = 50'000'000;
+  const auto outcomeOf = [&](const Witness& input) {
+    std::vector<uint64_t> outcome;
+    if (run(input))
+      for (const Difference& difference : batch_.differences()) {
+        const Reading reading = batch_.read(difference);
+        const bool inMemory = difference.kind == Difference::Kind::Memory;
+        outcome.insert(outcome.end(),
+                       {batch_.liveLanes(0), difference.lane, reading.expected, reading.actual,
+                        inMemory ? batch_.memory().cells()[difference.index].address : difference.index});
+      }
+    return outcome;
+  };
+  std::vector<std::string> names;
+  for (const std::string& name : llvm::make_first_range(witness.inputs))
+    if (name.starts_with("implicit[") || name.starts_with("queue["))
+      names.push_back(name);
+  const uint64_t limit = batch_.statistics.work + mostWork;
+  const std::vector<uint64_t> whole = names.empty() ? std::vector<uint64_t>() : outcomeOf(witness);
+  for (const std::string& name : names) {
+    if (whole.empty() || batch_.statistics.work > limit)
+      return;
+    auto word = witness.inputs.extract(name);
+    if (outcomeOf(witness) != whole)
+      witness.inputs.insert(std::move(word));
+  }
+}
+
 Replay Judge::replay(const Witness& witness, const Deadline& deadline) {
   const Judgement judgement = examineAsGiven(witness, deadline);
   Replay replay{judgement.result};

@@ -28,6 +28,9 @@ public:
   Judgement examine(const Witness& witness, std::optional<unsigned> suspect, const Deadline& deadline);
   Replay replay(const Witness& witness, const Deadline& deadline);
 
+  /// Leaves out the words of the runtime's tables on which the differences do not depend.
+  void dropUnreadWords(Witness& witness);
+
 private:
   /// Runs an input. Returns whether the source is defined on it.
   bool run(const Witness& witness);

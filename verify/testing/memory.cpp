@@ -44,8 +44,7 @@ void TestMemory::undo(Side side) {
     cell.sides[size_t(side)] = {};
     if (side == Side::Source) {
       cell.loose = cell.invariant = 0;
-      cell.noAliasObject = -1;
-      cell.otherObject = false;
+      cell.objects = {};
     }
   }
 }

@@ -6,6 +6,21 @@
 
 namespace wavecheck {
 
+/// The arguments through which the source has reached one place.
+struct ObjectsSeen {
+  uint16_t noAlias = 0; ///< The first such argument's index plus one.
+  bool other = false;
+
+  void add(const Access& access) {
+    if (access.noAlias && (noAlias == 0 || noAlias == access.object + 1))
+      noAlias = access.object + 1;
+    else
+      other = true;
+  }
+  /// Whether a write there breaks the promise of `noalias`.
+  bool clash() const { return noAlias != 0 && other; }
+};
+
 /// Eight aligned bytes of one wave's memory, or in the private aperture of one lane's. Masks have a bit for
 /// each bit.
 struct Cell {
@@ -26,8 +41,7 @@ struct Cell {
   // What the source's promises about aliasing need.
   uint64_t loose = 0;
   uint64_t invariant = 0;
-  int noAliasObject = -1;
-  bool otherObject = false;
+  ObjectsSeen objects;
 
   bool is(uint32_t inWave, uint8_t ofOwner, uint64_t at) const {
     return address == at && wave == inWave && owner == ofOwner;
@@ -36,7 +50,7 @@ struct Cell {
   uint64_t valueFor(Side side) const { return of(side).value | (initial & ~of(side).mask); }
   /// The source broke a promise that `invariant` or `noalias` made.
   bool breaksPromise() const {
-    return (sides[0].mask & invariant) != 0 || (sides[0].mask != 0 && noAliasObject >= 0 && otherObject);
+    return (sides[0].mask & invariant) != 0 || (sides[0].mask != 0 && objects.clash());
   }
 };
 

@@ -3,6 +3,7 @@
 #include "semantics/state/fixed_function.h"
 #include "semantics/term/float_math.h"
 #include "support/hex.h"
+#include "verify/testing/step_values.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -60,7 +61,7 @@ ShownValue showFinal(Batch& batch, Side side, const LoggedAccess& store) {
     written |= (cell.of(side).mask >> shift & 1) != 0;
     poison &= (cell.of(side).poison >> shift & 1) != 0;
   }
-  ShownValue shown = showBytes(store.address, store.step->access, bits, poison);
+  ShownValue shown = showBytes(store.address, typedAccess(*store.step), bits, poison);
   if (!written) {
     shown.hex = shown.number = "not written";
     shown.elements.clear();

@@ -170,8 +170,12 @@ void Tester::examine(const Witness& witness, std::optional<unsigned> suspect, co
                     .examine(judgement.result.counterexample->witness, {}, deadline);
   if (judgement.kind == Judgement::Kind::Race)
     sampler_.singleLane = lanesRace_ = true;
-  else if (judgement.kind >= Judgement::Kind::Unexplained && judgement.kind > finding_.kind)
-    finding_ = std::move(judgement);
+  if (judgement.kind == Judgement::Kind::Race || judgement.kind < Judgement::Kind::Unexplained ||
+      judgement.kind <= finding_.kind)
+    return;
+  finding_ = std::move(judgement);
+  if (finding_.result.counterexample)
+    judge_->dropUnreadWords(finding_.result.counterexample->witness);
 }
 
 /// An input counts if it was defined and both sides were seen to agree on it.
