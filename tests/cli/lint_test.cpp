@@ -95,6 +95,8 @@ TEST_F(Lint, ProvesNoControlFlowThatItDoesNotFollow) {
               ElementsAre("unsupported"));
   EXPECT_THAT(verdicts("lint", "s_mov_b32 s2, 0\n.Lcase: s_setpc_b64 s[0:1]\n.data\ntable: .quad .Lcase\n"),
               ElementsAre("unsupported"));
+  EXPECT_THAT(verdicts("lint", "a: s_trap 2\n.type b,@function\nb: s_endpgm\n"),
+              ElementsAre("proved", "proved"));
   EXPECT_THAT(verdicts("lint", "s_setpc_b64 s[0:1]\ns_nop 0\n"), ElementsAre("proved"));
 }
 

@@ -18,6 +18,12 @@ struct Ends {
   const Instruction* anyJump = nullptr; ///< The same, or a call or a return.
 };
 
+/// The trap that llvm.trap stands for, from which no handler returns.
+bool aborts(const Instruction& instruction) {
+  return branchingOf(instruction) == Branching::Trap && instruction.operands.size() == 1 &&
+         instruction.operands[0].integer == 2;
+}
+
 Ends endsOf(const MachineFunction& code) {
   const FunctionBlocks flow(code);
   const size_t count = code.instructions.size();
@@ -27,7 +33,8 @@ Ends endsOf(const MachineFunction& code) {
       isReached[index] = true;
       pending.append(flow.after(index));
     }
-  Ends ends{.runsOff = isReached[count] && !code.returnsToEpilog};
+  Ends ends{.runsOff = isReached[count] && !code.returnsToEpilog &&
+                       (count == 0 || !aborts(code.instructions.back()))};
   for (size_t index = 0; index < count; ++index) {
     const Opcode& opcode = flow.opcode(index);
     const bool jumps = opcode.branching == Branching::SetPc && flow.after(index).empty();
