@@ -52,7 +52,8 @@ void checkUsage(const Compilation& result, const std::string& llc, const InputFi
     return;
   if (std::string flag = capture(text, "Unknown command line argument '([^']*)'"); !flag.empty())
     throw FlagError(llc + ": unknown flag " + flag);
-  if (std::string cause = capture(text, "(for the -.* option: .*|run-pass .*)"); !cause.empty())
+  if (std::string cause = capture(text, "(for the -.* option: .*|run-pass .*|unknown pass name .*)");
+      !cause.empty())
     throw FlagError(llc + ": " + cause);
   if (std::string line = capture(text, "<stdin>:([0-9]+):[0-9]+: error: "); !line.empty())
     throw InputError(input.path + ":" + line + ": " + llc +

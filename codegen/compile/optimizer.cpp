@@ -1,6 +1,6 @@
 #include "codegen/compile/optimizer.h"
 
-#include "codegen/spelling/newer_ir.h"
+#include "codegen/spelling/unknown_ir.h"
 #include "codegen/target/release.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -81,8 +81,11 @@ Compilation Optimizer::run(const InputFile& input, LlcFlags flags, const std::st
   std::vector<std::string> words = flags.words();
   words.insert(words.begin(), {path_, "-o=-"});
   InputFile given = release_.readable(input);
-  if (!isBitcode(given.bytes) && !hasChange(release_.release(), Change::NewerSyntax))
-    given.bytes = translateIr(given.bytes, release_.release()).text;
+  if (!isBitcode(given.bytes) && !hasChange(release_.release(), Change::NewerSyntax)) {
+    TranslatedIr translated = translateIr(given.bytes, release_.release());
+    leaveOutAllUnknown(translated, release_.release());
+    given.bytes = std::move(translated.text);
+  }
   Compilation result = compilationFrom(runProgram(words, given.bytes, limits_));
   checkUsage(result, command(), path_, input);
   return result;

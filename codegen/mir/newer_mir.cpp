@@ -118,6 +118,10 @@ private:
         hasBFloat_ |= tokens[index] == "bf16";
         tokens.replace(index, "s" + width);
       }
+      if (tokens[index] == "nonnull" && tokens[index + 1] == "G_ADDRSPACE_CAST") {
+        tokens.replace(index, "G_INTRINSIC");
+        tokens.replace(index + 1, "intrinsic(@llvm.amdgcn.addrspacecast.nonnull),");
+      }
       for (const Renaming& opcode : renamedOpcodes)
         if (tokens[index] == StringRef(opcode.newer))
           tokens.replace(index, opcode.former);

@@ -94,6 +94,12 @@ void translateModuleAssembly(Tokens& tokens, size_t keyword) {
     tokens.replace(index, "module asm " + tokens[index]);
 }
 
+/// With a size, `dead_on_return` says less than LLVM 22's, which speaks of the whole object.
+void translateDeadBytes(Tokens& tokens, size_t attribute) {
+  tokens.replace(attribute, llvm::Twine('"') + deadBytesAttribute + R"("=")" + tokens[attribute + 2] + "\"");
+  tokens.erase(attribute + 1, attribute + 4);
+}
+
 bool isDenormalString(StringRef token) {
   return token == R"("denormal-fp-math")" || token == R"("denormal-fp-math-f32")";
 }
@@ -112,9 +118,9 @@ void translateToken(Tokens& tokens, size_t index, unsigned release) {
     translateModuleAssembly(tokens, index);
   else if (token == "target_mem:")
     tokens.replace(index, "target_mem0: " + tokens[index + 1] + ", target_mem1:");
-  // With a size it says less than LLVM 22's, which speaks of the whole object.
-  else if ((token == "dead_on_return" && tokens[index + 1] == "(") ||
-           llvm::is_contained(idleNewerAttributes, std::string_view(token)))
+  else if (token == "dead_on_return" && tokens[index + 1] == "(" && tokens[index + 3] == ")")
+    translateDeadBytes(tokens, index);
+  else if (llvm::is_contained(idleNewerAttributes, std::string_view(token)))
     tokens.erase(index, tokens.afterArguments(index));
   else if (isDenormalString(token) && tokens[index + 1] == "=" && hasChange(release, Change::DenormalFpEnv))
     tokens.erase(index, index + 3);
@@ -133,12 +139,14 @@ void declareModelledIntrinsics(Tokens& tokens, llvm::ArrayRef<Entity> entities) 
       else if (tokens[index + 1] == "(")
         calls.emplace(tokens[index], index);
     }
+  // They come last, since the triple must come first.
+  const size_t last = tokens.size() - 1;
   for (const auto& [name, call] : calls) {
     std::string type;
     for (size_t index = call + 2; index <= tokens.closing(call + 2); ++index)
       type += tokens[index].str() + " ";
     if (!declared.contains(name))
-      tokens.replace(0, "declare " + type + name + "(" + type + ", " + type + ") " + tokens[0]);
+      tokens.replace(last, tokens[last] + " declare " + type + name + "(" + type + ", " + type + ")");
   }
 }
 

@@ -82,9 +82,10 @@ TEST(NewerIr, IsTranslatedTokenByToken) {
        R"("denormal-fp-math"="ieee,ieee" "denormal-fp-math-f32"="ieee,preserve-sign")"},
       {"denormal_fpenv(dynamic,\n float: ieee)",
        "\"denormal-fp-math\"=\"dynamic,dynamic\" \"denormal-fp-math-f32\"=\"ieee,ieee\"\n "},
-      {"ptr dead_on_return(4) %p, ptr dead_on_return %q", "ptr %p, ptr dead_on_return %q"},
-      {"call <2 x i8> @llvm.umulh.v2i8(<2 x i8> %a", "declare < 2 x i8 > @llvm.umulh.v2i8(< 2 x i8 > , < 2 x "
-                                                     "i8 > ) call <2 x i8> @llvm.umulh.v2i8(<2 x i8> %a"},
+      {"ptr dead_on_return(4) %p, ptr dead_on_return %q",
+       R"(ptr "wavecheck-dead-bytes"="4" %p, ptr dead_on_return %q)"},
+      {"call <2 x i8> @llvm.umulh.v2i8(<2 x i8> %a", "call <2 x i8> @llvm.umulh.v2i8(<2 x i8> %a declare < 2 "
+                                                     "x i8 > @llvm.umulh.v2i8(< 2 x i8 > , < 2 x i8 > )"},
       {"attributes #0 = { noipa }\n", "\n"},
       {"module asm(target_features: \"+a\")\n \"x\"\n \"y\"", "module asm\n \"x\"\n module asm \"y\""},
   };
@@ -233,6 +234,21 @@ TEST(NewerMir, IsTranslated) {
               testing::AllOf(HasSubstr("G_CTLZ_ZERO_POISON"), Not(HasSubstr("noSignedZerosFPMath"))));
   EXPECT_THAT(refusalsIn(program, program.file().functions()),
               ElementsAre("", HasSubstr("bf16"), HasSubstr("llvm.novel")));
+}
+
+TEST(NewerIr, DeclaresIntrinsicsAfterTheTriple) {
+  const Program program({"test.ll", "target triple = \"amdgcn-amd-amdhsa\"\ndefine i32 @f(i32 %a) {\n"
+                                    "  %r = call i32 @llvm.pext.i32(i32 %a, i32 6)\n  ret i32 %r\n}\n"},
+                        flagsOf("-mcpu=gfx900"), ofRelease(23));
+  EXPECT_FALSE(isUnreadable(*program.find("f")));
+}
+
+TEST(NewerMir, ReadsACastOfWhatIsNotNull) {
+  const MirProgram program({"test.mir", "---\nname: f\nbody: |\n  bb.0:\n    %0:_(p0) = COPY $vgpr0_vgpr1\n"
+                                        "    %1:_(p3) = nonnull G_ADDRSPACE_CAST %0\n...\n"},
+                           flagsOf("-mcpu=gfx900"));
+  EXPECT_THAT(program.input().bytes, HasSubstr("llvm.amdgcn.addrspacecast.nonnull"));
+  EXPECT_THAT(refusalsIn(program, program.file().functions()), ElementsAre(""));
 }
 
 TEST(NewerMir, LosesOnlyTheFunctionsThatHoldSomethingUnknown) {
