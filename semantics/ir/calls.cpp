@@ -208,6 +208,14 @@ void Frame::applyAttributes(Elements& value, const llvm::Type& type, llvm::Attri
   apply(context_, promises, value, flatten(type, layout_));
 }
 
+/// A caller may use an argument that is marked `returned` in place of the result.
+void Frame::requireReturned(const Elements& result, const Elements& argument) {
+  if (result.size() != argument.size())
+    throw Unsupported("`returned` on an argument of another type");
+  for (const auto& [got, given] : llvm::zip(result, argument))
+    context_.undefinedIf(~got.poison & (given.poison | ne(got.bits, given.bits)));
+}
+
 void Frame::applyMetadata(Elements& value, const llvm::Instruction& instruction) {
   if (!instruction.hasMetadataOtherThanDebugLoc())
     return;
@@ -258,6 +266,8 @@ Elements Frame::call(const llvm::CallBase& call) {
                                        : callFunction(call, std::move(arguments));
   for (const llvm::AttributeList& attributes : {call.getAttributes(), declared})
     applyAttributes(result, *call.getType(), attributes.getRetAttrs());
+  if (unsigned index = 0; call.getAttributes().hasAttrSomewhere(llvm::Attribute::Returned, &index))
+    requireReturned(result, valueOf(*call.getArgOperand(index - llvm::AttributeList::FirstArgIndex)));
   applyMetadata(result, call);
   return result;
 }
@@ -277,10 +287,13 @@ Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> a
     append(uint64_t(*llvm::convertStrToRoundingMode(textOperand(call, 1))));
   if (id == llvm::Intrinsic::read_register || id == llvm::Intrinsic::read_volatile_register)
     name = "llvm.read_register(" + textOperand(call, 0).str() + ")";
-  if (llvm::isa<llvm::MemIntrinsic>(call))
+  if (llvm::isa<llvm::MemIntrinsic>(call)) {
     keepApart(call, placeOf(arguments[0]), arguments[2].elements[0].bits, true);
+    keepWithinObject(*call.getArgOperand(0), placeOf(arguments[0]), arguments[2].elements[0].bits);
+  }
   if (llvm::isa<llvm::MemTransferInst>(call)) {
     keepApart(call, placeOf(arguments[1]), arguments[2].elements[0].bits, false);
+    keepWithinObject(*call.getArgOperand(1), placeOf(arguments[1]), arguments[2].elements[0].bits);
     markVariablesReadable(*call.getArgOperand(1));
   }
   if (id == llvm::Intrinsic::is_constant && isManifestConstant(*call.getArgOperand(0)))

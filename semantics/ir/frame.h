@@ -27,6 +27,8 @@ namespace wavecheck::ir {
 
 /// The types of a value's elements. Throws Unsupported.
 std::vector<ScalarType> flatten(const llvm::Type& type, const llvm::DataLayout& layout);
+/// The size of an object that can be no larger than it is declared here.
+std::optional<uint64_t> sizeOfObject(const llvm::Value& object, const llvm::DataLayout& layout);
 Flags flagsOf(const llvm::Operator& user, const FunctionRules& rules);
 
 /// The addresses of global variables and functions, for one run.
@@ -79,6 +81,9 @@ private:
   Elements atomicValue(const llvm::Instruction& instruction);
   Place accessedPlace(const llvm::Instruction& instruction, const llvm::Value& pointer, uint64_t alignment);
 
+  void findMixedPointers(size_t& slotCount);
+  Term objectOf(const llvm::Value& pointer);
+  void keepWithinObject(const llvm::Value& pointer, const Place& place, Term bytes);
   void keepApart(const llvm::Instruction& instruction, const Place& place, Term bytes, bool writes);
 
   Elements call(const llvm::CallBase& call);
@@ -88,6 +93,7 @@ private:
   void assumeBundles(const llvm::CallBase& call);
   void applyAttributes(Elements& value, const llvm::Type& type, llvm::AttributeSet attributes,
                        bool maySpeculate = true);
+  void requireReturned(const Elements& result, const Elements& argument);
   void applyMetadata(Elements& value, const llvm::Instruction& instruction);
 
   Context& context_;
@@ -98,6 +104,10 @@ private:
   llvm::DenseMap<const llvm::Value*, Elements> values_;
   /// The first State slot of each value that outlives an iteration of its loop.
   llvm::DenseMap<const llvm::Value*, size_t> slots_;
+  /// For each phi or select of pointers into different objects, the State slot that says which it is.
+  llvm::DenseMap<const llvm::Value*, size_t> objectSlots_;
+  /// The numbers of those objects whose size is known, from 1.
+  llvm::DenseMap<const llvm::Value*, unsigned> objectNumbers_;
   llvm::DenseSet<const llvm::Value*> wholeWave_;
   /// An access with alias metadata, made outside any loop or in the current block.
   struct Tagged {

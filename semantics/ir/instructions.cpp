@@ -163,6 +163,7 @@ Place Frame::accessedPlace(const llvm::Instruction& instruction, const llvm::Val
     throw Unsupported("memory access in whole-wave mode");
   const uint64_t bytes = layout_.getTypeStoreSize(instruction.getAccessType());
   keepApart(instruction, place, context_.graph.constant(64, bytes), !llvm::isa<llvm::LoadInst>(instruction));
+  keepWithinObject(pointer, place, context_.graph.constant(64, bytes));
   const llvm::MDNode* excluded = instruction.getMetadata(llvm::LLVMContext::MD_noalias_addrspace);
   if (!excluded || place.addressSpace != address_space::flat)
     return place;

@@ -160,6 +160,7 @@ Frame::Plan::Plan(Frame& frame)
   reserve(*frame.function_.getReturnType(), frame.layout_);
   if (frame.context_.trapped && !frame.caller_)
     trapSlot = slotCount++;
+  frame.findMixedPointers(slotCount);
   for (const llvm::BasicBlock* block : blocks) {
     successors.emplace_back();
     for (const llvm::BasicBlock* successor : llvm::successors(block))
@@ -294,6 +295,9 @@ std::vector<Edge> Frame::runBlock(const Plan& plan, const llvm::BasicBlock& bloc
       if (orders && instruction.hasAtomicStore())
         context_.effects.synchronise({Synchronisation::Kind::Fence, context_.guard});
       define(instruction, evaluate(user));
+      if (const auto slot = objectSlots_.find(&instruction); slot != objectSlots_.end())
+        state_[slot->second] = ite(valueOf(*user.getOperand(0))[0].bits, objectOf(*user.getOperand(1)),
+                                   objectOf(*user.getOperand(2)));
       if (orders && instruction.hasAtomicLoad())
         context_.effects.synchronise({Synchronisation::Kind::Fence, context_.guard});
       continue;
@@ -354,6 +358,9 @@ std::vector<Edge> Frame::leave(const Plan& plan, const llvm::Instruction& termin
     if (exit->getReturnValue()) {
       Elements value = valueOf(*exit->getReturnValue());
       applyAttributes(value, *function_.getReturnType(), function_.getAttributes().getRetAttrs());
+      for (const llvm::Argument& argument : function_.args())
+        if (argument.hasReturnedAttr())
+          requireReturned(value, values_.at(&argument));
       toSlots(state, 0, value);
     }
     return {{plan.blocks.size(), always, std::move(state)}};
@@ -389,8 +396,12 @@ Edge Frame::edgeTo(const Plan& plan, const llvm::BasicBlock& target, Term condit
   for (const Plan::Escaping& value : plan.escaping)
     if (!plan.dominators.properlyDominates(value.block, &target))
       std::fill(state.begin() + ptrdiff_t(value.first), state.begin() + ptrdiff_t(value.end), Term());
-  for (const llvm::PHINode& phi : target.phis())
-    toSlots(state, plan.phiSlots.lookup(&phi), valueOf(*phi.getIncomingValueForBlock(block_)));
+  for (const llvm::PHINode& phi : target.phis()) {
+    const llvm::Value& incoming = *phi.getIncomingValueForBlock(block_);
+    toSlots(state, plan.phiSlots.lookup(&phi), valueOf(incoming));
+    if (const auto slot = objectSlots_.find(&phi); slot != objectSlots_.end())
+      state[slot->second] = objectOf(incoming);
+  }
   return {plan.numbers.lookup(&target), condition, std::move(state)};
 }
 

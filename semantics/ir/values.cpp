@@ -61,18 +61,6 @@ Term flushes(llvm::DenormalMode::DenormalModeKind kind, const Launch& launch, un
   return launch.graph->boolean(kind == llvm::DenormalMode::PreserveSign);
 }
 
-/// The size of an object that can be no larger than it is declared here.
-std::optional<uint64_t> sizeOfObject(const llvm::Value& object, const llvm::DataLayout& layout) {
-  if (const auto* alloca = llvm::dyn_cast<llvm::AllocaInst>(&object))
-    if (const std::optional<llvm::TypeSize> size = alloca->getAllocationSize(layout))
-      return size->getKnownMinValue();
-  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&object);
-  if (!variable || !variable->hasInitializer() || variable->isInterposable())
-    return std::nullopt;
-  const uint64_t bytes = layout.getTypeAllocSize(variable->getValueType());
-  return bytes == 0 ? std::nullopt : std::optional(bytes);
-}
-
 } // namespace
 
 std::vector<ScalarType> flatten(const llvm::Type& type, const llvm::DataLayout& layout) {
