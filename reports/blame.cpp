@@ -6,6 +6,7 @@
 #include "reports/trial.h"
 #include "verify/driver/each_pass.h"
 #include "verify/driver/mir_blame.h"
+#include "verify/driver/stages.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Program.h>
@@ -26,18 +27,15 @@ Reproducer withFlag(Reproducer input, const char* name,
 /// that IR allows what the input did not, and the first such pass is at fault.
 bool blameIrPass(const Fault& fault, const Compiler& compiler, Blame& blame) {
   Trial printing(withFlag(withFlag(fault.input, "print-after-all"), "print-module-scope"), compiler);
-  InputFile code{"the compiler's output", printing.compilation().output};
+  const InputFile input{"reduced.ll", fault.input.ir};
+  const Stages stages(compiler, input, fault.input.flags, fault.input.function);
   for (const IrDump& dump : readIrDumps(printing.compilation().diagnostics)) {
-    Program after({"a pass's output", dump.ir}, fault.input.flags, compiler);
-    const llvm::Function* function = after.find(fault.input.function);
-    Verdict verdict = function ? CompiledProgram(after, code)
-                                     .replay(*function, fault.result.counterexample->witness)
-                                     .result.verdict
-                               : Verdict::Unsupported;
-    if (verdict == Verdict::Miscompile)
-      continue;
-    if (verdict != Verdict::Tested && verdict != Verdict::Undefined)
+    const std::optional<bool> isAllowed =
+        stages.allows(dump.ir, printing.compilation().output, fault.result.counterexample->witness);
+    if (!isAllowed)
       return false;
+    if (!*isAllowed)
+      continue;
     blame.pass = dump.title;
     blame.evidence = "On the input shown, the IR before this pass does not allow the wrong result, and the "
                      "IR after it does.";

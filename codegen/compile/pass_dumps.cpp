@@ -22,13 +22,24 @@ LlcFlags printingAfterEachPass(LlcFlags flags, std::string_view function) {
 
 std::vector<IrDump> readIrDumps(std::string_view log) {
   std::vector<IrDump> dumps;
+  // Under a filter, a pass on the whole module prints only the function.
+  std::vector<IrDump> parts;
   for (llvm::StringRef part : llvm::drop_begin(llvm::split(log, "*** IR Dump After "))) {
     auto [heading, body] = part.split('\n');
-    if (!body.starts_with("; ModuleID"))
+    const std::string title = heading.split(" ***").first.str();
+    if (const size_t start = body.find("define "); !body.starts_with("; ModuleID")) {
+      const llvm::StringRef function = body.substr(start).split("\n}").first;
+      const std::vector<IrDump>& earlier = parts.empty() ? dumps : parts;
+      if (!body.starts_with("#") && !function.empty() &&
+          (earlier.empty() || !llvm::StringRef(earlier.back().ir).contains(function)))
+        parts.push_back({title, function.str()});
       continue;
+    }
     llvm::StringRef ir = body.take_front(body.rfind('\n'));
+    for (const IrDump& each : std::exchange(parts, {}))
+      dumps.push_back({each.title, ir.contains(each.ir) ? ir.str() : ""});
     if (dumps.empty() || dumps.back().ir != ir)
-      dumps.push_back({heading.split(" ***").first.str(), ir.str()});
+      dumps.push_back({title, ir.str()});
   }
   return dumps;
 }

@@ -7,7 +7,7 @@ namespace wavecheck {
 /// A module as one pass left it.
 struct IrDump {
   std::string title; ///< As LLVM prints it: `Early CSE (early-cse)` or `InstCombinePass`.
-  std::string ir;
+  std::string ir;    ///< Empty if the pass changed the function, and no whole module shows how.
 
   /// The pass's flag, where the title gives one.
   std::string pass() const;

@@ -60,7 +60,8 @@ void prepareToPrint(llvm::MachineFunction& function) {
   for (llvm::MachineBasicBlock& block : function)
     for (llvm::MachineInstr& instruction : llvm::make_early_inc_range(block.instrs())) {
       llvm::StringRef name = info.getName(instruction.getOpcode());
-      if (instruction.isPosition() || instruction.isDebugInstr())
+      // The last only asks si-insert-waitcnts for a wait.
+      if (instruction.isPosition() || instruction.isDebugInstr() || name == "S_WAITCNT_lds_direct")
         instruction.eraseFromBundle();
       else if (name.consume_back("_soft"))
         for (unsigned opcode = 0; opcode < info.getNumOpcodes(); ++opcode)

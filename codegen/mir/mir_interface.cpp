@@ -3,6 +3,7 @@
 #include "codegen/mir/mir_registers.h"
 #include "support/errors.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineFunction.h>
@@ -10,6 +11,7 @@
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/IR/Function.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
+#include <llvm/Support/Regex.h>
 
 #include <set>
 
@@ -39,14 +41,24 @@ bool marksResults(const MachineInstr& instruction) {
   return instruction.isReturn() || opcodeName(instruction) == "S_NOP";
 }
 
-std::string freedomIn(const MachineInstr& instruction) {
-  constexpr uint32_t promises = MachineInstr::FmNoNans | MachineInstr::FmNoInfs | MachineInstr::FmNsz |
-                                MachineInstr::FmArcp | MachineInstr::FmContract | MachineInstr::FmAfn |
-                                MachineInstr::FmReassoc | MachineInstr::NoUWrap | MachineInstr::NoSWrap |
-                                MachineInstr::IsExact | MachineInstr::Disjoint;
-  const auto isUndef = [](const llvm::MachineOperand& operand) { return operand.isUndef(); };
-  if (!marksResults(instruction) && llvm::any_of(instruction.all_uses(), isUndef))
-    return "an undef operand";
+uint32_t promisesOf(const MachineInstr& instruction) {
+  return instruction.getFlags() &
+         (MachineInstr::FmNoNans | MachineInstr::FmNoInfs | MachineInstr::FmNsz | MachineInstr::FmArcp |
+          MachineInstr::FmContract | MachineInstr::FmAfn | MachineInstr::FmReassoc | MachineInstr::NoUWrap |
+          MachineInstr::NoSWrap | MachineInstr::IsExact | MachineInstr::Disjoint);
+}
+
+/// The instructions with flags that no run checks, each without its encoding.
+std::multiset<std::pair<StringRef, uint32_t>> uncheckedPromisesOf(const llvm::MachineFunction& function) {
+  std::multiset<std::pair<StringRef, uint32_t>> promises;
+  forEachInstruction(function, [&](const MachineInstr& instruction) {
+    if (promisesOf(instruction) != 0 && !isSumOrUnion(instruction))
+      promises.emplace(opcodeName(instruction).split("_e").first, promisesOf(instruction));
+  });
+  return promises;
+}
+
+std::string hiddenFreedomIn(const MachineInstr& instruction) {
   // The backend keeps some vector registers for its own use, whatever a test says is in them.
   const auto isReserved = [&](const llvm::MachineOperand& operand) {
     const llvm::MachineFunction& function = *instruction.getMF();
@@ -56,18 +68,40 @@ std::string freedomIn(const MachineInstr& instruction) {
   };
   if (marksResults(instruction) && llvm::any_of(instruction.all_uses(), isReserved))
     return "a reserved register";
-  // Passes take a memory operand's word for what may alias.
-  if (instruction.mayStore() && !instruction.memoperands_empty() &&
-      !opcodeName(instruction).starts_with("SI_SPILL_"))
-    return "what memory operands promise";
-  if (instruction.isImplicitDef() || instruction.isKill() || instruction.isLifetimeMarker())
+  if (instruction.isLifetimeMarker())
     return opcodeName(instruction).str();
   // SelectionDAG means a whole lane mask by it, and later passes one bit.
   const llvm::MCRegister scc = physicalNamed(*instruction.getMF(), "SCC");
   if (instruction.isCopy() &&
       (instruction.getOperand(0).getReg() == scc || instruction.getOperand(1).getReg() == scc))
     return "what a copy of SCC means";
-  return instruction.getFlags() & promises ? "an instruction's flags" : "";
+  return {};
+}
+
+std::string freedomIn(const MachineInstr& instruction) {
+  const auto isUndef = [](const llvm::MachineOperand& operand) { return operand.isUndef(); };
+  if (!marksResults(instruction) && llvm::any_of(instruction.all_uses(), isUndef))
+    return "an undef operand";
+  // Passes take a memory operand's word for what may alias.
+  if (instruction.mayStore() && !instruction.memoperands_empty() &&
+      !opcodeName(instruction).starts_with("SI_SPILL_"))
+    return "what memory operands promise";
+  if (instruction.isImplicitDef() || instruction.isKill())
+    return opcodeName(instruction).str();
+  return promisesOf(instruction) != 0 ? "an instruction's flags" : hiddenFreedomIn(instruction);
+}
+
+std::string lastFreedomOf(const llvm::MachineFunction& function, std::string (*find)(const MachineInstr&)) {
+  std::string freedom;
+  forEachInstruction(function, [&](const MachineInstr& instruction) {
+    if (std::string own = find(instruction); !own.empty())
+      freedom = std::move(own);
+  });
+  for (const llvm::Attribute& attribute : function.getFunction().getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute() && attribute.getKindAsString().ends_with("-fp-math") &&
+        attribute.getValueAsString() == "true")
+      freedom = attribute.getKindAsString().str();
+  return freedom;
 }
 
 class InterfaceReader {
@@ -167,17 +201,22 @@ MirStage stageOf(const llvm::MachineFunction& function) {
   return stage;
 }
 
-std::string freedomOf(const llvm::MachineFunction& function) {
-  std::string freedom;
-  forEachInstruction(function, [&](const MachineInstr& instruction) {
-    if (std::string own = freedomIn(instruction); !own.empty())
-      freedom = std::move(own);
-  });
-  for (const llvm::Attribute& attribute : function.getFunction().getAttributes().getFnAttrs())
-    if (attribute.isStringAttribute() && attribute.getKindAsString().ends_with("-fp-math") &&
-        attribute.getValueAsString() == "true")
-      freedom = attribute.getKindAsString().str();
-  return freedom;
+std::string freedomOf(const llvm::MachineFunction& function) { return lastFreedomOf(function, freedomIn); }
+
+std::string hiddenFreedomOf(const llvm::MachineFunction& before, const llvm::MachineFunction& after) {
+  return std::ranges::includes(uncheckedPromisesOf(after), uncheckedPromisesOf(before))
+             ? lastFreedomOf(before, hiddenFreedomIn)
+             : "an instruction's flags";
+}
+
+bool isSumOrUnion(const MachineInstr& instruction) {
+  static const llvm::Regex names("^[SV]_(ADD(_CO)?_[UI]|OR_B)(32|64)(_e32|_e64|_PSEUDO)?$");
+  return names.match(opcodeName(instruction));
+}
+
+bool isInLoop(const llvm::MachineBasicBlock& block) {
+  return llvm::any_of(llvm::depth_first(&block),
+                      [&](const llvm::MachineBasicBlock* reached) { return reached->isSuccessor(&block); });
 }
 
 std::vector<bool> flatAccessesOf(const llvm::MachineFunction& function) {

@@ -5,6 +5,8 @@
 
 namespace llvm {
 class Function;
+class MachineBasicBlock;
+class MachineInstr;
 } // namespace llvm
 
 namespace wavecheck {
@@ -22,6 +24,14 @@ const llvm::Function& irFunctionOf(const llvm::MachineFunction& function);
 /// Something in a function of target instructions that lets a pass change values, such as `undef` or `nnan`;
 /// or nothing.
 std::string freedomOf(const llvm::MachineFunction& function);
+
+/// The same, but only those freedoms of which a run cannot show whether an input makes use. An instruction's
+/// flags count if the passes rewrote it.
+std::string hiddenFreedomOf(const llvm::MachineFunction& before, const llvm::MachineFunction& after);
+/// Whether it is a plain addition or `or` of two values, whose flags a run can check.
+bool isSumOrUnion(const llvm::MachineInstr& instruction);
+
+bool isInLoop(const llvm::MachineBasicBlock& block);
 
 /// For each flat instruction in order, whether its memory operands allow it to reach LDS.
 std::vector<bool> flatAccessesOf(const llvm::MachineFunction& function);

@@ -1,5 +1,6 @@
 #include "semantics/mir/generic.h"
 
+#include "codegen/mir/mir_interface.h"
 #include "semantics/ir/function_rules.h"
 #include "semantics/ir/memory.h"
 #include "semantics/mir/memory_opcodes.h"
@@ -167,6 +168,8 @@ private:
       }
       const std::vector<ScalarType> types = typesOf(value);
       if (observes(instruction)) {
+        if (isInLoop(*instruction.getParent()))
+          throw Unsupported("S_NOP with operands in a loop of generic MIR");
         observed_[&operand] = kept_.size();
         const unsigned width = llvm::alignTo(types.size() * types[0].width, 8);
         kept_.push_back({"use " + std::to_string(kept_.size()), reserve(2), width});
@@ -445,6 +448,9 @@ private:
         move(instruction);
       } else if (llvm::is_contained(modeChanges, opcode)) {
         changeMode(instruction);
+      } else if (opcode == "V_READFIRSTLANE_B32") {
+        Operation operation{context_, {operandOf(instruction.getOperand(1), 32)}, {ScalarType{32}}};
+        write(instruction.getOperand(0), OperationTable::instance()["llvm.amdgcn.readfirstlane"](operation));
       } else if (observes(instruction)) {
         observe(instruction);
       } else if (!instruction.isDebugInstr() && !instruction.isLifetimeMarker()) {

@@ -1,5 +1,6 @@
 #include "semantics/mir/target_mir.h"
 
+#include "codegen/mir/mir_interface.h"
 #include "semantics/mir/target_pseudos.h"
 #include "support/errors.h"
 
@@ -62,8 +63,10 @@ public:
       for (unsigned word = 0; word < holder.shape.words(); ++word)
         start.state()[holder.slot + word] =
             inputs_.unwritten(id, word, holder.shape.isVector() ? Scope::Lane : Scope::Wave);
-    for (size_t index = 0; index < probes_.watchCount; ++index)
+    for (size_t index = 0; index < probes_.watchCount; ++index) {
       start.state()[watchSlot(index) + 1] = start.graph().boolean(false);
+      start.state()[watchSlot(index) + 2] = start.graph().constant(32, 0);
+    }
 
     std::vector<std::vector<size_t>> successors(blocks_.size());
     for (auto [block, next] : llvm::zip(blocks_, successors))
@@ -81,7 +84,8 @@ public:
   }
 
 private:
-  size_t watchSlot(size_t index) const { return layout_.slotCount() + 2 * index; }
+  /// A watch keeps its value, whether it was read, and a count of visits.
+  size_t watchSlot(size_t index) const { return layout_.slotCount() + 3 * index; }
 
   Wave waveAt(Term guard, State state) const {
     return {entry_.target(), entry_.launch(), entry_.effects(), guard, std::move(state)};
@@ -90,13 +94,15 @@ private:
   void watch(const MachineInstr* instruction, MirValues& values) const {
     Wave& wave = values.wave();
     for (auto [entry, end] = probes_.watches.equal_range(instruction); entry != end; ++entry) {
-      const auto& [index, place] = entry->second;
+      const auto& [index, place, isOfOneVisit] = entry->second;
       // A pass may leave other lanes on at the end, when no instruction is left to see them.
       const bool inEveryLane =
           !values.shapeOf(place).isVector() || (!inputs_.isSource && (!instruction || isExit(*instruction)));
-      const Term lanes = inEveryLane ? wave.graph().boolean(true) : wave.active();
+      Term lanes = inEveryLane ? wave.graph().boolean(true) : wave.active();
       const Term value = given(lanes, values.get(place));
       Term* kept = &wave.state()[watchSlot(index)];
+      if (isOfOneVisit)
+        lanes = lanes & eq(std::exchange(kept[2], kept[2] + zext(lanes, 32)), inputs_.visit);
       kept[0] = kept[0] ? ite(lanes, value, kept[0]) : value;
       kept[1] = kept[1] | lanes;
     }
@@ -160,13 +166,69 @@ private:
     if (const unsigned line = code_.lines_.lookup(&instruction))
       wave.effects().atLine(
           line, ite(wave.guard(), instruction.mayStore() ? wave.exec() : wave.exec().like(-1), 0));
+    if (inputs_.showsFreedoms) {
+      openUndefined(instruction, values);
+      noteUntrueFlags(instruction, values);
+    }
     if (const auto printed = code_.printed_.find(&instruction); printed != code_.printed_.end())
       values.execute(printed->second);
     else if (isMarker(instruction))
       mark(instruction, values);
-    else if (const PseudoMeaning meaning = meaningOfPseudo(instruction))
-      return meaning(instruction, values);
+    else if (const PseudoMeaning meaning = meaningOfPseudo(instruction)) {
+      const Term taken = meaning(instruction, values);
+      clobberConditions(instruction, values.wave());
+      return taken;
+    }
     return {};
+  }
+
+  /// A pseudo-instruction that defines SCC or VCC leaves there whatever its expansion does.
+  void clobberConditions(const MachineInstr& pseudo, Wave& wave) const {
+    for (const llvm::MCPhysReg reg : pseudo.getDesc().implicit_defs()) {
+      const llvm::StringRef name = pseudo.getMF()->getSubtarget().getRegisterInfo()->getName(reg);
+      const auto anything = [&](unsigned width) {
+        return inputs_.isSource ? inputs_.open(width, Scope::Wave)
+                                : wave.graph().input(name.lower() + ".after." +
+                                                         std::to_string(code_.lines_.lookup(&pseudo)),
+                                                     width, Scope::Wave);
+      };
+      if (name == "SCC")
+        wave.setScc(anything(1));
+      else if (name == "VCC")
+        wave.setVcc(anything(wave.graph().waveSize()));
+    }
+  }
+
+  /// Otherwise a physical register keeps its bits through `undef`, IMPLICIT_DEF and KILL.
+  void openUndefined(const MachineInstr& instruction, MirValues& values) const {
+    if (isMarker(instruction) || isExit(instruction))
+      return;
+    std::vector<std::pair<MirPlace, Term>> kept;
+    for (const MachineOperand& use : instruction.all_uses())
+      if (instruction.isKill() && use.getReg() && !use.isUndef())
+        kept.emplace_back(use, values.get(MirPlace(use)));
+    for (const MachineOperand& operand : instruction.operands())
+      if (operand.isReg() && operand.getReg() &&
+          (operand.isDef() ? instruction.isKill() || instruction.isImplicitDef()
+                           : operand.isUndef() && operand.getReg().isPhysical()))
+        values.copy(operand, inputs_.open(values.shapeOf(operand).width, Scope::Wave));
+    for (const auto& [place, value] : kept)
+      values.set(place, value);
+  }
+
+  static void noteUntrueFlags(const MachineInstr& instruction, const MirValues& values) {
+    if (instruction.getFlags() == 0 || !isSumOrUnion(instruction))
+      return;
+    const Wave& wave = values.wave();
+    const unsigned width = values.shapeOf(instruction.getOperand(0)).width,
+                   first = instruction.getNumExplicitDefs();
+    const Term a = zext(values.read(instruction.getOperand(first), width), width),
+               b = zext(values.read(instruction.getOperand(first + 1), width), width), sum = a + b;
+    for (const auto& [flag, isUntrue] : {std::pair(MachineInstr::NoUWrap, ult(sum, a)),
+                                         std::pair(MachineInstr::NoSWrap, signBit((a ^ sum) & (b ^ sum))),
+                                         std::pair(MachineInstr::Disjoint, ne(a & b, 0))})
+      if (instruction.getFlag(flag))
+        wave.effects().trace({"", 0, std::string(untrueFlagsNote), sum, wave.guard() & isUntrue});
   }
 
   std::vector<Edge> runBlock(const MachineBasicBlock& block, Wave wave) const {

@@ -10,11 +10,15 @@ bool isMarker(const llvm::MachineInstr& instruction);
 /// Whether it returns or ends the program.
 bool isExit(const llvm::MachineInstr& instruction);
 
+/// The name of the trace note of an instruction whose flags are untrue.
+constexpr std::string_view untrueFlagsNote = "untrue flags";
+
 /// The values that a comparison wants of a run, and gives to it.
 struct MirProbes {
   struct Watch {
     size_t index; ///< Among the run's watched values.
     MirPlace place;
+    bool isOfOneVisit = false; ///< Otherwise it is of the last.
   };
 
   size_t watchCount = 0;

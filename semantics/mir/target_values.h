@@ -24,6 +24,10 @@ struct MirInputs {
   std::function<Term(int index)> frameAddress;
   /// The function is the source, and runs in which it breaks a rule do not count.
   bool isSource = false;
+  /// For the source: all that it leaves undefined is `open`, and its trace notes each flag that is untrue.
+  bool showsFreedoms = false;
+  /// Which visit a watch of a single visit reads, counting from 0.
+  Term visit;
 };
 
 /// Gives the virtual registers and spill slots of one function their slots in a wave's state.

@@ -85,6 +85,75 @@ TEST_F(Passes, AreNotProvedAcrossAChangeThatNoValueShows) {
               ElementsAre("unsupported"));
 }
 
+TEST_F(Passes, KeepWhatAtomicsGuarantee) {
+  const std::string head = "!0 = !{!\"amdgpu-synchronize-as\", !\"local\"}\n"
+                           "define void @f(ptr addrspace(1) %p, ptr addrspace(1) %q, i1 noundef %c)";
+  const auto stores = [](const std::string& first, const std::string& second) {
+    return "store atomic i32 1, ptr addrspace(1) %p " + first + ", align 4\n" +
+           "store atomic i32 1, ptr addrspace(1) %q " + second + ", align 4";
+  };
+  const std::string swap = " ptr addrspace(1) %p, i32 0, i32 1 acquire ";
+  const std::pair<std::string, std::string> weakenings[] = {
+      {stores("monotonic", "release"), stores("release", "monotonic")},
+      {"cmpxchg" + swap + "acquire", "cmpxchg" + swap + "monotonic"},
+      {"cmpxchg" + swap + "acquire", "cmpxchg weak" + swap + "acquire"},
+      {"fence release", "fence release, !mmra !0"},
+      {"fence release", "br i1 %c, label %t, label %e t: fence release br label %e e:"},
+      {"br label %l l: %i = phi i1 [0, %0], [1, %l] fence release br i1 %i, label %e, label %l e:",
+       "fence release"}};
+  for (const auto& [strong, weak] : weakenings) {
+    EXPECT_THAT(compare(head, strong + " ret void", weak + " ret void"), HasSubstr("inconclusive")) << weak;
+    EXPECT_EQ(compare(head, strong + " %unused = add i32 1, 2 ret void", strong + " ret void"), "proved")
+        << strong;
+  }
+}
+
+TEST_F(Passes, MayRelyOnTheObjectThatAPointerIsBasedOn) {
+  const std::string head = "define i32 @f(ptr addrspace(5) noundef %p, i32 noundef %i, i1 noundef %c)";
+  const std::string start = "%a = alloca [2 x i32], addrspace(5) ";
+  const std::string store =
+      " %at = getelementptr i8, ptr addrspace(5) %base, i32 %i store i8 0, ptr addrspace(5) %at ";
+  for (const std::string choice :
+       {"%base = select i1 %c, ptr addrspace(5) %a, ptr addrspace(5) %p",
+        "br i1 %c, label %t, label %e t: br label %e e: %base = phi ptr addrspace(5) [%a, %t], [%p, %0]"}) {
+    const std::string code = start + choice + store + "%far = icmp uge i32 %i, 8 ";
+    const std::string end = " %r = zext i1 %both to i32 ret i32 %r";
+    EXPECT_THAT(compare(head, code + "%both = and i1 %far, %c" + end, code + "ret i32 0"),
+                testing::ContainsRegex("^(proved|tested)"));
+    EXPECT_THAT(compare(head, code + "%both = and i1 %far, 1" + end, code + "ret i32 0"),
+                HasSubstr("miscompile"));
+  }
+}
+
+TEST_F(Passes, MayDropStoresThatAreDeadOnReturn) {
+  const std::string store = "store i32 1, ptr addrspace(1) %p ret void";
+  const auto dropped = [&](const std::string& attribute) {
+    return compare("define void @f(ptr addrspace(1) " + attribute + " %p)", store, "ret void");
+  };
+  EXPECT_EQ(dropped("dead_on_return"), "proved");
+  EXPECT_EQ(dropped("dead_on_return(4)"), "proved");
+  EXPECT_THAT(dropped("dead_on_return(3)"), HasSubstr("miscompile"));
+}
+
+TEST_F(Passes, MayNotMisstateAnArgument) {
+  const auto verdict = [&](const std::string& before, const std::string& after, const std::string& body) {
+    return wavecheck({"verify", "--json", write("a.ll", "define i32 @f(" + before + " %a) {" + body + "}"),
+                      "--asm=" + write("b.ll", "define i32 @f(" + after + " %a) {" + body + "}")})
+        .column("verdict");
+  };
+  EXPECT_THAT(verdict("i32", "i32 returned", "ret i32 %a"), ElementsAre("proved"));
+  EXPECT_THAT(verdict("i32", "i32 returned", "ret i32 1"), ElementsAre("miscompile"));
+  EXPECT_THAT(verdict("ptr addrspace(5) byval(i64)", "ptr addrspace(5) byval(i32)", "ret i32 1"),
+              ElementsAre("unsupported"));
+}
+
+TEST_F(Passes, LoseOnlyTheFunctionsThatOptCannotRead) {
+  const std::string file =
+      write("test.ll", "define void @g() { call void @llvm.amdgcn.asyncmark() ret void }" + shortDivision);
+  EXPECT_THAT(wavecheck({"verify", "--json", "-passes=dce", file}).column("verdict"),
+              ElementsAre("unsupported", "proved"));
+}
+
 TEST_F(Passes, MayRelyOnTheCallersOfAnInternalFunction) {
   EXPECT_THAT(compare("define internal i32 @f(i32 %a)", "ret i32 %a", "ret i32 5"),
               HasSubstr("inconclusive"));
@@ -163,6 +232,11 @@ TEST_F(Passes, AreFollowedFromIrToAssembly) {
   EXPECT_THAT(culprit("fneg-f7fe6a9a", {"-mcpu=gfx900"}),
               testing::ContainsRegex("^amdgpu-isel: .*It takes DAG combine"));
   EXPECT_THAT(culprit("uadd-sat-9b6b5072", {"-mcpu=gfx803"}), testing::StartsWith("si-fold-operands: "));
+  // Rules that no input shows, the first broken by a pass on the whole module.
+  EXPECT_THAT(culprit("access-scope-ad5d642d", {"-mcpu=gfx942"}),
+              testing::StartsWith("amdgpu-lower-buffer-fat-pointers: "));
+  EXPECT_THAT(culprit("release-wait-58194574", {"-mcpu=gfx942"}),
+              testing::StartsWith("si-insert-waitcnts: "));
 }
 
 } // namespace

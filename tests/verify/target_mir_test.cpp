@@ -172,5 +172,95 @@ TEST(TargetMir, LeavesTheSourceItsFreedoms) {
   EXPECT_EQ(compare(open, replaced(open, "V_NOT", "V_MOV")), Verdict::Inconclusive);
 }
 
+TEST(TargetMir, LetsPseudoInstructionsClobberConditions) {
+  const auto swapped = [](const std::string& pseudo, const std::string& writer, const std::string& reader) {
+    const std::string end = "\n" + reader + "\nS_ENDPGM 0, implicit %1";
+    return std::pair(compare(pseudo + "\n" + writer + end, pseudo + "\nS_NOP 0\n" + writer + end),
+                     compare(pseudo + "\n" + writer + end, writer + "\n" + pseudo + end));
+  };
+  for (const char* pseudo : {"%0:sreg_64 = S_ADD_U64_PSEUDO $sgpr4_sgpr5, 1, implicit-def $scc",
+                             "SI_END_CF $sgpr4_sgpr5, implicit-def $exec, implicit-def $scc, implicit $exec"})
+    EXPECT_THAT(swapped(pseudo, "S_CMP_EQ_U32 $sgpr0, 0, implicit-def $scc",
+                        "%1:sreg_32 = S_CSELECT_B32 1, 2, implicit $scc"),
+                rightThenWrong);
+  EXPECT_THAT(swapped("%0:vreg_64 = V_ADD_U64_PSEUDO $vgpr2_vgpr3, 1, implicit-def $vcc, implicit $exec",
+                      "$vcc = S_MOV_B64 0", "%1:sreg_64 = COPY $vcc"),
+              rightThenWrong);
+}
+
+TEST(TargetMir, KeepsFencesAndVolatileAccesses) {
+  const std::string fenced = R"(S_CMP_EQ_U32 $sgpr0, 0, implicit-def $scc
+ATOMIC_FENCE 5, 1
+S_CBRANCH_SCC1 %bb.2, implicit $scc
+bb.1:
+S_NOP 0
+bb.2:
+S_ENDPGM 0)";
+  const std::string unfenced = replaced(fenced, "ATOMIC_FENCE 5, 1\n", "");
+  EXPECT_EQ(compare(fenced, replaced(fenced, "S_NOP 0", "S_NOP 1")), Verdict::Proved);
+  EXPECT_EQ(compare(fenced, unfenced), Verdict::Inconclusive);
+  EXPECT_EQ(compare(fenced, replaced(unfenced, "S_NOP 0", "ATOMIC_FENCE 5, 1")), Verdict::Inconclusive);
+
+  const std::string load =
+      "GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec :: (volatile load (s32), addrspace 1)";
+  const std::string once =
+      "%0:vgpr_32 = " + load + "\n%1:vgpr_32 = COPY %0\nS_ENDPGM 0, implicit %0, implicit %1";
+  const std::string twice = replaced(once, "COPY %0", load);
+  EXPECT_EQ(compare(twice, twice), Verdict::Proved);
+  EXPECT_EQ(compare(twice, once), Verdict::Miscompile);
+}
+
+TEST(TargetMir, HandsModeBackToTheCaller) {
+  const std::string rounding = "S_SETREG_IMM32_B32 1, 2049, implicit-def $mode, implicit $mode\n";
+  EXPECT_EQ(compare("SI_RETURN", rounding + "SI_RETURN"), Verdict::Miscompile);
+  EXPECT_EQ(compare("S_ENDPGM 0", rounding + "S_ENDPGM 0"), Verdict::Proved);
+  MirProgram program({"a.mir", function("S_ENDPGM 0", "")}, LlcFlags({"-mcpu=gfx900"}));
+  const std::string flushing = "machineFunctionInfo:\n  mode:\n    fp32-input-denormals: false";
+  EXPECT_EQ(judge(program, program.take({"b.mir", function("S_ENDPGM 0", flushing)})).verdict,
+            Verdict::Unsupported);
+}
+
+TEST(TargetMir, ComparesAMarkerOnEveryVisit) {
+  const std::string loop = R"($sgpr0 = S_MOV_B32 0
+bb.1:
+$sgpr0 = S_ADD_U32 $sgpr0, 1, implicit-def $scc
+$sgpr1 = COPY $sgpr0
+S_NOP 0, implicit $sgpr1
+S_CMP_LT_U32 $sgpr0, 4, implicit-def $scc
+S_CBRANCH_SCC1 %bb.1, implicit $scc
+bb.2:
+S_ENDPGM 0)";
+  EXPECT_EQ(compare(loop, replaced(loop, "COPY", "S_MOV_B32")), Verdict::Proved);
+  EXPECT_EQ(compare(loop, replaced(loop, "COPY $sgpr0", "S_MOV_B32 4")), Verdict::Miscompile);
+}
+
+TEST(TargetMir, FindsMarkersInBlocksThatMoved) {
+  const auto branching = [](const std::string& branch, const std::string& first, const std::string& second) {
+    return "S_CMP_EQ_U32 $sgpr0, 0, implicit-def $scc\n" + branch +
+           " %bb.2, implicit $scc\nbb.1:\nS_NOP 0, implicit " + first +
+           "\nS_ENDPGM 0\nbb.2:\nS_NOP 0, implicit " + second + "\nS_ENDPGM 0";
+  };
+  const std::string before = branching("S_CBRANCH_SCC1", "$sgpr1", "$sgpr2");
+  EXPECT_EQ(compare(before, branching("S_CBRANCH_SCC0", "$sgpr2", "$sgpr1")), Verdict::Proved);
+  EXPECT_EQ(compare(before, branching("S_CBRANCH_SCC1", "$sgpr2", "$sgpr1")), Verdict::Miscompile);
+}
+
+TEST(TargetMir, GrantsOnlyTheFreedomsThatAnInputUses) {
+  const std::string store = R"(%0:vgpr_32 = IMPLICIT_DEF
+%1:vgpr_32 = nuw V_ADD_U32_e32 1, $vgpr2, implicit $exec
+GLOBAL_STORE_DWORD $vgpr0_vgpr1, %1, 0, 0, implicit $exec :: (store (s32), addrspace 1)
+%2:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr4_vgpr5, 0, 0, implicit $exec :: (invariant load (s32), addrspace 1)
+S_ENDPGM 0, implicit %2)";
+  EXPECT_EQ(compare(store, replaced(store, "e32 1,", "e32 2,")), Verdict::Miscompile);
+  // These differ only where the sum wraps, and only where the store changes what is called invariant.
+  EXPECT_EQ(compare(store, replaced(store, "V_ADD_U32_e32 1, $vgpr2", "V_ADD_U32_e64 1, $vgpr2, 1")),
+            Verdict::Inconclusive);
+  const std::string overlapping = replaced(store, "$vgpr4_vgpr5", "$vgpr0_vgpr1");
+  EXPECT_EQ(compare(overlapping, replaced(overlapping, "implicit %2", "implicit $vgpr2")),
+            Verdict::Inconclusive);
+  const std::string declared = replaced(overlapping, "invariant ", "");
+  EXPECT_EQ(compare(declared, replaced(declared, "implicit %2", "implicit $vgpr2")), Verdict::Miscompile);
+}
+
 } // namespace
 } // namespace wavecheck

@@ -3,18 +3,22 @@
 #include "support/errors.h"
 #include "verify/comparisons/survey.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/IR/MemoryModelRelaxationAnnotations.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
 
 #include <map>
+#include <set>
 
 namespace wavecheck {
 namespace {
@@ -141,32 +145,71 @@ bool gainsFastMath(const llvm::Function& before, const llvm::Function& after) {
   });
 }
 
-/// How many fences, and volatile or atomic accesses that others can see, there are of each kind.
-std::map<std::string, unsigned> countOrderedAccesses(const llvm::Function& root) {
+/// Null for what is no load, store or atomic.
+const llvm::Value* pointerOf(const llvm::Instruction& instruction) {
+  return isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)
+             ? instruction.getOperand(0)
+             : llvm::getLoadStorePointerOperand(&instruction);
+}
+
+llvm::AtomicOrdering orderingOf(const llvm::Instruction& atomic) {
+  return llvm::TypeSwitch<const llvm::Instruction*, llvm::AtomicOrdering>(&atomic)
+      .Case([](const llvm::AtomicCmpXchgInst* exchange) { return exchange->getSuccessOrdering(); })
+      .Case<llvm::AtomicRMWInst, llvm::LoadInst, llvm::StoreInst, llvm::FenceInst>(
+          [](const auto* other) { return other->getOrdering(); });
+}
+
+/// An atomic instruction's ordering and scope.
+std::string kindOf(const llvm::Instruction& atomic) {
+  const llvm::StringRef scope = *atomic.getContext().getSyncScopeName(*llvm::getAtomicSyncScopeID(&atomic));
+  return std::string(pointerOf(atomic) ? "an access" : "a fence") + " that is " +
+         llvm::toIRString(orderingOf(atomic)) + " in " + (scope.empty() ? "system" : scope.str()) + " scope";
+}
+
+/// The tags of !mmra, which narrow what an instruction orders.
+std::string tagsOf(const llvm::Instruction& instruction) {
+  std::set<std::string> tags;
+  for (const auto& [prefix, suffix] : llvm::MMRAMetadata(instruction))
+    tags.insert((prefix + ":" + suffix).str());
+  return tags.empty() ? "" : " with !mmra " + llvm::join(tags, ", ");
+}
+
+/// How many fences, and volatile or atomic accesses that others can see, give each guarantee.
+std::map<std::string, unsigned> countGuarantees(const llvm::Function& root) {
   std::map<std::string, unsigned> counts;
   forEachInstruction(root, [&](const llvm::Instruction& each) {
-    const auto* change = dyn_cast<llvm::AtomicRMWInst>(&each);
-    const auto* exchange = dyn_cast<llvm::AtomicCmpXchgInst>(&each);
-    const llvm::Value* pointer = change     ? change->getPointerOperand()
-                                 : exchange ? exchange->getPointerOperand()
-                                            : llvm::getLoadStorePointerOperand(&each);
-    if (pointer && isOwnObject(*pointer))
+    if (const llvm::Value* pointer = pointerOf(each); pointer && isOwnObject(*pointer))
       return;
     if (each.isVolatile())
       ++counts["a volatile access"];
-    if (!each.isAtomic())
-      return;
-    const llvm::AtomicOrdering ordering =
-        change                       ? change->getOrdering()
-        : exchange                   ? exchange->getMergedOrdering()
-        : isa<llvm::LoadInst>(each)  ? cast<llvm::LoadInst>(each).getOrdering()
-        : isa<llvm::StoreInst>(each) ? cast<llvm::StoreInst>(each).getOrdering()
-                                     : cast<llvm::FenceInst>(each).getOrdering();
-    const llvm::StringRef scope = *each.getContext().getSyncScopeName(*llvm::getAtomicSyncScopeID(&each));
-    ++counts[std::string(pointer ? "an access" : "a fence") + " that is " + llvm::toIRString(ordering) +
-             " in " + (scope.empty() ? "system" : scope.str()) + " scope"];
+    if (each.isAtomic())
+      ++counts[kindOf(each) + tagsOf(each)];
+    const auto* exchange = dyn_cast<llvm::AtomicCmpXchgInst>(&each);
+    if (exchange && !exchange->isWeak())
+      ++counts["a cmpxchg that is not weak"];
+    if (exchange && llvm::isStrongerThanMonotonic(exchange->getFailureOrdering()))
+      ++counts[std::string("a cmpxchg that is ") + llvm::toIRString(exchange->getFailureOrdering()) +
+               " when it fails"];
   });
   return counts;
+}
+
+bool callsIntrinsic(const llvm::Function& root, llvm::Intrinsic::ID id) {
+  bool found = false;
+  forEachInstruction(root, [&](const llvm::Instruction& each) {
+    found |= isa<llvm::IntrinsicInst>(each) && cast<llvm::IntrinsicInst>(each).getIntrinsicID() == id;
+  });
+  return found;
+}
+
+/// The size and alignment of the copy or the place in which an argument is passed.
+std::pair<uint64_t, uint64_t> roomOf(const llvm::Argument& argument) {
+  llvm::Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getParamByRefType();
+  const llvm::DataLayout& layout = argument.getParent()->getDataLayout();
+  if (!type)
+    return {};
+  return {layout.getTypeAllocSize(type),
+          layout.getValueOrABITypeAlignment(argument.getParamAlign(), type).value()};
 }
 
 /// How many loads there are from what the runtime says of the launch, and how many of them state a range.
@@ -226,7 +269,7 @@ void requireSameInterface(const llvm::Function& before, const llvm::Function& af
         same &= (kind == Attribute::InReg && before.hasKernelCallingConv()) ||
                 before.getAttributes().hasAttributeAtIndex(index, kind) ==
                     after.getAttributes().hasAttributeAtIndex(index, kind);
-    if (!same)
+    if (!same || !std::ranges::equal(before.args(), after.args(), {}, roomOf, roomOf))
       throw Unsupported("calling convention that the passes changed");
   }
   for (const llvm::Function* function : {&before, &after})
@@ -244,11 +287,32 @@ void requireSameInterface(const llvm::Function& before, const llvm::Function& af
 std::string unseenChange(const llvm::Function& before, const llvm::Function& after) {
   if (gainsFastMath(before, after))
     return "the passes added reassoc, arcp or afn";
-  std::map<std::string, unsigned> later = countOrderedAccesses(after);
-  for (const auto& [kind, count] : countOrderedAccesses(before))
+  std::map<std::string, unsigned> later = countGuarantees(after);
+  for (const auto& [kind, count] : countGuarantees(before))
     if (later[kind] < count)
       return "the passes removed or changed " + kind;
   return {};
+}
+
+std::string orderingIn(const llvm::Instruction& instruction) {
+  const llvm::Value* pointer = pointerOf(instruction);
+  if (!instruction.isAtomic() || (pointer && isOwnObject(*pointer)))
+    return {};
+  std::string kind = kindOf(instruction) + tagsOf(instruction);
+  if (const auto* exchange = dyn_cast<llvm::AtomicCmpXchgInst>(&instruction))
+    return llvm::isStrongerThanMonotonic(exchange->getMergedOrdering()) ? kind : "";
+  return llvm::isStrongerThanMonotonic(orderingOf(instruction)) ? kind : "";
+}
+
+bool ordersAccesses(const llvm::Function& root) {
+  bool found = false;
+  forEachInstruction(root, [&](const llvm::Instruction& each) { found |= !orderingIn(each).empty(); });
+  return found;
+}
+
+bool mayCombineLanes(const llvm::Function& before, const llvm::Function& after) {
+  return callsIntrinsic(after, llvm::Intrinsic::amdgcn_mbcnt_lo) &&
+         !callsIntrinsic(before, llvm::Intrinsic::amdgcn_mbcnt_lo);
 }
 
 bool bringsFastMath(const llvm::Function& before, const llvm::Function& after) {

@@ -5,6 +5,7 @@
 
 namespace llvm {
 class Function;
+class Instruction;
 } // namespace llvm
 
 // What passes did to a function that running it does not show. Both versions are in one LLVMContext.
@@ -22,6 +23,13 @@ void requireSameInterface(const llvm::Function& before, const llvm::Function& af
 /// A change that may be wrong although no value shows it, such as a new `reassoc` or a lost `volatile`; or
 /// nothing.
 std::string unseenChange(const llvm::Function& before, const llvm::Function& after);
+
+/// In words, how a fence or an access that acquires or releases orders others; or nothing.
+std::string orderingIn(const llvm::Instruction& instruction);
+/// Whether the function or a callee has such an instruction.
+bool ordersAccesses(const llvm::Function& root);
+/// Whether the passes may have had one lane make an atomic operation for its wave.
+bool mayCombineLanes(const llvm::Function& before, const llvm::Function& after);
 
 /// Whether `after` has `reassoc`, `arcp` or `afn` anywhere, and `before` has that flag nowhere.
 bool bringsFastMath(const llvm::Function& before, const llvm::Function& after);

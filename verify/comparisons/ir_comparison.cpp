@@ -3,8 +3,10 @@
 #include "verify/comparisons/arguments.h"
 #include "verify/comparisons/ir_changes.h"
 #include "verify/comparisons/ir_sides.h"
+#include "verify/comparisons/ordering_log.h"
 #include "verify/comparisons/surroundings.h"
 
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
 
@@ -61,10 +63,37 @@ Abi abiOf(const IrSubject& subject, const MachineFunction& code) {
   return abi;
 }
 
+class IrOrderingLog final : public OrderingLog {
+public:
+  IrOrderingLog(Graph& graph, Effects& inner, const IrSubject& subject)
+      : OrderingLog(graph, inner), combinesLanes_(mayCombineLanes(subject.before, subject.after)),
+        hasLds_(llvm::any_of(surveyFunction(subject.before).globals, isInLds)) {}
+
+  void atInstruction(const llvm::Instruction& instruction) override {
+    OrderingLog::atInstruction(instruction);
+    isFence_ = llvm::isa<llvm::FenceInst>(instruction);
+    const bool isForWave =
+        combinesLanes_ && llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction);
+    expect(isForWave ? "" : orderingIn(instruction), /*isPlacedAlike=*/!hasLds_);
+  }
+
+  Term synchronise(const Synchronisation& event) override {
+    if (isFence_)
+      logFence(event.guard);
+    return OrderingLog::synchronise(event);
+  }
+
+private:
+  bool combinesLanes_;
+  bool hasLds_;
+  bool isFence_ = false;
+};
+
 class IrComparison final : public Comparison {
 public:
   IrComparison(Graph& graph, const IrSubject& pair)
-      : assembly_(withoutCode(pair)), subject_{pair.before, assembly_, pair.target, pair.knowledge},
+      : pair_(pair), assembly_(withoutCode(pair)),
+        subject_{pair.before, assembly_, pair.target, pair.knowledge},
         abi_(abiOf(pair, assembly_.functions.front())), survey_(surveyBoth(pair)),
         surroundings_(graph, subject_, abi_, survey_, MachineCode(assembly_.functions.front(), assembly_)),
         arguments_(makeArguments(pair.before, abi_, subject_.target, surroundings_.launch())),
@@ -83,20 +112,33 @@ public:
       addToResult(" and MODE", ", i32");
     if (survey_.traps)
       addToResult(" and whether it traps", ", i1");
+    if (pair.comparesOrdering)
+      addToResult(" and one fence", ", i64");
   }
 
   const Launch& launch() const override { return surroundings_.launch(); }
   const std::vector<Described>& arguments() const override { return arguments_; }
   std::vector<CodeLine> targetLines() const override { return sides_.lines(); }
-  Outcome runSource(Effects& effects) override { return outcomeOf(sides_.runBefore(values_, effects)); }
+  Outcome runSource(Effects& effects) override { return run(&IrSides::runBefore, effects); }
 
   Outcome runTarget(Effects& effects) override {
     effects.assume("settled-values");
     effects.assume("output-attributes");
-    return outcomeOf(sides_.runAfter(values_, effects));
+    return run(&IrSides::runAfter, effects);
   }
 
 private:
+  Outcome run(decltype(&IrSides::runBefore) side, Effects& effects) const {
+    if (!pair_.comparesOrdering)
+      return outcomeOf((sides_.*side)(values_, effects));
+    IrOrderingLog log(*launch().graph, effects, pair_);
+    Outcome outcome = outcomeOf((sides_.*side)(values_, log));
+    outcome.result.elements.push_back(log.picked());
+    outcome.poison.push_back(side == &IrSides::runBefore ? eq(log.picked(), 0)
+                                                         : launch().graph->boolean(false));
+    return outcome;
+  }
+
   Elements valueOf(const Described& argument, bool mayBePoison) const {
     Graph& graph = *launch().graph;
     Elements value;
@@ -131,6 +173,7 @@ private:
     return outcome;
   }
 
+  IrSubject pair_;
   Assembly assembly_;
   Subject subject_;
   Abi abi_;

@@ -12,6 +12,8 @@ struct IrSubject {
   const Knowledge* knowledge = nullptr;
   /// Whether a function's caller may pass it poison. The hardware gives none to a kernel or a shader.
   bool takesPoison = true;
+  /// Whether each lane must also make the same fences, acquires and releases, in the same order.
+  bool comparesOrdering = false;
 };
 
 /// An argument, or an element of one, is poison if the input of its name with this added is all ones.

@@ -2,6 +2,7 @@
 
 #include "semantics/ir/frame.h"
 #include "semantics/state/float_unit.h"
+#include "verify/comparisons/dead_stores.h"
 #include "verify/comparisons/ir_changes.h"
 #include "verify/comparisons/rewriting_effects.h"
 #include "verify/core/terms.h"
@@ -198,9 +199,19 @@ IrSides::IrSides(const llvm::Function& before, const llvm::Function& after, cons
 }
 
 IrExit IrSides::runBefore(llvm::ArrayRef<Elements> arguments, Effects& effects) const {
-  EarlierEffects earlier(*this, effects);
+  std::optional<DeadStores> dead;
+  if (hasDeadArguments(before_)) {
+    std::vector<Term> pointers;
+    for (const Elements& argument : arguments)
+      pointers.push_back(argument.empty() ? Term() : argument[0].bits);
+    dead.emplace(*launch_.graph, effects, before_, std::move(pointers));
+  }
+  EarlierEffects earlier(*this, dead ? *dead : effects);
   ir::Context context(target_, launch_, earlier);
-  return run(before_, arguments, context, earlier, comparesTraps_);
+  IrExit exit = run(before_, arguments, context, earlier, comparesTraps_);
+  if (dead)
+    dead->poisonAll();
+  return exit;
 }
 
 IrExit IrSides::runAfter(llvm::ArrayRef<Elements> arguments, Effects& effects) const {

@@ -1,9 +1,12 @@
 #include "verify/comparisons/mir_pairing.h"
 
+#include "codegen/mir/mir_interface.h"
 #include "semantics/isa/memory.h"
 #include "semantics/mir/function_info.h"
 #include "support/errors.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/TargetRegisterInfo.h>
@@ -50,18 +53,85 @@ std::string nameOf(const MachineOperand& operand) {
   return name;
 }
 
+using Block = const llvm::MachineBasicBlock*;
+
+/// The blocks in an order that does not depend on their layout. Those that are never reached come last.
+std::vector<Block> inFlowOrder(const llvm::MachineFunction& function) {
+  llvm::SetVector<Block, std::vector<Block>> blocks(llvm::from_range, llvm::depth_first(&function));
+  blocks.insert_range(llvm::make_pointer_range(function));
+  return blocks.takeVector();
+}
+
+/// For each block in that order, the places of its successors.
+std::vector<std::vector<ptrdiff_t>> flowOf(const llvm::MachineFunction& function) {
+  const std::vector<Block> blocks = inFlowOrder(function);
+  std::vector<std::vector<ptrdiff_t>> flow(blocks.size());
+  for (auto [block, next] : llvm::zip(blocks, flow))
+    for (const Block successor : block->successors())
+      next.push_back(llvm::find(blocks, successor) - blocks.begin());
+  return flow;
+}
+
+struct MarkedBlock {
+  std::string text; ///< Its markers' operands.
+  Instructions markers;
+};
+
+std::vector<MarkedBlock> markedBlocksOf(const llvm::MachineFunction& function) {
+  std::vector<MarkedBlock> blocks;
+  for (const Block block : inFlowOrder(function)) {
+    MarkedBlock marked;
+    for (const MachineInstr& instruction : llvm::make_filter_range(block->instrs(), isMarker)) {
+      marked.markers.push_back(&instruction);
+      for (const MachineOperand& operand : instruction.operands())
+        marked.text += operand.isReg()      ? nameOf(operand) + " "
+                       : operand.isImm()    ? std::to_string(operand.getImm()) + " "
+                       : operand.isSymbol() ? operand.getSymbolName()
+                                            : "";
+    }
+    if (!marked.markers.empty())
+      blocks.push_back(std::move(marked));
+  }
+  return blocks;
+}
+
+struct MarkerTwins {
+  std::map<const MachineInstr*, const MachineInstr*> later;
+  bool areGuessed = false;
+};
+
+/// Passes that move blocks keep the registers' names, and those that rename registers keep the flow.
+MarkerTwins pairMarkers(const llvm::MachineFunction& before, const llvm::MachineFunction& after) {
+  std::array versions{markedBlocksOf(before), markedBlocksOf(after)}, sorted = versions;
+  for (std::vector<MarkedBlock>& blocks : sorted)
+    std::ranges::sort(blocks, {}, &MarkedBlock::text);
+  const bool areKnownByText =
+      std::ranges::equal(sorted[0], sorted[1], {}, &MarkedBlock::text, &MarkedBlock::text) &&
+      std::ranges::adjacent_find(sorted[0], {}, &MarkedBlock::text) == sorted[0].end();
+  std::array<Instructions, 2> markers;
+  for (auto [blocks, all] : llvm::zip(areKnownByText ? sorted : versions, markers))
+    for (const MarkedBlock& block : blocks)
+      llvm::append_range(all, block.markers);
+  if (markers[0].size() != markers[1].size())
+    throw Unsupported("S_NOP or inline assembly with operands that the passes copied or removed");
+  MarkerTwins twins{.areGuessed =
+                        !areKnownByText && versions[0].size() > 1 && flowOf(before) != flowOf(after)};
+  for (const auto [earlier, later] : llvm::zip(markers[0], markers[1]))
+    twins.later[earlier] = later;
+  return twins;
+}
+
 class Pairer {
 public:
   Pairer(const llvm::MachineFunction& before, const llvm::MachineFunction& after, unsigned waveSize,
          bool onlyVirtual)
       : waveSize_(waveSize), onlyVirtual_(onlyVirtual), exitsBefore_(instructionsThat(isExit, before)),
-        exitsAfter_(instructionsThat(isExit, after)), markersAfter_(instructionsThat(isMarker, after)) {
-    if (instructionsThat(isMarker, before).size() != markersAfter_.size())
-      throw Unsupported("S_NOP or inline assembly with operands that the passes copied or removed");
-    size_t markers = 0, exits = 0;
+        exitsAfter_(instructionsThat(isExit, after)) {
+    const MarkerTwins markers = pairMarkers(before, after);
+    size_t exits = 0;
     forEachInstruction(before, [&](const MachineInstr& instruction) {
       if (isMarker(instruction))
-        pairMarker(instruction, *markersAfter_[markers++]);
+        pairMarker(instruction, *markers.later.at(&instruction));
       else if (isExit(instruction))
         pairExit(instruction, exits++);
     });
@@ -86,11 +156,13 @@ private:
     return later.getOperand(index);
   }
 
-  void watchBoth(size_t index, const MachineOperand& operand, llvm::ArrayRef<const MachineInstr*> laterOnes) {
-    pairing_.before.watches.emplace(operand.getParent(), MirProbes::Watch{index, operand});
+  void watchBoth(size_t index, const MachineOperand& operand, llvm::ArrayRef<const MachineInstr*> laterOnes,
+                 bool isOfOneVisit = false) {
+    pairing_.before.watches.emplace(operand.getParent(), MirProbes::Watch{index, operand, isOfOneVisit});
     for (const MachineInstr* later : laterOnes)
       pairing_.after.watches.emplace(
-          later, MirProbes::Watch{index, operand.getReg().isPhysical() ? operand : twinOf(operand, *later)});
+          later, MirProbes::Watch{index, operand.getReg().isPhysical() ? operand : twinOf(operand, *later),
+                                  isOfOneVisit});
   }
 
   size_t addValue(const MachineOperand& operand) {
@@ -108,6 +180,10 @@ private:
             nameOf(operand) + "#" + std::to_string(pairing_.before.inputs.size());
       } else if (isWatched(operand)) {
         watchBoth(addValue(operand), operand, &later);
+        if (!onlyVirtual_ && isInLoop(*earlier.getParent())) {
+          watchBoth(addValue(operand), operand, &later, /*isOfOneVisit=*/true);
+          pairing_.values.back().name += " on one visit";
+        }
       }
     }
   }
@@ -148,7 +224,6 @@ private:
   bool onlyVirtual_;
   Instructions exitsBefore_;
   Instructions exitsAfter_;
-  Instructions markersAfter_;
   std::map<std::pair<unsigned, unsigned>, size_t> results_;
   MirPairing pairing_;
 };
@@ -170,6 +245,10 @@ void MirPairing::addResult(const llvm::MachineFunction& first, const llvm::Machi
 MirPairing pairOperands(const llvm::MachineFunction& before, const llvm::MachineFunction& after,
                         unsigned waveSize, bool onlyVirtual) {
   return Pairer(before, after, waveSize, onlyVirtual).take();
+}
+
+bool markersAreGuessed(const llvm::MachineFunction& before, const llvm::MachineFunction& after) {
+  return pairMarkers(before, after).areGuessed;
 }
 
 llvm::DenseMap<llvm::Register, std::string> stableNames(const llvm::MachineFunction& function) {

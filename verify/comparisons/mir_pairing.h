@@ -28,6 +28,9 @@ struct MirPairing {
 MirPairing pairOperands(const llvm::MachineFunction& before, const llvm::MachineFunction& after,
                         unsigned waveSize, bool onlyVirtual);
 
+/// Whether the passes changed the flow between markers that cannot be told apart. Throws Unsupported.
+bool markersAreGuessed(const llvm::MachineFunction& before, const llvm::MachineFunction& after);
+
 /// For each virtual register, a name that passes keep: its own, or its rank among those that have none.
 llvm::DenseMap<llvm::Register, std::string> stableNames(const llvm::MachineFunction& function);
 

@@ -4,6 +4,7 @@
 #include "semantics/mir/surroundings.h"
 #include "semantics/term/floats.h"
 #include "verify/comparisons/mir_frames.h"
+#include "verify/comparisons/mir_memory.h"
 #include "verify/comparisons/mir_pairing.h"
 #include "verify/comparisons/rewriting_effects.h"
 
@@ -70,16 +71,22 @@ std::set<unsigned> unusedResultsOf(const llvm::MachineFunction& function) {
 
 class TargetMirComparison final : public Comparison {
 public:
-  TargetMirComparison(Graph& graph, const MirSubject& subject, bool unusedResults)
-      : graph_(graph), target_(subject.target), before_(subject.before, target_.waveSize),
-        after_(subject.after, target_.waveSize), lines_(after_), launch_(launchFor(graph, subject)),
-        frames_(subject.before, subject.after, launch_),
+  TargetMirComparison(Graph& graph, const MirSubject& subject, MirScrutiny scrutiny)
+      : graph_(graph), showsFreedoms_(scrutiny == MirScrutiny::ShowingFreedoms),
+        logsOrdering_(scrutiny == MirScrutiny::WithExtras && ordersAccesses(subject.before) &&
+                      lostOrdering(subject.before, subject.after).empty()),
+        returnsMode_(returnsMode(subject)), target_(subject.target),
+        before_(subject.before, target_.waveSize), after_(subject.after, target_.waveSize), lines_(after_),
+        launch_(launchFor(graph, subject)), frames_(subject.before, subject.after, launch_),
         pairing_(pairOperands(subject.before, subject.after, target_.waveSize, /*onlyVirtual=*/false)),
         names_(stableNames(subject.before)) {
     declareInputs();
-    pairUnwritten();
+    if (!showsFreedoms_)
+      pairUnwritten();
+    if (llvm::any_of(pairing_.before.watches, [](const auto& entry) { return entry.second.isOfOneVisit; }))
+      visit_ = anyOccasion(graph_);
     const bool choosesRegisters = frames_.wasLaidOut() || stageOf(subject.before) != stageOf(subject.after);
-    if (unusedResults && !choosesRegisters)
+    if (scrutiny == MirScrutiny::WithExtras && !choosesRegisters)
       for (const unsigned reg : unusedResultsOf(subject.before))
         if (writes(subject.after, reg))
           pairing_.addResult(subject.before, subject.after, reg);
@@ -97,7 +104,9 @@ public:
   std::vector<CodeLine> targetLines() const override { return lines_.all(); }
 
   Outcome runSource(Effects& inner) override {
-    AnyNaNs effects(graph_, inner);
+    MirOrderingLog log(graph_, inner, before_);
+    MemoryOperands described(graph_, logsOrdering_ ? log : inner, before_, showsFreedoms_);
+    AnyNaNs effects(graph_, described);
     std::map<std::pair<unsigned, unsigned>, Term> chosen;
     const MirInputs inputs{
         .unwritten =
@@ -107,30 +116,43 @@ public:
             },
         .open = [&](unsigned width, Scope) { return graph_.arbitrary(width); },
         .frameAddress = [&](int index) { return frames_.addressOf(before_.layout().function(), index); },
-        .isSource = true};
+        .isSource = true,
+        .showsFreedoms = showsFreedoms_,
+        .visit = visit_};
     const MirExit exit = before_.run(enter(effects), inputs, pairing_.before);
     effects.undefinedIf(~exit.finished);
     Outcome outcome = outcomeOf(exit, effects);
     for (std::vector<Term>* terms : {&outcome.result.elements, &outcome.poison})
       for (Term& term : *terms)
         term = effects.rewritten(term);
+    if (logsOrdering_)
+      addOrdering(outcome, log, eq(log.picked(), 0));
     return outcome;
   }
 
   Outcome runTarget(Effects& effects) override {
     effects.assume("mir-liveness");
     const llvm::MachineFunction& function = after_.layout().function();
-    const MirExit exit = after_.run(
-        enter(effects),
-        inputsOfChecked(graph_, function, [&](int index) { return frames_.addressOf(function, index); }),
-        pairing_.after);
+    MirInputs inputs =
+        inputsOfChecked(graph_, function, [&](int index) { return frames_.addressOf(function, index); });
+    inputs.visit = visit_;
+    MirOrderingLog log(graph_, effects, after_);
+    const MirExit exit = after_.run(enter(logsOrdering_ ? log : effects), inputs, pairing_.after);
     Outcome outcome = outcomeOf(exit, effects);
+    if (logsOrdering_)
+      addOrdering(outcome, log, graph_.boolean(false));
     if (const Term yes = graph_.boolean(true); exit.finished != yes)
       outcome.preserved.push_back({"end of the program", yes, exit.finished, yes});
     return outcome;
   }
 
 private:
+  static void addOrdering(Outcome& outcome, const OrderingLog& log, Term isFree) {
+    outcome.result.elements.push_back(log.picked());
+    outcome.result.formats.emplace_back();
+    outcome.poison.push_back(isFree);
+  }
+
   static bool writes(const llvm::MachineFunction& function, llvm::MCRegister reg) {
     bool found = false;
     forEachInstruction(function, [&](const MachineInstr& each) {
@@ -215,6 +237,8 @@ private:
       widths[watch.index] = before_.layout().shapeOf(watch.place).width;
     for (const auto& [value, watched, width] : llvm::zip(pairing_.values, exit.watched, widths))
       add(value.name, watched.value ? watched.value : graph_.constant(width, 0), ~watched.wasRead);
+    if (returnsMode_)
+      add("MODE", exit.wave.mode(), graph_.boolean(false));
     for (const auto& [name, address] : frames_.storedWords())
       add(name, effects.load({Space::Private, address, 4, launch_.active()}).bits, graph_.boolean(false));
     outcome.result.name = names.empty() ? "result" : llvm::join(names, ", ");
@@ -223,6 +247,9 @@ private:
   }
 
   Graph& graph_;
+  bool showsFreedoms_;
+  bool logsOrdering_;
+  bool returnsMode_;
   Target target_;
   TargetMir before_;
   TargetMir after_;
@@ -234,12 +261,24 @@ private:
   std::set<std::string> shared_;
   llvm::DenseMap<llvm::Register, Register> allocatedFor_;
   std::vector<Described> arguments_;
+  Term visit_;
 };
 
 } // namespace
 
-std::unique_ptr<Comparison> compareTargetMir(Graph& graph, const MirSubject& subject, bool unusedResults) {
-  return std::make_unique<TargetMirComparison>(graph, subject, unusedResults);
+std::unique_ptr<Comparison> compareTargetMir(Graph& graph, const MirSubject& subject, MirScrutiny scrutiny) {
+  return std::make_unique<TargetMirComparison>(graph, subject, scrutiny);
+}
+
+bool returnsMode(const MirSubject& subject) {
+  const llvm::MCRegister mode = physicalNamed(subject.before, "MODE");
+  bool isWritten = false, returns = false;
+  for (const llvm::MachineFunction* function : {&subject.before, &subject.after})
+    forEachInstruction(*function, [&](const MachineInstr& each) {
+      isWritten |= each.getDesc().hasImplicitDefOfPhysReg(mode);
+      returns |= function == &subject.before && isExit(each) && !opcodeName(each).starts_with("S_ENDPGM");
+    });
+  return isWritten && returns;
 }
 
 } // namespace wavecheck

@@ -1,12 +1,11 @@
 #include "verify/driver/each_pass.h"
 
 #include "codegen/compile/pass_dumps.h"
-#include "codegen/mir/mir_program.h"
-#include "verify/comparisons/stage_comparison.h"
-#include "verify/core/comparison.h"
 #include "verify/driver/ir_check.h"
 #include "verify/driver/ir_units.h"
-#include "verify/driver/result_json.h"
+#include "verify/driver/stages.h"
+#include "verify/static/checks.h"
+#include "verify/static/memory_model/memory_model.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
@@ -52,35 +51,77 @@ Culprit oneOf(llvm::ArrayRef<std::string> passes, const std::string& obstacle = 
                       (obstacle.empty() ? "." : ": " + obstacle + ".")};
 }
 
-/// Some passes leave what a later one makes legal. LLVM's reader lets that through in a function marked as
-/// failed.
-std::string unverified(const std::string& mir) {
-  return llvm::join(llvm::split(mir, "\nfailedISel:      false"), "\nfailedISel:      true");
+const MachineFunction& codeOf(const llvm::Function& function, const Assembly& assembly) {
+  const MachineFunction* code = assembly.find(function.getName());
+  if (!code)
+    throw Unsupported("function that is missing from the output");
+  return *code;
 }
 
-/// Follows one counterexample through the backend.
+/// Follows one fault through the backend.
 class Tracker {
 public:
-  Tracker(const CompiledProgram& compiled, const llvm::Function& function, Witness witness)
-      : compiled_(compiled), function_(function), witness_(std::move(witness)), program_(compiled.program()),
-        llc_(program_.compiler().asLlc()) {}
-
-  Culprit run() {
+  Tracker(const CompiledProgram& compiled, const llvm::Function& function)
+      : compiled_(compiled), function_(function), program_(compiled.program()),
+        llc_(program_.compiler().asLlc()),
+        judges_(llc_, program_.input(), program_.flags(), displayName(function)) {
     const std::string log =
-        compileWith(printingAfterEachPass(program_.flags(), function_.getName())).diagnostics;
+        Program(program_.input(), printingAfterEachPass(program_.flags(), function_.getName()), llc_)
+            .compile()
+            .diagnostics;
     for (const IrDump& dump : readIrDumps(log))
       stages_.push_back({dump.pass(), 0, dump.ir});
-    const auto irStages = ptrdiff_t(stages_.size());
+    irStages_ = ptrdiff_t(stages_.size());
     for (const MachinePass& pass : readMachinePasses(log))
       stages_.push_back({pass.flag, pass.instance});
+  }
 
+  Culprit followWitness(Witness witness) {
+    witness_ = std::move(witness);
     // A witness may pass an early fault by luck. One that also fails there is the better guide.
     constexpr unsigned mostWitnesses = 4;
-    Turn turn = follow(irStages);
+    Turn turn = follow();
     for (unsigned tried = 1;
-         tried < mostWitnesses && turn.right >= irStages && findEarlierWitness(stages_[turn.right]); ++tried)
-      turn = follow(irStages);
-    return describe(turn);
+         tried < mostWitnesses && turn.right >= irStages_ && findEarlierWitness(stages_[turn.right]); ++tried)
+      turn = follow();
+    if (turn.right + 1 == ptrdiff_t(stages_.size()))
+      return {.evidence = "On the input shown, the results and memory are right after every pass."};
+    Culprit culprit =
+        describe(turn, "On the input shown, the function is right before this pass and wrong after it.");
+    if (isInSelection(turn))
+      culprit.evidence += stepOfSelection();
+    return culprit;
+  }
+
+  /// For a rule that compares the code with its IR, and that the static check `method` finds broken.
+  Culprit followRule(const std::string& method) {
+    const auto standingIn = [&](const Result& result) {
+      return result.verdict == Verdict::Miscompile && result.method != method ? Standing::Unknown
+                                                                              : standingOf(result.verdict);
+    };
+    Turn turn = followIr([&](const std::string& ir) {
+      const Standing code = standingIn(judges_.judgeCodeFor(ir, compiled_.compilation().output, checkRules));
+      return code == Standing::Unknown ? code : code == Standing::Wrong ? Standing::Right : Standing::Wrong;
+    });
+    if (turn.wrong < irStages_)
+      return describe(
+          turn, "The code breaks the rule for the IR before this pass, and keeps it for the IR after it.");
+
+    // Code can keep the memory model only once this pass has added its waits and cache operations.
+    const ptrdiff_t first = std::ranges::find(stages_, "si-memory-legalizer", &Stage::pass) - stages_.begin();
+    if (method == "memory-model" && first < turn.wrong) {
+      const Turn late = findTurn({first - 1, turn.wrong}, [&](size_t index) {
+        const Result result =
+            judges_.judgeMir(stages_[index].place(), [&](MirProgram& mir, const auto& function) {
+              return checkMemoryModelOf(*mir.codeOf(function));
+            });
+        return standingIn(result);
+      });
+      turn = {late.right < first ? turn.right : late.right, late.wrong};
+    }
+    if (turn.right + 1 == ptrdiff_t(stages_.size()))
+      return {.evidence = "The rule is kept after every pass."};
+    return describe(turn, "The code keeps the rule before this pass, and breaks it after it.");
   }
 
 private:
@@ -88,23 +129,51 @@ private:
     std::string pass;
     unsigned instance = 0;
     std::string ir; ///< Empty for MIR.
+
+    /// As -stop-after names it.
+    std::string place() const { return pass + (instance == 0 ? "" : "," + std::to_string(instance)); }
   };
 
-  Turn follow(ptrdiff_t irStages) {
-    // Poison that a pass brings in may show only much later, so the IR is gone through in order.
+  static Result checkRules(const CompiledProgram& compiled, const llvm::Function& function) {
+    const Subject subject = compiled.subject(function);
+    return checkStatically({subject.assembly, codeOf(function, subject.assembly), subject.target, &function,
+                            waitContextOf(function)})
+        .result();
+  }
+
+  Result checkMemoryModelOf(const Assembly& assembly) const {
+    const Target target = compiled_.subject(function_).target;
+    StaticReport report;
+    checkMemoryModel({assembly, codeOf(function_, assembly), target, &function_, waitContextOf(function_)},
+                     report);
+    return report.result();
+  }
+
+  /// Poison that a pass brings in may show only much later, so the IR is gone through in order.
+  Turn followIr(llvm::function_ref<Standing(const std::string& ir)> judge) const {
     Turn turn{-1, ptrdiff_t(stages_.size())};
-    for (ptrdiff_t index = 0; index < std::min(irStages, turn.wrong); ++index)
-      if (const Standing standing = judgeIr(stages_[index].ir); standing != Standing::Unknown)
-        (standing == Standing::Right ? turn.right : turn.wrong) = index;
-    if (turn.wrong < irStages)
+    for (ptrdiff_t index = 0; index < std::min(irStages_, turn.wrong); ++index) {
+      try {
+        if (const Standing standing = judge(stages_[index].ir); standing != Standing::Unknown)
+          (standing == Standing::Right ? turn.right : turn.wrong) = index;
+      } catch (const std::runtime_error&) {
+        continue; // This stage cannot be judged.
+      }
+    }
+    return turn;
+  }
+
+  Turn follow() {
+    const Turn turn = followIr([&](const std::string& ir) { return judgeIr(ir); });
+    if (turn.wrong < irStages_)
       return turn;
-    const Turn late = findTurn({irStages - 1, turn.wrong}, [&](size_t index) {
+    const Turn late = findTurn({irStages_ - 1, turn.wrong}, [&](size_t index) {
       const Result result = checkMir(
           stages_[index], [&](Comparison& comparison) { return replay(comparison, witness_).result; });
       obstacles_[&stages_[index]] = result.reason;
       return standingOf(result.verdict);
     });
-    return {late.right < irStages ? turn.right : late.right, late.wrong};
+    return {late.right < irStages_ ? turn.right : late.right, late.wrong};
   }
 
   /// Tests a stage briefly, and takes up an input on which both it and the final code are wrong.
@@ -118,52 +187,16 @@ private:
     return true;
   }
 
-  Compilation compileWith(const LlcFlags& flags) const {
-    return Program(program_.input(), flags, llc_).compile();
-  }
-
   /// The IR is wrong if it does not refine the input, or if it allows what the code does.
   Standing judgeIr(const std::string& ir) const {
-    try {
-      const InputFile dump{"a pass's output", ir};
-      const Program after(dump, program_.flags(), llc_);
-      const llvm::Function* function = after.find(displayName(function_));
-      const Verdict code =
-          function ? CompiledProgram(after, {"the compiler's output", compiled_.compilation().output})
-                         .replay(*function, witness_)
-                         .result.verdict
-                   : Verdict::Unsupported;
-      if (code == Verdict::Miscompile)
-        return Standing::Right;
-      if (code == Verdict::Tested || code == Verdict::Undefined)
-        return Standing::Wrong;
-      return standingOf(
-          replayIrFunction(OptimizedProgram(program_, dump).subject(function_), witness_).result.verdict);
-    } catch (const std::runtime_error&) {
-      return Standing::Unknown;
-    }
+    if (const std::optional<bool> isAllowed = judges_.allows(ir, compiled_.compilation().output, witness_))
+      return *isAllowed ? Standing::Wrong : Standing::Right;
+    const OptimizedProgram after(program_, InputFile{"a pass's output", ir});
+    return standingOf(replayIrFunction(after.subject(function_), witness_).result.verdict);
   }
 
-  /// A faulty pass may leave MIR that is invalid, and LLVM aborts on that.
   Result checkMir(const Stage& stage, llvm::function_ref<Result(Comparison&)> check) const {
-    LlcFlags flags = program_.flags();
-    flags.erase("filetype");
-    flags.set("stop-after", stage.pass + (stage.instance == 0 ? "" : "," + std::to_string(stage.instance)));
-    const auto job = [&] {
-      try {
-        const MirProgram mir({"its MIR", unverified(compileWith(flags).output)}, program_.flags(), llc_);
-        const llvm::MachineFunction* function = mir.file().find(function_.getName());
-        if (!function)
-          throw Unsupported("function that is missing from the output");
-        const Subject subject = compiled_.subject(function_);
-        Graph graph(subject.target.waveSize);
-        return printJson(toJSON(check(*compareWithStage(graph, subject, *function))));
-      } catch (const std::runtime_error& error) {
-        return printJson(toJSON(Result{.reason = llvm::StringRef(error.what()).rtrim('.').str()}));
-      }
-    };
-    const ChildResult child = runIsolated(job, {});
-    return child.ending == Ending::Returned ? parseJson<Result>(child.output, "a worker") : Result();
+    return judges_.compareMir(stage.place(), compiled_.subject(function_), check);
   }
 
   /// With only the first `count` of SelectionDAG's combines.
@@ -204,35 +237,38 @@ private:
     return {}; // An older release has no such counter.
   }
 
-  Culprit describe(Turn turn) const {
+  std::vector<std::string> passesIn(Turn turn) const {
     std::vector<std::string> passes;
     for (const Stage& stage :
          llvm::ArrayRef(stages_).slice(turn.right + 1).take_front(turn.wrong - turn.right))
       passes.push_back(stage.pass);
-    if (passes.empty())
-      return {.evidence = "On the input shown, the results and memory are right after every pass."};
-    // The MIR that SelectionDAG gives is whole only once the passes that finish its work have run.
-    const bool isSelection =
-        passes.front() == "amdgpu-isel" && llvm::all_of(passes, [](llvm::StringRef pass) {
-          return llvm::is_contained({"amdgpu-isel", "si-fix-sgpr-copies", "si-i1-copies", "finalize-isel"},
-                                    pass);
-        });
-    Culprit culprit =
-        passes.size() == 1 && turn.wrong < ptrdiff_t(stages_.size())
-            ? Culprit{passes.front(),
-                      "On the input shown, the function is right before this pass and wrong after it."}
-            : oneOf(passes, obstacles_.lookup(&stages_[turn.right + 1]));
-    if (isSelection)
-      culprit.evidence += stepOfSelection();
-    return culprit;
+    return passes;
+  }
+
+  /// The MIR that SelectionDAG gives is whole only once the passes that finish its work have run.
+  bool isInSelection(Turn turn) const {
+    const std::vector<std::string> passes = passesIn(turn);
+    return passes.front() == "amdgpu-isel" && llvm::all_of(passes, [](llvm::StringRef pass) {
+             return llvm::is_contained({"amdgpu-isel", "si-fix-sgpr-copies", "si-i1-copies", "finalize-isel"},
+                                       pass);
+           });
+  }
+
+  Culprit describe(Turn turn, const char* evidence) const {
+    const std::vector<std::string> passes = passesIn(turn);
+    return passes.size() == 1 && turn.wrong < ptrdiff_t(stages_.size())
+               ? Culprit{passes.front(), evidence}
+               : oneOf(passes, obstacles_.lookup(&stages_[turn.right + 1]));
   }
 
   const CompiledProgram& compiled_;
   const llvm::Function& function_;
-  Witness witness_;
   const Program& program_;
   Compiler llc_;
+  Stages judges_;
   std::vector<Stage> stages_;
+  ptrdiff_t irStages_ = 0;
+  Witness witness_;
   llvm::DenseMap<const Stage*, std::string> obstacles_; ///< The reasons for the verdicts on MIR.
 };
 
@@ -271,12 +307,15 @@ Culprit firstWrongPass(const CompiledProgram& compiled, const llvm::Function& fu
     const std::string pass = compiled.compilation().crashedPass();
     return {pass, pass.empty() ? "" : "The compiler's stack dump names this pass."};
   }
-  if (!fault.counterexample)
+  if (!fault.counterexample && fault.method != "memory-model" && fault.method != "launch")
     return {.evidence = "No input shows this fault, so it cannot be followed through the passes."};
-  if (compiled.replay(function, fault.counterexample->witness).result.verdict != Verdict::Miscompile)
+  if (fault.counterexample &&
+      compiled.replay(function, fault.counterexample->witness).result.verdict != Verdict::Miscompile)
     return {.evidence = "The input does not show the fault when it is run again."};
   try {
-    return Tracker(compiled, function, fault.counterexample->witness).run();
+    Tracker tracker(compiled, function);
+    return fault.counterexample ? tracker.followWitness(fault.counterexample->witness)
+                                : tracker.followRule(fault.method);
   } catch (const InputError& error) {
     return {.evidence = std::string("The passes could not be run one by one: ") + error.what()};
   }

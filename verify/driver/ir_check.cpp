@@ -2,6 +2,7 @@
 
 #include "process/deadline.h"
 #include "support/errors.h"
+#include "verify/comparisons/dead_stores.h"
 #include "verify/comparisons/ir_changes.h"
 #include "verify/comparisons/ir_sides.h"
 #include "verify/driver/witness_text.h"
@@ -61,6 +62,21 @@ Result inconclusive(Result result, std::string reason) {
   return result;
 }
 
+/// The passes may be right to move a fence, so a difference in nothing else is no fault.
+Result compareWithOrdering(const IrSubject& subject, const CheckOptions& options) {
+  IrSubject ordered = subject;
+  ordered.comparesOrdering =
+      ordersAccesses(subject.before) && unseenChange(subject.before, subject.after).empty();
+  Result both = compare(ordered, options);
+  if (!ordered.comparesOrdering || !both.counterexample)
+    return both;
+  Result values = compare(subject, options);
+  if (values.verdict > Verdict::Tested)
+    return values;
+  return inconclusive({.method = values.method, .inputs = values.inputs},
+                      "the values agree, but the passes moved a fence, an acquire or a release");
+}
+
 /// Finds the plainest form of a miscompile, and says what it needs.
 Result explain(const IrSubject& subject, const CheckOptions& options, Result result) {
   std::string needs;
@@ -83,6 +99,8 @@ Result explain(const IrSubject& subject, const CheckOptions& options, Result res
     needs += ", under a choice that the output leaves open";
   if (const std::string known = knowledgeOfPasses(subject.before, subject.after); !known.empty())
     return inconclusive(std::move(result), "the difference may rest on " + known);
+  if (llvm::StringRef(result.reason).contains("store") && hasUntracedDeadStores(subject.before))
+    return inconclusive(std::move(result), "the difference may rest on dead_on_return");
   // The source's unwritten memory holds one value for all its uses, and undef need not.
   if ((needsChoice || result.reason.starts_with("undefined")) &&
       mayNameUnwrittenMemory(subject.before, subject.after))
@@ -101,7 +119,7 @@ Result checkIrFunction(IrSubject subject, const CheckOptions& options) {
     // The backend's own expansions, as of a division, are marked `fast`. No proof covers all that this
     // allows.
     const bool isLoose = bringsFastMath(subject.before, subject.after);
-    Result result = compare(subject, options);
+    Result result = compareWithOrdering(subject, options);
     if (isLoose && result.verdict < Verdict::Tested)
       result = {.verdict = Verdict::Tested,
                 .method = "test",

@@ -1,39 +1,9 @@
 #include "verify/driver/mir_blame.h"
 
-#include "codegen/mir/mir.h"
-#include "process/isolate.h"
-#include "support/errors.h"
-#include "verify/comparisons/stage_comparison.h"
-#include "verify/core/comparison.h"
-
-#include <llvm/IR/Function.h>
+#include "verify/driver/stages.h"
 
 namespace wavecheck {
 namespace {
-
-Verdict replayAfter(const Compilation& stage, const MirTarget& target, const Subject& subject,
-                    const Witness& witness) {
-  try {
-    const MirFile file(stage.output, "MIR", target);
-    const llvm::MachineFunction* function = file.find(subject.source.getName());
-    if (!function)
-      return Verdict::Unsupported;
-    Graph graph(subject.target.waveSize);
-    return replay(*compareWithStage(graph, subject, *function), witness).result.verdict;
-  } catch (const InputError&) {
-    return Verdict::Unsupported; // An older release's MIR.
-  } catch (const Unsupported&) {
-    return Verdict::Unsupported;
-  }
-}
-
-/// A faulty pass may leave MIR that is invalid, and LLVM's reader aborts on that.
-Verdict replayInChild(const Compilation& stage, const MirTarget& target, const Subject& subject,
-                      const Witness& witness) {
-  const ChildResult child =
-      runIsolated([&] { return std::string(nameOf(replayAfter(stage, target, subject, witness))); }, {});
-  return verdictNamed(child.output).value_or(Verdict::Unsupported);
-}
 
 std::vector<std::string> genericPasses(const LlcFlags& flags) {
   std::vector<std::string> passes{"irtranslator", "amdgpu-prelegalizer-combiner", "legalizer",
@@ -51,15 +21,11 @@ std::vector<std::string> genericPasses(const LlcFlags& flags) {
 std::optional<std::string> firstWrongGlobalISelPass(const Compiler& compiler, const InputFile& input,
                                                     const LlcFlags& flags, const Subject& subject,
                                                     const Witness& witness) {
-  const MirTarget target{flags.value("mtriple"), flags.value("mcpu"), flags.features()};
+  const Stages stages(compiler, input, flags, displayName(subject.source));
+  const auto rerun = [&](Comparison& comparison) { return replay(comparison, witness).result; };
   bool rightSoFar = true;
   for (const std::string& pass : genericPasses(flags)) {
-    LlcFlags stopping = flags;
-    stopping.erase("filetype");
-    stopping.set("stop-after", pass);
-    const Compilation stage = compiler.runLlc(input, stopping);
-    const Verdict verdict =
-        stage.succeeded() ? replayInChild(stage, target, subject, witness) : Verdict::Unsupported;
+    const Verdict verdict = stages.compareMir(pass, subject, rerun, /*mustBeValid=*/true).verdict;
     if (verdict == Verdict::Miscompile && !rightSoFar)
       return std::nullopt;
     if (verdict == Verdict::Miscompile)

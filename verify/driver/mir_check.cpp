@@ -1,7 +1,10 @@
 #include "verify/driver/mir_check.h"
 
 #include "codegen/mir/mir_interface.h"
+#include "semantics/mir/function_info.h"
 #include "support/errors.h"
+#include "verify/comparisons/mir_memory.h"
+#include "verify/comparisons/mir_pairing.h"
 #include "verify/comparisons/target_mir_comparison.h"
 #include "verify/core/comparison.h"
 
@@ -28,38 +31,99 @@ bool restsOnUnspecifiedBits(Comparison& comparison, const Counterexample& found)
   return false;
 }
 
-Result checkTargetMir(const MirSubject& subject, const CheckOptions& options, bool unusedResults) {
+/// What the source may do otherwise on the input of a miscompile, so that it need be none; or nothing.
+std::string freedomUsedBy(const Result& result, Comparison& comparison, const MirSubject& subject) {
   Graph graph(subject.target.waveSize);
-  const std::unique_ptr<Comparison> comparison = compareTargetMir(graph, subject, unusedResults);
-  Result result = decide(*comparison, options);
-  if (!result.counterexample)
-    return result;
-  // A pass need not keep a register that nothing reads.
-  if (unusedResults)
-    if (Result strict = checkTargetMir(subject, options, false); strict.verdict > Verdict::Tested)
-      return strict;
-  std::string freedom = unusedResults ? "a register that nothing reads" : freedomOf(subject.before);
-  if (result.verdict == Verdict::Miscompile && freedom.empty() &&
-      restsOnUnspecifiedBits(*comparison, *result.counterexample))
-    freedom = "unspecified bits";
-  if (result.verdict == Verdict::Miscompile && !freedom.empty()) {
+  const Replay shown =
+      replay(*compareTargetMir(graph, subject, MirScrutiny::ShowingFreedoms), result.counterexample->witness);
+  if (shown.result.verdict != Verdict::Miscompile)
+    return "a value that the input leaves undefined";
+  if (llvm::any_of(shown.sourceTrace, [](const TraceLine& line) { return line.name == untrueFlagsNote; }))
+    return "an instruction's flags";
+  if (hasUndeclaredOverlap(shown.sourceTrace) || llvm::StringRef(result.reason).contains("aligned"))
+    return "what memory operands promise";
+  return restsOnUnspecifiedBits(comparison, *result.counterexample) ? "unspecified bits" : "";
+}
+
+Result restingOn(const std::string& freedom, Result result) {
+  if (!freedom.empty()) {
     result.verdict = Verdict::Inconclusive;
     result.reason = "the difference may rest on " + freedom;
   }
   return result;
 }
 
+Result checkValues(const MirSubject& subject, CheckOptions options) {
+  Graph graph(subject.target.waveSize);
+  const std::unique_ptr<Comparison> comparison = compareTargetMir(graph, subject, MirScrutiny::Plain);
+  Result result = decide(*comparison, options);
+  if (result.verdict != Verdict::Miscompile || !result.counterexample)
+    return result;
+  if (const std::string freedom = hiddenFreedomOf(subject.before, subject.after); !freedom.empty())
+    return restingOn(freedom, std::move(result));
+  if (markersAreGuessed(subject.before, subject.after))
+    return restingOn("which S_NOP or inline assembly became which", std::move(result));
+
+  // Another input may show the difference without the freedom that this one uses.
+  constexpr unsigned mostWitnesses = 6;
+  std::string freedom = freedomUsedBy(result, *comparison, subject);
+  options.prove = false;
+  options.seconds /= mostWitnesses;
+  for (unsigned tried = 1; tried < mostWitnesses && !freedom.empty(); ++tried) {
+    ++options.seed;
+    Result other = decide(*comparison, options);
+    if (other.verdict != Verdict::Miscompile || !other.counterexample)
+      break;
+    freedom = freedomUsedBy(other, *comparison, subject);
+    result = std::move(other);
+  }
+  return restingOn(freedom, std::move(result));
+}
+
+Result checkTargetMir(const MirSubject& subject, const CheckOptions& options) {
+  Graph graph(subject.target.waveSize);
+  Result result = decide(*compareTargetMir(graph, subject, MirScrutiny::WithExtras), options);
+  if (!result.counterexample)
+    return result;
+  if (Result plain = checkValues(subject, options); plain.verdict > Verdict::Tested)
+    return plain;
+  if (result.verdict != Verdict::Miscompile)
+    return result;
+  return restingOn(ordersAccesses(subject.before) ? "a fence that moved, or a register that nothing reads"
+                                                  : "a register that nothing reads",
+                   std::move(result));
+}
+
 } // namespace
 
 Result checkMirFunction(const MirSubject& subject, const CheckOptions& options) {
   try {
+    requireSameMode(subject);
     if (stageOf(subject.before) != MirStage::Generic)
-      return checkTargetMir(subject, options, /*unusedResults=*/true);
+      return withLostOrdering(subject, checkTargetMir(subject, options));
     Graph graph(subject.target.waveSize);
-    return decide(*compareMir(graph, subject), options);
+    return withLostOrdering(subject, decide(*compareMir(graph, subject), options));
   } catch (const Unsupported& unsupported) {
     return {.verdict = Verdict::Unsupported, .reason = unsupported.what()};
   }
+}
+
+void requireSameMode(const MirSubject& subject) {
+  const auto modeOf = [](const ir::FunctionInfo& info) {
+    return std::tuple(info.floatMode, info.ieeeMode, info.dx10Clamp, info.highAddressBits);
+  };
+  if (modeOf(ir::infoOf(subject.before)) != modeOf(ir::infoOf(subject.after)))
+    throw Unsupported("mode in machineFunctionInfo that the passes changed");
+}
+
+Result withLostOrdering(const MirSubject& subject, Result result) {
+  const std::string lost = lostOrdering(subject.before, subject.after);
+  if (result.verdict > Verdict::Tested || lost.empty())
+    return result;
+  return {.verdict = Verdict::Inconclusive,
+          .method = result.method,
+          .reason = "the values agree, but the passes removed or changed " + lost,
+          .inputs = result.inputs};
 }
 
 } // namespace wavecheck

@@ -1,6 +1,8 @@
 #include "verify/driver/mir_units.h"
 
 #include "codegen/mir/mir_program.h"
+#include "verify/comparisons/mir_memory.h"
+#include "verify/comparisons/target_mir_comparison.h"
 #include "verify/driver/allocated_mir.h"
 #include "verify/driver/compiled_program.h"
 #include "verify/driver/mir_check.h"
@@ -56,16 +58,40 @@ private:
     if (!output.compilation.succeeded())
       return failureOf(output.compilation);
     const Progress progress = progressOf(program_, output);
+    if (const std::optional<MirSubject> subject = subjectOf(function, output))
+      requireSameMode(*subject);
     if (stageOf(function) != MirStage::Allocated)
       return judgeAsMir(function, output, check, row);
     try {
-      return judgeAsAssembly(function, output, check, row);
+      return withWhatAssemblyHides(function, output, check, judgeAsAssembly(function, output, check, row));
     } catch (const Unsupported&) {
       // Only assembly shows whether waits and no-ops are right.
       if (progress.hasWaits || progress.hasNoOps || progress.hasAluWaits)
         throw;
       return judgeAsMir(function, output, check, row);
     }
+  }
+
+  /// Nothing unless the output is MIR.
+  std::optional<MirSubject> subjectOf(const llvm::MachineFunction& function, const MirOutput& output) const {
+    if (!output.mir)
+      return std::nullopt;
+    return MirSubject{function, output.functionNamed(irFunctionOf(function).getName()),
+                      program_.targetOf(function)};
+  }
+
+  /// Assembly has no fences or memory operands, and its comparison leaves out MODE.
+  Result withWhatAssemblyHides(const llvm::MachineFunction& function, MirOutput& output,
+                               const CheckOptions& check, Result result) {
+    const std::optional<MirSubject> subject = subjectOf(function, output);
+    if (result.verdict > Verdict::Tested || !subject ||
+        (!hasOrderedAccesses(function) && !returnsMode(*subject)))
+      return result;
+    CheckOptions testing = check;
+    testing.prove = false;
+    Row unused;
+    Result asMir = judgeAsMir(function, output, testing, unused);
+    return asMir.counterexample ? asMir : withLostOrdering(*subject, std::move(result));
   }
 
   Result judgeAsMir(const llvm::MachineFunction& function, MirOutput& output, const CheckOptions& check,
