@@ -1,6 +1,7 @@
 #include "codegen/target/release.h"
 #include "semantics/ir/float_rules.h"
 #include "semantics/ir/frame.h"
+#include "semantics/ir/host.h"
 #include "semantics/term/walk.h"
 #include "support/errors.h"
 
@@ -148,22 +149,22 @@ void refuseBundles(const llvm::CallBase& call,
   }
 }
 
-/// Inline assembly may hold comments, and waits, hints and barriers, which mean what the intrinsics of their
-/// names do.
-void runInlineLine(llvm::StringRef line, Context& context) {
-  if (line.empty() || line.starts_with(";") || line.starts_with("//") || line.starts_with("#"))
-    return;
-  std::string name = "llvm.amdgcn." + line.take_until(llvm::isSpace).lower();
-  std::ranges::replace(name, '_', '.');
+/// The intrinsics that mean the same as inline assembly, if it holds only comments, waits, hints and
+/// barriers.
+std::optional<std::vector<std::string>> intrinsicsFor(llvm::StringRef assembly) {
   const OperationTable::Entries& entries = OperationTable::instance().entries();
-  const auto found = entries.find(name);
-  if (found == entries.end() || (found->second.family != "Hints" && name != "llvm.amdgcn.s.barrier"))
-    throw Unsupported("inline assembly");
-  // The compiler does not read the text, so a wait in it does not stop accesses from being moved.
-  if (llvm::StringRef(name).starts_with("llvm.amdgcn.s.wait"))
-    context.effects.assume("hints-unchecked");
-  else
-    perform(name, {context});
+  std::vector<std::string> names;
+  for (llvm::StringRef line : llvm::split(assembly, '\n')) {
+    line = line.trim();
+    if (line.empty() || line.starts_with(";") || line.starts_with("//") || line.starts_with("#"))
+      continue;
+    std::string& name = names.emplace_back("llvm.amdgcn." + line.take_until(llvm::isSpace).lower());
+    std::ranges::replace(name, '_', '.');
+    const auto found = entries.find(name);
+    if (found == entries.end() || (found->second.family != "Hints" && name != "llvm.amdgcn.s.barrier"))
+      return std::nullopt;
+  }
+  return names;
 }
 
 llvm::StringRef textOperand(const llvm::CallBase& call, unsigned index) {
@@ -185,7 +186,22 @@ llvm::StringRef nameOfUnlisted(const llvm::CallBase& call, const Target& target)
   return !base.empty() && fits && hasChange(target, Change::NewerSyntax) ? base : name;
 }
 
+Elements withFlagsOf(const llvm::CallBase& call, Elements result, const FunctionRules& rules) {
+  const std::vector<ScalarType> types = flatten(*call.getType(), call.getDataLayout());
+  const Flags flags = flagsOf(llvm::cast<llvm::Operator>(call), rules);
+  for (size_t index = 0; index < result.size(); ++index)
+    result[index] = withValueFlags(result[index], types[index], flags);
+  return result;
+}
+
 } // namespace
+
+Element asUniform(const Context& context, const Element& element) {
+  if (!element.bits.perLane() && !element.poison.perLane())
+    return element;
+  const Term first = readFirstLane(element.bits, ballot(context.guard));
+  return {first, ne(ballot(context.guard & (element.poison | ne(element.bits, first))), 0)};
+}
 
 void Frame::applyAttributes(Elements& value, const llvm::Type& type, llvm::AttributeSet attributes,
                             bool maySpeculate) {
@@ -261,9 +277,10 @@ Elements Frame::call(const llvm::CallBase& call) {
     for (const llvm::AttributeList& attributes : {call.getAttributes(), declared})
       applyAttributes(argument.elements, *value.getType(), attributes.getParamAttrs(index));
   }
-  Elements result = call.isInlineAsm() ? inlineAssembly(call, arguments)
-                    : isIntrinsic      ? callIntrinsic(call, std::move(arguments))
-                                       : callFunction(call, std::move(arguments));
+  Elements result = call.isInlineAsm()                ? inlineAssembly(call, arguments)
+                    : isIntrinsic                     ? callIntrinsic(call, std::move(arguments))
+                    : host_ && host_->isUnknown(call) ? callUnknown(call, std::move(arguments))
+                                                      : callFunction(call, std::move(arguments));
   for (const llvm::AttributeList& attributes : {call.getAttributes(), declared})
     applyAttributes(result, *call.getType(), attributes.getRetAttrs());
   if (unsigned index = 0; call.getAttributes().hasAttrSomewhere(llvm::Attribute::Returned, &index))
@@ -370,25 +387,53 @@ Elements Frame::callFunction(const llvm::CallBase& call, std::vector<Operand> ar
     }
     values.push_back(std::move(argument.elements));
   }
-  Elements result = Frame(context_, globals_, *callee, this).run(values);
+  Elements result = Frame(context_, globals_, *callee, this, host_).run(values);
   context_.undefinedIf(context_.graph.boolean(call.doesNotReturn()));
-  const std::vector<ScalarType> types = flatten(*call.getType(), layout_);
-  const Flags flags = flagsOf(llvm::cast<llvm::Operator>(call), context_.rules);
-  for (size_t index = 0; index < result.size(); ++index)
-    result[index] = withValueFlags(result[index], types[index], flags);
-  return result;
+  return withFlagsOf(call, std::move(result), context_.rules);
 }
 
-/// No line that is modelled writes a register, so it leaves its output registers as they were: anything, or
-/// the input tied to them.
+Elements Frame::callUnknown(const llvm::CallBase& call, std::vector<Operand> arguments) {
+  if (context_.wholeWave)
+    throw Unsupported("call in whole-wave mode");
+  const llvm::Value& callee = *call.getCalledOperand();
+  const bool isNamed = llvm::isa<llvm::Function, llvm::GlobalAlias>(callee.stripPointerCasts());
+  const Term pointer = isNamed ? Term() : context_.require(valueOf(callee)[0]);
+  Elements result =
+      host_->callUnknown(call, pointer, {context_, std::move(arguments), flatten(*call.getType(), layout_)});
+  // Such a run is not undefined, so what follows must not say that it is.
+  if (llvm::isa<llvm::UnreachableInst>(call.getParent()->getTerminator()) || call.doesNotReturn()) {
+    context_.effects.unmodelledIf(context_.guard, "call that does not return");
+    context_.guard = context_.graph.boolean(false);
+  }
+  return withFlagsOf(call, std::move(result), context_.rules);
+}
+
+/// The host runs real instructions. Without any, the output registers stay as they were: anything, or the
+/// input tied to them.
 Elements Frame::inlineAssembly(const llvm::CallBase& call, const std::vector<Operand>& arguments) {
   const auto& assembly = *llvm::cast<llvm::InlineAsm>(call.getCalledOperand());
-  for (const llvm::StringRef line : llvm::split(assembly.getAsmString(), '\n'))
-    runInlineLine(line.trim(), context_);
+  const std::optional<std::vector<std::string>> intrinsics = intrinsicsFor(assembly.getAsmString());
+  if (!intrinsics && (!host_ || context_.wholeWave))
+    throw Unsupported("inline assembly");
+  // No access is moved across a memory clobber, and a wave's accesses take effect in order.
+  const auto fence = [&] {
+    if (llvm::is_contained(llvm::split(assembly.getConstraintString(), ','), "~{memory}"))
+      context_.effects.synchronise({Synchronisation::Kind::Fence, context_.guard});
+  };
+  if (!intrinsics) {
+    fence();
+    Elements outputs = host_->runAssembly(call, {context_, arguments, flatten(*call.getType(), layout_)});
+    fence();
+    return outputs;
+  }
+  // The compiler does not read the text, so a wait in it does not stop accesses from being moved.
+  for (const std::string& name : *intrinsics)
+    if (name.starts_with("llvm.amdgcn.s.wait"))
+      context_.effects.assume("hints-unchecked");
+    else
+      perform(name, {context_});
+  fence();
   const llvm::InlineAsm::ConstraintInfoVector constraints = assembly.ParseConstraints();
-  // No access is moved across it, and a wave's accesses take effect in order.
-  if (llvm::is_contained(llvm::split(assembly.getConstraintString(), ','), "~{memory}"))
-    context_.effects.synchronise({Synchronisation::Kind::Fence, context_.guard});
   const auto argumentOf = [&](int constraint) {
     return std::count_if(constraints.begin(), constraints.begin() + constraint,
                          [](const auto& earlier) { return earlier.hasArg(); });

@@ -25,6 +25,8 @@ class Value;
 
 namespace wavecheck::ir {
 
+class Host;
+
 /// The types of a value's elements. Throws Unsupported.
 std::vector<ScalarType> flatten(const llvm::Type& type, const llvm::DataLayout& layout);
 /// The size of an object that can be no larger than it is declared here.
@@ -49,7 +51,7 @@ private:
 /// instructions.cpp and calls.cpp turn its instructions into operations.
 class Frame {
 public:
-  Frame(Context& context, Globals& globals, const llvm::Function& function, const Frame* caller);
+  Frame(Context& context, Globals& globals, const llvm::Function& function, const Frame* caller, Host* host);
   Elements run(llvm::ArrayRef<Elements> arguments);
 
 private:
@@ -89,6 +91,7 @@ private:
   Elements call(const llvm::CallBase& call);
   Elements callIntrinsic(const llvm::CallBase& call, std::vector<Operand> arguments);
   Elements callFunction(const llvm::CallBase& call, std::vector<Operand> arguments);
+  Elements callUnknown(const llvm::CallBase& call, std::vector<Operand> arguments);
   Elements inlineAssembly(const llvm::CallBase& call, const std::vector<Operand>& arguments);
   void assumeBundles(const llvm::CallBase& call);
   void applyAttributes(Elements& value, const llvm::Type& type, llvm::AttributeSet attributes,
@@ -101,6 +104,7 @@ private:
   const llvm::Function& function_;
   const llvm::DataLayout& layout_;
   const Frame* caller_;
+  Host* host_; ///< May be null.
   llvm::DenseMap<const llvm::Value*, Elements> values_;
   /// The first State slot of each value that outlives an iteration of its loop.
   llvm::DenseMap<const llvm::Value*, size_t> slots_;

@@ -5,6 +5,7 @@
 #include "semantics/ir/float_rules.h"
 #include "semantics/ir/frame.h"
 #include "semantics/ir/function_rules.h"
+#include "semantics/ir/host.h"
 #include "semantics/state/integer_formulas.h"
 #include "support/errors.h"
 
@@ -188,9 +189,10 @@ bool Frame::Plan::leavesItsLoop(const llvm::Instruction& instruction) const {
   });
 }
 
-Frame::Frame(Context& context, Globals& globals, const llvm::Function& function, const Frame* caller)
+Frame::Frame(Context& context, Globals& globals, const llvm::Function& function, const Frame* caller,
+             Host* host)
     : context_(context), globals_(globals), function_(function), layout_(function.getDataLayout()),
-      caller_(caller),
+      caller_(caller), host_(host),
       wholeWave_(feeding(function, {llvm::Intrinsic::amdgcn_wwm, llvm::Intrinsic::amdgcn_strict_wwm})) {
   refuseVisibleHelperLanes(function);
 }
@@ -405,6 +407,22 @@ Edge Frame::edgeTo(const Plan& plan, const llvm::BasicBlock& target, Term condit
   return {plan.numbers.lookup(&target), condition, std::move(state)};
 }
 
+Elements runFunction(const llvm::Function& function, llvm::ArrayRef<Elements> arguments, Context& context,
+                     const RunOptions& options) {
+  if (options.trapped)
+    context.trapped = context.graph.boolean(false);
+  Globals globals(context, function);
+  Elements result = Frame(context, globals, function, nullptr, options.host).run(arguments);
+  if (options.changedMode && context.changedMode)
+    *options.changedMode = context.changedMode;
+  if (options.trapped)
+    *options.trapped = context.trapped;
+  // An origin dies with the context.
+  for (Element& element : result)
+    element.origin = nullptr;
+  return result;
+}
+
 } // namespace wavecheck::ir
 
 namespace wavecheck {
@@ -412,18 +430,7 @@ namespace wavecheck {
 Elements runFunction(const llvm::Function& function, llvm::ArrayRef<Elements> arguments, const Target& target,
                      const Launch& launch, Effects& effects, Term* changedMode, Term* trapped) {
   ir::Context context(target, launch, effects);
-  if (trapped)
-    context.trapped = context.graph.boolean(false);
-  ir::Globals globals(context, function);
-  Elements result = ir::Frame(context, globals, function, nullptr).run(arguments);
-  if (changedMode && context.changedMode)
-    *changedMode = context.changedMode;
-  if (trapped)
-    *trapped = context.trapped;
-  // An origin dies with the context.
-  for (Element& element : result)
-    element.origin = nullptr;
-  return result;
+  return ir::runFunction(function, arguments, context, {changedMode, trapped});
 }
 
 } // namespace wavecheck

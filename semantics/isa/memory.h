@@ -68,6 +68,8 @@ void allowMemoryModifiers(const Instruction& instruction, std::initializer_list<
 /// The value of a modifier such as `offset:16`, which is 0 if it is absent.
 int64_t numberOf(const Wave& wave, const Instruction& instruction, std::string_view modifier);
 
+/// A wave's offset in interleaved scratch memory, as the offset that each of its lanes sees.
+Term perLaneOffset(const Wave& wave, Term waveOffset);
 /// A descriptor of this wave's scratch memory, as the runtime provides it.
 Term scratchDescriptor(Graph& graph);
 

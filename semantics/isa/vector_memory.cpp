@@ -18,17 +18,6 @@ struct Decoded {
 
 bool isOff(const Operand& operand) { return operand.kind == Operand::Kind::Word && operand.name == "off"; }
 
-/// A wave's offset in interleaved scratch memory, as the offset that each of its lanes sees.
-Term perLaneOffset(const Wave& wave, Term waveOffset) {
-  const unsigned shift = wave.graph().waveSize() == 64 ? 6 : 5;
-  // Stack slots keep the form "stack pointer plus a constant", by which loads are matched with stores.
-  Term stack = wave.launch().stackPointer;
-  Term distance = waveOffset - shl(stack, shift);
-  if (distance.isConstant() && distance.value().ult(1U << 30))
-    return stack + lshr(distance, shift);
-  return lshr(waveOffset, shift);
-}
-
 /// Swizzling interleaves the lanes' words, and the scalar offset is added afterwards (Vega 8.1.5).
 Access scratchThroughBuffer(const Wave& wave, const BufferAccess& access) {
   const Term given = scratchDescriptor(wave.graph());
@@ -207,6 +196,16 @@ void addAtomics(InstructionTable& table, const std::string& prefix, Generation f
 }
 
 } // namespace
+
+Term perLaneOffset(const Wave& wave, Term waveOffset) {
+  const unsigned shift = wave.graph().waveSize() == 64 ? 6 : 5;
+  // Stack slots keep the form "stack pointer plus a constant", by which loads are matched with stores.
+  Term stack = wave.launch().stackPointer;
+  Term distance = waveOffset - shl(stack, shift);
+  if (distance.isConstant() && distance.value().ult(1U << 30))
+    return stack + lshr(distance, shift);
+  return lshr(waveOffset, shift);
+}
 
 BufferAccess bufferOperands(const Wave& wave, const Instruction& instruction) {
   const Operand& address = instruction.operands[1];

@@ -45,7 +45,7 @@ class MachineCode::Walk {
 public:
   Walk(const MachineCode& code, const LdsLoadsInFlight& ldsLoads, const FunctionBlocks& function,
        const Wave& entry, Finish finish, const Walk* caller)
-      : code_(code), ldsLoads_(ldsLoads), function_(function), entry_(entry), finish_(finish),
+      : code_(code), ldsLoads_(ldsLoads), function_(function), entry_(entry), finish_(std::move(finish)),
         caller_(caller) {}
 
   Arrival run() const {
@@ -181,6 +181,8 @@ private:
     if (destination != finish_.returnAddress)
       if (const FunctionBlocks* callee = calleeAt(destination))
         return enter(*callee, destination, finish_.returnAddress, exit(), wave);
+    if (finish_.callUnknown && destination != finish_.returnAddress && !function_.returnsAt(block.end))
+      return leaveForUnknown(destination, finish_.returnAddress, exit(), wave);
     requireTarget(wave, destination, finish_.returnAddress);
     return goTo(exit(), wave);
   }
@@ -188,17 +190,26 @@ private:
   std::vector<Edge> call(const BasicBlock& block, size_t next, Wave& wave) const {
     Term destination = destinationOf(block, 2, wave);
     const FunctionBlocks* callee = calleeAt(destination);
-    if (!callee)
+    if (!callee && !finish_.callUnknown)
       throw Unsupported("call of code outside the module, or through a pointer");
     Term returnAddress = wave.graph().junk(64, Scope::Wave);
     wave.write(function_.instruction(block.end).operands[0], returnAddress);
-    return enter(*callee, destination, returnAddress, next, wave);
+    return callee ? enter(*callee, destination, returnAddress, next, wave)
+                  : leaveForUnknown(destination, returnAddress, next, wave);
+  }
+
+  std::vector<Edge> leaveForUnknown(Term destination, Term returnAddress, size_t next, Wave& wave) const {
+    requireTarget(wave, wave.get({RegisterFile::Sgpr, 30, 2}), returnAddress);
+    finish_.callUnknown(wave, destination);
+    return goTo(next, wave);
   }
 
   std::vector<Edge> enter(const FunctionBlocks& callee, Term destination, Term returnAddress, size_t next,
                           Wave& wave) const {
     requireTarget(wave, destination, addressOf(callee));
-    Arrival back = Walk(code_, ldsLoads_, callee, wave, {returnAddress}, this).run();
+    Arrival back = Walk(code_, ldsLoads_, callee, wave,
+                        {.returnAddress = returnAddress, .callUnknown = finish_.callUnknown}, this)
+                       .run();
     if (!back.guard)
       return {};
     return {{next, back.guard, std::move(back.state)}};
@@ -214,10 +225,11 @@ private:
     const std::vector<Term> variables = variablesOf(destination);
     std::vector<const FunctionBlocks*> found;
     for (const auto& [name, function] : code_.functions_) {
-      Term address = addressOf(function);
+      // Beside unknown code, a call of the function itself is unknown, and no callee can be guessed.
+      Term address = finish_.callUnknown && name == code_.name_ ? Term() : addressOf(function);
       if (address == destination)
         return &function;
-      if (address &&
+      if (address && !finish_.callUnknown &&
           llvm::any_of(variablesOf(address), [&](Term part) { return llvm::is_contained(variables, part); }))
         found.push_back(&function);
     }
@@ -232,12 +244,16 @@ private:
   const Walk* caller_;
 };
 
-MachineCode::MachineCode(const MachineFunction& function, const Assembly& assembly) : name_(function.name) {
+MachineCode::MachineCode(const MachineFunction& function, const Assembly& assembly,
+                         const std::optional<UnknownCode>& unknown)
+    : name_(function.name) {
   std::vector<bool> seen((size_t(RegisterFile::Null) + 1) * registersPerFile);
   std::vector<const MachineFunction*> pending = {&function};
   while (!pending.empty()) {
     const MachineFunction* next = pending.back();
     pending.pop_back();
+    if (unknown && next != &function && !unknown->followed.contains(next->name))
+      continue;
     const auto [entry, isNew] = functions_.try_emplace(next->name, *next);
     for (size_t index = 0; isNew && index < next->instructions.size(); ++index) {
       const Instruction& instruction = entry->second.instruction(index);
@@ -247,20 +263,25 @@ MachineCode::MachineCode(const MachineFunction& function, const Assembly& assemb
       survey(instruction, assembly, seen, pending);
     }
   }
+  if (unknown)
+    for (const Register& reg : unknown->registers)
+      addRegister(reg, seen);
+}
+
+void MachineCode::addRegister(const Register& reg, std::vector<bool>& seen) {
+  for (unsigned index = reg.index; index < std::min<size_t>(reg.index + reg.count, registersPerFile); ++index)
+    if (auto mark = seen[size_t(reg.file) * registersPerFile + index]; !mark) {
+      mark = true;
+      registers_.push_back({reg.file, index});
+    }
 }
 
 void MachineCode::survey(const Instruction& instruction, const Assembly& assembly, std::vector<bool>& seen,
                          std::vector<const MachineFunction*>& pending) {
   for (const Operand& operand : instruction.operands) {
     for (const Register& reg : operand.kind == Operand::Kind::Register ? llvm::ArrayRef(operand.reg)
-                                                                       : llvm::ArrayRef(operand.registers)) {
-      for (unsigned index = reg.index; index < std::min<size_t>(reg.index + reg.count, registersPerFile);
-           ++index)
-        if (auto mark = seen[size_t(reg.file) * registersPerFile + index]; !mark) {
-          mark = true;
-          registers_.push_back({reg.file, index});
-        }
-    }
+                                                                       : llvm::ArrayRef(operand.registers))
+      addRegister(reg, seen);
     if (operand.kind == Operand::Kind::Symbol && !operand.relocation.empty()) {
       if (operand.relocation.starts_with("got"))
         gotSymbols_.insert(operand.name);

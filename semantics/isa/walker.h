@@ -3,6 +3,8 @@
 #include "semantics/isa/blocks.h"
 #include "semantics/isa/wave.h"
 
+#include <functional>
+#include <optional>
 #include <set>
 
 namespace wavecheck {
@@ -18,6 +20,14 @@ struct Finish {
   bool mustRunOffEnd = false;
   /// The instruction that stands for a trap of the source, in the function itself: Trap, EndProgram or None.
   Branching trap = Branching::None;
+  /// Makes a call of code that is not followed, if the source has such calls.
+  std::function<void(Wave&, Term destination)> callUnknown;
+};
+
+/// What a function that calls unknown code must be run with.
+struct UnknownCode {
+  std::set<std::string, std::less<>> followed; ///< The functions that are not unknown.
+  std::vector<Register> registers;             ///< To be treated as if the code named them.
 };
 
 struct MachineExit {
@@ -30,7 +40,8 @@ struct MachineExit {
 class MachineCode {
 public:
   /// Both must outlive this. Throws Unsupported or InputError.
-  MachineCode(const MachineFunction& function, const Assembly& assembly);
+  MachineCode(const MachineFunction& function, const Assembly& assembly,
+              const std::optional<UnknownCode>& unknown = std::nullopt);
 
   /// The symbols that any of the code refers to, and those of them that it reaches through the GOT.
   const std::set<std::string>& symbols() const { return symbols_; }
@@ -47,6 +58,7 @@ public:
 private:
   class Walk;
 
+  void addRegister(const Register& reg, std::vector<bool>& seen);
   void survey(const Instruction& instruction, const Assembly& assembly, std::vector<bool>& seen,
               std::vector<const MachineFunction*>& pending);
 

@@ -47,6 +47,7 @@ TEST_P(Cases, GetTheVerdictInTheirHeader) {
 
 std::string nameOf(const testing::TestParamInfo<Expectation>& info) { return info.param.name; }
 INSTANTIATE_TEST_SUITE_P(Allowed, Cases, testing::ValuesIn(expectationsIn("allowed")), nameOf);
+INSTANTIATE_TEST_SUITE_P(Calls, Cases, testing::ValuesIn(expectationsIn("calls")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Crashes, Cases, testing::ValuesIn(expectationsIn("crashes")), nameOf);
 INSTANTIATE_TEST_SUITE_P(NewerLlvm, Cases, testing::ValuesIn(expectationsIn("newer-llvm")), nameOf);
 INSTANTIATE_TEST_SUITE_P(FalseAlarms, Cases, testing::ValuesIn(expectationsIn("false-alarms")), nameOf);

@@ -69,7 +69,7 @@ IrExit run(const llvm::Function& function, llvm::ArrayRef<Elements> arguments, i
   if (comparesTraps)
     context.trapped = context.graph.boolean(false);
   ir::Globals globals(context, function);
-  IrExit exit{ir::Frame(context, globals, function, nullptr).run(arguments)};
+  IrExit exit{ir::Frame(context, globals, function, nullptr, nullptr).run(arguments)};
   for (Element& element : exit.result)
     element = {effects.rewritten(element.bits), effects.rewritten(element.poison)};
   exit.mode = context.changedMode ? effects.rewritten(context.changedMode)

@@ -76,10 +76,6 @@ std::map<unsigned, Term> assembleWords(Graph& graph, const Abi& abi, llvm::Array
   return words;
 }
 
-Register registerAt(AbiWord location) {
-  return {location.kind == Kind::Sgpr ? RegisterFile::Sgpr : RegisterFile::Vgpr, location.index};
-}
-
 /// Whether v_writelane can have had a part in it. What comes out of a loop may have any form.
 bool mayBeWrittenByLane(Term value) {
   return dependsOn(value, Role::Internal) ||
@@ -127,6 +123,54 @@ std::vector<Term> wordsInMemory(Graph& graph, const Abi& abi, llvm::ArrayRef<Arg
       words[index] =
           graph.input(name + std::to_string(index) + "]", 32, scopeOf(kind), {Hint::Kind::Integer});
   return words;
+}
+
+Register registerAt(AbiWord location) {
+  return {location.kind == Kind::Sgpr ? RegisterFile::Sgpr : RegisterFile::Vgpr, location.index};
+}
+
+Term asPassed(const Piece& piece, Term element, std::optional<Format> format) {
+  const unsigned wholeWords = llvm::alignTo(element.width(), 32);
+  if (piece.filling == Filling::Zeros)
+    return zext(element, wholeWords);
+  if (piece.filling == Filling::Sign)
+    return sext(element, wholeWords);
+  return isWidened(piece.filling) ? quietIfNaN({element, *format}).bits : element;
+}
+
+std::vector<Term> elementsIn(llvm::ArrayRef<Piece> pieces, llvm::function_ref<Term(AbiWord)> wordAt) {
+  std::vector<std::map<unsigned, Term>> parts;
+  for (const Piece& piece : pieces) {
+    parts.resize(std::max<size_t>(parts.size(), piece.element + 1));
+    parts[piece.element][piece.from] = readPiece(piece, wordAt(piece.location));
+  }
+  std::vector<Term> elements;
+  for (const std::map<unsigned, Term>& part : parts) {
+    Term& element = elements.emplace_back();
+    for (const auto& [from, bits] : part)
+      element = element ? concat(bits, element) : bits;
+  }
+  return elements;
+}
+
+std::vector<std::pair<Register, Term>> registersHolding(Graph& graph, llvm::ArrayRef<Piece> pieces,
+                                                        const std::vector<Term>& elements) {
+  std::vector<std::pair<Register, Term>> registers;
+  const Abi abi{.arguments = {ArgumentLayout{pieces.vec()}}};
+  for (const auto& [index, word] : assembleWords(graph, abi, llvm::ArrayRef(&elements, 1), Kind::Vgpr))
+    registers.emplace_back(registerAt({Kind::Vgpr, index}), word);
+  return registers;
+}
+
+void storeResult(Effects& effects, Term pointer, Term guard, llvm::ArrayRef<Leaf> leaves,
+                 llvm::ArrayRef<Term> elements, llvm::ArrayRef<Term> poison) {
+  for (const auto [index, leaf] : llvm::enumerate(leaves)) {
+    if (leaf.bitOffset % 8 != 0)
+      throw Unsupported("result in memory with elements that are not whole bytes");
+    const unsigned bytes = llvm::divideCeil(leaf.width, 8);
+    effects.store({Space::Private, pointer + int64_t(leaf.bitOffset / 8), bytes, guard},
+                  {zext(elements[index], 8 * bytes), poison.empty() ? Term() : sext(poison[index], bytes)});
+  }
 }
 
 MachineCall::MachineCall(const Abi& abi, const Target& target, const Launch& launch,
@@ -200,19 +244,8 @@ Wave MachineCall::enter(Effects& effects) const {
 }
 
 std::vector<Term> MachineCall::resultIn(const std::function<Term(const Register&)>& valueOf) const {
-  std::vector<std::map<unsigned, Term>> parts;
-  for (const Piece& piece : abi_.result) {
-    parts.resize(std::max<size_t>(parts.size(), piece.element + 1));
-    parts[piece.element][piece.from] =
-        readPiece(piece, given(launch_.active(), valueOf(registerAt(piece.location))));
-  }
-  std::vector<Term> elements;
-  for (const std::map<unsigned, Term>& pieces : parts) {
-    Term& element = elements.emplace_back();
-    for (const auto& [from, bits] : pieces)
-      element = element ? concat(bits, element) : bits;
-  }
-  return elements;
+  return elementsIn(abi_.result,
+                    [&](AbiWord word) { return given(launch_.active(), valueOf(registerAt(word))); });
 }
 
 void MachineCall::listPreserved(const MachineCode& code, const Wave& before, const Wave& after, Leeway leeway,
@@ -250,7 +283,8 @@ void MachineCall::listPreserved(const MachineCode& code, const Wave& before, con
                          everywhere});
 }
 
-MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects, Leeway leeway) const {
+MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects, Leeway leeway,
+                                       const UnknownCall& callUnknown) const {
   Wave entry = enter(effects);
   if (const Register high{RegisterFile::Exec, 1}; namesHighExec(code, target_))
     entry.set(high, launch_.graph->doubt("exec-hi-zero", launch_.graph->constant(32, 0), entry.get(high)));
@@ -261,6 +295,8 @@ MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects
     finish.trap = trapEnding();
   if (leeway.trap)
     entry.declare({RegisterFile::Sgpr, 0, 2});
+  if (callUnknown)
+    finish.callUnknown = [&](Wave& wave, Term destination) { callUnknown(wave, destination, entry); };
   const MachineExit exit = code.run(entry, finish);
   Returned returned{resultIn([&](const Register& reg) { return exit.wave.get(reg); })};
   if (leeway.mode)

@@ -21,6 +21,18 @@ Term inActiveLanes(const Launch& launch, Term word, const std::string& name);
 std::vector<Term> wordsInMemory(Graph& graph, const Abi& abi, llvm::ArrayRef<ArgumentBits> arguments,
                                 AbiWord::Kind kind, size_t count);
 
+Register registerAt(AbiWord location);
+/// What the other party to a call should find of an element, given how `piece` of it travels.
+Term asPassed(const Piece& piece, Term element, std::optional<Format> format);
+/// A value's elements. One that the ABI extends is as wide as its words.
+std::vector<Term> elementsIn(llvm::ArrayRef<Piece> pieces, llvm::function_ref<Term(AbiWord)> wordAt);
+/// The VGPRs that hold a value, with junk around its pieces.
+std::vector<std::pair<Register, Term>> registersHolding(Graph& graph, llvm::ArrayRef<Piece> pieces,
+                                                        const std::vector<Term>& elements);
+/// Writes a result that is too big for registers through its hidden pointer. `poison` may be empty.
+void storeResult(Effects& effects, Term pointer, Term guard, llvm::ArrayRef<Leaf> leaves,
+                 llvm::ArrayRef<Term> elements, llvm::ArrayRef<Term> poison);
+
 /// The machine's side of one call: its registers on entry, and what is read from them at the end. It knows no
 /// IR, so it also serves to compare machine code with machine code.
 class MachineCall {
@@ -46,7 +58,11 @@ public:
     bool hasQueue;    ///< It is given the queue's address, to pass on if it traps.
   };
 
-  Returned run(const MachineCode& code, Effects& effects, Leeway leeway = {}) const;
+  /// Makes a call of unknown code. It is also given the wave as it was on entry.
+  using UnknownCall = std::function<void(Wave&, Term destination, const Wave& entry)>;
+
+  Returned run(const MachineCode& code, Effects& effects, Leeway leeway = {},
+               const UnknownCall& callUnknown = {}) const;
 
   /// Without a trap handler, a trap ends the program, as a kernel does anyway.
   bool showsTraps() const {
@@ -56,9 +72,10 @@ public:
   const std::vector<std::pair<Register, Term>>& registersOnEntry() const { return registers_; }
   /// The result's elements, given what each register holds at the end.
   std::vector<Term> resultIn(const std::function<Term(const Register&)>& valueOf) const;
+  /// Missing if the launch does not have it.
+  Term specialValue(Special special, const Register& reg) const;
 
 private:
-  Term specialValue(Special special, const Register& reg) const;
   Branching trapEnding() const;
   Wave enter(Effects& effects) const;
   void listPreserved(const MachineCode& code, const Wave& before, const Wave& after, Leeway leeway,

@@ -1,13 +1,15 @@
 #include "verify/comparisons/machine_comparison.h"
 
-#include "semantics/ir/source.h"
+#include "semantics/ir/host.h"
 #include "semantics/isa/memory.h"
 #include "semantics/state/float_unit.h"
 #include "support/errors.h"
 #include "verify/comparisons/arguments.h"
 #include "verify/comparisons/code_lines.h"
 #include "verify/comparisons/emitted_data.h"
+#include "verify/comparisons/inline_assembly.h"
 #include "verify/comparisons/surroundings.h"
+#include "verify/comparisons/unknown_call.h"
 
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/Function.h>
@@ -35,13 +37,52 @@ Subject withStatedFeatures(Subject subject) {
   return subject;
 }
 
+Survey surveyWithCalls(const llvm::Function& source, const UnknownCallees& callees) {
+  Survey survey = surveyFunction(source);
+  if (!callees.empty() && survey.changesMode)
+    throw Unsupported("call of an unknown function beside a change of MODE");
+  survey.readsRuntimeData |= !callees.empty();
+  survey.calledAliases = callees.aliases();
+  return survey;
+}
+
+std::optional<UnknownCode> unknownCodeOf(const UnknownCallees& callees, const Abi& abi,
+                                         const Target& target) {
+  if (callees.empty())
+    return std::nullopt;
+  UnknownCode code{.registers = registersOfCalls(callees, abi, target)};
+  for (const llvm::Function* function : callees.followed())
+    code.followed.insert((function->hasPrivateLinkage() ? ".L" : "") + function->getName().str());
+  return code;
+}
+
+class MachineHost final : public ir::Host {
+public:
+  MachineHost(const UnknownCallees& callees, std::optional<UnknownCalls>& calls)
+      : callees_(callees), calls_(calls) {}
+
+  bool isUnknown(const llvm::CallBase& call) const override { return callees_.formOf(call) != nullptr; }
+  Elements callUnknown(const llvm::CallBase& call, Term pointer, const ir::Operation& operation) override {
+    return calls_->callFromSource(call, pointer, operation);
+  }
+  Elements runAssembly(const llvm::CallBase& call, const ir::Operation& operation) override {
+    return runInlineAssembly(call, operation);
+  }
+
+private:
+  const UnknownCallees& callees_;
+  std::optional<UnknownCalls>& calls_;
+};
+
 /// A function in IR against its machine code.
 class MachineComparison final : public Comparison {
 public:
   MachineComparison(Graph& graph, Subject subject, const MachineFunction& code)
       : subject_(withStatedFeatures(std::move(subject))),
-        abi_(describeAbi(subject_.source, subject_.target, code)), survey_(surveyFunction(subject_.source)),
-        code_(code, subject_.assembly), surroundings_(graph, subject_, abi_, survey_, code_),
+        abi_(describeAbi(subject_.source, subject_.target, code)), callees_(subject_.source, subject_.target),
+        survey_(surveyWithCalls(subject_.source, callees_)),
+        code_(code, subject_.assembly, unknownCodeOf(callees_, abi_, subject_.target)),
+        surroundings_(graph, subject_, abi_, survey_, code_),
         arguments_(makeArguments(subject_.source, abi_, subject_.target, surroundings_.launch())) {
     const llvm::DataLayout& layout = subject_.source.getDataLayout();
     llvm::Type* type = subject_.source.getReturnType();
@@ -86,11 +127,14 @@ public:
     }
     Term mode = FloatUnit(launch(), subject_.target.generation).mode();
     Term trapped = mode.graph().boolean(false);
-    Elements result = runFunction(subject_.source, arguments, subject_.target, launch(), effects, &mode,
-                                  survey_.traps ? &trapped : nullptr);
+    std::optional<UnknownCalls> calls;
+    MachineHost host(callees_, calls);
+    ir::Context context(subject_.target, launch(), withCalls(calls, Side::Source, effects));
+    Elements result = ir::runFunction(subject_.source, arguments, context,
+                                      {&mode, survey_.traps ? &trapped : nullptr, &host});
     Outcome outcome{result_};
     if (resultPointer_)
-      storeResult(std::exchange(result, {}), effects);
+      storeInMemory(std::exchange(result, {}), context.effects);
     if (survey_.changesMode)
       result.push_back({mode, trapped});
     if (comparesTraps())
@@ -109,10 +153,16 @@ public:
     if (llvm::any_of(abi_.arguments,
                      [&](const ArgumentLayout& layout) { return llvm::any_of(layout.pieces, widened); }))
       effects.assume("exact-half-arguments");
+    std::optional<UnknownCalls> calls;
+    Effects& watched = withCalls(calls, Side::Target, effects);
+    MachineCall::UnknownCall callUnknown;
+    if (calls)
+      callUnknown = std::bind_front(&UnknownCalls::callFromCode, &*calls);
     MachineCall::Returned returned = call_->run(
-        code_, effects,
+        code_, watched,
         {survey_.changesMode, survey_.wordsWrittenByLane, survey_.writtenLanes,
-         subject_.source.getCallingConv() == llvm::CallingConv::AMDGPU_PS, comparesTraps(), hasQueue()});
+         subject_.source.getCallingConv() == llvm::CallingConv::AMDGPU_PS, comparesTraps(), hasQueue()},
+        callUnknown);
     Outcome outcome{result_, {}, std::move(returned.preserved)};
     outcome.result.elements = std::move(returned.elements);
     Graph& graph = *launch().graph;
@@ -127,6 +177,11 @@ public:
   }
 
 private:
+  /// The effects for a side to run on. It fills in `calls` if the source calls unknown functions.
+  Effects& withCalls(std::optional<UnknownCalls>& calls, Side side, Effects& effects) const {
+    return callees_.empty() ? effects : calls.emplace(callees_, abi_, launch(), side, effects).effects();
+  }
+
   bool hasQueue() const {
     const llvm::Function& source = subject_.source;
     return launch().queuePointer && abi_.convention != Convention::Graphics &&
@@ -138,33 +193,25 @@ private:
 
   /// Makes an element of the source's result what the caller should find, given how `piece` of it travels.
   void passThrough(const Piece& piece, Element& element) const {
-    const unsigned wholeWords = llvm::alignTo(element.bits.width(), 32);
-    if (piece.filling == Filling::Zeros)
-      element.bits = zext(element.bits, wholeWords);
-    if (piece.filling == Filling::Sign)
-      element.bits = sext(element.bits, wholeWords);
-    if (isWidened(piece.filling))
-      element.bits = quietIfNaN({element.bits, *result_.formats[piece.element]}).bits;
+    element.bits = asPassed(piece, element.bits, result_.formats[piece.element]);
     if (piece.location.kind == AbiWord::Kind::Sgpr)
       element = {readFirstLane(element.bits, launch().exec), readFirstLane(element.poison, launch().exec)};
   }
 
   /// A result that is too big for registers is compared as what is written through the hidden pointer.
-  void storeResult(const Elements& result, Effects& effects) const {
-    const std::vector<Leaf> leaves =
-        leavesOf(subject_.source.getReturnType(), subject_.source.getDataLayout());
-    for (size_t index = 0; index < leaves.size(); ++index) {
-      if (leaves[index].bitOffset % 8 != 0)
-        throw Unsupported("result in memory with elements that are not whole bytes");
-      const unsigned bytes = llvm::divideCeil(leaves[index].width, 8);
-      effects.store(
-          {Space::Private, resultPointer_ + int64_t(leaves[index].bitOffset / 8), bytes, launch().active()},
-          {zext(result[index].bits, 8 * bytes), sext(result[index].poison, bytes)});
+  void storeInMemory(const Elements& result, Effects& effects) const {
+    std::vector<Term> bits, poison;
+    for (const Element& element : result) {
+      bits.push_back(element.bits);
+      poison.push_back(element.poison);
     }
+    storeResult(effects, resultPointer_, launch().active(),
+                leavesOf(subject_.source.getReturnType(), subject_.source.getDataLayout()), bits, poison);
   }
 
   Subject subject_;
   Abi abi_;
+  UnknownCallees callees_;
   Survey survey_;
   MachineCode code_;
   Surroundings surroundings_;

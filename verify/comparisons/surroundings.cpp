@@ -257,6 +257,11 @@ void Surroundings::addSymbol(const llvm::GlobalValue& global) {
   const std::string name = global.getName().str();
   if (global.getAddressSpace() == ldsSpace || launch_.symbols.contains(name))
     return;
+  if (llvm::is_contained(survey_.calledAliases, &global)) {
+    if (!global.hasLocalLinkage())
+      launch_.symbols[name] = newAddress("@" + name, 4, false);
+    return;
+  }
   if (name.empty() || !llvm::isa<llvm::Function, llvm::GlobalVariable>(global))
     throw Unsupported(name.empty() ? "unnamed global" : "alias");
   const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);

@@ -13,6 +13,8 @@ namespace wavecheck {
 /// What a function, with all that it calls, needs of its surroundings.
 struct Survey {
   std::vector<const llvm::GlobalValue*> globals; ///< Intrinsics aside.
+  /// The aliases among them that stand only for unknown callees. surveyFunction does not look for these.
+  std::vector<const llvm::GlobalValue*> calledAliases;
   bool usesFlatPointers = false;
   bool castsAddressSpaces = false;
   bool hasAllocas = false;

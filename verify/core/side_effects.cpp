@@ -1,6 +1,7 @@
 #include "verify/core/side_effects.h"
 
 #include "semantics/state/assumptions.h"
+#include "semantics/state/call_record.h"
 #include "semantics/state/fixed_function.h"
 #include "semantics/term/rewrite.h"
 #include "semantics/term/traverse.h"
@@ -173,7 +174,10 @@ Term SideEffects::isOwn(const Access& access) const {
   switch (access.space) {
   case Space::Global: return graph_.boolean(false);
   case Space::Local: return inLds(access.address);
-  case Space::Private: return isFixedSlot(access) ? graph_.boolean(true) : inFrame(access.address);
+  case Space::Private:
+    if (call_record::holds(access.address))
+      return graph_.boolean(false);
+    return isFixedSlot(access) ? graph_.boolean(true) : inFrame(access.address);
   case Space::Flat: break;
   }
   const Term high = highWord(access.address), low = trunc(access.address, 32);
@@ -222,7 +226,7 @@ Term SideEffects::isInvalidIn(Space space, Term address, const Access& access) {
 }
 
 void SideEffects::check(const Access& access) {
-  if (access.space == Space::Private && isUnitOutput(access.address))
+  if (access.space == Space::Private && (isUnitOutput(access.address) || call_record::holds(access.address)))
     return;
   if (side_ == Side::Source)
     checkSource(access);

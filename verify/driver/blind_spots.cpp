@@ -97,6 +97,9 @@ void refuseMisplaced(const Subject& subject, const Reach& reach, const Survey& s
     if (const auto found = placements.find(name); found != placements.end())
       refuseBinding(*global, found->second);
   }
+  // An alias that gets this far is an unknown callee.
+  for (const llvm::GlobalAlias& alias : subject.source.getParent()->aliases())
+    names.erase(alias.getName().str());
   for (const std::string& name : names)
     if (const auto found = placements.find(name); found != placements.end() && !found->second.oddity.empty())
       throw Unsupported(name + " " + found->second.oddity);

@@ -84,6 +84,10 @@ private:
     case Op::Ballot: exact_ &= exec_.value().popcount() == 1; return sext(operands[0], term.width());
     case Op::ReadLane: exact_ &= operands[1] == operands[1].like(lane_); return operands[0];
     case Op::Matrix: exact_ = false; return operands[2];
+    case Op::Mix:
+      if (!operands[0].isConstant() || !operands[1].isConstant())
+        return {};
+      return graph_.constant(applyOperator(Op::Mix, 32, 0, {operands[0].value(), operands[1].value()}));
     case Op::Math: {
       FloatDetail detail = FloatDetail::unpack(term.detail());
       detail.approximate = false;

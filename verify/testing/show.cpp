@@ -1,5 +1,6 @@
 #include "verify/testing/show.h"
 
+#include "semantics/state/call_record.h"
 #include "semantics/state/fixed_function.h"
 #include "semantics/term/float_math.h"
 #include "support/hex.h"
@@ -133,6 +134,8 @@ std::string faultReason(const Step& step) {
 std::string memoryName(uint64_t address) {
   if (isPrivate(address) && (address & unitOutputMask) == unitOutputStart)
     return "export, image or format write";
+  if (isPrivate(address) && (address & call_record::mask) == call_record::start)
+    return call_record::nameOf(address);
   const bool inAperture = isShared(address) || isPrivate(address);
   return std::string(isShared(address)    ? "LDS"
                      : isPrivate(address) ? "private memory"
