@@ -169,7 +169,8 @@ Place Frame::accessedPlace(const llvm::Instruction& instruction, const llvm::Val
     return place;
   // An address in neither aperture may be of a constant object, which only a load can reach.
   const bool mayBeConstant =
-      llvm::isa<llvm::LoadInst>(instruction) && !listsSpace(*excluded, address_space::constant);
+      llvm::isa<llvm::LoadInst>(instruction) &&
+      !(listsSpace(*excluded, address_space::constant) && listsSpace(*excluded, address_space::constant32));
   // A volatile access may be made to null, which every address space has.
   const Term isObject = place.isVolatile ? ne(place.pointer.bits, 0) : context_.graph.boolean(true);
   for (const unsigned space : {address_space::global, address_space::local, address_space::scratch})

@@ -307,7 +307,7 @@ Elements compareAndSwap(Context& context, const Place& place, const Element& exp
   const Term replacement = context.freeze(desired);
   const Term old = atomic(context, place, wanted.width(),
                           [&](Term now) { return ite(eq(now, wanted), replacement, now); });
-  return {context.defined(old), context.defined(eq(old, wanted))};
+  return {context.defined(old), {eq(old, wanted), expected.poison}};
 }
 
 } // namespace wavecheck::ir

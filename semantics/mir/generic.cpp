@@ -6,6 +6,7 @@
 #include "semantics/mir/memory_opcodes.h"
 #include "semantics/mir/opcodes.h"
 #include "semantics/state/flow.h"
+#include "semantics/term/floats.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -21,6 +22,11 @@ using llvm::MachineInstr;
 using llvm::MachineOperand;
 
 constexpr std::array returns{"S_ENDPGM", "SI_RETURN", "SI_RETURN_TO_EPILOG", "S_SETPC_B64_return"};
+constexpr std::array quieting{"G_FADD",          "G_FSUB",           "G_FMUL",           "G_FMA",
+                              "G_FMAD",          "G_FDIV",           "G_FSQRT",          "G_FPEXT",
+                              "G_FPTRUNC",       "G_FLDEXP",         "llvm.amdgcn.log",  "llvm.amdgcn.exp2",
+                              "llvm.amdgcn.rcp", "llvm.amdgcn.rsq",  "llvm.amdgcn.sqrt", "llvm.amdgcn.sin",
+                              "llvm.amdgcn.cos", "llvm.amdgcn.fract"};
 constexpr std::array moves{"COPY",          "S_MOV_B32",      "S_MOV_B64",
                            "G_FRAME_INDEX", "G_GLOBAL_VALUE", "SI_PC_ADD_REL_OFFSET"};
 constexpr std::array modeChanges{"S_DENORM_MODE", "S_SETREG_IMM32_B32"};
@@ -363,7 +369,7 @@ private:
         throw Unsupported("whole-wave or whole-quad mode in MIR");
       dropUncheckedFlags(opcode, operation.flags);
       const std::optional<Elements> mask = controlFlowIntrinsic(name, operation);
-      return mask ? *mask : OperationTable::instance()[name](operation);
+      return mask ? *mask : quieted(name, OperationTable::instance()[name](operation), operation);
     }
     if (std::optional<Elements> loaded = accessMemory(opcode, instruction, operation))
       return std::move(*loaded);
@@ -371,7 +377,18 @@ private:
       throw Unsupported("MIR opcode " + std::string(opcode));
     markFloats(opcode, operation);
     dropUncheckedFlags(opcode, operation.flags);
-    return genericOpcodes()[opcode](operation);
+    return quieted(opcode, genericOpcodes()[opcode](operation), operation);
+  }
+
+  /// IR lets arithmetic hand on a signalling NaN. The instructions that these become do not, and the
+  /// combiners rely on that.
+  Elements quieted(std::string_view name, Elements results, const Operation& operation) const {
+    if (side_ != MirSide::Checked || !context_.launch.ieeeMode || !llvm::is_contained(quieting, name))
+      return results;
+    for (auto [result, type] : llvm::zip(results, operation.results))
+      if (const std::optional<Format> format = formatOf(type))
+        result.bits = withAnyNaN({result.bits, *format}, {}).bits;
+    return results;
   }
 
   void runOperation(const MachineInstr& instruction) {

@@ -71,17 +71,24 @@ Elements plainStore(const MemoryOperation& m) {
   return {};
 }
 
-Elements readModifyWrite(const MemoryOperation& m) {
-  const std::string name = m.opcode.substr(llvm::StringRef("G_ATOMICRMW_").size()).lower();
+/// atomic-expand has turned a 64-bit flat atomic away from private memory, where the hardware has none.
+Place atomicPlace(const MemoryOperation& m) {
   Place place = m.place(0);
   place.isVolatile = m.memory().isVolatile();
+  if (place.addressSpace == address_space::flat && m.op.resultWidth() >= 64)
+    m.op.context.undefinedIf(liesIn(m.op.context, place.pointer.bits, address_space::scratch));
+  return place;
+}
+
+Elements readModifyWrite(const MemoryOperation& m) {
+  const std::string name = m.opcode.substr(llvm::StringRef("G_ATOMICRMW_").size()).lower();
+  const Place place = atomicPlace(m);
   const AtomicUpdate update = atomicUpdate(m.op.context, name, m.op.operands[1]);
   return m.op.unpacked(m.op.context.defined(atomic(m.op.context, place, m.op.resultWidth(), update)));
 }
 
 Elements exchange(const MemoryOperation& m) {
-  Place place = m.place(0);
-  place.isVolatile = m.memory().isVolatile();
+  const Place place = atomicPlace(m);
   const Elements& packed = m.op.operands[1].elements;
   Elements results = packed.size() == 2 ? compareAndSwap(m.op.context, place, packed[1], packed[0])
                                         : compareAndSwap(m.op.context, place, m.op.scalar(1), m.op.scalar(2));

@@ -167,6 +167,30 @@ TEST_F(Passes, MayRelyOnTheRuntime) {
               HasSubstr("inconclusive: the difference may rest on what the runtime"));
 }
 
+TEST_F(Passes, MayRelyOnWhatTheInputPromises) {
+  EXPECT_THAT(compare("define void @f(ptr addrspace(1) readonly %p)",
+                      "store i32 0, ptr addrspace(1) %p ret void", "ret void"),
+              HasSubstr("inconclusive"));
+  const std::string load = "%q = addrspacecast ptr addrspace(6) %p to ptr %v = load i32, ptr %q";
+  EXPECT_EQ(compare("!0 = !{i32 1, i32 6}\ndefine i32 @f(ptr addrspace(6) %p)", load + " ret i32 %v",
+                    load + ", !noalias.addrspace !0 ret i32 %v"),
+            "proved");
+  const std::string swap =
+      "%r = cmpxchg ptr addrspace(1) %p, i32 %a, i32 0 monotonic monotonic %x = extractvalue {i32, i1} %r, ";
+  EXPECT_THAT(compare("define i1 @f(ptr addrspace(1) %p, i32 %a)", swap + "1 ret i1 %x",
+                      swap + "0 %y = icmp eq i32 %x, %a ret i1 %y"),
+              testing::ContainsRegex("^(proved|tested)"));
+}
+
+TEST_F(Passes, MayCutAVolatileCopyIntoAnyPieces) {
+  EXPECT_THAT(
+      compare("define void @f(ptr addrspace(1) %p, ptr addrspace(1) %q)",
+              "call void @llvm.memcpy(ptr addrspace(1) %p, ptr addrspace(1) %q, i64 64, i1 true) ret void",
+              "%v = load volatile <16 x i32>, ptr addrspace(1) %q, align 1\n"
+              "store volatile <16 x i32> %v, ptr addrspace(1) %p, align 1 ret void"),
+      testing::ContainsRegex("^(proved|tested)"));
+}
+
 TEST_F(Passes, KeepTheBarriersOfAKernel) {
   const std::string head =
       "@t = internal addrspace(3) global [128 x i32] poison\n!0 = !{i32 128, i32 1, i32 1}\n"
@@ -232,6 +256,8 @@ TEST_F(Passes, AreFollowedFromIrToAssembly) {
   EXPECT_THAT(culprit("fneg-f7fe6a9a", {"-mcpu=gfx900"}),
               testing::ContainsRegex("^amdgpu-isel: .*It takes DAG combine"));
   EXPECT_THAT(culprit("uadd-sat-9b6b5072", {"-mcpu=gfx803"}), testing::StartsWith("si-fold-operands: "));
+  // The words that are lost there are IMPLICIT_DEF, which may hold the right value by luck.
+  EXPECT_THAT(culprit("return-c2b723f2", {"-mcpu=gfx906"}), testing::StartsWith("amdgpu-isel: "));
   // Rules that no input shows, the first broken by a pass on the whole module.
   EXPECT_THAT(culprit("access-scope-ad5d642d", {"-mcpu=gfx942"}),
               testing::StartsWith("amdgpu-lower-buffer-fat-pointers: "));

@@ -66,6 +66,27 @@ TEST(GenericMir, LetsUndefinedBitsBecomeDefinedButNotTheReverse) {
   EXPECT_EQ(verdictOf(compare(widening("G_ZEXT"), widening("G_ANYEXT"))), "miscompile");
 }
 
+TEST(GenericMir, TakesTheOutputsArithmeticToQuietNaNs) {
+  const std::string canonical = mirFile(R"(
+    %0:_(s32) = COPY $vgpr0
+    %1:_(s32) = G_FMUL %0, %0
+    %2:_(s32) = G_FCANONICALIZE %1
+    $vgpr0 = COPY %2)");
+  EXPECT_LE(compare(canonical, edited(canonical, "G_FCANONICALIZE", "COPY")).verdict, Verdict::Tested);
+  const std::string negated = edited(canonical, "G_FMUL %0, %0", "G_FNEG %0");
+  EXPECT_EQ(verdictOf(compare(negated, edited(negated, "G_FCANONICALIZE", "COPY"))), "miscompile");
+}
+
+TEST(GenericMir, TakesAWideFlatAtomicToMissPrivateMemory) {
+  const std::string atomic = edited(mirFile(R"(
+    %0:vgpr(p0) = COPY $vgpr0_vgpr1
+    %1:vgpr(s64) = COPY $vgpr2_vgpr3
+    %2:vgpr(s64) = G_ATOMICRMW_ADD %0, %1 :: (load store monotonic (s64))
+    $vgpr0_vgpr1 = COPY %2)"),
+                                    "body:", "legalized: true\nregBankSelected: true\nbody:");
+  EXPECT_LE(compare(atomic, afterPass(atomic, "instruction-select", "gfx900")).verdict, Verdict::Tested);
+}
+
 TEST(GenericMir, DoubtsAFlagThatAPassAdded) {
   const std::string plain = mirFile(R"(
     %0:_(s32) = COPY $vgpr0

@@ -212,23 +212,26 @@ std::pair<uint64_t, uint64_t> roomOf(const llvm::Argument& argument) {
           layout.getValueOrABITypeAlignment(argument.getParamAlign(), type).value()};
 }
 
-/// How many loads there are from what the runtime says of the launch, and how many of them state a range.
-std::pair<unsigned, unsigned> loadsOfLaunch(const llvm::Function& root) {
-  std::pair<unsigned, unsigned> counts;
+/// For each load from what the runtime says of the launch, the range that it states, if any.
+std::multiset<const llvm::MDNode*> loadsOfLaunch(const llvm::Function& root) {
+  std::multiset<const llvm::MDNode*> ranges;
   forEachInstruction(root, [&](const llvm::Instruction& each) {
     const auto* load = dyn_cast<llvm::LoadInst>(&each);
     const auto* base =
         load ? dyn_cast<llvm::IntrinsicInst>(llvm::getUnderlyingObject(load->getPointerOperand())) : nullptr;
     if (base && (base->getIntrinsicID() == llvm::Intrinsic::amdgcn_implicitarg_ptr ||
                  base->getIntrinsicID() == llvm::Intrinsic::amdgcn_dispatch_ptr))
-      counts = {counts.first + 1, counts.second + load->hasMetadata(llvm::LLVMContext::MD_range)};
+      ranges.insert(load->getMetadata(llvm::LLVMContext::MD_range));
   });
-  return counts;
+  return ranges;
 }
 
 bool storesToConstant(const llvm::Function& root) {
   const auto isConstant = [](const llvm::Value* pointer) {
-    return llvm::AMDGPU::isConstantAddressSpace(pointer->getType()->getPointerAddressSpace());
+    const auto* variable = dyn_cast<llvm::GlobalVariable>(pointer);
+    const auto* argument = dyn_cast<llvm::Argument>(pointer);
+    return llvm::AMDGPU::isConstantAddressSpace(pointer->getType()->getPointerAddressSpace()) ||
+           (variable && variable->isConstant()) || (argument && argument->onlyReadsMemory());
   };
   bool found = false;
   forEachInstruction(root, [&](const llvm::Instruction& each) {

@@ -1,6 +1,7 @@
 #include "verify/driver/each_pass.h"
 
 #include "codegen/compile/pass_dumps.h"
+#include "verify/core/comparison.h"
 #include "verify/driver/ir_check.h"
 #include "verify/driver/ir_units.h"
 #include "verify/driver/stages.h"
@@ -56,6 +57,18 @@ const MachineFunction& codeOf(const llvm::Function& function, const Assembly& as
   if (!code)
     throw Unsupported("function that is missing from the output");
   return *code;
+}
+
+/// A stage is right only if it is so whatever its undefined registers hold. The witness leaves them zero, so
+/// they are also tried with ones.
+Result replayWithAnyUndefined(Comparison& comparison, Witness witness) {
+  Result result = replay(comparison, witness).result;
+  bool hasUndefined = false;
+  for (const auto& variable : comparison.launch().graph->variables())
+    if (variable.name.starts_with("undef "))
+      hasUndefined |=
+          witness.inputs.try_emplace(variable.name, 1, llvm::APInt::getAllOnes(variable.term.width())).second;
+  return result.verdict == Verdict::Tested && hasUndefined ? replay(comparison, witness).result : result;
 }
 
 /// Follows one fault through the backend.
@@ -168,8 +181,9 @@ private:
     if (turn.wrong < irStages_)
       return turn;
     const Turn late = findTurn({irStages_ - 1, turn.wrong}, [&](size_t index) {
-      const Result result = checkMir(
-          stages_[index], [&](Comparison& comparison) { return replay(comparison, witness_).result; });
+      const Result result = checkMir(stages_[index], [&](Comparison& comparison) {
+        return replayWithAnyUndefined(comparison, witness_);
+      });
       obstacles_[&stages_[index]] = result.reason;
       return standingOf(result.verdict);
     });

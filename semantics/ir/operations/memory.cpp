@@ -46,6 +46,9 @@ bool isShort(Term length) { return length.isConstant() && length.value().ule(lon
 Place target(const Operation& op, size_t operand) {
   Place place = placeOf(op.operands[operand]);
   place.isVolatile = op.immediate(3) != 0;
+  // The pieces in which it runs here have no order that an expansion must keep.
+  if (const Term length = op.scalar(2).bits; !length.isConstant() || length.value().ugt(chunkBytes))
+    place.rigour = Rigour::Counted;
   return place;
 }
 
