@@ -313,6 +313,10 @@ Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> a
     keepWithinObject(*call.getArgOperand(1), placeOf(arguments[1]), arguments[2].elements[0].bits);
     markVariablesReadable(*call.getArgOperand(1));
   }
+  if (const auto* saved = id == llvm::Intrinsic::stackrestore ? call.getArgOperand(0) : nullptr)
+    if (const auto* save = llvm::dyn_cast<llvm::IntrinsicInst>(saved);
+        !save || save->getIntrinsicID() != llvm::Intrinsic::stacksave)
+      throw Unsupported("llvm.stackrestore of what does not come straight from llvm.stacksave");
   if (id == llvm::Intrinsic::is_constant && isManifestConstant(*call.getArgOperand(0)))
     return {context_.defined(context_.graph.boolean(true))};
   if (context_.wholeWave && call.mayReadFromMemory() && !call.onlyAccessesInaccessibleMemory())

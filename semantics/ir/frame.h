@@ -52,13 +52,17 @@ private:
 class Frame {
 public:
   Frame(Context& context, Globals& globals, const llvm::Function& function, const Frame* caller, Host* host);
-  Elements run(llvm::ArrayRef<Elements> arguments);
+  /// host.h describes `alive`.
+  Elements run(llvm::ArrayRef<Elements> arguments, Term* alive = nullptr);
 
 private:
   struct Plan;
 
   void enterRoot();
   std::vector<Edge> trap(const Plan& plan);
+  Edge endEarly(const Plan& plan, bool isTrap, Term condition);
+  /// Runs an intrinsic that kills lanes or asks about them, if it is one, and narrows `survives`.
+  bool controlLanes(const llvm::Instruction& instruction, Term& survives);
   std::vector<Edge> runBlock(const Plan& plan, const llvm::BasicBlock& block);
   std::vector<Edge> leave(const Plan& plan, const llvm::Instruction& terminator);
   Edge edgeTo(const Plan& plan, const llvm::BasicBlock& target, Term condition);
@@ -105,6 +109,7 @@ private:
   const llvm::DataLayout& layout_;
   const Frame* caller_;
   Host* host_; ///< May be null.
+  bool controlsLanes_ = false;
   llvm::DenseMap<const llvm::Value*, Elements> values_;
   /// The first State slot of each value that outlives an iteration of its loop.
   llvm::DenseMap<const llvm::Value*, size_t> slots_;

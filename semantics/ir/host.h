@@ -24,6 +24,8 @@ struct RunOptions {
   Term* changedMode = nullptr;
   Term* trapped = nullptr;
   Host* host = nullptr;
+  /// Lets a shader kill its lanes and set EXEC as it starts. It is set to whether the lane is still alive.
+  Term* alive = nullptr;
 };
 
 Elements runFunction(const llvm::Function& function, llvm::ArrayRef<Elements> arguments, Context& context,

@@ -86,7 +86,7 @@ bool mayShowHelperLanes(const llvm::Function& function) {
     if (name.contains(".image.") || name.ends_with("wqm"))
       needsQuads |= name.contains(".sample") || name.contains(".gather") || name.contains(".getlod") ||
                     name.ends_with("wqm");
-    else
+    else if (name != "llvm.amdgcn.kill" && name != "llvm.amdgcn.wqm.demote")
       crossesLanes |= llvm::cast<llvm::CallBase>(instruction).isConvergent();
   }
   return needsQuads && crossesLanes;
@@ -148,6 +148,7 @@ struct Frame::Plan {
   std::vector<Escaping> escaping;
   size_t slotCount = 0;
   std::optional<size_t> trapSlot; ///< Whether the lane left by a trap.
+  std::optional<size_t> aliveSlot;
 };
 
 Frame::Plan::Plan(Frame& frame)
@@ -161,6 +162,8 @@ Frame::Plan::Plan(Frame& frame)
   reserve(*frame.function_.getReturnType(), frame.layout_);
   if (frame.context_.trapped && !frame.caller_)
     trapSlot = slotCount++;
+  if (frame.controlsLanes_)
+    aliveSlot = slotCount++;
   frame.findMixedPointers(slotCount);
   for (const llvm::BasicBlock* block : blocks) {
     successors.emplace_back();
@@ -197,7 +200,8 @@ Frame::Frame(Context& context, Globals& globals, const llvm::Function& function,
   refuseVisibleHelperLanes(function);
 }
 
-Elements Frame::run(llvm::ArrayRef<Elements> arguments) {
+Elements Frame::run(llvm::ArrayRef<Elements> arguments, Term* alive) {
+  controlsLanes_ = alive != nullptr;
   FunctionRules rules = rulesOf(function_, context_.target, context_.launch);
   const FunctionRules& outer = context_.rules;
   if (caller_ && (rules.single != outer.single || rules.others != outer.others))
@@ -230,6 +234,8 @@ Elements Frame::run(llvm::ArrayRef<Elements> arguments) {
   state_ = std::move(exit.state);
   if (plan.trapSlot && *plan.trapSlot < state_.size() && state_[*plan.trapSlot])
     context_.trapped = state_[*plan.trapSlot];
+  if (alive && *plan.aliveSlot < state_.size() && state_[*plan.aliveSlot])
+    *alive = state_[*plan.aliveSlot];
   return fromSlots(0, *function_.getReturnType());
 }
 
@@ -260,13 +266,21 @@ void Frame::enterRoot() {
 std::vector<Edge> Frame::trap(const Plan& plan) {
   context_.effects.unmodelledIf(context_.guard & ne(ballot(context_.guard), context_.launch.exec),
                                 "trap in some lanes only");
+  return {endEarly(plan, /*isTrap=*/true, context_.graph.boolean(true))};
+}
+
+/// The way out for lanes that trap or are killed, and so have no result.
+Edge Frame::endEarly(const Plan& plan, bool isTrap, Term condition) {
   State state(plan.slotCount);
   Elements nothing;
   for (const ScalarType& type : flatten(*function_.getReturnType(), layout_))
     nothing.push_back(context_.poison(type.width));
   toSlots(state, 0, nothing);
-  state[*plan.trapSlot] = context_.graph.boolean(true);
-  return {{plan.blocks.size(), context_.graph.boolean(true), std::move(state)}};
+  if (plan.trapSlot)
+    state[*plan.trapSlot] = context_.graph.boolean(isTrap);
+  if (plan.aliveSlot)
+    state[*plan.aliveSlot] = context_.graph.boolean(false);
+  return {plan.blocks.size(), condition, std::move(state)};
 }
 
 /// Slots that no lane has filled read as poison.
@@ -285,12 +299,23 @@ std::vector<Edge> Frame::runBlock(const Plan& plan, const llvm::BasicBlock& bloc
   // The terms of one iteration mean nothing in another.
   std::erase_if(tagged_, [](const Tagged& access) { return access.inLoop; });
   inLoop_ = plan.irreducible || plan.loops.getLoopFor(&block) != nullptr;
+  Term survives = context_.graph.boolean(true);
+  const auto withKilledLanes = [&](std::vector<Edge> edges) {
+    if (survives.isOnes())
+      return edges;
+    for (Edge& edge : edges)
+      edge.condition = edge.condition & survives;
+    edges.push_back(endEarly(plan, /*isTrap=*/false, ~survives));
+    return edges;
+  };
   for (const llvm::Instruction& instruction : llvm::drop_end(block)) {
     const auto& user = llvm::cast<llvm::Operator>(instruction);
     context_.effects.atInstruction(instruction);
     if (const llvm::Intrinsic::ID id = intrinsicOf(instruction);
         plan.trapSlot && (id == llvm::Intrinsic::trap || id == llvm::Intrinsic::ubsantrap))
-      return trap(plan);
+      return withKilledLanes(trap(plan));
+    if (controlsLanes_ && controlLanes(instruction, survives))
+      continue;
     if (!llvm::isa<llvm::PHINode>(instruction)) {
       const llvm::SaveAndRestore mode(context_.wholeWave, wholeWave_.contains(&instruction));
       const bool orders = ordersOtherAccesses(instruction);
@@ -313,7 +338,7 @@ std::vector<Edge> Frame::runBlock(const Plan& plan, const llvm::BasicBlock& bloc
     define(instruction, std::move(value));
   }
   context_.effects.atInstruction(*block.getTerminator());
-  return leave(plan, *block.getTerminator());
+  return withKilledLanes(leave(plan, *block.getTerminator()));
 }
 
 /// Under "no-nans-fp-math" the backend takes every float to be a number, whatever made it.
@@ -357,6 +382,8 @@ std::vector<Edge> Frame::leave(const Plan& plan, const llvm::Instruction& termin
     State state(plan.slotCount);
     if (plan.trapSlot)
       state[*plan.trapSlot] = ~always;
+    if (plan.aliveSlot)
+      state[*plan.aliveSlot] = always;
     if (exit->getReturnValue()) {
       Elements value = valueOf(*exit->getReturnValue());
       applyAttributes(value, *function_.getReturnType(), function_.getAttributes().getRetAttrs());
@@ -412,7 +439,7 @@ Elements runFunction(const llvm::Function& function, llvm::ArrayRef<Elements> ar
   if (options.trapped)
     context.trapped = context.graph.boolean(false);
   Globals globals(context, function);
-  Elements result = Frame(context, globals, function, nullptr, options.host).run(arguments);
+  Elements result = Frame(context, globals, function, nullptr, options.host).run(arguments, options.alive);
   if (options.changedMode && context.changedMode)
     *options.changedMode = context.changedMode;
   if (options.trapped)

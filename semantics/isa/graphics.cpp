@@ -3,6 +3,7 @@
 #include "semantics/isa/families.h"
 #include "semantics/isa/memory.h"
 #include "semantics/state/fixed_function.h"
+#include "semantics/state/typed_buffer.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -58,14 +59,17 @@ struct DataRegisters {
   size_t wordsFor(size_t channels) const { return packed ? (channels + 1) / 2 : channels; }
 
   /// From GFX9, a last 16-bit channel of a buffer leaves the high half of its register (RDNA 3 16.16).
-  void fillFromBuffer(Wave& wave, const UnitRequest& request, llvm::ArrayRef<unsigned> channels) const {
-    if (!packed || channels.size() % 2 == 0 || wave.generation() < gfx9 ||
-        wordsFor(channels.size()) > first.count)
-      return fill(wave, request, channels, false);
-    if (channels.size() > 1)
-      fill(wave, request, channels.drop_back(), false);
-    loadHalf(wave, {first.file, first.index + unsigned(channels.size() / 2), 1, RegisterHalf::Low},
-             request.read(channels.back(), width));
+  template <class Request>
+  void fillFromBuffer(Wave& wave, const Request& request, llvm::ArrayRef<unsigned> channels) const {
+    const auto values =
+        llvm::map_to_vector(channels, [&](unsigned each) { return request.read(each, width); });
+    if (!packed || values.size() % 2 == 0 || wave.generation() < gfx9 ||
+        wordsFor(values.size()) > first.count)
+      return fill(wave, values, {});
+    if (values.size() > 1)
+      fill(wave, llvm::ArrayRef(values).drop_back(), {});
+    loadHalf(wave, {first.file, first.index + unsigned(values.size() / 2), 1, RegisterHalf::Low},
+             values.back());
   }
 
   void fill(Wave& wave, const UnitRequest& request, llvm::ArrayRef<unsigned> channels,
@@ -88,7 +92,8 @@ struct DataRegisters {
     wave.write({first.file, first.index, value.width() / 32}, value);
   }
 
-  void send(const Wave& wave, const UnitRequest& request, llvm::ArrayRef<unsigned> channels) const {
+  template <class Request>
+  void send(const Wave& wave, const Request& request, llvm::ArrayRef<unsigned> channels) const {
     if (wordsFor(channels.size()) > first.count)
       throw Unsupported("image or format store whose registers do not match its channels");
     Term data = wave.read(first);
@@ -112,6 +117,23 @@ Meaning formatAccess(bool stores, bool d16, unsigned channelCount) {
       data.send(wave, request, channels);
     else
       data.fillFromBuffer(wave, request, channels);
+  };
+}
+
+Meaning typedAccess(bool stores, bool d16, unsigned channelCount) {
+  return [=](Wave& wave, const Instruction& instruction) {
+    allowMemoryModifiers(instruction, {"offset", "offen", "idxen", "format"});
+    expectOperands(wave, instruction, 4);
+    const Modifier* format = instruction.modifier("format");
+    const TypedAccess access(wave.effects(), bufferOperands(wave, instruction),
+                             bufferFormatNamed(format ? format->text : "", unsigned(wave.generation())),
+                             channelCount);
+    const DataRegisters data(wave, instruction.operands[0], d16);
+    const std::vector<unsigned> channels = channelsOf((1U << channelCount) - 1, false);
+    if (stores)
+      data.send(wave, access, channels);
+    else
+      data.fillFromBuffer(wave, access, channels);
   };
 }
 
@@ -175,10 +197,20 @@ void refuseModifier(const Instruction& instruction, const std::string& name) {
     throw Unsupported("modifier " + name + " on " + instruction.mnemonic);
 }
 
+/// A sample with no result is compared as a write of its channel mask, by the lanes that are no helpers.
+void touchImage(const Wave& wave, const Instruction& instruction, const std::string& name) {
+  Wave pixels = wave;
+  pixels.setGuard(wave.guard() & wave.launch().active());
+  imageRequest(pixels, instruction, name)
+      .write(statusChannel, wave.graph().constant(32, numberOf(wave, instruction, "dmask")));
+}
+
 Meaning imageAccess(const std::string& name, bool stores) {
   return [=](Wave& wave, const Instruction& instruction) {
     if (stores)
       refuseModifier(instruction, "tfe");
+    if (name.starts_with("sample") && !instruction.operands.empty() && instruction.operands[0].name == "off")
+      return touchImage(wave, instruction, name);
     const UnitRequest request = imageRequest(wave, instruction, name);
     const DataRegisters data(wave, instruction.operands[0], flagOf(instruction, "d16") != 0);
     const std::vector<unsigned> channels =
@@ -227,6 +259,10 @@ void addFormatAccesses(InstructionTable& table) {
       table.add(spell("format_d16_"), formatAccess(stores, true, count))
           .since(gfx8)
           .renamed(gfx11, spell("d16_format_"));
+      table.add("t" + spell("format_"), typedAccess(stores, false, count));
+      table.add("t" + spell("format_d16_"), typedAccess(stores, true, count))
+          .since(gfx8)
+          .renamed(gfx11, "t" + spell("d16_format_"));
     }
 }
 

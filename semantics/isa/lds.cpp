@@ -100,10 +100,27 @@ void addAtomic(InstructionTable& table, const Atomic& atomic, bool returns) {
                        spell(atomic.ldsNames[1]));
 }
 
+/// The first active lane moves a counter by the number of active lanes, and all get its old value.
+template <int direction>
+void countLanes(Wave& wave, const Instruction& instruction) {
+  allowModifiers(instruction, {"offset"});
+  expectOperands(wave, instruction, 1);
+  wave.effects().assume("append-adds-m0");
+  const Term exec = wave.exec(), count = zext(popcount(exec), 32);
+  Access counter = lanesAt(wave, Space::Local, wave.m0() + numberOf(wave, instruction, "offset"));
+  counter.guard = counter.guard & eq(laneId(wave.graph()), zext(trailingZeros(exec), 32));
+  counter.bytes = counter.neededAlignment = 4;
+  requireArrived(wave, counter);
+  const Term old = wave.effects().atomic(counter, [&](Term now) { return now + count * direction; });
+  wave.write(instruction.operands[0], readFirstLane(old, exec));
+}
+
 } // namespace
 
 void addLdsInstructions(InstructionTable& table) {
   table.beginFamily("LDS");
+  table.add("ds_append", countLanes<1>);
+  table.add("ds_consume", countLanes<-1>);
   addTransfers(table);
   for (const Transposition& transposition : transpositions()) {
     const auto read = [&transposition](Wave& wave, const Instruction& instruction) {

@@ -99,6 +99,8 @@ private:
     if (block.ending == finish_.trap &&
         (!isTrap || (operands.size() == 1 && operands[0].integer == llvmTrap)))
       wave.state()[trappedSlot] = wave.graph().boolean(true);
+    else if (!isTrap && finish_.mayKill)
+      wave.setExec(wave.exec().like(0));
     else if (isTrap || finish_.returnAddress || finish_.mustRunOffEnd)
       return {};
     return goTo(exit(), wave);

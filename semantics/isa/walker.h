@@ -18,6 +18,8 @@ struct Finish {
   /// Firmware that preloads a kernel's arguments skips the prologue that would load them.
   bool skipsPrologue = false;
   bool mustRunOffEnd = false;
+  bool mayKill =
+      false; ///< Even a shader that must run off its end may end the program, and so kill all lanes.
   /// The instruction that stands for a trap of the source, in the function itself: Trap, EndProgram or None.
   Branching trap = Branching::None;
   /// Makes a call of code that is not followed, if the source has such calls.

@@ -139,7 +139,7 @@ private:
         refuse("that ties different types");
       bindings[output].input = &operand;
       bindings.push_back({.text = bindings[output].text});
-    } else if (llvm::is_contained({"i", "n", "I", "J", "B"}, code) && constraint.Codes.size() == 1 &&
+    } else if (llvm::is_contained({"i", "n", "I"}, code) && constraint.Codes.size() == 1 &&
                llvm::isa<llvm::ConstantInt>(value) && bits && bits.width() > 1 && bits.width() <= 64) {
       bindings.push_back({.text = std::to_string(bits.value().getSExtValue())});
     } else {

@@ -290,7 +290,10 @@ MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects
     entry.set(high, launch_.graph->doubt("exec-hi-zero", launch_.graph->constant(32, 0), entry.get(high)));
   if (finish_.skipsPrologue)
     effects.assume("firmware-preloads");
+  if (leeway.setsExec)
+    entry.setExec(launch_.graph->input("exec-before", target_.waveSize, Scope::Wave));
   Finish finish = finish_;
+  finish.mayKill = leeway.kills;
   if (leeway.trap)
     finish.trap = trapEnding();
   if (leeway.trap)
@@ -303,6 +306,8 @@ MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects
     returned.elements.push_back(exit.wave.mode());
   if (leeway.trap)
     returned.elements.push_back(exit.trapped);
+  if (leeway.kills && hasEpilog())
+    returned.elements.push_back(exit.wave.active());
   Term yes = launch_.graph->boolean(true);
   if (exit.finished != yes)
     returned.preserved.push_back(
@@ -316,7 +321,8 @@ MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects
   // The epilog runs for the lanes that the shader leaves on.
   if (const Term exec = exit.wave.exec(); finish_.mustRunOffEnd && exec != launch_.exec) {
     const Term helpers = leeway.helperLanes ? wholeQuads(launch_.exec) & ~launch_.exec : exec.like(0);
-    returned.preserved.push_back({"exec", launch_.exec, exec & ~helpers, yes});
+    returned.preserved.push_back(
+        {"exec", launch_.exec, (leeway.kills ? exec | launch_.exec : exec) & ~helpers, yes});
   }
   if (!abi_.isEntryPoint())
     listPreserved(code, entry, exit.wave, leeway, returned.preserved);

@@ -56,6 +56,8 @@ public:
     bool helperLanes; ///< A pixel shader may leave whole quads on.
     bool trap;        ///< Whether it has trapped is then the last element, after MODE.
     bool hasQueue;    ///< It is given the queue's address, to pass on if it traps.
+    bool kills;    ///< If it runs on into an epilog, whether the lane is alive is then the very last element.
+    bool setsExec; ///< The launch's EXEC is the one that it sets, and it starts with any.
   };
 
   /// Makes a call of unknown code. It is also given the wave as it was on entry.
@@ -68,6 +70,8 @@ public:
   bool showsTraps() const {
     return trapEnding() == Branching::Trap || !abi_.isEntryPoint() || finish_.mustRunOffEnd;
   }
+
+  bool hasEpilog() const { return finish_.mustRunOffEnd; }
 
   const std::vector<std::pair<Register, Term>>& registersOnEntry() const { return registers_; }
   /// The result's elements, given what each register holds at the end.

@@ -96,6 +96,7 @@ public:
       result_.type += ", i32";
       result_.formats.emplace_back();
     }
+    surroundings_.matchInitialExec(arguments_);
     std::vector<ArgumentBits> bits;
     bits.reserve(arguments_.size());
     for (const Described& argument : arguments_)
@@ -105,6 +106,11 @@ public:
     call_.emplace(abi_, subject_.target, surroundings_.launch(), bits, resultPointer_);
     if (comparesTraps()) {
       result_.name += " and whether it traps";
+      result_.type += ", i1";
+      result_.formats.emplace_back();
+    }
+    if (comparesLives()) {
+      result_.name += " and whether the lane is alive";
       result_.type += ", i1";
       result_.formats.emplace_back();
     }
@@ -127,11 +133,13 @@ public:
     }
     Term mode = FloatUnit(launch(), subject_.target.generation).mode();
     Term trapped = mode.graph().boolean(false);
+    Term alive = ~trapped;
     std::optional<UnknownCalls> calls;
     MachineHost host(callees_, calls);
     ir::Context context(subject_.target, launch(), withCalls(calls, Side::Source, effects));
     Elements result = ir::runFunction(subject_.source, arguments, context,
-                                      {&mode, survey_.traps ? &trapped : nullptr, &host});
+                                      {&mode, survey_.traps ? &trapped : nullptr, &host,
+                                       abi_.convention == Convention::Shader ? &alive : nullptr});
     Outcome outcome{result_};
     if (resultPointer_)
       storeInMemory(std::exchange(result, {}), context.effects);
@@ -139,8 +147,10 @@ public:
       result.push_back({mode, trapped});
     if (comparesTraps())
       result.push_back({trapped, trapped.like(0)});
+    if (comparesLives())
+      result.push_back({alive, trapped});
     for (const Piece& piece : abi_.result)
-      passThrough(piece, result[piece.element]);
+      passThrough(piece, result[piece.element], survey_.kills ? alive : Term());
     for (const Element& element : result) {
       outcome.result.elements.push_back(element.bits);
       outcome.poison.push_back(element.poison);
@@ -158,11 +168,12 @@ public:
     MachineCall::UnknownCall callUnknown;
     if (calls)
       callUnknown = std::bind_front(&UnknownCalls::callFromCode, &*calls);
-    MachineCall::Returned returned = call_->run(
-        code_, watched,
-        {survey_.changesMode, survey_.wordsWrittenByLane, survey_.writtenLanes,
-         subject_.source.getCallingConv() == llvm::CallingConv::AMDGPU_PS, comparesTraps(), hasQueue()},
-        callUnknown);
+    MachineCall::Returned returned =
+        call_->run(code_, watched,
+                   {survey_.changesMode, survey_.wordsWrittenByLane, survey_.writtenLanes,
+                    subject_.source.getCallingConv() == llvm::CallingConv::AMDGPU_PS, comparesTraps(),
+                    hasQueue(), survey_.kills, !survey_.setsExec.empty()},
+                   callUnknown);
     Outcome outcome{result_, {}, std::move(returned.preserved)};
     outcome.result.elements = std::move(returned.elements);
     Graph& graph = *launch().graph;
@@ -190,12 +201,15 @@ private:
   }
 
   bool comparesTraps() const { return survey_.traps && call_->showsTraps(); }
+  bool comparesLives() const { return survey_.kills && call_->hasEpilog(); }
 
   /// Makes an element of the source's result what the caller should find, given how `piece` of it travels.
-  void passThrough(const Piece& piece, Element& element) const {
+  void passThrough(const Piece& piece, Element& element, Term alive) const {
     element.bits = asPassed(piece, element.bits, result_.formats[piece.element]);
-    if (piece.location.kind == AbiWord::Kind::Sgpr)
-      element = {readFirstLane(element.bits, launch().exec), readFirstLane(element.poison, launch().exec)};
+    if (piece.location.kind != AbiWord::Kind::Sgpr)
+      return;
+    const Term lanes = alive ? ballot(launch().active() & alive) : launch().exec;
+    element = {readFirstLane(element.bits, lanes), readFirstLane(element.poison, lanes) | eq(lanes, 0)};
   }
 
   /// A result that is too big for registers is compared as what is written through the hidden pointer.

@@ -6,6 +6,7 @@
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 
@@ -114,12 +115,26 @@ uint64_t ldsBytesOf(const llvm::GlobalValue& global) {
   return bytes + std::max<uint64_t>(16, global.getPointerAlignment(layout).value());
 }
 
+std::optional<uint64_t> constantInitialExec(const Survey& survey, unsigned waveSize) {
+  if (survey.setsExec.empty() || survey.setsExec[0]->arg_size() != 1)
+    return std::nullopt;
+  return llvm::cast<llvm::ConstantInt>(survey.setsExec[0]->getArgOperand(0))->getZExtValue() &
+         llvm::maxUIntN(waveSize);
+}
+
+/// Tests give EXEC only the lanes of its hint, so that they often meet the precondition.
+Launch launchOf(Graph& graph, const WorkGroup& group, const Survey& survey) {
+  if (const std::optional<uint64_t> lanes = constantInitialExec(survey, graph.waveSize()))
+    graph.input("exec", graph.waveSize(), Scope::Wave, {.kind = Hint::Kind::LaneMask, .number = *lanes});
+  return group.plainLaunch();
+}
+
 } // namespace
 
 Surroundings::Surroundings(Graph& graph, const Subject& subject, const Abi& abi, const Survey& survey,
                            const MachineCode& code)
     : graph_(graph), subject_(subject), abi_(abi), survey_(survey), group_(graph, subject),
-      launch_(group_.plainLaunch()) {
+      launch_(launchOf(graph, group_, survey)) {
   launch_.usesFlatPointers = survey.usesFlatPointers;
   const bool aperturesInQueue = subject.target.codeObjectVersion < 5;
   if (survey.castsAddressSpaces && subject.target.generation < Generation::Gfx9 &&
@@ -246,6 +261,27 @@ void Surroundings::addArguments(llvm::ArrayRef<ArgumentBits> arguments) {
     words[6 + axis] = zext(group_.size()[axis], 32);
   launch_.segments.push_back({launch_.kernargPointer, std::move(words)});
   group_.finish(launch_);
+}
+
+void Surroundings::matchInitialExec(std::vector<Described>& arguments) {
+  constexpr unsigned countBits = 7;
+  if (survey_.setsExec.empty())
+    return;
+  const llvm::CallBase& call = *survey_.setsExec[0];
+  const std::optional<uint64_t> lanes = constantInitialExec(survey_, graph_.waveSize());
+  if (survey_.setsExec.size() > 1 || call.getParent() != &subject_.source.getEntryBlock() || lanes == 0U)
+    throw Unsupported("llvm.amdgcn.init.exec other than once, in the first block, for some lanes");
+  const Term exec = launch_.exec;
+  launch_.precondition =
+      launch_.precondition & (lanes ? eq(exec, int64_t(*lanes)) : eq(exec & (exec + 1), 0));
+  if (lanes)
+    return;
+  const auto* input = llvm::dyn_cast<llvm::Argument>(call.getArgOperand(0));
+  const uint64_t low = llvm::cast<llvm::ConstantInt>(call.getArgOperand(1))->getZExtValue();
+  if (!input || !input->hasInRegAttr() || low + countBits > 32)
+    throw Unsupported("llvm.amdgcn.init.exec.from.input of other than a field of an inreg argument");
+  Term& word = arguments[input->getArgNo()].elements[0];
+  word = insert(word, low, trunc(popcount(exec), countBits));
 }
 
 void Surroundings::addKnowledge(llvm::ArrayRef<Described> arguments) {

@@ -16,6 +16,8 @@ public:
 
   /// Lays out those arguments that travel in memory.
   void addArguments(llvm::ArrayRef<ArgumentBits> arguments);
+  /// Makes EXEC the one that llvm.amdgcn.init.exec sets, by a precondition and the argument that it reads.
+  void matchInitialExec(std::vector<Described>& arguments);
   /// Narrows the inputs to what the user has said of them.
   void addKnowledge(llvm::ArrayRef<Described> arguments);
 

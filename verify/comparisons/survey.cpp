@@ -56,6 +56,9 @@ private:
     const llvm::StringRef name = call.getCalledFunction()->getName();
     survey_.traps |=
         call.getFunction() == root_ && (id == llvm::Intrinsic::trap || id == llvm::Intrinsic::ubsantrap);
+    survey_.kills |= id == llvm::Intrinsic::amdgcn_kill || id == llvm::Intrinsic::amdgcn_wqm_demote;
+    if (id == llvm::Intrinsic::amdgcn_init_exec || id == llvm::Intrinsic::amdgcn_init_exec_from_input)
+      survey_.setsExec.push_back(&call);
     const auto* constrained = llvm::dyn_cast<llvm::ConstrainedFPIntrinsic>(&call);
     survey_.inheritsRounding |=
         root_->hasFnAttribute(llvm::Attribute::StrictFP) &&

@@ -4,6 +4,7 @@
 #include <vector>
 
 namespace llvm {
+class CallBase;
 class Function;
 class GlobalValue;
 } // namespace llvm
@@ -20,7 +21,9 @@ struct Survey {
   bool hasAllocas = false;
   bool readsRuntimeData = false; ///< The dispatch packet, the queue or the implicit arguments.
   bool changesMode = false;
-  bool traps = false; ///< In the function itself.
+  bool traps = false;                          ///< In the function itself.
+  bool kills = false;                          ///< It kills or demotes lanes.
+  std::vector<const llvm::CallBase*> setsExec; ///< Its calls of the two forms of llvm.amdgcn.init.exec.
   /// It is strictfp, and reads or sets MODE or rounds by it. So its caller may have set any rounding.
   bool inheritsRounding = false;
   /// How many registers its calls of llvm.amdgcn.writelane may change in inactive lanes, and in which.

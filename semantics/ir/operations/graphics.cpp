@@ -1,6 +1,7 @@
 #include "codegen/target/release.h"
-#include "semantics/ir/operation.h"
+#include "semantics/ir/host.h"
 #include "semantics/state/fixed_function.h"
+#include "semantics/state/typed_buffer.h"
 #include "support/errors.h"
 
 #include <algorithm>
@@ -25,6 +26,18 @@ Elements exportValues(const Operation& op) {
   const bool validMask = op.immediate(3 + values) != 0 && op.context.target.generation < Generation::Gfx11;
   request.write(statusChannel, op.context.graph.constant(32, (op.immediate(2 + values) & 1) |
                                                                  unsigned(validMask) << 1 | op.variant << 2));
+  return {};
+}
+
+/// Only the messages of the geometry pipeline, which change nothing in the wave.
+Elements sendMessage(const Operation& op) {
+  const uint64_t message = op.immediate(0), kind = message & 15;
+  const bool isOld = op.context.target.generation < Generation::Gfx11;
+  if (message > 0x3ff || (message != 9 && !(isOld && (kind == 2 || kind == 3))))
+    throw Unsupported("llvm.amdgcn.s.sendmsg other than for geometry");
+  op.context.effects.assume("messages-by-lane");
+  const Element payload = asUniform(op.context, op.scalar(1));
+  requestOf(op, "message").with(message).madeOnce(Rigour::Volatile).write(0, payload.bits, payload.poison);
   return {};
 }
 
@@ -69,6 +82,43 @@ Elements loadFormat(const Operation& op) {
 Elements storeFormat(const Operation& op) {
   const unsigned count = std::min<size_t>(op.operands[0].elements.size(), 4);
   writeChannels(formatRequest(op, 1), channelsOf((1U << count) - 1, false), op.operands[0]);
+  return {};
+}
+
+/// The same operands, and then the format and the policy.
+TypedAccess typedAccess(const Operation& op, size_t first, size_t channels) {
+  const auto operand = [&](size_t index) { return op.context.require(op.packed(first + index)); };
+  const Generation generation = op.context.target.generation;
+  const uint64_t format = op.immediate(first + 3 + op.variant), policy = op.immediate(first + 4 + op.variant);
+  if ((policy >> (generation >= Generation::Gfx12 ? 6 : 3) & 1) != 0)
+    throw Unsupported("swizzled buffer access");
+  if (format > 127 || channels > 4)
+    throw Unsupported("typed buffer access with a format or data that no instruction has");
+  return {op.context.effects,
+          {.generation = unsigned(generation),
+           .descriptor = operand(0),
+           .index = op.variant == 1 ? operand(1) : Term(),
+           .offset = operand(1 + op.variant),
+           .scalarOffset = operand(2 + op.variant),
+           .guard = op.context.guard},
+          unsigned(format),
+          unsigned(channels)};
+}
+
+Elements loadTyped(const Operation& op) {
+  const TypedAccess access = typedAccess(op, 0, op.results.size());
+  Elements results;
+  for (const auto [channel, type] : llvm::enumerate(op.results))
+    results.push_back(op.context.defined(access.read(channel, channelWidth(type))));
+  return results;
+}
+
+Elements storeTyped(const Operation& op) {
+  const Operand& data = op.operands[0];
+  channelWidth(data.type);
+  const TypedAccess access = typedAccess(op, 1, data.elements.size());
+  for (const auto [channel, element] : llvm::enumerate(data.elements))
+    access.write(channel, element.bits, element.poison);
   return {};
 }
 
@@ -165,6 +215,12 @@ Elements readSamples(const Operation& op) {
   return results;
 }
 
+/// A sample that is made for its effect alone is compared as a write of its channel mask.
+Elements touchImage(const Operation& op) {
+  imageRequest(op, 1).write(statusChannel, op.context.graph.constant(32, op.immediate(0)));
+  return {};
+}
+
 Elements writeImage(const Operation& op) {
   writeChannels(imageRequest(op, 2), channelsOf(op.immediate(1), false), op.operands[0]);
   return {};
@@ -192,6 +248,9 @@ void addImages(OperationTable& table) {
     for (const ImageKind& kind : imageKinds()) {
       if (name == "load" && kind.name.ends_with("msaa"))
         table.whole("llvm.amdgcn.image.msaa.load." + std::string(kind.name), readSamples, variant);
+      if (name.starts_with("sample") && !kind.name.ends_with("msaa"))
+        table.whole("llvm.amdgcn.image." + name + "." + std::string(kind.name) + ".nortn", touchImage,
+                    variant);
       table.whole(("llvm.amdgcn.image." + name).append(".").append(kind.name), meaning, variant++);
     }
   }
@@ -203,10 +262,13 @@ void addGraphicsOperations(OperationTable& table) {
   table.family("Exports, images and formats (operands only)");
   table.whole("llvm.amdgcn.exp", exportValues);
   table.whole("llvm.amdgcn.exp.compr", exportValues, 1);
+  table.whole("llvm.amdgcn.s.sendmsg", sendMessage);
   for (const std::string_view form : {"raw", "raw.ptr", "struct", "struct.ptr"}) {
     const std::string prefix = "llvm.amdgcn." + std::string(form);
     table.whole(prefix + ".buffer.load.format", loadFormat, form.starts_with("struct"));
     table.whole(prefix + ".buffer.store.format", storeFormat, form.starts_with("struct"));
+    table.whole(prefix + ".tbuffer.load", loadTyped, form.starts_with("struct"));
+    table.whole(prefix + ".tbuffer.store", storeTyped, form.starts_with("struct"));
   }
   addImages(table);
 }

@@ -1,7 +1,11 @@
 #include "semantics/ir/memory.h"
 
+#include "semantics/ir/host.h"
+
 #include "semantics/state/flow.h"
 #include "support/errors.h"
+
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace wavecheck::ir {
 namespace {
@@ -167,6 +171,21 @@ Elements lifetimeMarker(const Operation& op) {
   return {};
 }
 
+/// The first lane moves a counter by the number of lanes, and all get its old value.
+template <int direction>
+Elements countLanes(const Operation& op) {
+  Context& context = op.context;
+  Place counter = placeOf(op.operands[0]);
+  counter.pointer = asUniform(context, counter.pointer);
+  counter.facts.alignment = 4;
+  counter.isVolatile = op.immediate(1) != 0;
+  const Term exec = ballot(context.guard), count = zext(popcount(exec), 32);
+  const llvm::SaveAndRestore guard(context.guard,
+                                   context.guard & eq(laneId(context.graph), zext(trailingZeros(exec), 32)));
+  const Term old = atomic(context, counter, 32, [&](Term now) { return now + count * direction; });
+  return {context.defined(readFirstLane(old, exec))};
+}
+
 } // namespace
 
 void addMemoryOperations(OperationTable& table) {
@@ -193,6 +212,8 @@ void addMemoryOperations(OperationTable& table) {
   table.whole("llvm.lifetime.end", lifetimeMarker);
   for (unsigned index = 0; index < atomicIntrinsics.size(); ++index)
     table.whole(std::string("llvm.amdgcn.") + atomicIntrinsics.at(index).first, atomicIntrinsic, index);
+  table.whole("llvm.amdgcn.ds.append", countLanes<1>);
+  table.whole("llvm.amdgcn.ds.consume", countLanes<-1>);
 }
 
 } // namespace wavecheck::ir

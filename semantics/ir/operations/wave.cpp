@@ -229,6 +229,26 @@ Term setInactive(Site& s) {
   return result(s, choose(s.context.guard, s.element(0), s.element(1)));
 }
 
+/// Without an operating system, the sizes of the launch come before a kernel's arguments.
+Elements readLaunchSize(const Operation& op) {
+  const Launch& launch = op.context.launch;
+  if (op.context.target.os != OperatingSystem::None || !launch.kernargPointer)
+    return fromLaunch(op, {});
+  const Access word{Space::Global, launch.kernargPointer + 4 * int64_t{op.variant}, 4, op.context.guard};
+  return {op.context.defined(op.context.effects.load(word).bits)};
+}
+
+Elements staticLdsSize(const Operation& op) {
+  if (op.context.target.os != OperatingSystem::Hsa || !op.context.launch.kernargPointer)
+    throw Unsupported("llvm.amdgcn.groupstaticsize outside an amdhsa kernel");
+  return {op.context.defined(op.context.graph.constant(32, op.context.launch.staticLdsBytes))};
+}
+
+/// The frame gives these a meaning where it can: see lane_control.cpp.
+Elements controlLanes(const Operation& /*op*/) {
+  throw Unsupported("intrinsic that turns lanes on or off, outside a shader that is compared with its code");
+}
+
 void addLaunchValues(OperationTable& table) {
   for (unsigned axis = 0; axis < 3; ++axis) {
     table.whole(
@@ -239,7 +259,9 @@ void addLaunchValues(OperationTable& table) {
         std::string("llvm.amdgcn.workgroup.id.") + "xyz"[axis],
         [](const Operation& op) { return fromLaunch(op, op.context.launch.workGroupId.at(op.variant)); },
         axis);
+    table.whole(std::string("llvm.r600.read.local.size.") + "xyz"[axis], readLaunchSize, 6 + axis);
   }
+  table.whole("llvm.amdgcn.groupstaticsize", staticLdsSize);
   static constexpr std::array<std::pair<const char*, Term Launch::*>, 5> fields{
       {{"dispatch.ptr", &Launch::dispatchPointer},
        {"queue.ptr", &Launch::queuePointer},
@@ -261,6 +283,10 @@ void addWaveOperations(OperationTable& table) {
   table.family("The launch and other lanes");
   addLaunchValues(table);
   addRegisters(table);
+  table.whole("llvm.stacksave", readCompilersRegister);
+  table.whole("llvm.stackrestore", [](const Operation&) { return Elements(); });
+  for (const char* name : {"kill", "wqm.demote", "ps.live", "live.mask", "init.exec", "init.exec.from.input"})
+    table.whole(std::string("llvm.amdgcn.") + name, controlLanes);
   table.each("llvm.amdgcn.ballot", [](Site& s) { return laneMask(s, s.element(0)); });
   table.each("llvm.amdgcn.icmp", compareAcrossWave, 0);
   table.each("llvm.amdgcn.fcmp", compareAcrossWave, 1);
