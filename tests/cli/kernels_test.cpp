@@ -283,6 +283,12 @@ TEST_F(Kernels, ComparesWhatWorkItemsStoreInNoOrder) {
   }
 }
 
+TEST_F(Kernels, TriesTheMostNegativeSize) {
+  const Words input = {hipKernel("int* out, int n", "s[t] = t; sync(); if (t < n / 2) out[t] = s[63 - t];")};
+  EXPECT_THAT(withFault(input, "s_add_i32", "s_sub_i32", {"--json"}).column("verdict"),
+              ElementsAre("miscompile"));
+}
+
 TEST_F(Kernels, SaysWhenTheGivenCodeIsOfAnotherProgram) {
   const std::string source = hipKernel("int* out", "out[t] = t;");
   const Words empty = {source, "--asm=" + write("empty.s", "")};

@@ -7,9 +7,31 @@ namespace {
 
 using Kind = Filling::Kind;
 
-/// For each stretch of code: four classes of how often it ran, three of how many work-items did, whether with
-/// all lanes or with some, and along which axes the group's id was not zero, or was large.
-constexpr unsigned featuresPerStep = 13;
+constexpr unsigned featuresPerStep = 18;
+
+/// What a run shows of one stretch of code that it reached.
+std::array<bool, featuresPerStep> featuresOf(const GroupInput& input, const GroupRun::Reach& reach) {
+  // The vectoriser makes a copy of a loop for when its stride, often the launch's size, is 1.
+  const bool loopsAlone = input.items() == 1 && reach.times >= 3;
+  return {true,
+          reach.times >= 2,
+          reach.times >= 3,
+          reach.times >= 6,
+          reach.fully,
+          reach.partly,
+          reach.lanes > 64,
+          reach.lanes > 200,
+          reach.lanes > 400,
+          reach.lanes > 600,
+          input.id[0] != 0,
+          input.id[1] != 0,
+          input.id[2] != 0,
+          std::ranges::max(input.id) > 255,
+          input.id[0] > UINT16_MAX,
+          loopsAlone,
+          loopsAlone && reach.times >= 20,
+          loopsAlone && input.groups[0] == 1};
+}
 
 void assign(llvm::APInt& scalar, uint64_t bits) {
   scalar = llvm::APInt(64, bits).sextOrTrunc(scalar.getBitWidth());
@@ -20,6 +42,14 @@ void assign(llvm::APInt& scalar, uint64_t bits) {
 uint32_t Breeder::smallConstant() {
   const auto constant = int64_t(uses_.constants[random_.below(uses_.constants.size())]);
   return constant != 0 && constant >= -4096 && constant <= 4096 ? std::abs(constant) : 16;
+}
+
+std::optional<size_t> Breeder::anyCount() {
+  std::optional<size_t> chosen;
+  for (size_t index = 0, seen = 0; index < uses_.scalars.size(); ++index)
+    if (isCount(index) && random_.oneIn(++seen))
+      chosen = index;
+  return chosen;
 }
 
 void Breeder::drawSize(GroupInput& input) {
@@ -129,9 +159,17 @@ void Breeder::alias(GroupInput& input, size_t pair, int elements) const {
          usualPointer(other) + elements * int64_t{uses_.scalars[written].use.mostAlignment});
 }
 
-GroupInput Breeder::aliased(size_t pair) {
+size_t Breeder::corners() const { return 2 * uses_.mayAlias.size() + uses_.scalars.size(); }
+
+std::optional<GroupInput> Breeder::corner(size_t number) {
   GroupInput input = rareInput();
-  alias(input, pair, 0);
+  const size_t pairs = uses_.mayAlias.size();
+  if (number < 2 * pairs)
+    alias(input, number % pairs, 0);
+  else if (const size_t index = number - 2 * pairs; isCount(index))
+    input.scalars[index] = llvm::APInt::getSignedMinValue(input.scalars[index].getBitWidth());
+  else
+    return std::nullopt;
   obeyUser(input);
   return reseeded(std::move(input));
 }
@@ -231,7 +269,9 @@ GroupInput Breeder::fresh() {
 /// only there.
 void Breeder::enlarge(GroupInput& input) {
   const unsigned axis = uses_.readsGroupId[1] && random_.oneIn(3) ? 1 : 0;
-  const uint32_t factor = 2 + random_.below(1U << (4 + random_.below(axis == 0 ? 15 : 10)));
+  const unsigned bits =
+      axis == 0 && random_.oneIn(3) ? 18 + random_.below(4) : 4 + random_.below(axis == 0 ? 15 : 10);
+  const uint32_t factor = 2 + random_.below(1U << bits);
   const uint64_t id = uint64_t{input.id[axis] + 1} * factor - 1 - random_.below(2);
   const GroupLaunch& group = *launch_.group;
   if (group.groups || id + 1 >= group.mostGroups[axis] ||
@@ -239,8 +279,10 @@ void Breeder::enlarge(GroupInput& input) {
     return;
   input.id[axis] = id;
   input.groups[axis] = id + oneOf({1, 2});
+  // Where the launch's size is a product of sizes, only one of them may grow.
+  const std::optional<size_t> only = random_.oneIn(2) ? anyCount() : std::nullopt;
   for (size_t index = 0; index < input.scalars.size(); ++index)
-    if (isCount(index) && random_.oneIn(2))
+    if (only ? index == *only : isCount(index) && random_.oneIn(2))
       input.scalars[index] *= factor;
 }
 
@@ -261,7 +303,9 @@ void Breeder::growCounts(GroupInput& input) {
 }
 
 void Breeder::mutate(GroupInput& input) {
-  const unsigned choice = random_.below(15);
+  const unsigned choice = random_.below(launch_.group->size || launch_.group->leastItems > 1 ? 15 : 16);
+  if (choice == 15)
+    return input.size.fill(1);
   if (choice == 14)
     return growCounts(input);
   if (choice == 13)
@@ -274,7 +318,14 @@ void Breeder::mutate(GroupInput& input) {
     return drawPlace(input, uses_.readsGroupId[1] ? random_.below(uses_.readsGroupId[2] ? 3 : 2) : 0);
   if (choice <= 5 && !input.fillings.empty()) {
     const size_t index = random_.below(input.fillings.size());
-    input.fillings[index] = drawFilling(uses_.readers[index].use);
+    const NumberUse& use = uses_.readers[index].use;
+    input.fillings[index] = drawFilling(use);
+    // Indices in memory are often checked against a size.
+    if (const std::optional<size_t> size = anyCount();
+        size && use.steers && !use.isPointer() && !use.format && random_.oneIn(3))
+      input.fillings[index] = {oneOf({Kind::Below, Kind::Signed}),
+                               {},
+                               uint32_t(input.scalars[*size].getLimitedValue(1 << 20) + 1)};
     return;
   }
   if (input.scalars.empty())
@@ -368,13 +419,7 @@ bool Breeder::keep(const GroupInput& input, llvm::ArrayRef<GroupRun::Reach> reac
   for (size_t step = 0; step <= reaches.size(); ++step) {
     // The last stands for the lines that always run.
     const GroupRun::Reach reach = step < reaches.size() ? reaches[step] : GroupRun::Reach{.times = 1};
-    const std::array<bool, featuresPerStep> shown{reach.times >= 1, reach.times >= 2,
-                                                  reach.times >= 3, reach.times >= 6,
-                                                  reach.fully,      reach.partly,
-                                                  input.id[0] != 0, input.id[1] != 0,
-                                                  input.id[2] != 0, std::ranges::max(input.id) > 255,
-                                                  reach.lanes > 64, reach.lanes > 200,
-                                                  reach.lanes > 600};
+    const std::array<bool, featuresPerStep> shown = featuresOf(input, reach);
     for (size_t index = 0; index < featuresPerStep && reach.times > 0; ++index) {
       Feature& feature = features_[featuresPerStep * step + index];
       if (!shown[index])

@@ -19,8 +19,10 @@ public:
   void shrink(GroupInput input);
   /// The same input with other contents in memory.
   GroupInput reseeded(GroupInput input);
-  /// An input that was kept, with one buffer for a pair of KernelUses::mayAlias. There must be one.
-  GroupInput aliased(size_t pair);
+  /// Inputs that a short search would mostly miss: a kept one in which two pointers share a buffer, or a size
+  /// is the most negative. Some input must have been kept, and not every number below `corners` gives one.
+  size_t corners() const;
+  std::optional<GroupInput> corner(size_t number);
   /// Where a pointer argument points when it is as aligned as an allocation, and has a buffer of its own.
   uint64_t usualPointer(size_t index) const;
 
@@ -47,6 +49,7 @@ private:
   Filling drawFilling(const NumberUse& use);
   Filling drawFloats(Format format);
   uint32_t smallConstant();
+  std::optional<size_t> anyCount();
   bool isCount(size_t index) const { return uses_.scalars[index].use.isCount(); }
 
   template <typename Number>

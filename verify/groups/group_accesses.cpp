@@ -83,7 +83,8 @@ void GroupRun::initialise(Wave& wave, const Step& step, const Piece& piece, uint
   } else if (isShared(piece.address) && uint32_t(piece.address) >= plan_.launch.group->ldsEnd) {
     // Hardware gives zeros beyond a group's LDS.
   } else if (side_ == Side::Target || step.surelyOwn) {
-    contents = input_->seed == 0 ? 0 : Random(input_->seed ^ piece.address)();
+    // Random bits may lead out of the model, where zeros show what a stray load leads to.
+    contents = input_->seed % 4 == 0 ? 0 : Random(input_->seed ^ piece.address)();
   } else {
     const unsigned size = elementBytesOf(step.access), reader = uses_.readerOfStep[&step - steps_->data()];
     for (unsigned byte = 0; byte < 4; byte += size) {

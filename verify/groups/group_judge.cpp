@@ -88,12 +88,13 @@ GroupJudgement GroupJudge::compare(const GroupInput& input, uint64_t mostWork) {
     return judgement;
   }
   judgement.ending = runTarget();
-  // A runaway loop may well leave the model before it is stopped.
-  if (judgement.ending.kind == Ended::Unmodelled && run_.work - before < 8 * sourceWork_) {
+  judgement.discrepancies = findDiscrepancies(run_, judgement.ending);
+  // What it did wrong before it left the model still counts. A runaway loop may well leave it too.
+  if (judgement.ending.kind == Ended::Unmodelled && judgement.discrepancies.empty() &&
+      run_.work - before < 8 * sourceWork_) {
     judgement.kind = Kind::Skipped;
     return judgement;
   }
-  judgement.discrepancies = findDiscrepancies(run_, judgement.ending);
   if (isPatient_ && judgement.discrepancies.empty() && judgement.ending.kind == Ended::TooSlow &&
       !run_.memory().isFull())
     judgement.discrepancies.push_back({.kind = Discrepancy::Kind::Runaway,

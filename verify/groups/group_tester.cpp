@@ -129,15 +129,14 @@ void GroupTester::examine(const GroupInput& input) {
   }
 }
 
-/// A short search would leave most pairs of pointers untried.
-void GroupTester::testAliases(uint64_t work, const Deadline& deadline) {
-  constexpr size_t tries = 2, mostRuns = 32;
-  const size_t pairs = uses_.mayAlias.size();
+void GroupTester::testCorners(uint64_t work, const Deadline& deadline) {
+  constexpr size_t mostRuns = 64;
   const uint64_t limit = judge_.run().work + work;
-  for (size_t run = 0; run < std::min(tries * pairs, mostRuns) && !foundMiscompile() &&
-                       judge_.run().work < limit && !deadline.passed();
-       ++run)
-    examine(breeder_.aliased(run % pairs));
+  for (size_t number = 0; number < std::min(breeder_.corners(), mostRuns) && !foundMiscompile() &&
+                          judge_.run().work < limit && !deadline.passed();
+       ++number)
+    if (const std::optional<GroupInput> input = breeder_.corner(number))
+      examine(*input);
 }
 
 void GroupTester::test(const Effort& effort, const Deadline& deadline) {
@@ -164,7 +163,7 @@ void GroupTester::test(const Effort& effort, const Deadline& deadline) {
     slowRuns += judge_.run().work - before >= workOfRun_ ? 1 : 0;
   }
   if (groups_ > 0)
-    testAliases(effort.work / 8, deadline);
+    testCorners(effort.work / 8, deadline);
 }
 
 bool GroupTester::agreesInOneOrder(const Deadline& deadline) {

@@ -36,7 +36,7 @@ public:
 
 private:
   void examine(const GroupInput& input);
-  void testAliases(uint64_t work, const Deadline& deadline);
+  void testCorners(uint64_t work, const Deadline& deadline);
   bool recurs(const GroupInput& input, const Discrepancy& exhibit);
   GroupInput simplify(GroupInput input, const Discrepancy& exhibit);
   void report(const GroupInput& input, const GroupJudgement& judgement);

@@ -109,7 +109,8 @@ bool mayExchangeInLds(const Recording& source, const Launch& launch) {
   if (!launch.group)
     return false;
   const auto variesByLane = [&](const Step& step) {
-    return step.access.address.perLane() || (step.writes() && step.lanes.term != launch.exec);
+    return step.access.address.perLane() ||
+           (step.writes() && given(launch.active(), step.access.guard).perLane());
   };
   std::vector<std::pair<const Step*, const llvm::Value*>> stores;
   for (unsigned pass = 0; pass < passesOver(source.steps); ++pass)
