@@ -226,6 +226,25 @@ TEST_F(Replays, TakeNumbersBitsAndVectors) {
   }
 }
 
+using Order = EndToEnd;
+
+TEST_F(Order, IsDoubtedWhereAnAccessPassesAnAcquireOrARelease) {
+  for (const std::string name : {"load-before-acquire", "store-after-lds-release"}) {
+    const std::string file = casePath("false-proofs/" + name);
+    const Words command = {"verify", "--json", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900", file};
+    EXPECT_THAT(wavecheck(command).column("verdict"), ElementsAre("proved"));
+    Finished wrong = wavecheck(command + Words{"--asm=" + file.substr(0, file.size() - 2) + "s"});
+    EXPECT_THAT(wrong.column("verdict"), ElementsAre("inconclusive"));
+    EXPECT_THAT(wrong.column("method"), ElementsAre("order"));
+  }
+}
+
+TEST_F(Replays, SwitchEveryLaneOnForAMatrix) {
+  const Words command = {"run", "--json", "-mcpu=gfx942", casePath("matrices/mfma-broadcasts-other-block"), "1", "2"};
+  EXPECT_THAT(wavecheck(command).column("verdict"), ElementsAre("tested"));
+  EXPECT_THAT(wavecheck(command + Words{"--set=exec=1"}).column("verdict"), ElementsAre("undefined"));
+}
+
 TEST_F(Replays, TakeAValueForEachLane) {
   Words command = {"run", "-mcpu=gfx900", casePath("miscompiles/divergent-shl-add-on-salu")};
   EXPECT_EQ(wavecheck(command + Words{"1", "3"}).code, 0);

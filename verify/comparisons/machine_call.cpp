@@ -326,8 +326,11 @@ MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects
   }
   if (!abi_.isEntryPoint())
     listPreserved(code, entry, exit.wave, leeway, returned.preserved);
-  if ((!abi_.isEntryPoint() || finish_.mustRunOffEnd) && !leeway.mode && exit.wave.mode() != entry.mode())
-    returned.preserved.push_back({"mode", entry.mode(), exit.wave.mode(), yes});
+  if (const Term mode = exit.wave.mode();
+      (!abi_.isEntryPoint() || finish_.mustRunOffEnd) && !leeway.mode && mode != entry.mode())
+    returned.preserved.push_back(
+        {"mode", entry.mode(),
+         abi_.isEntryPoint() ? mode.graph().doubt("epilog-needs-mode", mode, entry.mode()) : mode, yes});
   for (Outcome::Preserved& preserved : llvm::drop_begin(returned.preserved, firstRegister))
     preserved.where = preserved.where & ~exit.trapped;
   return returned;

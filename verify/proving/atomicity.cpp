@@ -29,15 +29,23 @@ bool isShared(const SymbolicAccess& access) {
          !access.access.invariant && !access.access.noAlias && access.access.space != Space::Private;
 }
 
+/// The code's LDS has a layout of its own, so any access there may be an atomic on an LDS variable.
+bool mayStandFor(const SymbolicAccess& made, const SymbolicAccess& wanted) {
+  if (made.kind != wanted.kind)
+    return false;
+  if (wanted.surelyOwn && wanted.access.space == Space::Local)
+    return (wanted.isAtomic || wanted.access.isVolatile) && made.access.space == Space::Local;
+  return isShared(wanted) && overlap(made, wanted);
+}
+
 /// Finds the accesses that the target makes on the wrong side of an acquire or a release.
 class OrderChecker {
 public:
   OrderChecker(const SymbolicEffects& source, const SymbolicEffects& target) : source_(source.accesses) {
     for (const SymbolicAccess& access : source_) {
       Twins& twins = twins_.emplace_back();
-      for (const SymbolicAccess& made :
-           isShared(access) ? llvm::ArrayRef(target.accesses) : llvm::ArrayRef<SymbolicAccess>())
-        if (made.kind == access.kind && overlap(made, access))
+      for (const SymbolicAccess& made : target.accesses)
+        if (mayStandFor(made, access))
           twins = {twins.first ? twins.first : &made, &made};
     }
   }
@@ -137,7 +145,9 @@ std::vector<Claim> claimsAmongLanes(Graph& graph, const SymbolicEffects& source,
   OrderChecker order(source, target);
   for (const SymbolicEffects::OrderPoint& point : source.orderPoints)
     order.check(point);
-  std::ranges::for_each(order.breaches, never);
+  for (const Term breach : order.breaches)
+    claims.push_back(
+        {.premise = breach, .expected = graph.boolean(false), .actual = graph.boolean(true), .isOfOrder = true});
   return claims;
 }
 

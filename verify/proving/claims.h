@@ -14,6 +14,7 @@ struct Claim {
   Term expected;
   Term actual;
   Lanes lanes = Lanes::Active;
+  bool isOfOrder = false; ///< Only another wave could see it fail, so no run does.
 };
 
 /// Claims that together say that the target refines the source, or nothing if the target's volatile accesses

@@ -284,7 +284,8 @@ private:
     Substitution substitute(
         graph_, [&](Term term, llvm::ArrayRef<Term>) { return term.is(Op::Var) ? value(term) : Term(); });
     for (Claim& claim : claims)
-      claim = {substitute(claim.premise), substitute(claim.expected), substitute(claim.actual), claim.lanes};
+      for (Term* term : {&claim.premise, &claim.expected, &claim.actual})
+        *term = substitute(*term);
     for (std::vector<Term>* terms : {&facts_, &source_.beyondBound, &target_.beyondBound})
       for (Term& term : *terms)
         term = substitute(term);
@@ -390,7 +391,7 @@ private:
       if (!loopsEnd)
         premise = premise & withinBound(translation, claim.lanes);
       const Claim normal{premise, translation(claim.expected, claim.lanes),
-                         translation(claim.actual, claim.lanes), claim.lanes};
+                         translation(claim.actual, claim.lanes), claim.lanes, claim.isOfOrder};
       if (const Term failure = premise & ne(normal.expected, normal.actual); !failure.isZero()) {
         open.push_back(normal);
         obligation.push_back(failure & translation.facts(claim.lanes).back());
@@ -406,6 +407,11 @@ private:
                                                    translation.facts(claim.lanes), deadline_);
       if (answer.status == Satisfiability::Unknown)
         return unproved(deadline_.passed() ? "the prover ran out of time" : "the prover could not decide");
+      if (answer.status == Satisfiability::Satisfiable && claim.isOfOrder)
+        return {{.verdict = Verdict::Inconclusive,
+                 .method = "order",
+                 .reason = "the code makes an access on the wrong side of an acquire or a release, which is "
+                           "wrong unless nothing needs that access"}};
       if (answer.status == Satisfiability::Satisfiable)
         return refuted(inTestedSurroundings(claim, answer.model, translation), translation);
     }

@@ -28,7 +28,7 @@ struct ProofOptions {
 };
 
 struct ProofAttempt {
-  /// Proved, Bounded or Undefined if that was shown; else Tested, with a reason.
+  /// Proved, Bounded or Undefined if that was shown; else Tested or Inconclusive, with a reason.
   Result result{.verdict = Verdict::Tested};
 
   bool wantsSolver = false;
