@@ -1,4 +1,5 @@
 #include "codegen/abi/abi_entry.h"
+#include "codegen/read/kernel_descriptor.h"
 
 #include "codegen/target/release.h"
 #include "support/errors.h"
@@ -142,7 +143,7 @@ void readProgramRegisters(Abi& abi, KernelSetup& setup, const Target& target, co
   for (unsigned axis = 0; axis < 3; ++axis)
     setup.workGroupId[axis] = (*second >> (7 + axis) & 1) != 0;
   abi.workItemDimensions = (*second >> 11 & 3) + 1;
-  abi.ldsBytes = (*second >> 15 & 0x1ff) * (target.generation == Generation::Gfx6 ? 256 : 512);
+  abi.ldsBytes = ldsBytesIn(*second, target);
 }
 
 KernelSetup kernelSetup(Abi& abi, const llvm::Function& function, const Target& target,

@@ -103,6 +103,8 @@ struct Placement {
   bool isHidden = false;
   /// Why its name may not lead to the bytes that follow its label, in words that can follow the name.
   std::string oddity;
+  /// Empty for a code object, of which only the alignment is read, since linking changes the rest.
+  std::string section;
 };
 
 struct Assembly {

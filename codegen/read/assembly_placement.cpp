@@ -1,5 +1,6 @@
 #include "codegen/read/assembly_placement.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -39,6 +40,7 @@ void PlacementReader::describeSection(const std::string& name, StringRef flags, 
                           flags.contains('w') != StringRef(section.flags).contains('w');
   if (!isNew)
     return;
+  section.name = name;
   section.flags = flags;
   section.isLoaded = flags.contains('a') || rest.contains("#alloc") ||
                      isKindOf(name, {".text", ".hsatext", ".data", ".rodata", ".bss"});
@@ -101,16 +103,19 @@ void PlacementReader::finish(Assembly& assembly) const {
     const auto data = assembly.data.find(name);
     const DataObject* object = data == assembly.data.end() ? nullptr : &data->second;
     const auto binding = exported_.find(name);
-    Placement& placement = assembly.placements[name] = {
-        label.alignment, binding == exported_.end() || !binding->second,
-        weak_.contains(name) || StringRef(label.place.first->flags).contains('G'), hidden_.contains(name),
-        oddityOf(*label.place.first, object)};
+    Placement& placement = assembly.placements[name] = {label.alignment,
+                                                        binding == exported_.end() || !binding->second,
+                                                        weak_.contains(name) ||
+                                                            StringRef(label.place.first->flags).contains('G'),
+                                                        hidden_.contains(name),
+                                                        oddityOf(*label.place.first, object),
+                                                        label.place.first->name};
     if (const auto size = sizes_.find(name);
         object && size != sizes_.end() && size->second < object->bytes.size())
       placement.oddity = "has a `.size` that leaves some of its bytes out";
     if (repeated_.contains(name))
       placement.oddity = "is defined twice";
-    if (object && object->isWritable && !object->bytes.empty())
+    if (object && !object->bytes.empty())
       if (const auto [other, isNew] = variables.try_emplace(label.place, name); !isNew) {
         placement.oddity = "shares its bytes with " + other->second;
         assembly.placements[other->second].oddity = "shares its bytes with " + name;
@@ -118,7 +123,8 @@ void PlacementReader::finish(Assembly& assembly) const {
   }
   for (const std::string& name : commons_) {
     const bool isLocal = exported_.contains(name) && !exported_.at(name);
-    assembly.placements[name] = {.isLocal = isLocal, .isWeak = !isLocal, .isHidden = hidden_.contains(name)};
+    assembly.placements[name] = {
+        .isLocal = isLocal, .isWeak = !isLocal, .isHidden = hidden_.contains(name), .section = ".bss"};
   }
   // Instructions are read as if they named `f` where they name `f$local` or `.Lf$local`.
   for (const auto& [name, label] : labels_)

@@ -40,6 +40,7 @@ public:
 
 private:
   struct Section {
+    std::string name;
     std::string flags;
     bool changesFlags = false;
     bool isLoaded = true;

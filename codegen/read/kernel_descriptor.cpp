@@ -154,6 +154,21 @@ Settings readKernelDescriptor(std::string_view bytes, const Target& target) {
   return settings;
 }
 
+uint64_t ldsBytesIn(int64_t rsrc2, const Target& target) {
+  return uint64_t(rsrc2 >> 15 & 0x1ff) * (target.has("gfx950-insts")              ? 1280
+                                          : target.generation == Generation::Gfx6 ? 256
+                                                                                  : 512);
+}
+
+std::optional<uint64_t> ldsBytesForPal(const MachineFunction& function, const Target& target) {
+  const Settings& settings = function.settings;
+  if (settings.contains("pal.compute"))
+    return ldsBytesIn(settings.at("pal.rsrc2"), target);
+  if (settings.contains("pal.stage.cs") && settings.contains("pal.lds_size"))
+    return settings.at("pal.lds_size");
+  return std::nullopt;
+}
+
 Settings readKernelHeader(std::string_view bytes) {
   Settings settings;
   addFields(settings, bytes, headerFields);

@@ -29,6 +29,11 @@ Padding paddingBefore(const MachineFunction& function, size_t index);
 /// Whether the field of an `.amdhsa_*` directive can hold a value.
 bool fitsDescriptor(std::string_view directive, int64_t value);
 
+/// The bytes of LDS that a value of COMPUTE_PGM_RSRC2 asks for.
+uint64_t ldsBytesIn(int64_t rsrc2, const Target& target);
+/// What PAL's metadata gives a compute shader or a kernel, if it says.
+std::optional<uint64_t> ldsBytesForPal(const MachineFunction& function, const Target& target);
+
 /// An HSA kernel descriptor, as `.amdhsa_*` directives.
 Settings readKernelDescriptor(std::string_view bytes, const Target& target);
 

@@ -99,6 +99,8 @@ void addKernel(Settings& settings, const Item& kernel) {
   addNumbers(settings, "metadata", kernel);
   for (const auto [axis, size] : llvm::enumerate(kernel[".reqd_workgroup_size"].parts))
     settings["metadata.reqd_workgroup_size." + std::to_string(axis)] = size.number().value_or(0);
+  if (const std::string& kind = kernel[".kind"].text; !kind.empty())
+    settings["metadata.kind." + kind] = 1;
   unsigned declared = 0;
   for (const Item& argument : kernel[".args"].parts) {
     const std::string& kind = argument[".value_kind"].text;
@@ -107,6 +109,8 @@ void addKernel(Settings& settings, const Item& kernel) {
       settings["metadata." + name + field] = argument[field].number().value_or(0);
     if (kind == "dynamic_shared_pointer")
       settings["metadata." + name + ".is_lds"] = 1;
+    if (kind == "global_buffer" || kind == "by_value")
+      settings["metadata." + name + (kind == "by_value" ? ".is_value" : ".is_buffer")] = 1;
   }
 }
 
@@ -152,6 +156,7 @@ void addStage(Settings& settings, const Item& pipeline, const Stage& stage) {
   for (const auto& [name, number] : {std::pair("ps_input_ena", 0xa1b3), std::pair("ps_input_addr", 0xa1b4)})
     if (const auto inputs = stage.name == ".ps" ? pixelInputs(pipeline, name, number) : std::nullopt)
       settings[std::string("pal.") + name] = *inputs;
+  settings["pal.stage" + stage.name.str()] = 1;
   addNumbers(settings, "pal", pipeline[".hardware_stages"][stage.name]);
   const std::optional<int64_t> first = registerIn(pipeline, stage.rsrc1);
   if (!first)

@@ -44,6 +44,9 @@ void exportValues(Wave& wave, const Instruction& instruction) {
   const uint32_t flags =
       flagOf(instruction, "done") | flagOf(instruction, "vm") << 1 | flagOf(instruction, "compr") << 2;
   request.write(statusChannel, wave.graph().constant(32, flags));
+  // The hardware skips an export with no lane on only if it has neither flag.
+  if ((flags & 3) != 0)
+    wave.effects().unmodelledIf(wave.guard() & eq(wave.exec(), 0), "a last export with no lane on");
 }
 
 /// How the channels lie in the data registers.
@@ -84,10 +87,12 @@ struct DataRegisters {
       parts.push_back(zext(value, packed ? 16 : 32));
     if (packed && parts.size() % 2 == 1)
       parts.push_back(wave.graph().junk(16, Scope::Lane));
-    if (status)
-      parts.push_back(status);
-    if (parts.empty() || wordsFor(values.size()) + bool(status) > first.count)
+    if (parts.size() + bool(status) == 0 || wordsFor(values.size()) + bool(status) > first.count)
       throw Unsupported("image or format load whose registers do not match its channels");
+    // Only a failure is written, so the code must clear the register first.
+    if (status)
+      parts.push_back(status |
+                      wave.read(Register{first.file, first.index + unsigned(wordsFor(values.size()))}));
     Term value = join(parts);
     wave.write({first.file, first.index, value.width() / 32}, value);
   }

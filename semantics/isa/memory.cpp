@@ -3,6 +3,7 @@
 #include "codegen/target/alignment.h"
 #include "semantics/isa/tile_loads.h"
 #include "semantics/term/floats.h"
+#include "semantics/term/walk.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -280,11 +281,23 @@ Term applyAtomic(Wave& wave, MemoryPlace place, const Atomic& atomic, Term data)
     return atomicBuffer(wave.effects(), *buffer, update);
   Access& access = std::get<Access>(place);
   // RDNA 3 11.1.1. LLVM says the same of earlier processors.
-  if (access.space == Space::Flat && atomic.bytes == 8 && wave.launch().usesFlatPointers)
+  if (access.space == Space::Flat && atomic.bytes == 8 && mayBeInAperture(wave, access.address))
     wave.effects().faultIf(access.guard & eq(extract(access.address, 32, 32), wave.launch().privateAperture),
                            "a 64-bit flat atomic on private memory");
   const Term within = applyLdsLimit(wave, access);
   return ite(within, wave.effects().atomic(access, update), 0);
+}
+
+bool mayBeInAperture(const Wave& wave, Term address) {
+  const Launch& launch = wave.launch();
+  if (launch.usesFlatPointers)
+    return true;
+  // Before GFX9 nearly every access is flat, and code learns of the apertures only from the queue.
+  if (wave.generation() < gfx9 && !launch.queuePointer)
+    return false;
+  return std::ranges::any_of(variablesOf(address), [&](Term variable) {
+    return variable == launch.privateAperture || variable == launch.sharedAperture;
+  });
 }
 
 bool returnsOldValue(const Instruction& instruction) {

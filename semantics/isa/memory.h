@@ -60,6 +60,9 @@ Term applyAtomic(Wave& wave, MemoryPlace place, const Atomic& atomic, Term data)
 
 /// Whether an atomic instruction's modifiers ask for the old value.
 bool returnsOldValue(const Instruction& instruction);
+
+/// False if the source has no flat pointer, and the code did not make this address from an aperture.
+bool mayBeInAperture(const Wave& wave, Term address);
 /// Reads `data, address, descriptor, scalar offset`, but for the data and a 64-bit address.
 BufferAccess bufferOperands(const Wave& wave, const Instruction& instruction);
 

@@ -77,7 +77,7 @@ MemoryPlace flatPlace(Wave& wave, const Operand& vector, const Operand* /*scalar
   const Launch& launch = wave.launch();
   const Term base = wave.read(vector, OperandType::B64);
   const Access access = lanesAt(wave, Space::Flat, base + offset);
-  if (!launch.usesFlatPointers)
+  if (!mayBeInAperture(wave, base))
     return access;
   const Term high = extract(base, 32, 32);
   requireFlatScratch(wave, access.guard & eq(high, launch.privateAperture));

@@ -93,7 +93,7 @@ Access partOf(const BufferAccess& access, unsigned from, unsigned bytes) {
     address = address + zext(access.index * strideOf(access), 64);
   return {.address = address,
           .bytes = bytes,
-          .guard = access.guard & (plain | isInRange(access, offset, bytes)),
+          .guard = access.guard & isInRange(access, offset, bytes),
           .isVolatile = access.isVolatile,
           .invariant = access.invariant,
           .object = access.object,
@@ -109,7 +109,9 @@ Access partOf(const BufferAccess& access, unsigned from, unsigned bytes) {
 unsigned prepare(Effects& effects, const BufferAccess& access) {
   if (wrapsPointer(access).isOnes()) {
     effects.assume("48-bit-addresses");
-    return access.bytes;
+    const bool fits = access.offset.isConstant() && access.offset.value().isNonNegative() &&
+                      isInRange(access, access.offset, access.bytes).isOnes();
+    return fits ? access.bytes : 4;
   }
   if (!access.isScalar && (isSurelySwizzled(access) || bit(access.descriptor, addLaneIdBit).isOnes()))
     throw Unsupported("swizzled buffer");
@@ -134,7 +136,7 @@ Term isPlainBuffer(Term descriptor, unsigned generation) {
 }
 
 Term straddlesEnd(const BufferAccess& access, Term from, Term to) {
-  return ~wrapsPointer(access) & (isInRange(access, from, 1) ^ isInRange(access, to - 1, 1));
+  return isInRange(access, from, 1) ^ isInRange(access, to - 1, 1);
 }
 
 Term alignedForScalarLoad(Term offset, unsigned bytes) {
@@ -152,7 +154,7 @@ Bytes loadBuffer(Effects& effects, const BufferAccess& access) {
   for (unsigned from = 0; from < access.bytes; from += step) {
     const Access part = partOf(access, from, std::min(step, access.bytes - from));
     const Bytes loaded = effects.load(part);
-    Term inRange = wrapsPointer(access) | isInRange(access, access.offset + from, part.bytes);
+    Term inRange = isInRange(access, access.offset + from, part.bytes);
     bits.push_back(ite(inRange, loaded.bits, 0));
     poison.push_back(ite(inRange, loaded.poison, 0));
   }
@@ -179,7 +181,7 @@ Term atomicBuffer(Effects& effects, const BufferAccess& access, const std::funct
                                          isInRange(access, access.offset & -4, 4)),
                          "a narrow atomic in a buffer's last, partial word");
   Term old = effects.atomic(partOf(access, 0, access.bytes), update);
-  return ite(wrapsPointer(access) | isInRange(access, access.offset, access.bytes), old,
+  return ite(isInRange(access, access.offset, access.bytes), old,
              old.graph().doubt("atomic-out-of-range", old.like(0), old.like(1)));
 }
 

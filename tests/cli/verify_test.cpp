@@ -240,7 +240,8 @@ TEST_F(Order, IsDoubtedWhereAnAccessPassesAnAcquireOrARelease) {
 }
 
 TEST_F(Replays, SwitchEveryLaneOnForAMatrix) {
-  const Words command = {"run", "--json", "-mcpu=gfx942", casePath("matrices/mfma-broadcasts-other-block"), "1", "2"};
+  const Words command = {"run", "--json", "-mcpu=gfx942", casePath("matrices/mfma-broadcasts-other-block"),
+                         "1",   "2"};
   EXPECT_THAT(wavecheck(command).column("verdict"), ElementsAre("tested"));
   EXPECT_THAT(wavecheck(command + Words{"--set=exec=1"}).column("verdict"), ElementsAre("undefined"));
 }

@@ -324,6 +324,8 @@ MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects
     returned.preserved.push_back(
         {"exec", launch_.exec, (leeway.kills ? exec | launch_.exec : exec) & ~helpers, yes});
   }
+  if (!abi_.isEntryPoint() && leeway.writtenLanes == ~uint64_t{0})
+    effects.assume("one-lane-written");
   if (!abi_.isEntryPoint())
     listPreserved(code, entry, exit.wave, leeway, returned.preserved);
   if (const Term mode = exit.wave.mode();

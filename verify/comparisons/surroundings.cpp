@@ -1,5 +1,6 @@
 #include "verify/comparisons/surroundings.h"
 
+#include "codegen/read/kernel_descriptor.h"
 #include "support/errors.h"
 #include "verify/comparisons/emitted_data.h"
 #include "verify/comparisons/given_inputs.h"
@@ -129,6 +130,8 @@ Launch launchOf(Graph& graph, const WorkGroup& group, const Survey& survey) {
   return group.plainLaunch();
 }
 
+constexpr size_t implicitWords = 64;
+
 } // namespace
 
 Surroundings::Surroundings(Graph& graph, const Subject& subject, const Abi& abi, const Survey& survey,
@@ -228,7 +231,7 @@ void Surroundings::addRuntimeData() {
 }
 
 std::vector<Term> Surroundings::implicitArguments() {
-  std::vector<Term> words = unknownWords("implicit", 64);
+  std::vector<Term> words = unknownWords("implicit", implicitWords);
   const bool isOld = subject_.target.codeObjectVersion < 5;
   for (unsigned word = 0; word < 6; ++word)
     group_.describe(words[(isOld ? 0 : 10) + word], Field::Zero);
@@ -256,7 +259,11 @@ void Surroundings::addArguments(llvm::ArrayRef<ArgumentBits> arguments) {
     return;
   std::vector<Term> words =
       wordsInMemory(graph_, abi_, arguments, AbiWord::Kind::Kernarg, abi_.implicitArgOffset / 4);
-  llvm::append_range(words, group_.size()[0] ? implicitArguments() : unknownWords("implicit", wordsOfSlack));
+  // The runtime fills in nothing for a kernel that declines them.
+  llvm::append_range(words, !group_.size()[0] ? unknownWords("implicit", wordsOfSlack)
+                            : subject_.source.hasFnAttribute("amdgpu-no-implicitarg-ptr")
+                                ? unknownWords("implicit", implicitWords)
+                                : implicitArguments());
   for (unsigned axis = 0; axis < 3 && group_.size()[0] && subject_.target.os == OperatingSystem::None; ++axis)
     words[6 + axis] = zext(group_.size()[axis], 32);
   launch_.segments.push_back({launch_.kernargPointer, std::move(words)});
@@ -366,6 +373,8 @@ void Surroundings::layOutLds(const MachineCode& code) {
       bytes += global->getAddressSpace() == ldsSpace ? ldsBytesOf(*global) : 0;
     if (survey_.hasAllocas && abi_.convention == Convention::Kernel)
       bytes = ldsCapacity;
+    if (const MachineFunction* function = subject_.assembly.find(subject_.source.getName()))
+      bytes = std::min(bytes, ldsBytesForPal(*function, subject_.target).value_or(bytes));
   }
   // The linker places what is left as a symbol.
   for (const std::string& name : code.symbols()) {

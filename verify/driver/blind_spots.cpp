@@ -45,6 +45,17 @@ bool hasInlineAssembly(const llvm::Function& source, const Survey& survey) {
   return isIn(&source) || llvm::any_of(survey.globals, isIn);
 }
 
+/// For each instruction, whether only a trap leads to it. On GFX11, LLVM does the handler's work there.
+std::vector<bool> afterTraps(const MachineFunction& code) {
+  std::vector<bool> isLabelled(code.instructions.size() + 1), isDead(code.instructions.size());
+  for (const auto& label : code.labels)
+    isLabelled[label.second] = true;
+  for (size_t index = 1; index < isDead.size(); ++index)
+    isDead[index] = !isLabelled[index] &&
+                    (isDead[index - 1] || branchingOf(code.instructions[index - 1]) == Branching::Trap);
+  return isDead;
+}
+
 void refuseUnmodelled(const Instruction& instruction, const Target& target, const Survey& survey) {
   if (!survey.changesMode && mayEnableTraps(instruction))
     throw Unsupported("a write to the bits of MODE that enable traps");
@@ -56,17 +67,26 @@ void refuseUnmodelled(const Instruction& instruction, const Target& target, cons
       throw Unsupported("a write to a register of the trap handler or to XNACK_MASK");
 }
 
-/// A code object says less of this, since linking changes it.
-void refuseBinding(const llvm::GlobalValue& global, const Placement& placement) {
+/// Assembly without a target is a fragment, which need not export its functions.
+void refuseBinding(const llvm::GlobalValue& global, const Placement& placement, bool isWholeFile) {
   const std::string name = global.getName().str();
-  if (global.isDeclarationForLinker())
+  if (placement.section.empty())
     return;
+  if (global.isDeclarationForLinker())
+    throw Unsupported(name + " is defined here, which the source leaves to another module");
+  if (global.hasLocalLinkage() && !placement.isLocal)
+    throw Unsupported(name + " is visible to other modules, which the source does not allow");
+  if (global.isWeakForLinker() && !placement.isWeak && !placement.isLocal)
+    throw Unsupported("the linker cannot replace " + name + ", as the source asks");
+  if (global.hasSection() && placement.section != global.getSection())
+    throw Unsupported(name + " is not in the section that the source names");
   if (placement.isWeak && !global.isWeakForLinker() && !global.hasComdat())
     throw Unsupported("the linker may replace " + name + ", which the source does not allow");
   const auto* function = llvm::dyn_cast<llvm::Function>(&global);
   const bool isNamedByHost = !function || !llvm::isCallableCC(function->getCallingConv());
-  if (isNamedByHost && !global.hasLocalLinkage() &&
-      ((placement.isLocal && !function) || (placement.isHidden && !global.hasHiddenVisibility())))
+  const bool isLocal = placement.isLocal && (!function || (isWholeFile && !isNamedByHost));
+  if (!global.hasLocalLinkage() &&
+      (isLocal || (isNamedByHost && placement.isHidden && !global.hasHiddenVisibility())))
     throw Unsupported(name + " is not visible to other modules or the host, as the source asks");
 }
 
@@ -80,8 +100,7 @@ void refuseUnlinkable(const Instruction& instruction, const Subject& subject) {
       continue;
     if (operand.relocation.starts_with("abs32")
             ? !global->isAbsoluteSymbolRef()
-            : operand.relocation.starts_with("rel32") && global->hasExternalWeakLinkage() &&
-                  global->hasDefaultVisibility())
+            : operand.relocation.starts_with("rel32") && !global->isDSOLocal())
       throw Unsupported("relocation " + operand.relocation + " of " + operand.name + " in a shared object");
   }
 }
@@ -95,7 +114,7 @@ void refuseMisplaced(const Subject& subject, const Reach& reach, const Survey& s
     const std::string name = (global->hasPrivateLinkage() ? ".L" : "") + global->getName().str();
     names.insert(name);
     if (const auto found = placements.find(name); found != placements.end())
-      refuseBinding(*global, found->second);
+      refuseBinding(*global, found->second, !subject.assembly.targetId.empty());
   }
   // An alias that gets this far is an unknown callee.
   for (const llvm::GlobalAlias& alias : subject.source.getParent()->aliases())
@@ -132,8 +151,10 @@ Result withBlindSpots(const Subject& subject, const MachineFunction& code, Resul
   refuseUnreadParts(subject, code);
   std::set<std::string> assumes(values.assumes.begin(), values.assumes.end());
   for (const MachineFunction* function : reach.functions) {
-    for (const Instruction& instruction : function->instructions) {
-      refuseUnmodelled(instruction, subject.target, survey);
+    const std::vector<bool> isDead = afterTraps(*function);
+    for (const auto [index, instruction] : llvm::enumerate(function->instructions)) {
+      if (!isDead[index])
+        refuseUnmodelled(instruction, subject.target, survey);
       refuseUnlinkable(instruction, subject);
       // The rules for hazards and registers pass over it, since its author answers for it.
       if (instruction.isInline && !hasInlineAssembly(subject.source, survey))

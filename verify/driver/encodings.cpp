@@ -87,6 +87,13 @@ std::string formOf(const Instruction& instruction) {
   return form;
 }
 
+/// The encoding holds only the first register of a matrix's or an image's data, whose length the model
+/// checks, and holds any number as an export's target.
+bool isAboutSpelling(llvm::StringRef refusal) {
+  return refusal.contains("register tuple size") || refusal.contains("image data size") ||
+         refusal.contains("invalid exp target");
+}
+
 } // namespace
 
 std::string findUnencodable(const MachineFunction& code, const Assembly& assembly, const Target& target) {
@@ -95,9 +102,7 @@ std::string findUnencodable(const MachineFunction& code, const Assembly& assembl
       return cite(instruction) + " cannot be encoded: " + cause;
   const InstructionEncoder::Answer answer = assemble(code, assembly, target);
   for (const auto& [line, message] : answer.refusals)
-    // The assembler forgets the register that `lwe` adds, and minds matrix operands that are longer than
-    // needed.
-    if (!code.instructions[line].modifier("lwe") && !llvm::StringRef(message).contains("register tuple size"))
+    if (!isAboutSpelling(message))
       return cite(code.instructions[line]) + " cannot be encoded: " + message;
   return answer.instructions.size() == code.instructions.size() ? findFarBranch(code, answer.instructions)
                                                                 : "";

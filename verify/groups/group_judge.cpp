@@ -20,7 +20,8 @@ constexpr double spreadFactor = 64;
 constexpr uint64_t runawayFactor = 256;
 constexpr uint64_t spareWork = 20'000'000;
 
-/// Where the machine code stores nothing, or an atomic changes nothing, what was there before stands for its value.
+/// Where the machine code stores nothing, or an atomic changes nothing, what was there before stands for its
+/// value.
 bool isFloat(const Discrepancy& each, const Seen& seen) {
   return each.format && (each.actual.written & ~seen.written) == 0 &&
          seen.written == llvm::maskTrailingOnes<uint64_t>(8 * each.bytes);

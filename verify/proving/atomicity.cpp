@@ -13,11 +13,6 @@ bool isPlainLoad(const SymbolicAccess& access) {
   return !access.isAtomic && access.kind == Kind::Load && !access.inSegment;
 }
 
-bool overlap(const SymbolicAccess& a, const SymbolicAccess& b) {
-  return sharesBase(a, b) && distance(a, b) < int64_t{a.access.bytes} &&
-         distance(b, a) < int64_t{b.access.bytes};
-}
-
 bool isAlsoLoaded(const SymbolicAccess& atomic, const SymbolicEffects& side) {
   return std::ranges::any_of(
       side.accesses, [&](const SymbolicAccess& load) { return isPlainLoad(load) && overlap(load, atomic); });
@@ -46,7 +41,7 @@ public:
       Twins& twins = twins_.emplace_back();
       for (const SymbolicAccess& made : target.accesses)
         if (mayStandFor(made, access))
-          twins = {twins.first ? twins.first : &made, &made};
+          twins.push_back(&made);
     }
   }
 
@@ -70,13 +65,25 @@ public:
   std::vector<Term> breaches;
 
 private:
-  /// The first and the last of the target's accesses that could stand for one of the source's.
-  using Twins = std::pair<const SymbolicAccess*, const SymbolicAccess*>;
+  /// The target's accesses that could stand for one of the source's, in their order.
+  using Twins = std::vector<const SymbolicAccess*>;
 
   void requireOrder(size_t earlier, size_t later) {
-    const SymbolicAccess *first = twins_[earlier].first, *last = twins_[later].second;
-    if (first && last && first > last)
-      breaches.push_back(source_[earlier].access.guard & source_[later].access.guard);
+    const Twins &firsts = twins_[earlier], &seconds = twins_[later];
+    if (firsts.empty() || seconds.empty() || firsts.back() <= seconds.front())
+      return;
+    const Term both = source_[earlier].access.guard & source_[later].access.guard;
+    Term anyFirst = both.like(0), anySecond = anyFirst, inOrder = anyFirst;
+    auto first = firsts.begin();
+    for (const SymbolicAccess* second : seconds) {
+      for (; first != firsts.end() && *first <= second; ++first)
+        anyFirst = anyFirst | (*first)->access.guard;
+      inOrder = inOrder | (anyFirst & second->access.guard);
+      anySecond = anySecond | second->access.guard;
+    }
+    for (; first != firsts.end(); ++first)
+      anyFirst = anyFirst | (*first)->access.guard;
+    breaches.push_back(both & anyFirst & anySecond & ~inOrder);
   }
 
   llvm::ArrayRef<SymbolicAccess> source_;
@@ -146,8 +153,10 @@ std::vector<Claim> claimsAmongLanes(Graph& graph, const SymbolicEffects& source,
   for (const SymbolicEffects::OrderPoint& point : source.orderPoints)
     order.check(point);
   for (const Term breach : order.breaches)
-    claims.push_back(
-        {.premise = breach, .expected = graph.boolean(false), .actual = graph.boolean(true), .isOfOrder = true});
+    claims.push_back({.premise = breach,
+                      .expected = graph.boolean(false),
+                      .actual = graph.boolean(true),
+                      .isOfOrder = true});
   return claims;
 }
 

@@ -17,14 +17,6 @@ Accesses visible(const SymbolicEffects& side, Kind kind) {
   return found;
 }
 
-bool holdsByteOf(const SymbolicAccess& whole, const SymbolicAccess& first) {
-  return sharesBase(whole, first) && uint64_t(distance(whole, first)) < whole.access.bytes;
-}
-
-bool overlap(const SymbolicAccess& a, const SymbolicAccess& b) {
-  return holdsByteOf(a, b) || holdsByteOf(b, a);
-}
-
 Term inAnyLane(Term condition) { return ne(ballot(condition), 0); }
 
 /// Stores from one base, with none between them that might overlap in an unknown way.
@@ -126,9 +118,12 @@ public:
         continue; // A stray LDS load gives zero, and harms nothing.
       if (load->access.guard.perLane() || load->access.address.perLane())
         neverInAnyLane(load->access.guard & ~load->own & ~active_);
-      for (unsigned i = 0; i < load->access.bytes; ++i)
+      for (unsigned i = 0; i < load->access.bytes; ++i) {
+        const SymbolicAccess byte = load->part(i, 1);
+        const bool mustBeTouched = promised && target_.isPromised(byte);
         never(load->access.guard & ~load->own &
-              ~covered(load->part(i, 1), promised ? touched : readable, true));
+              ~covered(byte, promised ? touched : readable, !mustBeTouched));
+      }
     }
   }
 
@@ -144,8 +139,27 @@ public:
       };
       if (std::ranges::none_of(sourceStores_, isPlainTwin))
         for (const SymbolicAccess* store : llvm::make_filter_range(targetStores_, isPlainTwin))
-          never(store->access.guard & ne(extract(store->flat, 32, 32), privateAperture_));
+          never(store->access.guard & ~isPrivate(*store));
     }
+  }
+
+  /// Other waves may read what an atomic leaves, though the final memory does not show it.
+  void overwrittenAtomics() {
+    const auto isOverwritten = [&](const SymbolicAccess* const& store) {
+      const llvm::ArrayRef later =
+          llvm::ArrayRef(sourceStores_).drop_front(&store - sourceStores_.data() + 1);
+      return store->isAtomic && std::ranges::any_of(later, [&](const SymbolicAccess* other) {
+               return sharesBase(*store, *other) ? overlap(*store, *other) : other->isAtomic;
+             });
+    };
+    if (std::ranges::none_of(sourceStores_, isOverwritten))
+      return;
+    for (const SymbolicAccess* made : targetStores_)
+      for (unsigned i = 0; made->isAtomic && i < made->access.bytes; ++i) {
+        const SymbolicAccess byte = made->part(i, 1);
+        never(made->access.guard & ~made->own & ne(byte.value.bits, extract(made->replaced, 8 * i, 8)) &
+              ~isWrittenBySource(byte));
+      }
   }
 
   /// No byte of a volatile access is accessed more often than in the source.
@@ -181,10 +195,12 @@ public:
           return access.isAtomic && access.kind == wanted.kind && holdsByteOf(access, wanted);
         };
         if (const auto made = std::find_if(start, target_.accesses.end(), isTwin);
-            made != target_.accesses.end())
+            made != target_.accesses.end()) {
+          never(wanted.access.guard & ~made->access.guard & ~isPrivate(wanted));
           start = made + 1;
-        else if (std::ranges::any_of(target_.accesses, isTwin))
+        } else if (std::ranges::any_of(target_.accesses, isTwin)) {
           return false;
+        }
         continue;
       }
       auto end = start;
@@ -225,31 +241,67 @@ private:
       never(condition, Claim::Lanes::Inactive);
   }
 
+  Term isPrivate(const SymbolicAccess& access) const {
+    return access.access.space == Space::Flat ? eq(extract(access.flat, 32, 32), privateAperture_)
+                                              : graph_.boolean(access.access.space == Space::Private);
+  }
+
+  /// Whether `made` is a load of a word, or an atomic, that is wider than the neighbour of `byte` that it
+  /// serves.
+  bool servesNeighbour(const SymbolicAccess& made, const SymbolicAccess& byte,
+                       const SymbolicAccess& neighbour) const {
+    const auto servesItAlone = [&](const SymbolicAccess& other) {
+      return other.kind == made.kind && holdsByteOf(other, neighbour) && !holdsByteOf(other, byte);
+    };
+    return (made.isAtomic || (made.kind == Kind::Load && made.access.bytes <= 4)) &&
+           neighbour.kind == made.kind && holdsByteOf(made, neighbour) && !holdsByteOf(neighbour, byte) &&
+           std::ranges::none_of(target_.accesses, servesItAlone);
+  }
+
   void compareCounts(const SymbolicAccess& byte) {
     const auto isAlike = [&](const SymbolicAccess& access) {
       return access.kind == byte.kind && holdsByteOf(access, byte);
     };
-    // A widened access that serves a neighbour covers this byte too.
-    const auto servesNeighbour = [&](const SymbolicAccess& made) {
-      return std::ranges::any_of(source_.accesses, [&](const SymbolicAccess& other) {
-        return other.kind == byte.kind && holdsByteOf(made, other) && !holdsByteOf(other, byte);
-      });
-    };
     const auto zero = graph_.constant(16, 0);
     Term made = zero, allowed = zero, required = zero;
     bool byWholeWave = false;
-    for (const SymbolicAccess& access : llvm::make_filter_range(target_.accesses, isAlike))
-      if (!servesNeighbour(access)) {
-        made = made + zext(access.access.guard, 16);
-        byWholeWave |= !access.access.guard.perLane();
-      }
-    for (const SymbolicAccess& access : llvm::make_filter_range(source_.accesses, isAlike)) {
+    std::set<const SymbolicAccess*> neighbours;
+    for (const SymbolicAccess& access : llvm::make_filter_range(target_.accesses, isAlike)) {
+      bool mayRetry = false;
+      for (const SymbolicAccess& neighbour : source_.accesses)
+        if (servesNeighbour(access, byte, neighbour)) {
+          mayRetry |= access.isAtomic;
+          if (!access.isAtomic)
+            neighbours.insert(&neighbour);
+        }
+      if (mayRetry)
+        continue;
+      made = made + zext(access.access.guard, 16);
+      byWholeWave |= !access.access.guard.perLane();
+    }
+    for (const SymbolicAccess& access : source_.accesses) {
+      if (!isAlike(access) && !neighbours.contains(&access))
+        continue;
       allowed = allowed + zext(byWholeWave ? inAnyLane(access.access.guard) : access.access.guard, 16);
       if (access.access.isVolatile && access.access.rigour == Rigour::Counted)
         required = required + zext(access.access.guard, 16);
     }
     never(ugt(made, allowed));
     never(ult(made, required));
+  }
+
+  /// The condition that some store of the source gives the byte this value.
+  Term isWrittenBySource(const SymbolicAccess& byte) const {
+    const bool hasTwin = std::ranges::any_of(
+        sourceStores_, [&](const SymbolicAccess* store) { return holdsByteOf(*store, byte); });
+    Term written = graph_.boolean(false);
+    for (const SymbolicAccess* store : sourceStores_)
+      for (unsigned i = 0; i < store->access.bytes; ++i)
+        if (const SymbolicAccess part = store->part(i, 1); !hasTwin || holdsByteOf(part, byte))
+          written =
+              written | (store->access.guard & (hasTwin ? graph_.boolean(true) : eq(part.flat, byte.flat)) &
+                         (part.value.poison | eq(part.value.bits, byte.value.bits)));
+    return written;
   }
 
   /// An atomic on a whole word may stand for one on a part of it, if it leaves the rest as it was.
@@ -360,6 +412,7 @@ std::optional<std::vector<Claim>> refinementClaims(const Launch& launch, Symboli
     return {};
   builder.volatileCounts();
   builder.atomicsStayAtomic();
+  builder.overwrittenAtomics();
   return std::move(builder.claims);
 }
 

@@ -46,6 +46,19 @@ int64_t distance(const SymbolicAccess& from, const SymbolicAccess& to) {
   return llvm::SignExtend64(uint64_t(to.at.offset) - uint64_t(from.at.offset), from.at.base.width());
 }
 
+bool holdsByteOf(const SymbolicAccess& whole, const SymbolicAccess& first) {
+  return sharesBase(whole, first) && uint64_t(distance(whole, first)) < whole.access.bytes;
+}
+
+bool overlap(const SymbolicAccess& a, const SymbolicAccess& b) {
+  return holdsByteOf(a, b) || holdsByteOf(b, a);
+}
+
+bool SymbolicEffects::isPromised(const SymbolicAccess& access) const {
+  const auto found = promises->promised_.find(access.at.base.id());
+  return found != promises->promised_.end() && found->second.covers(access);
+}
+
 void SymbolicEffects::Promise::extend(const SymbolicAccess& access) {
   int64_t start = access.at.offset, end = int64_t(uint64_t(start) + access.access.bytes);
   auto next = extents.upper_bound(start);

@@ -32,6 +32,9 @@ struct SymbolicAccess {
 /// Whether the two are a known number of bytes apart, which `distance` then gives.
 bool sharesBase(const SymbolicAccess& a, const SymbolicAccess& b);
 int64_t distance(const SymbolicAccess& from, const SymbolicAccess& to);
+/// Whether `whole` is known to hold the first byte of `first`.
+bool holdsByteOf(const SymbolicAccess& whole, const SymbolicAccess& first);
+bool overlap(const SymbolicAccess& a, const SymbolicAccess& b);
 
 /// One side as pure terms, for one lane whose memory no other lane writes. Loops are unrolled.
 class SymbolicEffects final : public SideEffects {
@@ -75,6 +78,8 @@ public:
   bool mayAlias(const SymbolicAccess& a, const SymbolicAccess& b) const;
   /// Whether a promise of the source has kept an access from this base apart from another.
   bool reliesOnPromise(const SymbolicAccess& access) const { return reliedOn_.contains(access.at.base.id()); }
+  /// Whether the source's promise about its base speaks of these bytes.
+  bool isPromised(const SymbolicAccess& access) const;
 
   void atInstruction(const llvm::Instruction& instruction) override;
   void dereferenceable(const Access& access) override;

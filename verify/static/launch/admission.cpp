@@ -7,6 +7,7 @@
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Function.h>
+#include <llvm/IR/Instruction.h>
 #include <llvm/IR/Module.h>
 
 namespace wavecheck::launch {
@@ -117,6 +118,40 @@ void checkPixelInputs(const EntryPoint& entry, const llvm::Function& source) {
                 "one value in both", {}, Verdict::Inconclusive);
 }
 
+bool readsHiddenArguments(const llvm::Function& source) {
+  const llvm::Function* reader = source.getParent()->getFunction("llvm.amdgcn.implicitarg.ptr");
+  if (!reader || source.hasFnAttribute("amdgpu-no-implicitarg-ptr") ||
+      source.hasFnAttribute("amdgpu-implicitarg-num-bytes"))
+    return false;
+  const auto functions = withCallees(source);
+  return llvm::any_of(reader->users(), [&](const llvm::User* user) {
+    const auto* call = llvm::dyn_cast<llvm::Instruction>(user);
+    return call && llvm::is_contained(functions, call->getFunction());
+  });
+}
+
+/// The runtime starts some kernels by itself, and PAL starts a shader at the stage under which it is listed.
+void checkRole(const EntryPoint& entry, const llvm::Function& source) {
+  using namespace llvm::CallingConv;
+  const Settings& settings = entry.code.function.settings;
+  for (const std::string kind : {"init", "fini"})
+    if (settings.contains("metadata.kernarg_segment_size") &&
+        settings.contains("metadata.kind." + kind) != source.hasFnAttribute("device-" + kind))
+      entry.fault(symbolRule,
+                  "the metadata and the source disagree on whether the kernel's kind is `" + kind + "`",
+                  "the source's `.kind`");
+  constexpr std::pair<ID, const char*> stages[] = {
+      {AMDGPU_CS, ".cs"}, {AMDGPU_KERNEL, ".cs"}, {AMDGPU_PS, ".ps"}, {AMDGPU_VS, ".vs"},
+      {AMDGPU_GS, ".gs"}, {AMDGPU_HS, ".hs"},     {AMDGPU_ES, ".es"}, {AMDGPU_LS, ".ls"}};
+  const auto isListed = [&](const auto& stage) {
+    return settings.contains(std::string("pal.stage") + stage.second);
+  };
+  for (const auto& stage : stages)
+    if (stage.first == source.getCallingConv() && !isListed(stage) && llvm::any_of(stages, isListed))
+      entry.fault(symbolRule, "the metadata lists it as another stage's entry point",
+                  std::string("an entry under `") + stage.second + "`");
+}
+
 /// The runtime fills in only what the metadata lists, and by its kind.
 void checkArgumentKinds(const EntryPoint& entry, const llvm::Function& source) {
   constexpr unsigned ldsSpace = 3;
@@ -130,13 +165,24 @@ void checkArgumentKinds(const EntryPoint& entry, const llvm::Function& source) {
                   "argument " + to_string(argument.getArgNo()) + (isLds ? " points" : " does not point") +
                       " to LDS, but the metadata says otherwise",
                   "`dynamic_shared_pointer` for such pointers alone");
+    // OpenCL's images, samplers, pipes and queues have kinds of their own, which follow from this metadata.
+    const bool isBuffer = argument.getType()->isPointerTy() && !isLds && !argument.hasByRefAttr();
+    if (settings.contains(key + ".offset") && !isLds && !source.hasMetadata("kernel_arg_base_type") &&
+        !source.hasMetadata("kernel_arg_type_qual") &&
+        !settings.contains(key + (isBuffer ? ".is_buffer" : ".is_value")))
+      entry.fault(kindRule,
+                  "the metadata gives argument " + to_string(argument.getArgNo()) +
+                      " another kind than its type has",
+                  isBuffer ? "`global_buffer`" : "`by_value`");
   }
   const bool isAnyListed = llvm::any_of(settings, [](const auto& setting) {
     return setting.first.starts_with("metadata.hidden_block_count") ||
            setting.first.starts_with("metadata.hidden_group_size");
   });
   // Up to release 18, llc itself infers which of them a kernel does without.
-  if (!isAnyListed || entry.subject.target.llvmRelease <= 18)
+  if (!(isAnyListed || (settings.contains("metadata.kernarg_segment_size") &&
+                        entry.subject.target.codeObjectVersion >= 5 && readsHiddenArguments(source))) ||
+      entry.subject.target.llvmRelease <= 18)
     return;
   const auto require = [&](const std::string& kind) {
     if (!settings.contains("metadata.hidden_" + kind + ".offset"))
@@ -148,11 +194,9 @@ void checkArgumentKinds(const EntryPoint& entry, const llvm::Function& source) {
       require(kind + axis);
   require("grid_dims");
   constexpr std::pair<const char*, const char*> optional[] = {
-      {"hostcall_buffer", "amdgpu-no-hostcall-ptr"},
-      {"multigrid_sync_arg", "amdgpu-no-multigrid-sync-arg"},
-      {"heap_v1", "amdgpu-no-heap-ptr"},
-      {"default_queue", "amdgpu-no-default-queue"},
-      {"completion_action", "amdgpu-no-completion-action"}};
+      {"hostcall_buffer", "amdgpu-no-hostcall-ptr"}, {"multigrid_sync_arg", "amdgpu-no-multigrid-sync-arg"},
+      {"queue_ptr", "amdgpu-no-queue-ptr"},          {"heap_v1", "amdgpu-no-heap-ptr"},
+      {"default_queue", "amdgpu-no-default-queue"},  {"completion_action", "amdgpu-no-completion-action"}};
   for (const auto& [kind, attribute] : optional)
     if (!source.hasFnAttribute(attribute))
       require(kind);
@@ -168,6 +212,7 @@ void checkAdmission(const EntryPoint& entry) {
   if (!source)
     return;
   checkExceptions(entry);
+  checkRole(entry, *source);
   if (source->getCallingConv() == llvm::CallingConv::AMDGPU_PS)
     checkPixelInputs(entry, *source);
   if (!isKernel(*source))

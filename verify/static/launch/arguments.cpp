@@ -26,14 +26,26 @@ struct ArgumentPlace {
   std::string text() const { return to_string(size) + " bytes at offset " + to_string(offset); }
 };
 
-/// From code object version 5, each of these has a fixed place behind the source's arguments.
-constexpr std::pair<std::string_view, int64_t> hiddenOffsets[] = {
-    {"block_count_x", 0},  {"block_count_y", 4},    {"block_count_z", 8},       {"group_size_x", 12},
-    {"group_size_y", 14},  {"group_size_z", 16},    {"remainder_x", 18},        {"remainder_y", 20},
-    {"remainder_z", 22},   {"global_offset_x", 40}, {"global_offset_y", 48},    {"global_offset_z", 56},
-    {"grid_dims", 64},     {"printf_buffer", 72},   {"hostcall_buffer", 80},    {"multigrid_sync_arg", 88},
-    {"heap_v1", 96},       {"default_queue", 104},  {"completion_action", 112}, {"dynamic_lds_size", 120},
-    {"private_base", 192}, {"shared_base", 196},    {"queue_ptr", 200}};
+struct HiddenPlace {
+  std::string_view kind;
+  int64_t offset; ///< Behind the source's arguments.
+  int64_t size;
+};
+
+/// From code object version 5, and before it.
+constexpr HiddenPlace hiddenPlaces[] = {
+    {"block_count_x", 0, 4},       {"block_count_y", 4, 4},      {"block_count_z", 8, 4},
+    {"group_size_x", 12, 2},       {"group_size_y", 14, 2},      {"group_size_z", 16, 2},
+    {"remainder_x", 18, 2},        {"remainder_y", 20, 2},       {"remainder_z", 22, 2},
+    {"global_offset_x", 40, 8},    {"global_offset_y", 48, 8},   {"global_offset_z", 56, 8},
+    {"grid_dims", 64, 2},          {"printf_buffer", 72, 8},     {"hostcall_buffer", 80, 8},
+    {"multigrid_sync_arg", 88, 8}, {"heap_v1", 96, 8},           {"default_queue", 104, 8},
+    {"completion_action", 112, 8}, {"dynamic_lds_size", 120, 4}, {"private_base", 192, 4},
+    {"shared_base", 196, 4},       {"queue_ptr", 200, 8}};
+constexpr HiddenPlace oldHiddenPlaces[] = {{"global_offset_x", 0, 8},    {"global_offset_y", 8, 8},
+                                           {"global_offset_z", 16, 8},   {"printf_buffer", 24, 8},
+                                           {"hostcall_buffer", 24, 8},   {"default_queue", 32, 8},
+                                           {"completion_action", 40, 8}, {"multigrid_sync_arg", 48, 8}};
 
 std::optional<ArgumentPlace> listed(const MachineFunction& code, const std::string& key,
                                     const std::string& name) {
@@ -123,17 +135,18 @@ void checkAgainstSource(const EntryPoint& entry, const llvm::Function& source) {
                 "an argument is aligned to " + to_string(expected.alignment) + " bytes, but " +
                     alignment->text(),
                 "an alignment of " + to_string(expected.alignment));
-  // Earlier versions have no block counts, and other places for the rest.
-  if (!code.settings.contains("metadata.hidden_block_count_x.offset"))
-    return;
-  for (const auto& [kind, offset] : hiddenOffsets) {
+  const bool isOld = !code.settings.contains("metadata.hidden_block_count_x.offset") &&
+                     entry.subject.target.codeObjectVersion < 5;
+  for (const auto& [kind, offset, size] :
+       isOld ? llvm::ArrayRef(oldHiddenPlaces) : llvm::ArrayRef(hiddenPlaces)) {
     const std::string key = "hidden_" + std::string(kind);
-    const int64_t wanted = int64_t(llvm::alignTo(expected.end, 8)) + offset;
-    if (const auto place = listed(code, key, key); place && place->offset != wanted)
+    const ArgumentPlace wanted{key, int64_t(llvm::alignTo(expected.end, 8)) + offset, size};
+    if (const auto place = listed(code, key, key);
+        place && (place->offset != wanted.offset || place->size != size))
       entry.fault(offsetRule,
                   "the metadata gives " + key + " " + place->text() +
                       ", which is not where the calling convention has it",
-                  "offset " + to_string(wanted));
+                  wanted.text());
   }
 }
 

@@ -1,4 +1,5 @@
 #include "verify/static/launch/declaration.h"
+#include "codegen/read/kernel_descriptor.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
@@ -186,8 +187,8 @@ private:
                          field(rsrc2, "TGID_Z_EN", 9)};
     out_.workGroupInfo = rsrc2 && (rsrc2->value >> 10 & 1);
     out_.workItemIds = field(rsrc2, "TIDIG_COMP_CNT", 11, 2);
-    const int64_t block = target_.has("gfx950-insts") ? 1280 : (from(Generation::Gfx7) ? 512 : 256);
-    out_.ldsBytes = meaning(field(rsrc2, "LDS_SIZE", 15, 9), [&](int64_t blocks) { return blocks * block; });
+    out_.ldsBytes = meaning(field(rsrc2, "LDS_SIZE", 15, 9),
+                            [&](int64_t) { return int64_t(ldsBytesIn(rsrc2->value, target_)); });
   }
 
   void readPal() {

@@ -136,6 +136,10 @@ bool hasOwnRegisters(const EntryPoint& entry) {
 
 void checkLaunch(const StaticSubject& subject, StaticReport& report) {
   using namespace launch;
+  // PAL reads what a function needs from its metadata, when it links a pipeline.
+  if (subject.source && llvm::isCallableCC(subject.source->getCallingConv()) &&
+      subject.target.os == OperatingSystem::Pal)
+    report.assume("launch-settings");
   // HSA launches no shaders, though llc gives them a descriptor.
   if (subject.source && (llvm::isCallableCC(subject.source->getCallingConv()) ||
                          (subject.target.os == OperatingSystem::Hsa && !isKernel(*subject.source))))

@@ -1,0 +1,57 @@
+.amdgcn_target "amdgcn-amd-amdhsa--gfx900"
+.amdhsa_code_object_version 6
+.text
+.globl f
+.p2align 2
+.type f,@function
+f:
+s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+v_mov_b32_e32 v2, 0
+s_lshr_b32 s9, s24, 15
+s_xor_b32 s9, s9, s24
+s_cmp_eq_u32 s9, 0x6b1d3c57
+s_cbranch_scc0 .Lfirst
+global_atomic_add v2, v0, s[16:17]
+.Lfirst:
+global_load_dword v1, v2, s[16:17] offset:256 glc
+s_waitcnt vmcnt(0)
+buffer_wbinvl1_vol
+s_lshr_b32 s9, s24, 15
+s_xor_b32 s9, s9, s24
+s_cmp_eq_u32 s9, 0x6b1d3c57
+s_cbranch_scc1 .Lok
+global_atomic_add v2, v0, s[16:17]
+.Lok:
+v_mov_b32_e32 v0, v1
+s_waitcnt vmcnt(0)
+s_setpc_b64 s[30:31]
+.Lfunc_end0:
+.size f, .Lfunc_end0-f
+.set f.num_vgpr, 3
+.set f.num_agpr, 0
+.set f.numbered_sgpr, 32
+.set f.num_named_barrier, 0
+.set f.private_seg_size, 0
+.set f.uses_vcc, 0
+.set f.uses_flat_scratch, 0
+.set f.has_dyn_sized_stack, 0
+.set f.has_recursion, 0
+.set f.has_indirect_call, 0
+.section .AMDGPU.csdata,"",@progbits
+.section .AMDGPU.gpr_maximums,"",@progbits
+.set amdgpu.max_num_vgpr, 3
+.set amdgpu.max_num_agpr, 0
+.set amdgpu.max_num_sgpr, 32
+.set amdgpu.max_num_named_barrier, 0
+.section .AMDGPU.csdata,"",@progbits
+.section ".note.GNU-stack","",@progbits
+	.amdgpu_metadata
+---
+amdhsa.kernels: []
+amdhsa.target: amdgcn-amd-amdhsa--gfx900
+amdhsa.version:
+  - 1
+  - 2
+...
+
+	.end_amdgpu_metadata

@@ -1,0 +1,48 @@
+.amdgcn_target "amdgcn-amd-amdhsa--gfx1100"
+.amdhsa_code_object_version 6
+.text
+.globl f
+.p2align 2
+.type f,@function
+f:
+s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+s_mov_b64 s[0:1], src_shared_base
+v_mov_b32_e32 v1, s1
+v_add_co_u32 v0, vcc_lo, v0, -16
+v_add_co_ci_u32_e64 v1, null, -1, v1, vcc_lo
+flat_load_b32 v0, v[0:1] offset:16
+s_waitcnt vmcnt(0) lgkmcnt(0)
+s_setpc_b64 s[30:31]
+.Lfunc_end0:
+.size f, .Lfunc_end0-f
+.set f.num_vgpr, 1
+.set f.num_agpr, 0
+.set f.numbered_sgpr, 32
+.set f.num_named_barrier, 0
+.set f.private_seg_size, 0
+.set f.uses_vcc, 0
+.set f.uses_flat_scratch, 0
+.set f.has_dyn_sized_stack, 0
+.set f.has_recursion, 0
+.set f.has_indirect_call, 0
+.section .AMDGPU.csdata,"",@progbits
+.text
+.p2alignl 7, 3214868480
+.fill 96, 4, 3214868480
+.section .AMDGPU.gpr_maximums,"",@progbits
+.set amdgpu.max_num_vgpr, 1
+.set amdgpu.max_num_agpr, 0
+.set amdgpu.max_num_sgpr, 32
+.set amdgpu.max_num_named_barrier, 0
+.text
+.section ".note.GNU-stack","",@progbits
+	.amdgpu_metadata
+---
+amdhsa.kernels: []
+amdhsa.target: amdgcn-amd-amdhsa--gfx1100
+amdhsa.version:
+  - 1
+  - 2
+...
+
+	.end_amdgpu_metadata
