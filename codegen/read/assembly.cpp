@@ -324,6 +324,7 @@ private:
     if (directive == ".type") {
       std::string name = scanner.name();
       (scanner.rest().contains_insensitive("func") ? declaredFunctions_ : declaredObjects_).insert(name);
+      placements_.declare(directive, name);
     } else if (llvm::is_contained({".globl", ".global", ".weak", ".local", ".hidden", ".internal"},
                                   directive)) {
       for (bool more = scanner.atName(); more; more = scanner.take(","))

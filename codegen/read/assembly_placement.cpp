@@ -77,6 +77,7 @@ void PlacementReader::defineLabel(const std::string& name) {
 void PlacementReader::declare(StringRef directive, const std::string& name) {
   if (llvm::is_contained({".globl", ".global", ".weak", ".local"}, directive))
     exported_[name] = directive != ".local";
+  declared_.insert(name);
   if (directive == ".weak")
     weak_.insert(name);
   if (directive == ".hidden" || directive == ".internal")
@@ -110,6 +111,9 @@ void PlacementReader::finish(Assembly& assembly) const {
                                                         hidden_.contains(name),
                                                         oddityOf(*label.place.first, object),
                                                         label.place.first->name};
+    // A fragment of assembly gives a function nothing but its label.
+    if (!object && !declared_.contains(name))
+      placement.section.clear();
     if (const auto size = sizes_.find(name);
         object && size != sizes_.end() && size->second < object->bytes.size())
       placement.oddity = "has a `.size` that leaves some of its bytes out";

@@ -27,7 +27,7 @@ public:
   /// For some multiple of `unit` bytes.
   void advance(uint64_t unit);
   void defineLabel(const std::string& name);
-  /// For `.globl`, `.weak`, `.local`, `.hidden` and their kin. It passes over other directives.
+  /// For `.type`, `.globl`, `.weak`, `.hidden` and their kin. It passes over other directives.
   void declare(llvm::StringRef directive, const std::string& name);
   void defineCommon(const std::string& name) { commons_.insert(name); }
   void stateSize(const std::string& name, uint64_t bytes) { sizes_[name] = bytes; }
@@ -62,7 +62,7 @@ private:
   Section* section_ = nullptr;
   std::map<std::string, Label> labels_;
   std::map<std::string, bool> exported_;
-  std::set<std::string> weak_, hidden_, commons_, repeated_;
+  std::set<std::string> weak_, hidden_, commons_, repeated_, declared_;
   std::map<std::string, uint64_t> sizes_;
   std::multiset<std::string> aliases_;
 };

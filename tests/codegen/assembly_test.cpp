@@ -122,11 +122,12 @@ amdpal.pipelines:
   .end_amdgpu_metadata)",
                                    "");
   EXPECT_THAT(assembly.functions.at(0).settings,
-              ElementsAre(Pair("metadata.args.0.offset", 8), Pair("metadata.args.0.size", 4),
-                          Pair("metadata.hidden_queue_ptr.offset", 16),
+              ElementsAre(Pair("metadata.args.0.is_value", 1), Pair("metadata.args.0.offset", 8),
+                          Pair("metadata.args.0.size", 4), Pair("metadata.hidden_queue_ptr.offset", 16),
                           Pair("metadata.hidden_queue_ptr.size", 8), Pair("metadata.uses_dynamic_stack", 1)));
   EXPECT_THAT(assembly.functions.at(1).settings,
-              ElementsAre(Pair("pal.rsrc1", 3), Pair("pal.rsrc2", 0), Pair("pal.vgpr_count", 16)));
+              ElementsAre(Pair("pal.rsrc1", 3), Pair("pal.rsrc2", 0), Pair("pal.stage.es", 1),
+                          Pair("pal.vgpr_count", 16)));
 }
 
 TEST(Assembly, ResolvesSettingsThatAreDefinedLater) {

@@ -67,7 +67,7 @@ void refuseUnmodelled(const Instruction& instruction, const Target& target, cons
       throw Unsupported("a write to a register of the trap handler or to XNACK_MASK");
 }
 
-/// Assembly without a target is a fragment, which need not export its functions.
+/// Assembly without a target is an excerpt, which need not export its functions.
 void refuseBinding(const llvm::GlobalValue& global, const Placement& placement, bool isWholeFile) {
   const std::string name = global.getName().str();
   if (placement.section.empty())

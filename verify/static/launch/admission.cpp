@@ -167,8 +167,9 @@ void checkArgumentKinds(const EntryPoint& entry, const llvm::Function& source) {
                   "`dynamic_shared_pointer` for such pointers alone");
     // OpenCL's images, samplers, pipes and queues have kinds of their own, which follow from this metadata.
     const bool isBuffer = argument.getType()->isPointerTy() && !isLds && !argument.hasByRefAttr();
-    if (settings.contains(key + ".offset") && !isLds && !source.hasMetadata("kernel_arg_base_type") &&
-        !source.hasMetadata("kernel_arg_type_qual") &&
+    const bool isFatPointer = isBuffer && source.getDataLayout().getTypeSizeInBits(argument.getType()) > 128;
+    if (settings.contains(key + ".offset") && !isLds && !isFatPointer &&
+        !source.hasMetadata("kernel_arg_base_type") && !source.hasMetadata("kernel_arg_type_qual") &&
         !settings.contains(key + (isBuffer ? ".is_buffer" : ".is_value")))
       entry.fault(kindRule,
                   "the metadata gives argument " + to_string(argument.getArgNo()) +
