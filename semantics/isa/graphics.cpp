@@ -44,9 +44,6 @@ void exportValues(Wave& wave, const Instruction& instruction) {
   const uint32_t flags =
       flagOf(instruction, "done") | flagOf(instruction, "vm") << 1 | flagOf(instruction, "compr") << 2;
   request.write(statusChannel, wave.graph().constant(32, flags));
-  // The hardware skips an export with no lane on only if it has neither flag.
-  if ((flags & 3) != 0)
-    wave.effects().unmodelledIf(wave.guard() & eq(wave.exec(), 0), "a last export with no lane on");
 }
 
 /// How the channels lie in the data registers.

@@ -131,6 +131,10 @@ private:
         executeIndexed(wave, instruction);
       else
         execute(wave, instruction);
+      // The hardware makes such an export even with no lane on, which only a killed wave has reason to.
+      if (!finish_.mayKill && function_.opcode(index).unit == ExecutionUnit::Export &&
+          (instruction.modifier("done") || instruction.modifier("vm")))
+        wave.effects().unmodelledIf(wave.guard() & eq(wave.exec(), 0), "a last export with no lane on");
       if (function_.losesCarryAt(index))
         wave.setScc(wave.graph().junk(1, Scope::Wave));
     }

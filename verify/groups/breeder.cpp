@@ -185,6 +185,9 @@ Filling Breeder::drawFloats(Format format) {
   // An infinity or a denormal meets too many of the source's choices to be judged by sampling them.
   if (kind == Kind::Scaled && !uses_.choosesRounding && random_.oneIn(2))
     return {Kind::Bits};
+  // These are denormals, or their products are.
+  if (!uses_.choosesRounding && random_.oneIn(8))
+    return {Kind::Shifted, format, uint32_t(-4 - exponentBias(format) / (random_.oneIn(2) ? 1 : 2))};
   if (random_.oneIn(40))
     return {Kind::SomeNaNs, format, oneOf({4U, 64U, 1024U})};
   // Products of two of these stay within the format's range.
