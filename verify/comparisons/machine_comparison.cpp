@@ -11,6 +11,7 @@
 #include "verify/comparisons/surroundings.h"
 #include "verify/comparisons/unknown_call.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/GlobalVariable.h>
@@ -46,13 +47,36 @@ Survey surveyWithCalls(const llvm::Function& source, const UnknownCallees& calle
   return survey;
 }
 
+std::string symbolOf(const llvm::GlobalValue& global) {
+  return (global.hasPrivateLinkage() ? ".L" : "") + global.getName().str();
+}
+
+bool reachesItself(const MachineFunction& function, const Assembly& assembly) {
+  llvm::SetVector<const MachineFunction*> reached;
+  reached.insert(&function);
+  for (size_t index = 0; index < reached.size(); ++index)
+    for (const Instruction& instruction : reached[index]->instructions)
+      for (const Operand& operand : instruction.operands)
+        if (const MachineFunction* named = operand.relocation.empty() ? nullptr : assembly.find(operand.name);
+            named && !reached.insert(named) && named == &function)
+          return true;
+  return false;
+}
+
 std::optional<UnknownCode> unknownCodeOf(const UnknownCallees& callees, const Abi& abi,
-                                         const Target& target) {
+                                         const Subject& subject) {
   if (callees.empty())
     return std::nullopt;
-  UnknownCode code{.registers = registersOfCalls(callees, abi, target)};
+  // A caller may rely on the registers that a function without calls leaves alone.
+  for (const CallForm& form : callees.forms())
+    if (const auto* callee = llvm::dyn_cast_if_present<llvm::Function>(form.callee);
+        callee && callee->hasExactDefinition())
+      if (const MachineFunction* code = subject.assembly.find(symbolOf(*callee));
+          code && !reachesItself(*code, subject.assembly))
+        throw Unsupported("recursion that llc removed");
+  UnknownCode code{.registers = registersOfCalls(callees, abi, subject.target)};
   for (const llvm::Function* function : callees.followed())
-    code.followed.insert((function->hasPrivateLinkage() ? ".L" : "") + function->getName().str());
+    code.followed.insert(symbolOf(*function));
   return code;
 }
 
@@ -81,7 +105,7 @@ public:
       : subject_(withStatedFeatures(std::move(subject))),
         abi_(describeAbi(subject_.source, subject_.target, code)), callees_(subject_.source, subject_.target),
         survey_(surveyWithCalls(subject_.source, callees_)),
-        code_(code, subject_.assembly, unknownCodeOf(callees_, abi_, subject_.target)),
+        code_(code, subject_.assembly, unknownCodeOf(callees_, abi_, subject_)),
         surroundings_(graph, subject_, abi_, survey_, code_),
         arguments_(makeArguments(subject_.source, abi_, subject_.target, surroundings_.launch())) {
     const llvm::DataLayout& layout = subject_.source.getDataLayout();

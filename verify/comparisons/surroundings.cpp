@@ -311,7 +311,10 @@ void Surroundings::addSymbol(const llvm::GlobalValue& global) {
   if (!variable && !global.isDeclarationForLinker() && !global.isDiscardableIfUnused() &&
       !subject_.assembly.find(name))
     throw Unsupported("use of a function that llc removed");
-  const uint64_t alignment = variable ? variable->getPointerAlignment(variable->getDataLayout()).value() : 4;
+  // The symbol of an intrinsic is a number that the linker fills in.
+  const uint64_t alignment = variable ? variable->getPointerAlignment(variable->getDataLayout()).value()
+                             : global.getName().starts_with("llvm.") ? 1
+                                                                     : 4;
   const bool isKnown = variable && variable->isConstant() && variable->hasDefinitiveInitializer();
   if (isKnown && variable->getDataLayout().getTypeAllocSize(variable->getValueType()) > segmentSpacing / 2)
     throw Unsupported("constant over 512 KiB");

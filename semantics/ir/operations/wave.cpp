@@ -238,9 +238,14 @@ Elements readLaunchSize(const Operation& op) {
   return {op.context.defined(op.context.effects.load(word).bits)};
 }
 
+/// Where there is no kernel descriptor, the linker fills the size in.
 Elements staticLdsSize(const Operation& op) {
+  const auto& symbols = op.context.launch.symbols;
+  if (const auto symbol = symbols.find("llvm.amdgcn.groupstaticsize");
+      symbol != symbols.end() && op.context.target.os != OperatingSystem::Hsa)
+    return {op.context.defined(trunc(symbol->second, 32))};
   if (op.context.target.os != OperatingSystem::Hsa || !op.context.launch.kernargPointer)
-    throw Unsupported("llvm.amdgcn.groupstaticsize outside an amdhsa kernel");
+    throw Unsupported("llvm.amdgcn.groupstaticsize that neither a descriptor nor the linker gives");
   return {op.context.defined(op.context.graph.constant(32, op.context.launch.staticLdsBytes))};
 }
 
