@@ -39,6 +39,13 @@ Term CallEffects::beginCall(Term guard) {
     throw Unsupported("over 1023 calls of unknown functions");
   guard_ = guard;
   number_ = given(guard, count_);
+  // Only a loop that stays a loop can run out of records.
+  if (const Term isLast = guard & eq(number_, -1); dependsOn(number_, Role::Internal)) {
+    if (side_ == Side::Source)
+      unmodelledIf(isLast, "over 1023 calls of unknown functions");
+    else
+      faultIf(isLast, "more calls of unknown functions than the source makes");
+  }
   count_ =
       implies(launch_.active(), guard) ? count_ + 1 : ite(given(launch_.active(), guard), count_ + 1, count_);
   return number_;
