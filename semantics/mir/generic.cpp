@@ -6,7 +6,6 @@
 #include "semantics/mir/memory_opcodes.h"
 #include "semantics/mir/opcodes.h"
 #include "semantics/state/flow.h"
-#include "semantics/term/floats.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -22,11 +21,6 @@ using llvm::MachineInstr;
 using llvm::MachineOperand;
 
 constexpr std::array returns{"S_ENDPGM", "SI_RETURN", "SI_RETURN_TO_EPILOG", "S_SETPC_B64_return"};
-constexpr std::array quieting{"G_FADD",          "G_FSUB",           "G_FMUL",           "G_FMA",
-                              "G_FMAD",          "G_FDIV",           "G_FSQRT",          "G_FPEXT",
-                              "G_FPTRUNC",       "G_FLDEXP",         "llvm.amdgcn.log",  "llvm.amdgcn.exp2",
-                              "llvm.amdgcn.rcp", "llvm.amdgcn.rsq",  "llvm.amdgcn.sqrt", "llvm.amdgcn.sin",
-                              "llvm.amdgcn.cos", "llvm.amdgcn.fract"};
 constexpr std::array moves{"COPY",          "S_MOV_B32",      "S_MOV_B64",
                            "G_FRAME_INDEX", "G_GLOBAL_VALUE", "SI_PC_ADD_REL_OFFSET"};
 constexpr std::array modeChanges{"S_DENORM_MODE", "S_SETREG_IMM32_B32"};
@@ -64,21 +58,6 @@ void markFloats(std::string_view opcode, Operation& operation) {
       operation.results[index].format = formatOf(operation.results[index]);
   if (floatOperandsOf(opcode) > 0)
     operation.flags = withImpliedFlags(flags, operation.context.rules);
-}
-
-/// The structuriser's lane masks, as each lane sees them: all ones where the lane is in the mask.
-std::optional<Elements> controlFlowIntrinsic(std::string_view name, const Operation& op) {
-  const auto isSet = [&](size_t operand) { return bit(op.context.require(op.scalar(operand)), 0); };
-  const auto asMask = [&](Term condition) {
-    return op.context.defined(sext(condition, op.results.back().width));
-  };
-  if (name == "llvm.amdgcn.if" || name == "llvm.amdgcn.else")
-    return Elements{op.context.defined(isSet(0)), asMask(~isSet(0))};
-  if (name == "llvm.amdgcn.if.break")
-    return Elements{asMask(isSet(0) | isSet(1))};
-  if (name == "llvm.amdgcn.loop")
-    return Elements{op.context.defined(isSet(0))};
-  return name == "llvm.amdgcn.end.cf" ? std::optional(Elements{}) : std::nullopt;
 }
 
 llvm::APInt plainUndefBits(const Undefs& undefs, Term bits) {
@@ -357,6 +336,10 @@ private:
       flags = {};
   }
 
+  Elements settled(std::string_view name, Elements results, const Operation& operation) const {
+    return side_ == MirSide::Checked ? withQuietNaNs(name, std::move(results), operation) : results;
+  }
+
   Elements compute(const MachineInstr& instruction, Operation& operation) {
     const std::string_view opcode = opcodeOf(instruction);
     if (opcode.starts_with("G_INTRINSIC") &&
@@ -369,7 +352,7 @@ private:
         throw Unsupported("whole-wave or whole-quad mode in MIR");
       dropUncheckedFlags(opcode, operation.flags);
       const std::optional<Elements> mask = controlFlowIntrinsic(name, operation);
-      return mask ? *mask : quieted(name, OperationTable::instance()[name](operation), operation);
+      return mask ? *mask : settled(name, OperationTable::instance()[name](operation), operation);
     }
     if (std::optional<Elements> loaded = accessMemory(opcode, instruction, operation))
       return std::move(*loaded);
@@ -377,18 +360,7 @@ private:
       throw Unsupported("MIR opcode " + std::string(opcode));
     markFloats(opcode, operation);
     dropUncheckedFlags(opcode, operation.flags);
-    return quieted(opcode, genericOpcodes()[opcode](operation), operation);
-  }
-
-  /// IR lets arithmetic hand on a signalling NaN. The instructions that these become do not, and the
-  /// combiners rely on that.
-  Elements quieted(std::string_view name, Elements results, const Operation& operation) const {
-    if (side_ != MirSide::Checked || !context_.launch.ieeeMode || !llvm::is_contained(quieting, name))
-      return results;
-    for (auto [result, type] : llvm::zip(results, operation.results))
-      if (const std::optional<Format> format = formatOf(type))
-        result.bits = withAnyNaN({result.bits, *format}, {}).bits;
-    return results;
+    return settled(opcode, genericOpcodes()[opcode](operation), operation);
   }
 
   void runOperation(const MachineInstr& instruction) {

@@ -348,6 +348,35 @@ const OperationTable& genericOpcodes() {
 unsigned floatOperandsOf(std::string_view opcode) { return aliasOf(opcode).floatOperands; }
 bool givesFloat(std::string_view opcode) { return aliasOf(opcode).givesFloat; }
 
+Elements withQuietNaNs(std::string_view name, Elements results, const Operation& operation) {
+  // clang-format off
+  constexpr std::array quieting{
+      "G_FADD", "G_FSUB", "G_FMUL", "G_FMA", "G_FMAD", "G_FDIV", "G_FSQRT", "G_FPEXT", "G_FPTRUNC", "G_FLDEXP",
+      "llvm.amdgcn.log", "llvm.amdgcn.exp2", "llvm.amdgcn.rcp", "llvm.amdgcn.rsq", "llvm.amdgcn.sqrt",
+      "llvm.amdgcn.sin", "llvm.amdgcn.cos", "llvm.amdgcn.fract"};
+  // clang-format on
+  if (!operation.context.launch.ieeeMode || !llvm::is_contained(quieting, name))
+    return results;
+  for (auto [result, type] : llvm::zip(results, operation.results))
+    if (const std::optional<Format> format = formatOf(type))
+      result.bits = withAnyNaN({result.bits, *format}, {}).bits;
+  return results;
+}
+
+std::optional<Elements> controlFlowIntrinsic(std::string_view name, const Operation& op) {
+  const auto isSet = [&](size_t operand) { return bit(op.context.require(op.scalar(operand)), 0); };
+  const auto asMask = [&](Term condition) {
+    return op.context.defined(sext(condition, op.results.back().width));
+  };
+  if (name == "llvm.amdgcn.if" || name == "llvm.amdgcn.else")
+    return Elements{op.context.defined(isSet(0)), asMask(~isSet(0))};
+  if (name == "llvm.amdgcn.if.break")
+    return Elements{asMask(isSet(0) | isSet(1))};
+  if (name == "llvm.amdgcn.loop")
+    return Elements{op.context.defined(isSet(0))};
+  return name == "llvm.amdgcn.end.cf" ? std::optional(Elements{}) : std::nullopt;
+}
+
 void setDenormalMode(FunctionRules& rules, Term bits) {
   rules.single = {~bit(bits, 0), ~bit(bits, 1)};
   rules.others = {~bit(bits, 2), ~bit(bits, 3)};

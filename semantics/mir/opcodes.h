@@ -15,4 +15,11 @@ bool givesFloat(std::string_view opcode);
 /// Sets the rules from MODE's four denormal bits.
 void setDenormalMode(FunctionRules& rules, Term bits);
 
+/// IR lets arithmetic hand on a signalling NaN. The instructions that it becomes do not, and the combiners
+/// rely on that. `name` is an opcode or an intrinsic.
+Elements withQuietNaNs(std::string_view name, Elements results, const Operation& operation);
+
+/// The structuriser's lane masks, as each lane sees them: all ones where the lane is in the mask.
+std::optional<Elements> controlFlowIntrinsic(std::string_view name, const Operation& op);
+
 } // namespace wavecheck::ir
