@@ -230,9 +230,9 @@ void loadSamples(Wave& wave, const Instruction& instruction) {
   expectOperands(wave, instruction, 3);
   const DataRegisters data(wave, instruction.operands[0], flagOf(instruction, "d16") != 0);
   const unsigned channel = onlyChannelOf(numberOf(wave, instruction, "dmask"), wave.effects());
-  std::vector<Term> values;
+  std::array<Term, samplesPerLoad> values;
   for (unsigned sample = 0; sample < samplesPerLoad; ++sample)
-    values.push_back(imageRequest(wave, instruction, "load", sample).read(channel, data.width));
+    values[sample] = imageRequest(wave, instruction, "load", sample).read(channel, data.width);
   data.fill(wave, values, {});
 }
 

@@ -296,7 +296,7 @@ TargetMir::TargetMir(const llvm::MachineFunction& function, unsigned waveSize) :
   }
 }
 
-MirExit TargetMir::run(Wave entry, const MirInputs& inputs, const MirProbes& probes) const {
+MirExit TargetMir::run(const Wave& entry, const MirInputs& inputs, const MirProbes& probes) const {
   try {
     return Walk(*this, entry, inputs, probes).run();
   } catch (const InputError& error) {

@@ -48,7 +48,7 @@ public:
 
   const MirLayout& layout() const { return layout_; }
   /// Runs it from the physical registers of `entry`. Throws Unsupported.
-  MirExit run(Wave entry, const MirInputs& inputs, const MirProbes& probes = MirProbes()) const;
+  MirExit run(const Wave& entry, const MirInputs& inputs, const MirProbes& probes = MirProbes()) const;
 
   /// Each instruction that does something, in order. A run reports them to its effects, numbered from 1.
   const std::vector<const llvm::MachineInstr*>& instructions() const { return instructions_; }

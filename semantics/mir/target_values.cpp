@@ -130,9 +130,9 @@ void MirValues::set(MirPlace place, Term value) {
 Term MirValues::unwritten(MirPlace place) const {
   const RegisterShape shape = shapeOf(place);
   const unsigned low = offsetOf(place);
-  std::vector<Term> words;
-  for (unsigned word = 0; word < shape.words(); ++word)
-    words.push_back(inputs_.unwritten(place.reg, low / 32 + word, scopeOf(shape)));
+  std::vector<Term> words(shape.words());
+  for (unsigned word = 0; word < words.size(); ++word)
+    words[word] = inputs_.unwritten(place.reg, low / 32 + word, scopeOf(shape));
   return extract(join(words), low % 32, shape.width);
 }
 

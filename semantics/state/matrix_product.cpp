@@ -42,9 +42,9 @@ Term folded(Term mask, unsigned span) {
 } // namespace
 
 Term mapElements(Term bits, unsigned width, llvm::function_ref<Term(Term, unsigned)> change) {
-  std::vector<Term> elements;
-  for (unsigned index = 0; index < bits.width() / width; ++index)
-    elements.push_back(change(extract(bits, index * width, width), index));
+  std::vector<Term> elements(bits.width() / width);
+  for (unsigned index = 0; index < elements.size(); ++index)
+    elements[index] = change(extract(bits, index * width, width), index);
   return join(elements);
 }
 
