@@ -1,5 +1,7 @@
 #include "tests/cli/harness.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace wavecheck {
 namespace {
 
@@ -35,8 +37,8 @@ TEST_F(Released, FindingsStillFailOnTheirWitnesses) {
   EXPECT_THAT(run("replay --json campaign").column("outcome"), ElementsAre("fails", "fails", "fails"));
   for (const char* id : {"add-1fc3dd14", "store-7da289a9"}) {
     std::string folder = std::string("campaign/findings/") + id;
-    Finished again =
-        run("run --json -mcpu=gfx900 --witness=" + folder + "/finding.json " + folder + "/reduced.ll");
+    Finished again = run(llvm::join_items("", "run --json -mcpu=gfx900 --witness=", folder, "/finding.json ",
+                                          folder, "/reduced.ll"));
     EXPECT_THAT(again.column("verdict"), ElementsAre("miscompile")) << id << again.errors;
   }
 }

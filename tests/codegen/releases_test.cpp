@@ -5,6 +5,7 @@
 #include "codegen/spelling/newer_ir.h"
 #include "codegen/target/subarchitecture.h"
 
+#include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
 

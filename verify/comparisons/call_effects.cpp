@@ -113,6 +113,7 @@ Access CallEffects::betweenCalls(Access access) {
   const Term distance = ite(moves, callsBefore(access), 0);
   if (distance.isZero())
     return access;
+  assume("call-count-in-address");
   if (side_ == Side::Source && launch_.usesFlatPointers)
     undefinedIf(access.guard & moves & launch_.isNearAperture(access.address));
   access.address = location.base + shl(zext(distance, 64), addressBits) + location.offset;

@@ -6,6 +6,7 @@
 #include "semantics/isa/table.h"
 #include "semantics/term/walk.h"
 #include "support/errors.h"
+#include "verify/comparisons/rewriting_effects.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>
@@ -276,12 +277,30 @@ void loadInput(Wave& wave, ir::Context& context, const Binding& binding, bool cr
   wave.set(wholeOf(*binding.reg), bits);
 }
 
-Elements run(const Statement& statement, const ir::Operation& operation) {
+/// A statement with side effects makes each of its loads and stores, needed or not.
+class VolatileEffects final : public RewritingEffects {
+public:
+  using RewritingEffects::RewritingEffects;
+
+  Bytes load(const Access& access) override { return RewritingEffects::load(asVolatile(access)); }
+  void store(const Access& access, Bytes value) override {
+    RewritingEffects::store(asVolatile(access), value);
+  }
+
+private:
+  static Access asVolatile(Access access) {
+    access.isVolatile = true;
+    return access;
+  }
+};
+
+Elements run(const Statement& statement, const ir::Operation& operation, bool hasSideEffects) {
   ir::Context& context = operation.context;
   Graph& graph = context.graph;
   if (statement.needsWholeWave)
     context.requireWholeWave();
-  Wave wave(context.target, context.launch, context.effects);
+  VolatileEffects volatileEffects(graph, context.effects);
+  Wave wave(context.target, context.launch, hasSideEffects ? volatileEffects : context.effects);
   wave.setExec(ballot(context.guard));
   wave.setGuard(ne(wave.exec(), 0));
   if (context.changedMode)
@@ -313,6 +332,8 @@ Elements run(const Statement& statement, const ir::Operation& operation) {
   for (const Binding& binding : statement.bindings)
     if (binding.isOutput) {
       const Term bits = given(context.guard, trunc(wave.read(wholeOf(*binding.reg)), binding.width));
+      if (!isVector(*binding.reg) && dependsOn(bits, Role::Arbitrary))
+        context.effects.assume("lanes-choose-alike");
       outputs.push_back(context.defined(junk.empty() ? bits : chosen(bits)));
     }
   return outputs.empty() ? outputs : ir::regroup(outputs, operation.results);
@@ -325,7 +346,7 @@ Elements runInlineAssembly(const llvm::CallBase& call, const ir::Operation& oper
     const Statement statement(call, operation, {});
     // A register that the text names for itself cannot pass for an operand's under two choices.
     const Statement other(call, operation, statement.chosen);
-    return run(statement, operation);
+    return run(statement, operation, llvm::cast<llvm::InlineAsm>(call.getCalledOperand())->hasSideEffects());
   } catch (const InputError&) {
     refuse("that cannot be read");
   }

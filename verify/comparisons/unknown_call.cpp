@@ -15,6 +15,8 @@ namespace {
 constexpr Register ldsKernelId{RegisterFile::Sgpr, 15};
 constexpr unsigned stackAlignment = 16;
 constexpr size_t mostCallsWithInputs = 8;
+/// In an argument's record, this is beyond the bytes of any object.
+constexpr unsigned sameObjectOffset = 2048;
 
 /// Each word that a callee could be free to change, VCC, M0 and SCC aside.
 void forEachRegister(llvm::function_ref<void(const Register&)> visit) {
@@ -110,6 +112,14 @@ public:
       give(call_record::FirstArgument + argument, offset,
            calls_.effects_.load({Space::Private, pointer - object.offset + offset, bytes, guard_}));
     });
+    if (!form_.abi.arguments[argument].pointee) {
+      calls_.effects_.assume("lent-addresses");
+      // The callee can tell whether two of its pointers lead into one object.
+      for (const auto [index, start] : llvm::enumerate(starts_))
+        give(call_record::FirstArgument + argument, sameObjectOffset + 4 * index,
+             {zext(eq(start, pointer - object.offset), 8), {}});
+      starts_.push_back(pointer - object.offset);
+    }
     if (object.isWritten)
       lent_.emplace_back(argument, pointer - object.offset);
   }
@@ -170,6 +180,7 @@ private:
   Term key_;
   Term number_;
   std::vector<std::pair<unsigned, Term>> lent_;
+  std::vector<Term> starts_;
 };
 
 UnknownCalls::UnknownCalls(const UnknownCallees& callees, const Abi& root, const Launch& launch, Side side,
@@ -203,6 +214,8 @@ Elements UnknownCalls::callFromSource(const llvm::CallBase& call, Term pointer,
     if (llvm::is_contained(llvm::make_second_range(launch_.symbols), pointer))
       throw Unsupported("indirect call whose callee is known");
     context.undefinedIf(eq(pointer, 0));
+    if (call.isConvergent())
+      effects_.assume("indirect-calls-together");
     refuseOtherCallees(form, pointer, context.guard);
   }
   const Term callee = form.callee ? addressOf(*form.callee) : zext(pointer, 64);
@@ -305,6 +318,10 @@ void UnknownCalls::callFromCode(Wave& wave, Term destination, const Wave& entry)
   const Abi& abi = form.abi;
   const Term guard = wave.guard() & wave.active();
   refuseOtherCallees(form, destination, guard);
+  // No record of such a call is compared.
+  if (form.isPure)
+    effects_.faultIf(wave.guard() & ne(destination, addressOf(*form.callee)),
+                     "a call of something that the source does not call");
   checkInputs(form, wave, entry);
   const Term stack = stackPointerOf(form, wave);
   const auto wordAt = [&](AbiWord word) {

@@ -105,7 +105,8 @@ std::optional<LentObject> objectLent(const llvm::CallBase& call, unsigned index)
       bytes = alloca->getAllocationSize(layout);
     else if (argument && argument->hasByValAttr())
       bytes = layout.getTypeAllocSize(argument->getParamByValType());
-    alignment = std::min(pointer->getPointerAlignment(layout), llvm::Align(4));
+    alignment = std::min(llvm::commonAlignment(object->getPointerAlignment(layout), offset.getZExtValue()),
+                         llvm::Align(argument ? 4 : 16));
     alignment = std::max(alignment, call.getParamAlign(index).valueOrOne());
   }
   if (!bytes)
@@ -213,6 +214,8 @@ void UnknownCallees::add(const llvm::CallBase& call, const llvm::GlobalValue* ca
     throw Unsupported("call with over 254 arguments");
   CallForm form{callee, call.getFunctionType(),     call.getCallingConv(),        conventionAttributes(call),
                 {},     call.doesNotAccessMemory(), callee && call.isConvergent()};
+  if (form.isPure && !callee)
+    throw Unsupported("indirect call of a function that touches no memory");
   if (call.onlyReadsMemory() && !form.isPure)
     throw Unsupported("call of an unknown function that only reads memory");
   for (unsigned index = 0; index < call.arg_size(); ++index)
@@ -245,8 +248,18 @@ bool UnknownCallees::passes(const CallForm& form, llvm::StringRef input) const {
                                 llvm::CallingConv::AMDGPU_KERNEL, llvm::CallingConv::SPIR_KERNEL},
                                function->getCallingConv());
   };
+  // Only the functions on the way to such a call have to hand it on.
+  llvm::SetVector<const llvm::Function*> onTheWay;
+  for (const auto& [call, itsForm] : sites_)
+    if (itsForm == &form)
+      onTheWay.insert(call->getFunction());
+  for (size_t index = 0; index < onTheWay.size(); ++index)
+    for (const llvm::User* user : onTheWay[index]->users())
+      if (const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
+          call && llvm::is_contained(followed_, call->getFunction()))
+        onTheWay.insert(call->getFunction());
   return form.abi.convention == Convention::Function && !form.attributes.hasFnAttr(refusal) &&
-         llvm::none_of(followed_, lacksIt);
+         llvm::none_of(onTheWay, lacksIt);
 }
 
 } // namespace wavecheck

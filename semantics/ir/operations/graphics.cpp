@@ -67,8 +67,15 @@ void writeChannels(const UnitRequest& request, llvm::ArrayRef<unsigned> channels
     request.write(channels[index], data.elements[index].bits, data.elements[index].poison);
 }
 
+/// The policy is the last operand. Loads and stores through these units are not counted.
+void refuseVolatile(const Operation& op) {
+  if ((op.immediate(op.operands.size() - 1) >> 31 & 1) != 0)
+    throw Unsupported("volatile access to an image or through a format");
+}
+
 /// From `first` on: descriptor, index if the variant is 1, offset and scalar offset.
 UnitRequest formatRequest(const Operation& op, size_t first) {
+  refuseVolatile(op);
   const auto operand = [&](size_t index) { return op.context.require(op.packed(first + index)); };
   UnitRequest request =
       requestOf(op, "format").with(operand(0)).with(operand(1 + op.variant)).with(operand(2 + op.variant));
@@ -87,6 +94,7 @@ Elements storeFormat(const Operation& op) {
 
 /// The same operands, and then the format and the policy.
 TypedAccess typedAccess(const Operation& op, size_t first, size_t channels) {
+  refuseVolatile(op);
   const auto operand = [&](size_t index) { return op.context.require(op.packed(first + index)); };
   const Generation generation = op.context.target.generation;
   const uint64_t format = op.immediate(first + 3 + op.variant), policy = op.immediate(first + 4 + op.variant);
@@ -162,6 +170,7 @@ Term asDescribed(Context& context, std::string_view name, Term address, llvm::Ar
 /// policy.
 UnitRequest imageRequest(const Operation& op, size_t first, std::optional<unsigned> sample = {}) {
   Context& context = op.context;
+  refuseVolatile(op);
   if (!hasChange(context.target, Change::ImageOperandsAreKept))
     throw Unsupported("image operation before release 16");
   std::vector<Term> operands;

@@ -100,7 +100,13 @@ private:
     return entry->second;
   }
 
-  void begin(Hold hold) { step().holds.push_back(intern(std::move(hold))); }
+  void begin(Hold hold) {
+    // The compiler does not count inline assembly, and its store harms no register of the caller.
+    if (index_ < function_.instructions.size() && function_.instructions[index_].isInline &&
+        hold.results.empty() && !hold.isCallers)
+      hold.dueAtReturn = false;
+    step().holds.push_back(intern(std::move(hold)));
+  }
 
   /// The path with the fewest later operations passes no instruction twice, so loops add nothing.
   bool canFillCounter() const {

@@ -1,0 +1,69 @@
+	.amdgcn_target "amdgcn-amd-amdhsa--gfx900"
+	.amdhsa_code_object_version 6
+	.text
+	.globl	f
+	.p2align	2
+	.type	f,@function
+f:
+	s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+	s_mov_b32 s4, s33
+	s_mov_b32 s33, s32
+	s_or_saveexec_b64 s[16:17], -1
+	buffer_store_dword v41, off, s[0:3], s33 offset:4
+	s_mov_b64 exec, s[16:17]
+	s_addk_i32 s32, 0x400
+	v_writelane_b32 v41, s4, 2
+	s_getpc_b64 s[4:5]
+	s_add_u32 s4, s4, p@gotpcrel32@lo+4
+	s_addc_u32 s5, s5, p@gotpcrel32@hi+12
+	s_load_dwordx2 s[4:5], s[4:5], 0x0
+	v_writelane_b32 v41, s30, 0
+	buffer_store_dword v40, off, s[0:3], s33
+	v_writelane_b32 v41, s31, 1
+	v_mov_b32_e32 v40, v1
+	s_waitcnt lgkmcnt(0)
+	s_swappc_b64 s[30:31], s[4:5]
+	v_add_u32_e32 v40, v0, v40
+	s_mov_b64 s[16:17], 0
+	s_swappc_b64 s[30:31], s[16:17]
+	v_mov_b32 v0, v40
+	buffer_load_dword v40, off, s[0:3], s33
+	v_readlane_b32 s31, v41, 1
+	v_readlane_b32 s30, v41, 0
+	s_mov_b32 s32, s33
+	v_readlane_b32 s4, v41, 2
+	s_or_saveexec_b64 s[6:7], -1
+	buffer_load_dword v41, off, s[0:3], s33 offset:4
+	s_mov_b64 exec, s[6:7]
+	s_mov_b32 s33, s4
+	s_waitcnt vmcnt(0)
+	s_setpc_b64 s[30:31]
+.Lfunc_end0:
+	.size	f, .Lfunc_end0-f
+	.set f.num_vgpr, max(42, amdgpu.max_num_vgpr)
+	.set f.num_agpr, max(0, amdgpu.max_num_agpr)
+	.set f.numbered_sgpr, max(34, amdgpu.max_num_sgpr)
+	.set f.num_named_barrier, max(0, amdgpu.max_num_named_barrier)
+	.set f.private_seg_size, 16
+	.set f.uses_vcc, 1
+	.set f.uses_flat_scratch, 1
+	.set f.has_dyn_sized_stack, 1
+	.set f.has_recursion, 1
+	.set f.has_indirect_call, 1
+	.section	.AMDGPU.csdata,"",@progbits
+	.section	.AMDGPU.gpr_maximums,"",@progbits
+	.set amdgpu.max_num_vgpr, 42
+	.set amdgpu.max_num_agpr, 0
+	.set amdgpu.max_num_sgpr, 34
+	.set amdgpu.max_num_named_barrier, 0
+	.section	.AMDGPU.csdata,"",@progbits
+	.section	".note.GNU-stack","",@progbits
+	.amdgpu_metadata
+---
+amdhsa.kernels:  []
+amdhsa.target:   amdgcn-amd-amdhsa--gfx900
+amdhsa.version:
+  - 1
+  - 2
+...
+	.end_amdgpu_metadata
