@@ -1,5 +1,6 @@
 #include "tests/cli/harness.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
 namespace wavecheck {
@@ -205,7 +206,7 @@ TEST_F(Kernels, JudgesFastMathWithoutABarrier) {
   for (const std::string index : {"t", "BX * 64 + t"}) {
     const Words input = {
         hipKernel("const float* in, float* out",
-                  "float x = in[" + index + "]; out[" + index + "] = x / (1 + __builtin_expf(-x));"),
+                  llvm::join_items(index, "float x = in[", "]; out[", "] = x / (1 + __builtin_expf(-x));")),
         "-ffast-math"};
     EXPECT_THAT(wavecheck(verify + input + Words{"--json"}).column("verdict"), ElementsAre("tested"));
     EXPECT_THAT(withFault(input, "v_rcp_f32", "v_rsq_f32", {"--json"}).column("verdict"),

@@ -1,5 +1,7 @@
 #include "tests/cli/harness.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace wavecheck {
 namespace {
 
@@ -116,12 +118,13 @@ TEST_F(Passes, MayRelyOnTheObjectThatAPointerIsBasedOn) {
   for (const std::string choice :
        {"%base = select i1 %c, ptr addrspace(5) %a, ptr addrspace(5) %p",
         "br i1 %c, label %t, label %e t: br label %e e: %base = phi ptr addrspace(5) [%a, %t], [%p, %0]"}) {
-    const std::string code = start + choice + store + "%far = icmp uge i32 %i, 8 ";
-    const std::string end = " %r = zext i1 %both to i32 ret i32 %r";
-    EXPECT_THAT(compare(head, code + "%both = and i1 %far, %c" + end, code + "ret i32 0"),
-                testing::ContainsRegex("^(proved|tested)"));
-    EXPECT_THAT(compare(head, code + "%both = and i1 %far, 1" + end, code + "ret i32 0"),
-                HasSubstr("miscompile"));
+    const std::string code = llvm::join_items("", start, choice, store, "%far = icmp uge i32 %i, 8 ");
+    const auto withMask = [&](const char* mask) {
+      return compare(head, code + "%both = and i1 %far, " + mask + " %r = zext i1 %both to i32 ret i32 %r",
+                     code + "ret i32 0");
+    };
+    EXPECT_THAT(withMask("%c"), testing::ContainsRegex("^(proved|tested)"));
+    EXPECT_THAT(withMask("1"), HasSubstr("miscompile"));
   }
 }
 

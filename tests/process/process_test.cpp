@@ -84,6 +84,7 @@ TEST(Isolate, DoesNotCountTimeForWhichAChildIsStopped) {
   // By the clock, these limits would be up after 2.5 s.
   const std::string wake = "(sleep 3; kill -CONT $PPID) >/dev/null &";
   auto stopAndWake = [&]() -> std::string {
+    // NOLINTNEXTLINE(bugprone-command-processor): the waker has to outlive the call, and the text is fixed.
     if (std::system(wake.c_str()) == 0)
       std::raise(SIGSTOP);
     return "woken";

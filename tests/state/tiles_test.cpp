@@ -35,9 +35,9 @@ TEST(Tiles, TransposingLoadsDealOutColumns) {
     Graph graph(each.waveSize);
     const Transposition& load = *llvm::find_if(
         transpositions(), [&](const Transposition& one) { return one.mnemonic == each.mnemonic; });
-    std::vector<Term> tags;
-    for (unsigned element = 0; element < load.elements(); ++element)
-      tags.push_back(laneId(graph) * 100 + element);
+    std::vector<Term> tags(load.elements());
+    for (unsigned element = 0; element < tags.size(); ++element)
+      tags[element] = laneId(graph) * 100 + element;
     EXPECT_EQ(valueIn(extract(load.apply(join(tags)), 32 * each.element, 32), each.lane).getZExtValue(),
               100 * each.fromLane + each.fromElement)
         << each.mnemonic;

@@ -61,6 +61,7 @@ std::string remarksOn(const Case& each) {
   try {
     StaticReport report = lint(each.code, each.target);
     std::vector<std::string> remarks;
+    remarks.reserve(report.faults.size());
     for (const StaticFault& fault : report.faults)
       remarks.push_back(fault.rule + (addedBy(fault).empty() ? "" : ": ") + llvm::join(addedBy(fault), ", "));
     for (const StaticAdvice& advice : report.advice)

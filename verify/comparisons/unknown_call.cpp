@@ -7,6 +7,7 @@
 #include "support/errors.h"
 #include "verify/comparisons/machine_call.h"
 
+#include <llvm/IR/DataLayout.h>
 #include <llvm/IR/Instructions.h>
 
 namespace wavecheck {

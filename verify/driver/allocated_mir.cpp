@@ -176,7 +176,7 @@ Result checkAsAssembly(const AllocatedMir& mir, const CheckOptions& options) {
 Result checkValues(const AllocatedMir& mir, const CheckOptions& options) {
   if (mir.prefersMir)
     return mir.checkAsMir();
-  const Result result = checkAsAssembly(mir, options);
+  Result result = checkAsAssembly(mir, options);
   if (!mir.checkAsMir || (result.verdict != Verdict::Unsupported && result.verdict != Verdict::Inconclusive))
     return result;
   const Result other = mir.checkAsMir();

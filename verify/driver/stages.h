@@ -3,6 +3,8 @@
 #include "codegen/mir/mir_program.h"
 #include "verify/driver/compiled_program.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 // Judges a function at the stages between the backend's passes. All blame is built on these.
 namespace wavecheck {
 

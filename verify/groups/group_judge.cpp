@@ -143,6 +143,7 @@ bool GroupJudge::sampleUndef(std::vector<Discrepancy>& discrepancies) {
 /// Drops what the source's rounding explains. Returns false if some choice leaves nothing to compare with.
 bool GroupJudge::sampleRounding(std::vector<Discrepancy>& discrepancies) {
   std::vector<Suspect> suspects;
+  suspects.reserve(discrepancies.size());
   for (const Discrepancy& each : discrepancies)
     suspects.push_back({each});
   std::map<const llvm::Instruction*, size_t> moved;

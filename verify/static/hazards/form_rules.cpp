@@ -153,10 +153,21 @@ MaybeBreach clauseMember(const LinkedCode& code, SiteIndex index) {
   });
 }
 
+/// On RDNA 2, LLVM counts an atomic among the loads.
+bool isAtomicBesideLoad(const Site& a, const Site& b, const Target& target) {
+  const auto first = clauseType(a, target.generation), second = clauseType(b, target.generation);
+  const auto isRead = [](const Site& site) {
+    return site.memory == MemoryClass::Load || site.memory == MemoryClass::Atomic;
+  };
+  return gfx<10>(target) && std::get<ExecutionUnit>(first) == std::get<ExecutionUnit>(second) && isRead(a) &&
+         isRead(b);
+}
+
+template <bool OfAtomicAndLoad>
 MaybeBreach clauseMixture(const LinkedCode& code, SiteIndex index) {
   return inClause(code, index, [&](const Site& site) {
     const Site& first = code.sites[index + 1];
-    return !salu(site) && !salu(first) &&
+    return !salu(site) && !salu(first) && isAtomicBesideLoad(site, first, code.target) == OfAtomicAndLoad &&
            clauseType(site, code.target.generation) != clauseType(first, code.target.generation);
   });
 }
@@ -208,7 +219,8 @@ MaybeBreach flatOffset(const LinkedCode& code, SiteIndex index) {
 }
 
 bool ignoresFlatOffsets(const Target& target) { return target.has("flat-segment-offset-bug"); }
-bool forbidsMixedClauses(const Target& target) { return gfx<11, 12>(target) || target.has("gfx10-3-insts"); }
+bool isRdna2(const Target& target) { return gfx<10>(target) && target.has("gfx10-3-insts"); }
+bool forbidsMixedClauses(const Target& target) { return gfx<11, 12>(target) || isRdna2(target); }
 bool hasShortClauses(const Target& target) { return target.has("max-hard-clause-length-32"); }
 bool hasAddressListBug(const Target& target) { return target.has("nsa-clause-bug"); }
 bool hasMultiplyBug(const Target& target) { return target.has("mad-intra-fwd-bug"); }
@@ -228,7 +240,9 @@ constexpr FormRule rules[] = {
     {{"clause-over-32", "A clause is over 32 instructions long", llvmOnly, hasShortClauses}, clause, clauseSize<32>},
     {{"clause-member", "A clause holds a scalar ALU instruction, an export, GDS or the like", clauses, gfx<10, 12>},
      clause, clauseMember},
-    {{"clause-mixed", "A clause holds instructions of two types", clauses, forbidsMixedClauses}, clause, clauseMixture},
+    {{"clause-mixed", "A clause holds instructions of two types", clauses, forbidsMixedClauses}, clause, clauseMixture<false>},
+    {{"atomics-join-loads", "A clause holds an atomic and a load", {Evidence::Liberty, "S_CLAUSE in the RDNA 2 guide"}, isRdna2},
+     clause, clauseMixture<true>},
     {{"clause-address-list", "A clause holds an image instruction with a list of addresses", llvmAndAco, hasAddressListBug},
      clause, clauseWithAddressList},
 
