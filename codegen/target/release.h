@@ -53,11 +53,13 @@ enum class Change : unsigned {
   // What llc reads.
   OpaquePointers = 15,
   IsFpClass = 16,
+  BFloatArithmetic = 16,
   Ldexp = 17,
   DisjointOr = 18,
   SplatConstants = 18,
   ThreeWayCompare = 19,
   MinimumAndMaximum = 19,
+  WideIntegerExpansions = 19, ///< Division, and conversion to and from floats, of over 64 bits.
   MinimumNumAndMaximumNum = 20,
   DenormalFpEnv = 23, ///< The strings that it replaces are ignored in text, and upgraded in bitcode.
   NewerSyntax = 23,   ///< Literals, byte types, flags on conversions, and all that is listed below.

@@ -1,5 +1,6 @@
 #include "fuzzers/mutator/mutations.h"
 
+#include "codegen/target/release.h"
 #include "fuzzers/mutator/generator.h"
 
 #include <llvm/FuzzMutate/IRMutator.h>
@@ -438,7 +439,20 @@ bool suitsTarget(const Function& function, const Target& target) {
                                        return each.mayReadOrWriteMemory() || isa<AddrSpaceCastInst>(each);
                                      }))
     return false;
-  return hasIntrinsicsFor(function, target);
+  const auto isTooNew = [&](const Instruction& each) {
+    const auto hasType = [&](auto wanted) {
+      return wanted(*each.getType()->getScalarType()) ||
+             any_of(each.operand_values(),
+                    [&](const Value* value) { return wanted(*value->getType()->getScalarType()); });
+    };
+    const bool isExpanded =
+        each.isIntDivRem() || hasType([](const Type& type) { return type.isFloatingPointTy(); });
+    return (!hasChange(target, Change::BFloatArithmetic) &&
+            hasType([](const Type& type) { return type.isBFloatTy(); })) ||
+           (!hasChange(target, Change::WideIntegerExpansions) && isExpanded &&
+            hasType([](const Type& type) { return type.isIntegerTy() && type.getIntegerBitWidth() > 64; }));
+  };
+  return none_of(instructions(function), isTooNew) && hasIntrinsicsFor(function, target);
 }
 
 } // namespace wavecheck::mutator

@@ -37,6 +37,13 @@ TEST(Mutator, RepeatsWithItsSeed) {
   EXPECT_NE(lineage(target, 1, 5), lineage(target, 2, 5));
 }
 
+TEST(Mutator, LeavesOutTheTypesThatAReleaseLacks) {
+  Target target = targetNamed("gfx900");
+  EXPECT_THAT(lineage(target, 1, 150), testing::HasSubstr("bfloat"));
+  target.llvmRelease = 14;
+  EXPECT_THAT(lineage(target, 1, 150), Not(testing::HasSubstr("bfloat")));
+}
+
 TEST(Mutator, MakesValidFunctionsWithNoDeadValues) {
   const Target target = targetNamed("gfx1100");
   llvm::LLVMContext context;

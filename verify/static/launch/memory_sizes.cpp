@@ -67,7 +67,7 @@ void checkScratchReach(const EntryPoint& entry, const Peak& access, bool hasLate
   // The fixed size need not cover what lies beyond a frame that is made at run time.
   const bool isDynamic = declared.dynamicStack && declared.dynamicStack->value != 0;
   const bool mayGrow =
-      ((entry.usage.callsUnknownCode || entry.usage.recursion) && (isDynamic || !declared.dynamicStack)) ||
+      entry.usage.recursion || (entry.usage.callsUnknownCode && (isDynamic || !declared.dynamicStack)) ||
       (entry.subject.source ? hasLateAlloca
                             : (declared.dynamicStack ? isDynamic : readsStackPointer(entry.code)));
   const bool hasNone = !mayGrow && declared.scratchBytes && declared.scratchBytes->value == 0;
