@@ -226,6 +226,19 @@ TEST_F(Replays, TakeNumbersBitsAndVectors) {
   }
 }
 
+using Choices = EndToEnd;
+
+TEST_F(Choices, DoNotExcuseAStoreToAnotherElementOfAFormattedBuffer) {
+  const std::string file = write("f.ll", R"(define amdgpu_cs void @f(<4 x i32> inreg %buffer) {
+    %index = call i32 @llvm.amdgcn.struct.buffer.atomic.add(i32 1, <4 x i32> %buffer, i32 0, i32 0, i32 0, i32 0)
+    call void @llvm.amdgcn.struct.buffer.store.format(<4 x i32> %buffer, <4 x i32> %buffer, i32 %index, i32 0, i32 0, i32 0)
+    ret void
+  })");
+  EXPECT_THAT(wavecheck({"verify", "--json", "--no-prove", "-mtriple=amdgcn--", "-global-isel", file})
+                  .column("reason"),
+              ElementsAre(HasSubstr("rests on atomic-out-of-range")));
+}
+
 using Order = EndToEnd;
 
 TEST_F(Order, IsDoubtedWhereAnAccessPassesAnAcquireOrARelease) {

@@ -3,6 +3,7 @@
 #include "process/isolate.h"
 #include "semantics/prover/diagram.h"
 #include "semantics/solver/solver.h"
+#include "semantics/term/operators.h"
 #include "semantics/term/scalar.h"
 #include "semantics/term/walk.h"
 #include "support/errors.h"
@@ -144,6 +145,13 @@ Satisfiability searchPart(Term condition, size_t termsLeft, const Deadline& dead
     if (next.isZero() || !seen.insert(next.id()).second)
       continue;
     const std::vector<Term> terms = postOrder(next);
+    // An unknown function of constants does not fold, and the solver would take it to be anything.
+    if (std::ranges::none_of(
+            terms, [](Term each) { return each.is(Op::Var) || hasTrait(each, OpTraits::Surroundings); })) {
+      if (const Model none; ScalarEvaluator(none)(next).isOne())
+        return Satisfiability::Satisfiable;
+      continue;
+    }
     const auto narrow = std::ranges::find_if(terms, [](Term each) {
       return each.is(Op::Var) && !dependsOn(each, Role::Arbitrary) && each.width() <= widestEnumerated;
     });
