@@ -450,7 +450,10 @@ Elements Frame::inlineAssembly(const llvm::CallBase& call, const std::vector<Ope
     const llvm::Type& type =
         call.getType()->isStructTy() ? *call.getType()->getStructElementType(output++) : *call.getType();
     const std::vector<ScalarType> types = flatten(type, layout_);
+    const bool isScalar = llvm::StringRef(constraint.Codes.at(0)).ltrim('{').starts_with("s");
     if (!constraint.hasMatchingInput()) {
+      if (isScalar)
+        context_.effects.assume("lanes-choose-alike");
       for (const ScalarType& element : types)
         result.push_back(context_.defined(context_.graph.arbitrary(element.width)));
       continue;
@@ -458,7 +461,6 @@ Elements Frame::inlineAssembly(const llvm::CallBase& call, const std::vector<Ope
     const Operand& tied = arguments.at(argumentOf(constraint.MatchingInput));
     if (tied.elements.size() != types.size() || tied.type.width != types[0].width)
       throw Unsupported("inline assembly that ties different types");
-    const bool isScalar = llvm::StringRef(constraint.Codes.at(0)).ltrim('{').starts_with("s");
     llvm::append_range(result, isScalar ? perform("llvm.amdgcn.readfirstlane", {context_, {tied}, types})
                                         : tied.elements);
   }

@@ -239,6 +239,13 @@ TEST_F(Choices, DoNotExcuseAStoreToAnotherElementOfAFormattedBuffer) {
               ElementsAre(HasSubstr("rests on atomic-out-of-range")));
 }
 
+TEST_F(Choices, OfAnUnwrittenScalarOutputAreNamedInTheVerdict) {
+  const std::string file =
+      write("f.ll", R"(define i32 @f() { %r = call i32 asm "; def $0", "=s"() ret i32 %r })");
+  EXPECT_THAT(wavecheck({"verify", "--json", "-mcpu=gfx900", file}).column("assumes"),
+              ElementsAre(HasSubstr("lanes-choose-alike")));
+}
+
 using Order = EndToEnd;
 
 TEST_F(Order, IsDoubtedWhereAnAccessPassesAnAcquireOrARelease) {
