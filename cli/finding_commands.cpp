@@ -1,9 +1,11 @@
 #include "cli/arguments.h"
+#include "cli/finding_text.h"
 #include "cli/knowledge.h"
 #include "cli/terminal.h"
 #include "cli/units.h"
 #include "codegen/spelling/for_release.h"
 #include "process/pool.h"
+#include "reports/causes/known.h"
 #include "reports/draft.h"
 #include "reports/finding_json.h"
 #include "reports/page/pages.h"
@@ -29,26 +31,13 @@ llvm::json::Object summaryOf(const Finding& finding) {
                             {"count", finding.count},
                             {"status", describeStatus(finding)}};
   addText(object, "link", finding.mark.link);
+  addText(object, "unfinished", finding.unfinished);
+  addCause(object, finding.cause);
   return object;
 }
 
 void printJsonLine(llvm::json::Object object) {
   llvm::outs() << llvm::json::Value(std::move(object)) << '\n';
-}
-
-/// A folder that cannot be read costs only itself, and exit status 2.
-std::vector<Finding> loadFindings(const std::vector<std::string>& paths, bool& missedAny) {
-  std::vector<Finding> findings;
-  for (const std::string& path : paths)
-    for (const std::string& folder : findFindings(path)) {
-      try {
-        findings.push_back(loadFinding(folder));
-      } catch (const InputError& error) {
-        note(error.what());
-        missedAny = true;
-      }
-    }
-  return findings;
 }
 
 // reduce
@@ -77,6 +66,9 @@ struct FailureCollector : UnitListener {
 
 std::string describeRecorded(const Row& row, const Recorded& recorded, bool json) {
   Finding finding = loadFinding(recorded.folder);
+  if (!recorded.unfinished.empty())
+    note(row.file + ": @" + row.function + " may be larger than it need be: " + recorded.unfinished +
+         (recorded.unfinished.ends_with("ran out") ? "; give a longer --time" : ""));
   if (json) {
     llvm::json::Object object = summaryOf(finding);
     object["file"] = jsonText(row.file);
@@ -84,18 +76,19 @@ std::string describeRecorded(const Row& row, const Recorded& recorded, bool json
     object["new"] = recorded.isNew;
     return printJson(std::move(object)) + "\n";
   }
-  std::string text = printable(row.file + " @" + row.function + ": " + finding.title) + "\n";
+  std::string text = printable(row.file + " @" + row.function + ": " + finding.title) + "\n  " +
+                     describeCause(finding.cause) + "\n";
   if (!recorded.isNew)
-    return text + "  seen " + counted(finding.count, "time") + " (" + describeStatus(finding) +
+    return text + "  seen " + counted(finding.count, "time") + " (" + statusOf(finding) +
            "): " + printable(finding.folder) + "\n";
   const Result& result = finding.result;
-  std::string details = finding.reduced.ir + "\n" +
-                        (result.counterexample ? describeCounterexample(*result.counterexample)
-                                               : printable(result.reason) + "\n") +
-                        "\n" +
-                        tabulate({{"flags", finding.reduced.flags.text()},
-                                  {"pass", passName(finding.blame)},
-                                  {"saved", finding.folder}});
+  std::string details =
+      finding.reduced.ir + "\n" +
+      (result.counterexample ? describeWitness(*result.counterexample) : printable(result.reason) + "\n") +
+      "\n" +
+      tabulate({{"flags", finding.reduced.flags.text()},
+                {"pass", passName(finding.blame)},
+                {"saved", finding.folder}});
   return text + "\n" + indent(details, "  ") + "\n";
 }
 
@@ -212,17 +205,27 @@ int writeReport(const Arguments& arguments) {
   const std::string& directory = arguments.soleOperand("DIR");
   bool missedAny = false;
   std::vector<Finding> findings = loadFindings({directory}, missedAny);
+  if (arguments.has("redraft"))
+    llvm::for_each(findings, redraft);
   std::string path = arguments.value("html", llvm::StringRef(directory).rtrim('/').str() + "/report.html");
   writeFile(path, findingsPage(findings, FindingStore(directory).progress()));
 
-  std::vector<std::vector<std::string>> table;
+  std::map<std::pair<bool, std::string>, std::vector<std::vector<std::string>>> byCause;
   for (const Finding& finding : findings) {
     if (arguments.json())
       printJsonLine(summaryOf(finding));
-    table.push_back({finding.id, std::to_string(finding.count), describeStatus(finding), finding.title});
+    byCause[{!findKnownCause(finding.cause), finding.cause}].push_back(
+        {finding.id, std::to_string(finding.count), statusOf(finding), finding.title});
   }
-  if (!arguments.json())
-    llvm::outs() << tabulate(table) << counted(findings.size(), "finding") << ": " << printable(path) << '\n';
+  if (!arguments.json()) {
+    size_t unknown = 0;
+    for (const auto& [cause, table] : byCause) {
+      llvm::outs() << describeCause(cause.second) << '\n' << indent(tabulate(table), "  ");
+      unknown += cause.first;
+    }
+    llvm::outs() << counted(findings.size(), "finding") << " of " << counted(byCause.size(), "cause") << ", "
+                 << unknown << " of them new: " << printable(path) << '\n';
+  }
   return missedAny ? exitBadInput : exitNothingWrong;
 }
 
@@ -252,9 +255,9 @@ Command reduceCommand() {
           .usage = "[llc flags] [OPTION...] --dir=DIR PATH...",
           .summary = "Turn each miscompile or crash in an input into a small, blamed bug report",
           .details = R"(
-Each root cause gets one folder under DIR/findings, with the reduced IR, the assembly, a lit test and
-a draft for LLVM's tracker. Failures with a cause that is already there are counted. Every llc-NN in
-PATH is tried too, to show which releases are affected.
+Each finding gets one folder under DIR/findings, with the reduced IR, the assembly, a lit test and
+a draft for LLVM's tracker, and says whether its cause is known. Failures that are already there are
+counted. Every llc-NN in PATH is tried too, to show which releases are affected.
 
 A PATH is IR, HIP, OpenCL or a folder, or a whole clang or hipcc command line, as for verify.
 )",
@@ -287,9 +290,11 @@ status is 1 if one still fails, unless it is marked invalid.
 
 Command reportCommand() {
   return {.name = "report",
-          .usage = "[--html=FILE] DIR",
-          .summary = "List a folder's findings, and write them as one self-contained HTML page",
-          .options = {{"html", "FILE", "Where to write the page (default: DIR/report.html)"}},
+          .usage = "[--html=FILE] [--redraft] DIR",
+          .summary = "List a folder's findings by cause, and write them as one self-contained HTML page",
+          .options = {{"html", "FILE", "Where to write the page (default: DIR/report.html)"},
+                      {"redraft", "",
+                       "Rewrite each finding's title, cause, draft and test as this version would"}},
           .takesLlcFlags = false,
           .run = writeReport};
 }

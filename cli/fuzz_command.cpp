@@ -1,8 +1,10 @@
 #include "cli/arguments.h"
+#include "cli/finding_text.h"
 #include "codegen/compile/program.h"
 #include "fuzzers/campaign/findings.h"
 #include "fuzzers/campaign/slurm.h"
 #include "fuzzers/ir_text.h"
+#include "reports/causes/known.h"
 #include "support/files.h"
 #include "support/shell.h"
 #include "verify/driver/row.h"
@@ -26,8 +28,8 @@ constexpr uint64_t mostSlurmTasks = 100'000;
 
 constexpr std::string_view details = R"(
 Mutates small functions, compiles many at once and checks each. It varies the processor, the
-selector and the -O level unless flags fix them. Failures are reduced and stored in DIR, one for each
-root cause. Each PATH is a file or folder of further starting functions.
+selector and the -O level unless flags fix them. Failures are reduced, stored in DIR and grouped by
+cause. Each PATH is a file or folder of further starting functions.
 
 Stop with Ctrl-C, and resume with the same DIR. Several machines may share DIR at once.
 )";
@@ -88,14 +90,29 @@ CampaignOptions campaignOptions(const Arguments& arguments) {
   return options;
 }
 
-/// Announces findings as they come, under a status line that is redrawn on a terminal and rare in a log.
+const std::string& groupOf(const CampaignFinding& finding) {
+  return finding.cause.empty() ? finding.id : finding.cause;
+}
+
+/// A finding that the baseline names stands for all those with its cause.
+void addCausesOfIds(Baseline& baseline, const std::vector<CampaignFinding>& findings) {
+  for (const CampaignFinding& finding : findings)
+    if (baseline.contains(finding.id))
+      baseline.insert(groupOf(finding));
+  for (const KnownCause& known : knownCauses())
+    if (baseline.contains(known.finding))
+      baseline.insert(known.name);
+}
+
+/// Announces causes as they come, under a status line that is redrawn on a terminal and rare in a log.
 class Display {
 public:
   void operator()(const CampaignStatus& status) {
     clear();
     for (const CampaignFinding& finding : status.findings)
-      if (announced_.insert(finding.id).second && started_)
-        llvm::errs() << "new " << finding.verdict << ": " << printable(finding.summary) << '\n';
+      if (announced_.insert(groupOf(finding)).second && started_)
+        llvm::errs() << (findKnownCause(finding.cause) ? "known " : "new ") << finding.verdict << ": "
+                     << printable(finding.summary) << '\n';
     started_ = true;
     if (!onTerminal_ && status.seconds < logged_ + secondsBetweenLogLines)
       return;
@@ -121,12 +138,15 @@ void printJson(const CampaignStatus& status, const Baseline& baseline) {
   for (const auto& [verdict, count] : status.verdicts)
     verdicts[llvm::StringRef(nameOf(verdict))] = count;
   json::Array findings;
-  for (const CampaignFinding& finding : status.findings)
-    findings.push_back(json::Object{{"id", finding.id},
-                                    {"verdict", finding.verdict},
-                                    {"path", json::fixUTF8(finding.path)},
-                                    {"summary", json::fixUTF8(finding.summary)},
-                                    {"in_baseline", baseline.contains(finding.id)}});
+  for (const CampaignFinding& finding : status.findings) {
+    json::Object object{{"id", finding.id},
+                        {"verdict", finding.verdict},
+                        {"path", json::fixUTF8(finding.path)},
+                        {"summary", json::fixUTF8(finding.summary)},
+                        {"in_baseline", baseline.contains(groupOf(finding))}};
+    addCause(object, finding.cause);
+    findings.push_back(std::move(object));
+  }
   llvm::outs() << json::Value(json::Object{{"functions", status.functions},
                                            {"seconds", status.seconds},
                                            {"cpu_seconds", status.processorSeconds},
@@ -144,17 +164,32 @@ void printJson(const CampaignStatus& status, const Baseline& baseline) {
 
 void printSummary(const CampaignStatus& status, const Baseline& baseline) {
   llvm::raw_ostream& out = llvm::outs();
+  // What is new comes last, where it stays in view.
+  std::map<std::pair<bool, std::string>, std::vector<const CampaignFinding*>> groups;
   for (const CampaignFinding& finding : status.findings)
-    out << llvm::formatv("{0,-11}{1}{2}\n           {3}\n", finding.verdict, printable(finding.summary),
-                         baseline.contains(finding.id) ? " (in the baseline)" : "", printable(finding.path));
+    groups[{!findKnownCause(finding.cause) && !baseline.contains(groupOf(finding)), groupOf(finding)}]
+        .push_back(&finding);
+  size_t causes = 0, newCauses = 0;
+  for (const auto& [group, findings] : groups) {
+    const CampaignFinding& first = *findings[0];
+    out << llvm::formatv("{0,-11}{1}{2}\n", first.verdict, printable(first.summary),
+                         baseline.contains(group.second) ? " (in the baseline)" : "");
+    if (!first.cause.empty()) {
+      out.indent(11) << describeCause(first.cause) << '\n';
+      ++causes;
+      newCauses += group.first;
+    }
+    for (const CampaignFinding* finding : findings)
+      out.indent(11) << printable(finding->path) << '\n';
+  }
   std::vector<std::string> counts;
   counts.reserve(status.verdicts.size());
   for (const auto& [verdict, count] : status.verdicts)
     counts.push_back(std::to_string(count) + " " + std::string(nameOf(verdict)));
   out << llvm::formatv("{0} functions in {1:f0} s of processor time{2}{3}\n", status.functions,
                        status.processorSeconds, counts.empty() ? "" : ": ", llvm::join(counts, ", "))
-      << llvm::formatv("{0} findings, {1} features, {2} functions in the corpus\n", status.findings.size(),
-                       status.features, status.corpus);
+      << llvm::formatv("{0} findings of {1} causes ({2} new), {3} features, {4} functions in the corpus\n",
+                       status.findings.size(), causes, newCauses, status.features, status.corpus);
   if (status.pending > 0)
     out << status.pending << " failing functions wait in pending/ for the next run to reduce them\n";
   if (status.checkerFailures > 0)
@@ -214,12 +249,14 @@ int fuzz(const Arguments& arguments) {
   const CampaignOptions options = campaignOptions(arguments);
   if (arguments.has("slurm"))
     return submitToSlurm(arguments, options);
-  const Baseline baseline =
-      arguments.has("baseline") ? readBaseline(arguments.value("baseline")) : Baseline();
+  Baseline baseline = arguments.has("baseline") ? readBaseline(arguments.value("baseline")) : Baseline();
+  if (bool isDamaged = false; llvm::sys::fs::is_directory(options.folder))
+    loadFindings({options.folder}, isDamaged);
 
   Display display;
   const CampaignStatus status = runCampaign(options, std::ref(display));
   display.clear();
+  addCausesOfIds(baseline, status.findings);
   arguments.json() ? printJson(status, baseline) : printSummary(status, baseline);
   if (!status.error.empty())
     throw InputError(status.error);
@@ -229,8 +266,10 @@ int fuzz(const Arguments& arguments) {
   if (status.functions > 0 && llvm::none_of(status.verdicts, isJudged))
     throw InputError("nothing could be checked: none of " + std::to_string(status.functions) +
                      " functions got code from " + options.compiler.command() + " that could be judged");
+  const bool knownPass = arguments.has("baseline") && !arguments.has("fail-on-known");
   const auto fails = [&](const CampaignFinding& finding) {
-    return finding.verdict != "difference" && !baseline.contains(finding.id);
+    return finding.verdict != "difference" && !baseline.contains(finding.cause) &&
+           !(knownPass && findKnownCause(finding.cause));
   };
   return llvm::any_of(status.findings, fails) ? exitFaultFound : exitNothingWrong;
 }
@@ -253,7 +292,9 @@ Command fuzzCommand() {
                   {"inputs", "N", "Test N inputs for each function (default: 16384)"},
                   {"solver-share", "PERCENT", "The share of time for the solver (default: 10)"},
                   {"no-feedback", "", "Keep no new function in the corpus, to measure what feedback gains"},
-                  {"baseline", "PATH", "Exit with 1 only for findings that this file or campaign lacks"},
+                  {"baseline", "PATH",
+                   "Exit with 1 only for causes that are not known, and not in this file or campaign"},
+                  {"fail-on-known", "", "With --baseline, also for known causes that it lacks"},
                   {"minimize", "", "Only remove the corpus's redundant functions"},
                   {"slurm", "N", "Submit a Slurm job array of N such campaigns that share DIR"}},
       .run = fuzz};

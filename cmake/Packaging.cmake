@@ -5,6 +5,7 @@ foreach(folder docs corpus)
     install(DIRECTORY ${folder} DESTINATION ${CMAKE_INSTALL_DATADIR}/wavecheck)
   endif()
 endforeach()
+install(DIRECTORY reports/findings DESTINATION ${CMAKE_INSTALL_DATADIR}/wavecheck/reports)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The wavecheck project")

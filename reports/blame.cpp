@@ -1,14 +1,19 @@
 #include "reports/blame.h"
 
+#include "codegen/compile/kept_child.h"
 #include "codegen/compile/pass_dumps.h"
 #include "process/isolate.h"
+#include "reports/causes/symptom.h"
 #include "reports/finding_json.h"
+#include "reports/pass_names.h"
 #include "reports/trial.h"
 #include "verify/driver/each_pass.h"
 #include "verify/driver/mir_blame.h"
 #include "verify/driver/stages.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/Program.h>
 
 namespace wavecheck {
@@ -16,6 +21,9 @@ namespace {
 
 constexpr const char* surveyedProcessors[] = {"gfx600", "gfx700", "gfx803",  "gfx900",  "gfx906",
                                               "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1200"};
+
+/// Each search starts with the witness, which mostly settles it.
+constexpr double secondsToObserve = 0.2;
 
 Reproducer withFlag(Reproducer input, const char* name,
                     const std::optional<std::string>& value = std::nullopt) {
@@ -109,30 +117,39 @@ llvm::SmallVector<llvm::APInt> wordsOf(const llvm::APInt& value) {
   return words;
 }
 
-/// The first word in which the actual result differs from the expected one.
-std::optional<llvm::APInt> wrongWord(const Counterexample& counterexample) {
-  for (const auto& [wanted, got] :
-       llvm::zip(counterexample.expected.elements, counterexample.actual.elements)) {
-    if (wanted.poison || got.poison)
-      continue;
-    for (auto [wantedWord, gotWord] :
-         llvm::zip(wordsOf(wanted.bits.zextOrTrunc(got.bits.getBitWidth())), wordsOf(got.bits)))
-      if (wantedWord != gotWord)
-        return gotWord;
+/// The stack dump names only the verifier, which may run long after the pass that broke the IR.
+void blameInvalidIr(const Fault& fault, const Compiler& compiler, Blame& blame) {
+  const Trial printing({fault.input.ir, fault.input.function, printingAfterEachPass(fault.input.flags, "")},
+                       compiler);
+  for (const IrDump& dump : readIrDumps(printing.compilation().diagnostics)) {
+    try {
+      llvm::LLVMContext context;
+      parseModule({"IR", dump.ir}, fault.input.flags, context, compiler.release());
+    } catch (const InputError&) {
+      blame.pass = dump.title;
+      blame.evidence = "The IR is valid before this pass, and invalid after it.";
+      blame.verifierMessage =
+          llvm::StringRef(Trial(fault.input, compiler).compilation().diagnostics).split('\n').first.str();
+      return;
+    }
   }
-  return std::nullopt;
 }
 
-bool reads(llvm::StringRef instruction, llvm::StringRef reg) {
-  llvm::SmallVector<llvm::StringRef> operands;
-  llvm::SplitString(instruction.split(',').second, operands, ", ");
-  return llvm::is_contained(operands, reg);
+void blameMiscompile(const Fault& fault, const Compiler& compiler, bool inGlobalISel, Blame& blame) {
+  try {
+    if (fault.result.counterexample && (blameIrPass(fault, compiler, blame) ||
+                                        (inGlobalISel && blameGlobalISelPass(fault, compiler, blame))))
+      return;
+  } catch (const InputError& error) {
+    blame.evidence = std::string("The IR between passes could not be read: ") + error.what();
+  }
+  blameMachinePass(fault, compiler, blame);
 }
 
 Observation observe(const Fault& fault, const LlcFlags& flags, const Compiler& compiler) {
   Fault other{{fault.input.ir, fault.input.function, flags}, fault.result};
   return {compiler.version(), flags.value("mcpu", "generic"), flags.globalISel(), flags.optLevel(),
-          recheck(other, compiler).verdict};
+          recheck(other, compiler, secondsToObserve).verdict};
 }
 
 } // namespace
@@ -143,17 +160,16 @@ void blamePass(const Fault& fault, const Compiler& compiler, Blame& blame) {
     blame.evidence = blame.pass.empty() ? "" : "The compiler's stack dump names this pass.";
     return;
   }
-  try {
-    if (fault.result.counterexample &&
-        (blameIrPass(fault, compiler, blame) || blameGlobalISelPass(fault, compiler, blame)))
-      return;
-  } catch (const InputError& error) {
-    blame.evidence = std::string("The IR between passes could not be read: ") + error.what();
-  }
-  blameMachinePass(fault, compiler, blame);
+  blameMiscompile(fault, compiler, /*inGlobalISel=*/true, blame);
+}
+
+void blameOutsideSelection(const Fault& fault, const Compiler& compiler, Blame& blame) {
+  blameMiscompile(fault, compiler, /*inGlobalISel=*/false, blame);
 }
 
 void refineBlame(const Fault& fault, const Compiler& compiler, Blame& blame) {
+  if (fault.result.verdict == Verdict::Crash && passFlag(blame.pass) == "verify")
+    return blameInvalidIr(fault, compiler, blame);
   if (!blame.pass.empty() && !blame.pass.ends_with(" pass"))
     return;
   const Trial trial(fault.input, compiler);
@@ -186,12 +202,29 @@ void blameInstructions(const Replay& replay, Blame& blame) {
     blame.sourceInstruction = line.instruction;
   }
 
-  std::optional<llvm::APInt> wrong = wrongWord(*replay.result.counterexample);
-  // The wrong value is followed back from its last write, through the instructions that only pass it on.
-  for (const TraceLine& line : llvm::reverse(replay.targetTrace))
-    if (wrong && line.value.getBitWidth() > 1 && holds(line.value, *wrong) &&
-        (blame.machineInstruction.empty() || reads(blame.machineInstruction, line.name)))
-      blame.machineInstruction = line.instruction;
+  blame.machineInstruction = firstHolderOfWrongValue(*replay.result.counterexample);
+}
+
+std::string firstHolderOfWrongValue(const Counterexample& counterexample) {
+  const std::optional<WrongElement> wrong = firstWrongElement(counterexample);
+  if (!wrong || wrong->actual.bits.getBitWidth() < 16)
+    return {};
+  const auto wanted = wordsOf(wrong->expected.bits.zextOrTrunc(wrong->actual.bits.getBitWidth()));
+  const auto got = wordsOf(wrong->actual.bits);
+  const auto* word = std::ranges::mismatch(got, wanted).in1;
+  // A constant that is loaded, or a zero that is handed on, is seldom where the code went wrong.
+  if (word == got.end() || word->isZero() || word->isAllOnes())
+    return {};
+  std::string holder;
+  for (const ExcerptLine& line : llvm::reverse(counterexample.excerpt)) {
+    llvm::APInt written;
+    if (llvm::StringRef(line.written).split(" = 0x").second.getAsInteger(16, written))
+      continue;
+    if (!holds(written.zext(llvm::alignTo(written.getBitWidth(), 32)), *word))
+      break;
+    holder = line.instruction;
+  }
+  return holder;
 }
 
 void addIfPossible(Blame& blame, llvm::function_ref<void()> step) {
@@ -206,6 +239,7 @@ void addIfPossible(Blame& blame, llvm::function_ref<void()> step) {
 }
 
 void surveyConfigurations(const Fault& fault, const Compiler& compiler, Blame& blame) {
+  const KeptChild child;
   const LlcFlags& own = fault.input.flags;
   std::vector<std::string> processors(std::begin(surveyedProcessors), std::end(surveyedProcessors));
   if (!llvm::is_contained(processors, own.value("mcpu")))

@@ -10,11 +10,18 @@ namespace wavecheck {
 /// Fills in the pass and the evidence. A finding's id depends on what this finds.
 void blamePass(const Fault& fault, const Compiler& compiler, Blame& blame);
 
-/// Follows the fault through every pass where that named none.
+/// The same for a miscompile, but leaves out the passes of GlobalISel, which take long to go through.
+void blameOutsideSelection(const Fault& fault, const Compiler& compiler, Blame& blame);
+
+/// Follows the fault through every pass where that named none, and finds the pass that made invalid IR.
 void refineBlame(const Fault& fault, const Compiler& compiler, Blame& blame);
 
 /// Fills in the instructions at which the two sides' values part.
 void blameInstructions(const Replay& replay, Blame& blame);
+
+/// The instruction that first holds the wrong bits, of those that only pass them on to the result or the
+/// store. Nothing if the excerpt does not show one.
+std::string firstHolderOfWrongValue(const Counterexample& counterexample);
 
 /// Fills in the verdicts for other processors, selectors and -O levels.
 void surveyConfigurations(const Fault& fault, const Compiler& compiler, Blame& blame);

@@ -1,10 +1,14 @@
 #include "reports/draft.h"
 
+#include "reports/causes/known.h"
+#include "reports/pass_names.h"
 #include "semantics/state/assumptions.h"
+#include "support/hex.h"
 #include "support/shell.h"
 #include "verify/driver/result_text.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace wavecheck {
 namespace {
@@ -26,6 +30,36 @@ std::string codeSpan(llvm::StringRef text) {
   std::string fence = fenceFor(text, 1);
   std::string space = text.contains('`') ? " " : "";
   return fence + space + printable(text) + space + fence;
+}
+
+/// A message that quotes code in backticks.
+std::string markdownMessage(llvm::StringRef message) {
+  if (message.count('`') % 2 != 0)
+    return markdownText(message);
+  std::string text;
+  bool isCode = true;
+  for (const llvm::StringRef part : llvm::split(message, '`')) {
+    isCode = !isCode;
+    text += isCode ? codeSpan(part) : markdownText(part);
+  }
+  return text;
+}
+
+/// An input's values in the active lanes, as in `0x01 in lane 0, 0x02 in lanes 1 to 63`.
+std::string describeLanes(llvm::ArrayRef<llvm::APInt> values, uint64_t exec) {
+  std::vector<std::string> runs;
+  for (size_t first = 0; first < values.size(); ++first) {
+    if ((exec >> first & 1) == 0)
+      continue;
+    size_t last = first;
+    while (last + 1 < values.size() && (exec >> (last + 1) & 1) != 0 && values[last + 1] == values[first])
+      ++last;
+    runs.push_back(first == last
+                       ? llvm::formatv("{0} in lane {1}", hexOf(values[first]), first).str()
+                       : llvm::formatv("{0} in lanes {1} to {2}", hexOf(values[first]), first, last).str());
+    first = last;
+  }
+  return llvm::join(runs, ", ");
 }
 
 std::string markdownTable(const VerdictTable& table) {
@@ -53,12 +87,15 @@ llvm::StringRef functionAssembly(const Finding& finding) {
 std::string whatHappens(const Finding& finding) {
   const Result& result = finding.result;
   if (result.verdict == Verdict::Crash)
-    return "fails with:\n\n" + codeBlock("text", result.reason);
+    return "fails with:\n\n" +
+           codeBlock("text", llvm::StringRef(finding.blame.verifierMessage + "\n" + result.reason).ltrim());
   std::string text = "gives:\n\n" + codeBlock("asm", functionAssembly(finding));
   if (!result.counterexample)
-    return text + "That is wrong: " + markdownText(result.reason) + "\n\n";
-  return text + "That code is wrong on this input:\n\n" +
-         codeBlock("text", describeCounterexample(*result.counterexample));
+    return text + "That is wrong: " + markdownMessage(result.reason) + "\n\n";
+  const bool isPlain = result.reason.empty() || result.reason.starts_with("wrong ");
+  return text + "That code is wrong on this input" +
+         (isPlain ? "" : " (" + markdownMessage(result.reason) + ")") + ":\n\n" +
+         codeBlock("text", describeWitness(*result.counterexample));
 }
 
 std::string where(const Blame& blame) {
@@ -68,9 +105,22 @@ std::string where(const Blame& blame) {
     text +=
         "- From " + codeSpan(blame.sourceInstruction) + " on, the code computes none of the IR's values.\n";
   if (!blame.machineInstruction.empty())
-    text += "- " + codeSpan(blame.machineInstruction) + " produces the wrong result.\n";
+    text += "- " + codeSpan(blame.machineInstruction) +
+            " is the first to write the wrong value. The fault is in it, or in what it reads.\n";
   return text + "\n## Affected\n\n" + markdownTable(configurationTable(blame)) +
          markdownTable(releaseTable(blame));
+}
+
+std::string notices(const Finding& finding) {
+  std::string text;
+  if (!finding.unfinished.empty())
+    text += "The function may be larger than it need be: " + markdownText(finding.unfinished) + ".\n\n";
+  if (const KnownCause* known = findKnownCause(finding.cause))
+    text += "wavecheck knows this cause as " + codeSpan(known->name) + ". " + markdownText(known->summary) +
+            ". " +
+            (known->report.empty() ? "No public report of it was found." : "It is public: " + known->report) +
+            "\n\n";
+  return text;
 }
 
 std::string caveats(const Finding& finding) {
@@ -110,16 +160,43 @@ std::string litCommand(const LlcFlags& flags) {
 
 std::string markdownText(std::string_view text) {
   std::string escaped;
-  for (char c : printable(text)) {
-    if (llvm::StringRef("\\`*_[]<>&|#~!@$").contains(c))
+  const std::string plain = printable(text);
+  for (const auto [index, c] : llvm::enumerate(plain)) {
+    // Within a word, an underscore is no markup.
+    const bool joinsWords =
+        c == '_' && index > 0 && llvm::isAlnum(plain[index - 1]) && llvm::isAlnum(plain[index + 1]);
+    if (llvm::StringRef("\\`*_[]<>&|#~!@$").contains(c) && !joinsWords)
       escaped += '\\';
     escaped += c;
   }
   return escaped;
 }
 
+std::string describeWitness(const Counterexample& counterexample) {
+  std::string text = describeCounterexample(counterexample);
+  // The rest of a work-group's input is a recipe for its memory.
+  if (counterexample.place)
+    return text;
+  std::vector<std::vector<std::string>> rest;
+  for (const auto& [name, values] : counterexample.witness.inputs) {
+    if (values.size() > 1 && !llvm::all_equal(values))
+      rest.push_back({name, describeLanes(values, counterexample.exec)});
+    else if (!values.empty() && !name.starts_with('%') && name != "exec" &&
+             !llvm::is_contained(
+                 llvm::map_range(counterexample.arguments, [](const ShownValue& each) { return each.name; }),
+                 name))
+      rest.push_back({name, hexOf(values[0])});
+  }
+  constexpr size_t mostRows = 32;
+  if (rest.size() > mostRows) {
+    rest.resize(mostRows);
+    rest.push_back({"...", "finding.json has the others"});
+  }
+  return rest.empty() ? text : text + "It also depends on:\n" + indent(tabulate(rest), "  ");
+}
+
 std::string passName(const Blame& blame) {
-  return blame.pass.empty() ? "instruction selection or later" : blame.pass;
+  return blame.pass.empty() ? "instruction selection or later" : passFlag(blame.pass);
 }
 
 VerdictTable configurationTable(const Blame& blame) {
@@ -155,7 +232,7 @@ std::string reproducingCommand(const Finding& finding) {
 
 std::string issueDraft(const Finding& finding) {
   return "# [AMDGPU] " + markdownText(finding.title) + "\n\nWith LLVM " + markdownText(finding.llvm) +
-         ",\n\n" + codeBlock("sh", reproducingCommand(finding)) + whatHappens(finding) +
+         ",\n\n" + codeBlock("sh", reproducingCommand(finding)) + whatHappens(finding) + notices(finding) +
          where(finding.blame) + caveats(finding);
 }
 
@@ -168,7 +245,7 @@ std::string litTest(const Finding& finding) {
   std::string text = litCommand(finding.reduced.flags) + " | FileCheck %s\n" + fixme +
                      ". The checks record the wrong code.\n";
   if (finding.result.counterexample)
-    text += indent(describeCounterexample(*finding.result.counterexample), "; ");
+    text += indent(describeWitness(*finding.result.counterexample), "; ");
   text += "\n";
   for (llvm::StringRef line : llvm::split(functionAssembly(finding), '\n'))
     if (llvm::StringRef code = line.split(';').first.trim(); !code.empty())

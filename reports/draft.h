@@ -13,7 +13,10 @@ std::string litTest(const Finding& finding);
 /// A shell command that holds the reduced IR and compiles it with plain llc.
 std::string reproducingCommand(const Finding& finding);
 
-/// The pass, or `instruction selection or later`.
+/// A counterexample, with the other lanes and the surroundings that its witness needs.
+std::string describeWitness(const Counterexample& counterexample);
+
+/// The pass's flag, or `instruction selection or later`.
 std::string passName(const Blame& blame);
 
 /// Verdicts as a table whose first row and column are headings. Cells that were not tried are empty.

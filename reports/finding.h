@@ -28,8 +28,9 @@ struct Observation {
 };
 
 struct Blame {
-  std::string pass;     ///< Empty for "instruction selection or later".
-  std::string evidence; ///< How the pass was shown to be at fault, as a sentence.
+  std::string pass;            ///< Empty for "instruction selection or later".
+  std::string evidence;        ///< How the pass was shown to be at fault, as a sentence.
+  std::string verifierMessage; ///< If the pass made invalid IR.
   /// On the witness: the first IR instruction whose value the code never computes, and the machine
   /// instruction that first holds the wrong result. Either may be empty.
   std::string sourceInstruction;
@@ -50,11 +51,15 @@ struct Mark {
 std::string_view nameOf(Mark::Status status);
 std::optional<Mark::Status> statusNamed(std::string_view name);
 
-/// One likely root cause. Times are seconds since 1970.
+/// One reduced failure, which stands for all that reduce to the same key. Times are seconds since 1970.
 struct Finding {
   std::string id;  ///< Made from the key alone, so the same on every machine.
-  std::string key; ///< See RootCause.
+  std::string key; ///< See FindingKey.
   std::string title;
+  std::string cause;     ///< Findings with one cause are likely one bug. See Cause.
+  std::string signature; ///< See Cause.
+  /// Why the function may be larger than it need be, as a clause. Empty if reducing came to its end.
+  std::string unfinished;
   bool byFuzzer = false;
   int64_t firstSeen = 0;
   std::string llc;  ///< The command, such as `llc-22`.
@@ -73,6 +78,7 @@ struct Finding {
   uint64_t count = 0;
   int64_t lastSeen = 0;
   Mark mark;
+  std::vector<std::string> damage; ///< A message for each of those files that could not be read.
 };
 
 /// The mark's status, or `seen again` for a finding that has turned up since it was marked fixed.

@@ -23,6 +23,7 @@ json::Value toJSON(const Blame& blame) {
   json::Object object{{"configurations", blame.configurations}, {"releases", blame.releases}};
   addText(object, "pass", blame.pass);
   addText(object, "evidence", blame.evidence);
+  addText(object, "verifier_message", blame.verifierMessage);
   addText(object, "source_instruction", blame.sourceInstruction);
   addText(object, "machine_instruction", blame.machineInstruction);
   return object;
@@ -33,6 +34,7 @@ bool fromJSON(const json::Value& json, Blame& blame, json::Path path) {
   return fields && fields.map("configurations", blame.configurations) &&
          fields.map("releases", blame.releases) && fields.mapOptional("pass", blame.pass) &&
          fields.mapOptional("evidence", blame.evidence) &&
+         fields.mapOptional("verifier_message", blame.verifierMessage) &&
          fields.mapOptional("source_instruction", blame.sourceInstruction) &&
          fields.mapOptional("machine_instruction", blame.machineInstruction);
 }
@@ -52,7 +54,7 @@ bool fromJSON(const json::Value& json, Reproducer& reproducer, json::Path path) 
 }
 
 json::Value toJSON(const Finding& finding) {
-  return json::Object{{"format", FindingStore::formatVersion},
+  json::Object object{{"format", FindingStore::formatVersion},
                       {"id", finding.id},
                       {"key", jsonText(finding.key)},
                       {"title", jsonText(finding.title)},
@@ -67,6 +69,10 @@ json::Value toJSON(const Finding& finding) {
                       {"source_trace", finding.sourceTrace},
                       {"machine_trace", finding.machineTrace},
                       {"blame", finding.blame}};
+  addText(object, "cause", finding.cause);
+  addText(object, "signature", finding.signature);
+  addText(object, "unfinished", finding.unfinished);
+  return object;
 }
 
 bool fromJSON(const json::Value& json, Finding& finding, json::Path path) {
@@ -84,7 +90,9 @@ bool fromJSON(const json::Value& json, Finding& finding, json::Path path) {
          fields.map("llvm", finding.llvm) && fields.map("original", finding.original) &&
          fields.map("reduced", finding.reduced) && fields.map("result", finding.result) &&
          fields.map("listing", finding.listing) && fields.map("source_trace", finding.sourceTrace) &&
-         fields.map("machine_trace", finding.machineTrace) && fields.map("blame", finding.blame);
+         fields.map("machine_trace", finding.machineTrace) && fields.map("blame", finding.blame) &&
+         fields.mapOptional("cause", finding.cause) && fields.mapOptional("signature", finding.signature) &&
+         fields.mapOptional("unfinished", finding.unfinished);
 }
 
 json::Value toJSON(const Mark& mark) {

@@ -1,11 +1,16 @@
 #include "reports/record.h"
 
+#include "codegen/compile/kept_child.h"
 #include "codegen/spelling/for_release.h"
 #include "codegen/spelling/newer_ir.h"
 #include "reports/blame.h"
+#include "reports/causes/cause.h"
+#include "reports/causes/symptom.h"
 #include "reports/finding_json.h"
-#include "reports/reduce.h"
-#include "reports/root_cause.h"
+#include "reports/finding_key.h"
+#include "reports/pass_names.h"
+#include "reports/reduce/reduce.h"
+#include "reports/title.h"
 #include "reports/trial.h"
 
 #include <llvm/IR/LLVMContext.h>
@@ -16,6 +21,9 @@
 namespace wavecheck {
 namespace {
 
+/// How many findings a fuzzer stores of a cause that is not known. Several let a reader check the grouping.
+constexpr size_t mostFindingsOfNewCause = 3;
+
 /// What the child process answers. With neither an id nor an error, the function does not fail.
 struct Answer {
   Recorded recorded;
@@ -25,7 +33,9 @@ struct Answer {
 llvm::json::Value toJSON(const Answer& answer) {
   const Recorded& recorded = answer.recorded;
   return llvm::json::Object{{"id", recorded.id},
+                            {"cause", recorded.cause},
                             {"new", recorded.isNew},
+                            {"unfinished", recorded.unfinished},
                             {"input", recorded.reduced.input},
                             {"ir", jsonText(recorded.reduced.input.ir)},
                             {"result", recorded.reduced.result},
@@ -35,7 +45,8 @@ llvm::json::Value toJSON(const Answer& answer) {
 bool fromJSON(const llvm::json::Value& json, Answer& answer, llvm::json::Path path) {
   Recorded& recorded = answer.recorded;
   llvm::json::ObjectMapper fields(json, path);
-  return fields && fields.map("id", recorded.id) && fields.map("new", recorded.isNew) &&
+  return fields && fields.map("id", recorded.id) && fields.map("cause", recorded.cause) &&
+         fields.map("new", recorded.isNew) && fields.map("unfinished", recorded.unfinished) &&
          fields.map("input", recorded.reduced.input) && fields.map("ir", recorded.reduced.input.ir) &&
          fields.map("result", recorded.reduced.result) && fields.map("error", answer.error);
 }
@@ -80,25 +91,34 @@ Fault faultOf(const Reproducer& input, const Compiler& compiler, const RecordOpt
   return isFault(result.verdict) ? Fault{alone, result} : whole;
 }
 
-void complete(Finding& finding, const Compiler& compiler, const RecordOptions& options) {
+void complete(Finding& finding, const Compiler& compiler, const RecordOptions& options, bool isNewCause) {
   Trial trial(finding.reduced, compiler);
   finding.listing = trial.compiled().listing(trial.function());
   finding.assembly =
       finding.reduced.flags.value("filetype") == "obj" ? finding.listing : trial.compilation().output;
   // These steps run other passes and other compilers, and the finding is worth having without them.
   const Fault fault{finding.reduced, finding.result};
-  addIfPossible(finding.blame, [&] { refineBlame(fault, compiler, finding.blame); });
+  if (!options.byFuzzer || isNewCause || finding.result.verdict == Verdict::Crash)
+    addIfPossible(finding.blame, [&] { refineBlame(fault, compiler, finding.blame); });
+  finding.blame.pass = passFlag(finding.blame.pass);
   addIfPossible(finding.blame, [&] { surveyConfigurations(fault, compiler, finding.blame); });
   if (finding.result.counterexample) {
     Replay replay = trial.rerun(finding.result);
     blameInstructions(replay, finding.blame);
+    if (replay.result.counterexample)
+      finding.result.counterexample->excerpt = replay.result.counterexample->excerpt;
     constexpr size_t longestTrace = 2000;
     finding.sourceTrace = llvm::ArrayRef(replay.sourceTrace).take_front(longestTrace);
     finding.machineTrace = llvm::ArrayRef(replay.targetTrace).take_front(longestTrace);
   }
+  finding.title = titleOf(finding);
 
-  std::vector<Compiler> others = installedCompilers();
-  others.emplace_back();
+  // Starting each release takes longer than all the rest, and tells a fuzzer nothing new about a cause.
+  std::vector<Compiler> others;
+  if (!options.byFuzzer || isNewCause) {
+    others = installedCompilers();
+    others.emplace_back();
+  }
   std::vector<Compiler> distinct = options.others;
   for (const Compiler& other : others) {
     auto isSame = [&](const Compiler& known) { return known.version() == other.version(); };
@@ -113,53 +133,142 @@ void complete(Finding& finding, const Compiler& compiler, const RecordOptions& o
   surveyReleases(fault, compiler, distinct, finding.blame);
 }
 
-Recorded record(const FindingStore& store, const Reproducer& input, const Compiler& compiler,
-                const RecordOptions& options) {
-  Fault fault = faultOf(input, compiler, options);
-  if (!isFault(fault.result.verdict))
-    return {};
-  Fault reduced = options.seconds > 0 ? reduce(fault, compiler, options.seconds) : fault;
-  Blame blame;
-  blamePass(reduced, compiler, blame);
-  RootCause cause = rootCauseOf(reduced, blame.pass, compiler);
+/// Whether two faults with one key can be taken to have one cause. The key says too little of the others.
+bool keyTellsCause(const Result& result) {
+  return llvm::is_contained({"value", "nan", "zero-sign", "crash"}, symptomKind(result));
+}
 
-  Recorded recorded{.id = cause.id(), .reduced = reduced};
-  if (!store.has(recorded.id)) {
-    Finding finding{.id = recorded.id,
-                    .key = cause.key(),
-                    .title = cause.title(),
-                    .byFuzzer = options.byFuzzer,
+/// The work of the child process.
+class Recorder {
+public:
+  Recorder(const FindingStore& store, const Reproducer& input, const Compiler& compiler,
+           const RecordOptions& options)
+      : store_(store), input_(spelledOut(input, compiler)), compiler_(compiler), options_(options) {}
+
+  /// Each smaller fault is written to `progress`.
+  Recorded reduceAndFile(const Descriptor& progress) {
+    const Fault fault = faultOf(input_, compiler_, options_);
+    if (!isFault(fault.result.verdict))
+      return {};
+    const KeptChild child;
+    if (isCounted(fault, /*isReduced=*/false))
+      return count(fault);
+    const ReductionHooks hooks{.improved =
+                                   [&](const Fault& smaller) {
+                                     progress.take();
+                                     progress.write(printJson(Answer{{.reduced = smaller}}));
+                                   },
+                               .isEnough = [&](const Fault& smaller) { return isCounted(smaller, true); }};
+    const Reduction reduced = reduce(fault, compiler_, options_.seconds, hooks);
+    if (reduced.wasEnough || isCounted(reduced, !reduced.ranOutOfTime))
+      return count(reduced);
+    return file(reduced, reduced.ranOutOfTime ? "the time for reducing ran out" : "");
+  }
+
+  Recorded fileAsItIs(const std::optional<Fault>& reached, const std::string& unfinished) {
+    const Fault fault = reached ? *reached : faultOf(input_, compiler_, options_);
+    return isFault(fault.result.verdict) ? file(fault, unfinished) : Recorded();
+  }
+
+private:
+  /// Whether a fuzzer's failure has a known cause of which the store has a finding already.
+  bool isCounted(const Fault& fault, bool isReduced) {
+    const KnownCause* known = options_.byFuzzer ? recogniseQuickly(fault, compiler_, isReduced) : nullptr;
+    return known && hasEnoughOf(known->name);
+  }
+
+  bool hasEnoughOf(const std::string& cause) {
+    const std::vector<std::string> ids = store_.findingsOf(cause);
+    if (!options_.byFuzzer || ids.size() < (findKnownCause(cause) ? 1 : mostFindingsOfNewCause))
+      return false;
+    recorded_ = {.id = ids.front(), .cause = cause};
+    return true;
+  }
+
+  Recorded count(const Fault& reduced) {
+    store_.countSightings(recorded_.id);
+    recorded_.reduced = reduced;
+    return recorded_;
+  }
+
+  std::optional<Finding> stored(const std::string& id) const try {
+    return store_.has(id) ? std::optional(loadFinding(store_.folderOf(id))) : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+
+  Recorded file(const Fault& reduced, const std::string& unfinished) {
+    compiler_.warmUp(reduced.input.flags);
+    Blame blame;
+    blamePass(reduced, compiler_, blame);
+    FindingKey key = keyOf(reduced, blame.pass, compiler_);
+    std::optional<Finding> earlier = stored(key.id());
+    const bool isSame = earlier && (keyTellsCause(reduced.result) || earlier->cause == earlier->id);
+    const Cause cause =
+        isSame ? Cause{earlier->cause} : causeOf(reduced, blame, compiler_, unfinished.empty());
+    if (earlier && earlier->cause != cause.name) {
+      key.cause = cause.name;
+      earlier = stored(key.id());
+    }
+    recorded_ = {.id = key.id(), .cause = cause.name, .unfinished = unfinished};
+    if (earlier || hasEnoughOf(cause.name))
+      return count(reduced);
+
+    Finding finding{.id = key.id(),
+                    .key = key.text(),
+                    .cause = cause.name,
+                    .signature = cause.signature,
+                    .unfinished = unfinished,
+                    .byFuzzer = options_.byFuzzer,
                     .firstSeen = std::time(nullptr),
-                    .llc = compiler.command(),
-                    .llvm = compiler.version(),
-                    .original = input,
+                    .llc = compiler_.command(),
+                    .llvm = compiler_.version(),
+                    .original = input_,
                     .reduced = reduced.input,
                     .result = reduced.result,
                     .blame = blame};
-    complete(finding, compiler, options);
-    recorded.isNew = store.insert(finding);
+    complete(finding, compiler_, options_,
+             !findKnownCause(cause.name) && store_.findingsOf(cause.name).empty());
+    recorded_.isNew = store_.insert(finding);
+    return count(reduced);
   }
-  store.countSightings(recorded.id);
-  return recorded;
+
+  const FindingStore& store_;
+  Reproducer input_;
+  const Compiler& compiler_;
+  const RecordOptions& options_;
+  Recorded recorded_;
+};
+
+/// The smallest fault that a child wrote down before it ended.
+std::optional<Fault> lastFaultIn(const Descriptor& progress) try {
+  return parseJson<Answer>(progress.contents(), "a worker").recorded.reduced;
+} catch (const InputError&) {
+  return std::nullopt;
 }
 
 } // namespace
 
 std::optional<Recorded> recordFault(const FindingStore& store, const Reproducer& input,
                                     const Compiler& compiler, const RecordOptions& options) {
-  auto job = [&] {
-    try {
-      return printJson(Answer{record(store, spelledOut(input, compiler), compiler, options)});
-    } catch (const InputError& error) {
-      return printJson(Answer{.error = error.what()});
-    }
+  const auto inChild = [&](llvm::function_ref<Recorded(Recorder&)> work) {
+    const auto job = [&] {
+      try {
+        Recorder recorder(store, input, compiler, options);
+        return printJson(Answer{work(recorder)});
+      } catch (const InputError& error) {
+        return printJson(Answer{.error = error.what()});
+      }
+    };
+    return runIsolated(job, {.seconds = 2 * options.seconds + 3 * options.check.seconds + 120});
   };
-  ChildResult child = runIsolated(job, {.seconds = 2 * options.seconds + 3 * options.check.seconds + 120});
-  if (child.ending != Ending::Returned && options.seconds > 0) {
+  const Descriptor progress = Descriptor::inMemory();
+  ChildResult child = inChild([&](Recorder& recorder) { return recorder.reduceAndFile(progress); });
+  if (child.ending != Ending::Returned) {
     // A finding that is large is better than one that is lost.
-    RecordOptions unreduced = options;
-    unreduced.seconds = 0;
-    return recordFault(store, input, compiler, unreduced);
+    const std::string unfinished = "reducing ended early, in " + describeEnding(child);
+    child =
+        inChild([&](Recorder& recorder) { return recorder.fileAsItIs(lastFaultIn(progress), unfinished); });
   }
   if (child.ending != Ending::Returned)
     throw InputError("recording @" + input.function + " ended in " + describeEnding(child));

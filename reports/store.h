@@ -23,12 +23,15 @@ public:
 
   std::string folderOf(std::string_view id) const;
   bool has(std::string_view id) const;
+  /// The ids of the findings that were stored with this cause, in order.
+  std::vector<std::string> findingsOf(std::string_view cause) const;
   /// In order of id.
   std::vector<std::string> folders() const;
 
-  /// Writes a finding's folder. False if the id is taken. It does not count a sighting.
+  /// Writes a finding's folder, or mends a damaged one. False if the id is taken. It does not count a
+  /// sighting.
   bool insert(const Finding& finding) const;
-  /// Counts further failures with this root cause.
+  /// Counts further failures with this key.
   void countSightings(std::string_view id, uint64_t count = 1) const;
 
   /// Adds a point to the report's plot of coverage. Once in a while is enough.
@@ -39,8 +42,11 @@ private:
   std::string directory_;
 };
 
-/// Throws InputError.
+/// A finding that was stored without a cause gets the known one that it has, or else its id. Throws
+/// InputError, unless only its mark or its sightings are damaged.
 Finding loadFinding(const std::string& folder);
+/// Writes a loaded finding's title, cause, draft and test as this version would have. Throws InputError.
+void redraft(Finding& finding);
 /// The folders that a path stands for: a finding's own, a DIR, or its `findings`. Throws InputError.
 std::vector<std::string> findFindings(const std::string& path);
 void markFinding(const std::string& folder, Mark mark);

@@ -66,7 +66,7 @@ void writeFile(const std::string& path, std::string_view bytes) {
 }
 
 void makeFolder(const std::string& path) {
-  check(path, llvm::sys::fs::create_directories(path));
+  check(path, llvm::sys::fs::create_directories(path, /*IgnoreExisting=*/true, llvm::sys::fs::all_all));
   if (!llvm::sys::fs::is_directory(path))
     throw FileError(path, "not a folder");
 }

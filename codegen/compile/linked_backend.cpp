@@ -1,5 +1,6 @@
 #include "codegen/compile/linked_backend.h"
 
+#include "codegen/compile/kept_child.h"
 #include "codegen/target/llvm_setup.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -121,24 +122,26 @@ Compilation LinkedBackend::compile(llvm::Module& module, const LlcFlags& flags) 
   return compilationFrom(std::move(ending));
 }
 
+std::string LinkedBackend::compileAsChild(llvm::Module& module, const LlcFlags& flags) {
+  llvm::EnablePrettyStackTrace();
+  try {
+    Compilation result = compile(module, flags);
+    llvm::errs() << result.diagnostics;
+    if (!result.succeeded())
+      _exit(1);
+    return std::move(result.output);
+  } catch (const FlagError& error) {
+    llvm::errs() << error.what();
+    _exit(flagErrorStatus);
+  }
+}
+
 Compilation LinkedBackend::compileIsolated(const llvm::Module& module, const LlcFlags& flags,
                                            const Limits& limits) {
-  ChildResult ending = runIsolated(
-      [&] {
-        llvm::EnablePrettyStackTrace();
-        try {
-          // The child has its own copy of the module.
-          Compilation result = compile(const_cast<llvm::Module&>(module), flags);
-          llvm::errs() << result.diagnostics;
-          if (!result.succeeded())
-            _exit(1);
-          return std::move(result.output);
-        } catch (const FlagError& error) {
-          llvm::errs() << error.what();
-          _exit(flagErrorStatus);
-        }
-      },
-      limits);
+  std::optional<ChildResult> kept = KeptChild::compile(module, flags, limits);
+  // The child has its own copy of the module.
+  const auto job = [&] { return compileAsChild(const_cast<llvm::Module&>(module), flags); };
+  ChildResult ending = kept ? std::move(*kept) : runIsolated(job, limits);
   if (ending.ending == Ending::Exited && ending.code == flagErrorStatus)
     throw FlagError(ending.errors);
   if (ending.ending == Ending::Exited && ending.code == 0)

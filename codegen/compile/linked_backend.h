@@ -34,6 +34,8 @@ public:
 
   /// The same in a child process, which leaves the module and this process as they were.
   Compilation compileIsolated(const llvm::Module& module, const LlcFlags& flags, const Limits& limits);
+  /// That child's part. It returns the code, or ends the process as llc would.
+  std::string compileAsChild(llvm::Module& module, const LlcFlags& flags);
 
 private:
   llvm::TargetMachine& machineFor(const llvm::Module& module, const LlcFlags& flags);

@@ -25,12 +25,13 @@ struct CampaignOptions {
   std::function<void(const FuzzInput&)> observe;
 };
 
-/// One root cause, or one difference between two compilations.
+/// One finding, or one difference between two compilations.
 struct CampaignFinding {
   std::string id;
   std::string verdict; ///< `miscompile`, `crash` or `difference`.
   std::string path;
   std::string summary;
+  std::string cause; ///< Empty for a difference.
 };
 
 /// Counts are of this run on this machine; the rest describes the whole folder.

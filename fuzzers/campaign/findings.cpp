@@ -1,6 +1,7 @@
 #include "fuzzers/campaign/findings.h"
 
 #include "codegen/spelling/for_release.h"
+#include "reports/causes/known.h"
 #include "reports/record.h"
 #include "support/files.h"
 
@@ -30,6 +31,12 @@ std::string fileOf(const Compiler& compiler) {
 
 std::string differenceId(const std::string& name) { return "difference-" + name; }
 
+std::optional<Finding> loadIfWhole(const std::string& folder) try {
+  return loadFinding(folder);
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
 } // namespace
 
 std::string stampOf(const Compiler& compiler) {
@@ -50,7 +57,10 @@ std::optional<StoredFinding> storeFinding(const CampaignFolder& folder, const Fu
       recordFault(FindingStore(folder.path()), input, options.compiler, recording);
   if (!recorded)
     return std::nullopt;
-  return StoredFinding{recorded->id, {recorded->reduced.input.flags, recorded->reduced.input.ir}};
+  return StoredFinding{recorded->id,
+                       {recorded->reduced.input.flags, recorded->reduced.input.ir},
+                       recorded->cause,
+                       findKnownCause(recorded->cause) != nullptr};
 }
 
 void updateFindings(const CampaignFolder& folder, std::vector<CampaignFinding>& findings) {
@@ -58,10 +68,9 @@ void updateFindings(const CampaignFolder& folder, std::vector<CampaignFinding>& 
     return llvm::any_of(findings, [&](const CampaignFinding& each) { return each.path == path; });
   };
   for (const std::string& path : FindingStore(folder.path()).folders())
-    if (!isListed(path)) {
-      const Finding finding = loadFinding(path);
-      findings.push_back({finding.id, std::string(nameOf(finding.result.verdict)), path, finding.title});
-    }
+    if (const std::optional<Finding> finding = isListed(path) ? std::nullopt : loadIfWhole(path))
+      findings.push_back(
+          {finding->id, std::string(nameOf(finding->result.verdict)), path, finding->title, finding->cause});
   for (const std::string& name : folder.list(Shelf::Differences)) {
     const std::string path = folder.pathOf(Shelf::Differences, name);
     if (const std::optional<FuzzInput> input =
@@ -75,7 +84,10 @@ std::set<std::string> readBaseline(const std::string& path) {
   std::set<std::string> ids;
   if (llvm::sys::fs::is_directory(path)) {
     for (const std::string& folder : findFindings(path))
-      ids.insert(loadFinding(folder).id);
+      if (const std::optional<Finding> finding = loadIfWhole(folder))
+        ids.insert({finding->id, finding->cause});
+      else
+        ids.insert(llvm::sys::path::filename(folder).str());
     return ids;
   }
   const std::string text = readFile(path);

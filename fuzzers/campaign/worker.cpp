@@ -403,6 +403,8 @@ void becomeWorker(const CampaignOptions& options, const CampaignFolder& folder, 
     };
     for (const char* signal : {"segv", "bus", "abrt", "ill", "fpe", "int", "term", "xfsz", "usr1", "usr2"})
       words.push_back(std::string("-handle_") + signal + "=0");
+    // libFuzzer would leave a file in the current folder for each child in which the compiler exits.
+    words.emplace_back("-exact_artifact_path=/dev/null");
     words.push_back("-max_len=" + std::to_string(largestInput));
     words.push_back("-seed=" + std::to_string(1 + seed % INT32_MAX));
     runLibFuzzer(worker, std::move(words));

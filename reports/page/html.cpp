@@ -17,29 +17,47 @@ constexpr const char* script =
 #include "script.js.inc"
     ;
 
-Markup filters(const std::vector<Page::Column>& columns) {
+Markup filters(const std::vector<Page::Column>& columns, bool hasGroups) {
   Markup controls = Markup::trusted(
       R"(<input id="search" type="search" placeholder="Filter by any text" aria-label="Filter">)");
   for (auto [index, column] : llvm::enumerate(columns))
     if (column.offersFilter)
       controls += element("select", element("option", std::string(column.heading) + ": all", {{"value", ""}}),
                           {{"data-column", std::to_string(index)}, {"aria-label", column.heading}});
+  if (hasGroups)
+    controls +=
+        element("label", {Markup::trusted(R"(<input id="firsts" type="checkbox">)"), " One for each cause"});
   return element("div", {controls, element("span", "", {{"id", "shown"}, {"class", "quiet"}})},
                  {{"class", "filters"}});
 }
 
-Markup entryRows(const Page::Entry& entry) {
+Markup entryRows(const Page::Entry& entry, const std::vector<Page::Column>& columns) {
   Markup cells;
-  for (const Markup& cell : entry.cells) {
+  for (const auto& [cell, column] : llvm::zip(entry.cells, columns)) {
     bool unfolds = cells.empty() && !entry.details.empty();
-    cells += element("td", unfolds ? element("button", cell, {{"aria-expanded", "false"}}) : cell);
+    Markup::Attributes attributes;
+    if (const auto choices = entry.choices.find(column.heading); choices != entry.choices.end())
+      attributes.emplace_back("data-choices", llvm::join(choices->second, " "));
+    cells +=
+        element("td", unfolds ? element("button", cell, {{"aria-expanded", "false"}}) : cell, attributes);
   }
   Markup rows = element("tr", cells, {{"class", "summary"}});
   if (!entry.details.empty())
     rows += element("tr", element("td", entry.details, {{"colspan", std::to_string(entry.cells.size())}}),
                     {{"class", "details"}, {"hidden", ""}});
-  return {entry.anchor.empty() ? element("tbody", rows) : element("tbody", rows, {{"id", entry.anchor}}),
-          "\n"};
+  Markup::Attributes attributes;
+  if (!entry.anchor.empty())
+    attributes.emplace_back("id", entry.anchor);
+  if (entry.repeatsGroup)
+    attributes.emplace_back("class", "repeat");
+  return {element("tbody", rows, attributes), "\n"};
+}
+
+std::string formatDuration(int64_t seconds) {
+  constexpr int64_t minute = 60, hour = 3600;
+  return seconds < 5 * minute ? std::to_string(seconds) + " s"
+         : seconds < 5 * hour ? std::to_string(seconds / minute) + " min"
+                              : std::to_string(seconds / hour) + " h";
 }
 
 Markup label(const std::string& text, int x, int y, const char* anchor) {
@@ -90,59 +108,55 @@ std::string Page::html() const {
     headings += element("th", element("button", column.heading));
   Markup table = element("thead", element("tr", headings));
   for (const Entry& entry : entries)
-    table += entryRows(entry);
+    table += entryRows(entry, columns);
 
   Markup head = {
       Markup::trusted(R"(<meta charset="utf-8"><meta name="viewport" content="width=device-width">)"),
       element("title", title), element("style", Markup::trusted(style))};
-  Markup body = {element("h1", title),
-                 element("p", summary, {{"class", "quiet"}}),
-                 figures,
-                 filters(columns),
-                 element("table", table, {{"id", "entries"}}),
-                 element("script", Markup::trusted(script))};
+  Markup body = {
+      element("h1", title),
+      element("p", summary, {{"class", "quiet"}}),
+      figures,
+      filters(columns, llvm::any_of(entries, [](const Entry& entry) { return entry.repeatsGroup; })),
+      element("table", table, {{"id", "entries"}}),
+      element("script", Markup::trusted(script))};
   return "<!DOCTYPE html>\n" +
          element("html", {element("head", head), element("body", body)}, {{"lang", "en"}}).source() + "\n";
 }
 
-Markup plot(const std::string& title, const std::vector<Series>& series) {
+Markup plot(const std::string& title, const std::vector<Series>& series, const std::vector<Span>& spans) {
   constexpr int left = 60;
   constexpr int right = 590;
   constexpr int top = 10;
-  constexpr int bottom = 130;
-  int64_t first = INT64_MAX;
-  int64_t last = INT64_MIN;
+  constexpr int bottom = 90;
+  if (spans.empty())
+    return {};
+  const int64_t last = std::max<int64_t>(spans.back().end, 1);
   uint64_t highest = 1;
   for (const Series& points : series)
-    for (auto [time, value] : points) {
-      first = std::min(first, time);
-      last = std::max(last, time);
-      highest = std::max(highest, value);
-    }
-  if (first > last)
-    return {};
+    for (const auto& point : points)
+      highest = std::max(highest, point.second);
 
-  auto x = [&](int64_t time) {
-    return std::to_string(left + (right - left) * (time - first) / std::max<int64_t>(last - first, 1));
-  };
+  auto x = [&](int64_t time) { return std::to_string(left + (right - left) * time / last); };
   auto y = [&](uint64_t value) { return std::to_string(bottom - (bottom - top) * value / highest); };
-  Markup drawing = {
-      element("path", "",
-              {{"class", "axis"},
-               {"d", "M" + x(first) + " " + y(highest) + "V" + y(0) + "H" + std::to_string(right)}}),
-      label(std::to_string(highest), left - 6, top + 4, "end"), label("0", left - 6, bottom + 4, "end"),
-      label(formatTime(first), left, bottom + 18, "start"),
-      label(formatTime(last) + " UTC", right, bottom + 18, "end")};
+  Markup drawing = {element("path", "", {{"class", "axis"}, {"d", "M" + x(0) + " " + y(0) + "H" + x(last)}}),
+                    label(std::to_string(highest), left - 6, top + 4, "end"),
+                    label("0", left - 6, bottom + 4, "end"),
+                    label("Runs start at the dashed lines", left, bottom + 18, "start"),
+                    label(formatDuration(last) + " of fuzzing", right, bottom + 18, "end")};
+  for (const Span& span : spans)
+    drawing += element("path", element("title", span.label),
+                       {{"class", "run"}, {"d", "M" + x(span.start) + " " + y(highest) + "V" + y(0)}});
   for (const Series& points : series) {
     std::string path;
     for (auto [time, value] : points)
-      path += (path.empty() ? "M" + x(time) + " " + y(0) : "H" + x(time)) + "V" + y(value);
+      path += path.empty() ? "M" + x(time) + " " + y(value) : "H" + x(time) + "V" + y(value);
     drawing += element("path", "", {{"class", "series"}, {"d", path}});
   }
   return element(
       "figure",
       {element("h3", title),
-       element("svg", drawing, {{"viewBox", "0 0 600 155"}, {"role", "img"}, {"aria-label", title}})},
+       element("svg", drawing, {{"viewBox", "0 0 600 115"}, {"role", "img"}, {"aria-label", title}})},
       {{"class", "plot"}});
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,11 +42,14 @@ struct Page {
     std::string anchor;
     std::vector<Markup> cells;
     Markup details;
+    /// By a column's heading, what it is filtered by in place of its cell's text.
+    std::map<std::string, std::vector<std::string>> choices;
+    bool repeatsGroup = false; ///< It has the cause of the entry above it.
   };
 
   std::string title;
   std::string summary;
-  Markup figures;
+  Markup figures; ///< They stand above the table.
   std::vector<Column> columns;
   std::vector<Entry> entries;
 
@@ -53,11 +57,18 @@ struct Page {
   std::string html() const;
 };
 
-/// Points in order of time, which is in seconds since 1970.
+/// Points in order of time, which is in seconds of fuzzing.
 using Series = std::vector<std::pair<int64_t, uint64_t>>;
 
-/// Draws each series as steps.
-Markup plot(const std::string& title, const std::vector<Series>& series);
+/// A stretch of that time.
+struct Span {
+  int64_t start = 0;
+  int64_t end = 0;
+  std::string label;
+};
+
+/// Draws each series as steps, over the spans, whose starts are marked.
+Markup plot(const std::string& title, const std::vector<Series>& series, const std::vector<Span>& spans);
 
 /// `2025-01-31 23:59`, in UTC.
 std::string formatTime(int64_t time);

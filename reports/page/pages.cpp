@@ -1,8 +1,12 @@
 #include "reports/page/pages.h"
 
+#include "codegen/target/target.h"
+#include "reports/causes/known.h"
 #include "reports/draft.h"
+#include "reports/page/campaign_plots.h"
 #include "reports/page/html.h"
 #include "semantics/state/assumptions.h"
+#include "support/shell.h"
 #include "verify/driver/result_text.h"
 #include "verify/driver/row_pool.h"
 
@@ -56,22 +60,60 @@ Markup resultSections(const Result& result) {
     const Assumption* assumption = findAssumption(id);
     assumptions += element("li", id + (assumption ? ": " + std::string(assumption->meaning) : ""));
   }
-  return {result.counterexample ? textSection("Witness", describeCounterexample(*result.counterexample))
-                                : textSection("Cause", result.reason),
+  return {result.counterexample ? textSection("Witness", describeWitness(*result.counterexample))
+                                : textSection("Reason", result.reason),
           assumptions.empty() ? assumptions : section("Assumes", element("ul", assumptions))};
 }
 
-Markup markSection(const Mark& mark) {
+Markup linkTo(const std::string& address) {
   // Any other scheme might run a script.
-  bool isWebLink = mark.link.starts_with("https://") || mark.link.starts_with("http://");
-  Markup link = isWebLink ? element("a", mark.link, {{"href", mark.link}}) : Markup(mark.link);
-  return mark.link.empty() && mark.note.empty() ? Markup() : element("p", {link, " ", mark.note});
+  bool isWebLink = address.starts_with("https://") || address.starts_with("http://");
+  return isWebLink ? element("a", address, {{"href", address}}) : Markup(address);
+}
+
+Markup notices(const Finding& finding) {
+  Markup text;
+  if (const KnownCause* known = findKnownCause(finding.cause))
+    text +=
+        element("p", {"Known cause: ", known->summary, ". ",
+                      known->report.empty() ? Markup("No public report was found.") : linkTo(known->report)});
+  if (const Mark& mark = finding.mark; !mark.link.empty() || !mark.note.empty())
+    text += element("p", {linkTo(mark.link), " ", mark.note});
+  if (!finding.unfinished.empty())
+    text += element("p", "The function may be larger than it need be: " + finding.unfinished + ".");
+  return text;
+}
+
+/// By number, as in `gfx803` for fiji, with the finding's own first.
+std::vector<std::string> failingProcessors(const Finding& finding) {
+  std::vector<std::string> names = {finding.reduced.flags.value("mcpu", "generic")};
+  for (const Observation& cell : finding.blame.configurations)
+    if (isFault(cell.verdict))
+      names.push_back(cell.mcpu);
+  std::vector<std::string> processors;
+  for (std::string& name : names) {
+    if (!name.starts_with("gfx") && name != "generic")
+      try {
+        name = describeTarget("amdgcn", name).processor;
+      } catch (const std::runtime_error&) {
+        name = printable(name); // Only another release knows it.
+      }
+    if (!llvm::is_contained(processors, name))
+      processors.push_back(name);
+  }
+  return processors;
 }
 
 Page::Entry entryOf(const Finding& finding) {
   const Blame& blame = finding.blame;
+  const Markup actions =
+      element("p",
+              {element("button", "Copy the draft", {{"class", "copy"}, {"type", "button"}}),
+               element("a", "Link to this finding", {{"href", "#" + finding.id}})},
+              {{"class", "actions"}});
   Markup details = {
-      markSection(finding.mark),
+      notices(finding),
+      actions,
       resultSections(finding.result),
       sideBySide(traceSection("IR on the witness", finding.sourceTrace, blame.sourceInstruction),
                  traceSection("Machine code on the witness", finding.machineTrace, blame.machineInstruction)),
@@ -80,35 +122,49 @@ Page::Entry entryOf(const Finding& finding) {
       section("Pass", element("p", passName(blame) + ". " + blame.evidence)),
       section("Affected", element("div", {matrix(configurationTable(blame)), matrix(releaseTable(blame))},
                                   {{"class", "scroll"}})),
-      element("p",
-              "First met in @" + finding.original.function + " on " + formatTime(finding.firstSeen) +
-                  ". Key: " + finding.key,
+      section("Draft for LLVM's tracker", element("pre", issueDraft(finding), {{"class", "draft"}})),
+      element("p", "First met in @" + finding.original.function + ". Key: " + finding.key,
               {{"class", "quiet"}})};
+  const std::vector<std::string> processors = failingProcessors(finding);
   return {finding.id,
-          {finding.id, verdictLabel(finding.result.verdict), finding.title, passName(blame),
-           finding.reduced.flags.value("mcpu", "generic"), std::to_string(finding.count),
-           describeStatus(finding)},
-          details};
+          {finding.id,
+           verdictLabel(finding.result.verdict),
+           {finding.title, element("div", finding.cause, {{"class", "quiet"}})},
+           finding.reduced.flags.globalISel() ? "GlobalISel" : "SelectionDAG",
+           passName(blame),
+           processors[0] + (processors.size() > 1 ? " +" + std::to_string(processors.size() - 1) : ""),
+           std::to_string(finding.count),
+           statusOf(finding),
+           formatTime(finding.firstSeen)},
+          details,
+          {{"Fails on", processors}}};
 }
 
-Markup plots(const std::vector<Finding>& findings, const std::vector<Progress>& progress) {
-  std::map<std::string, Series> coverage;
-  for (const Progress& point : progress)
-    coverage[point.run].emplace_back(point.time, point.features);
+Markup tiles(std::initializer_list<std::pair<size_t, std::string>> numbers) {
+  Markup items;
+  for (const auto& [number, noun] : numbers) {
+    const char* ending = number == 1 ? "" : noun.ends_with("sh") ? "es" : "s";
+    items += element("li", {element("b", std::to_string(number)), " ", noun, ending});
+  }
+  return element("ul", items, {{"id", "counts"}});
+}
 
-  Series found;
-  for (const Finding& finding : findings)
-    found.emplace_back(finding.firstSeen, 0);
-  llvm::sort(found);
-  for (auto [index, point] : llvm::enumerate(found))
-    point.second = index + 1;
-  // A flat stretch at the end shows that a campaign has run dry.
-  for (const auto& [run, points] : coverage)
-    if (!found.empty() && points.back().first > found.back().first)
-      found.emplace_back(points.back().first, findings.size());
-
-  auto runs = llvm::make_second_range(coverage);
-  return sideBySide(plot("Root causes found", {found}), plot("Features covered", {runs.begin(), runs.end()}));
+Markup legend(const std::map<Verdict, size_t>& counts) {
+  static const std::map<Verdict, const char*> meanings = {
+      {Verdict::Proved, "The code is right on every input."},
+      {Verdict::Bounded, "It is right on every input that keeps its loops within a bound."},
+      {Verdict::Tested, "It was right on the inputs that were tried, but there is no proof."},
+      {Verdict::Inconclusive, "Too little could be compared, or a difference could not be judged."},
+      {Verdict::Undefined, "No input was found on which the source is defined."},
+      {Verdict::Unsupported, "It holds something that wavecheck does not model."},
+      {Verdict::Rejected, "The compiler declined it with a message."},
+      {Verdict::Miscompile, "The code is wrong on the input shown, or breaks a rule of the hardware."},
+      {Verdict::Crash, "The compiler crashed or hung."}};
+  Markup rows;
+  for (const auto& [verdict, count] : llvm::reverse(counts))
+    rows += element("tr", {element("td", std::to_string(count)), element("td", verdictLabel(verdict)),
+                           element("td", meanings.at(verdict))});
+  return element("table", rows, {{"id", "legend"}});
 }
 
 Markup testCase(const Row& row, bool fails) {
@@ -131,22 +187,44 @@ Markup testCase(const Row& row, bool fails) {
 } // namespace
 
 std::string findingsPage(const std::vector<Finding>& findings, const std::vector<Progress>& progress) {
-  uint64_t failures = 0;
+  std::map<std::string, int64_t> causes; // When each was first seen.
+  for (const Finding& finding : findings) {
+    int64_t& first = causes.try_emplace(finding.cause, finding.firstSeen).first->second;
+    first = std::min(first, finding.firstSeen);
+  }
+  auto ordered = llvm::to_vector(llvm::make_pointer_range(findings));
+  std::ranges::sort(ordered, {}, [&](const Finding* finding) {
+    return std::tuple(-causes[finding->cause], finding->cause, finding->firstSeen, finding);
+  });
+
   Page page{.title = "wavecheck findings",
-            .figures = plots(findings, progress),
             .columns = {{"Finding"},
                         {"Verdict", true},
-                        {"Title"},
+                        {"Title and cause"},
+                        {"Selector", true},
                         {"Pass", true},
-                        {"Processor", true},
+                        {"Fails on", true},
                         {"Count"},
-                        {"Status", true}}};
-  for (const Finding& finding : findings) {
-    page.entries.push_back(entryOf(finding));
-    failures += finding.count;
+                        {"Status", true},
+                        {"First seen"}}};
+  uint64_t failures = 0;
+  size_t crashes = 0;
+  std::set<std::string> listed, settled;
+  for (const Finding* finding : ordered) {
+    page.entries.push_back(entryOf(*finding));
+    page.entries.back().repeatsGroup = !listed.insert(finding->cause).second;
+    failures += finding->count;
+    crashes += finding->result.verdict == Verdict::Crash;
+    if (const std::string status = statusOf(*finding); status != "new" && status != "seen again")
+      settled.insert(finding->cause);
   }
-  page.summary = counted(findings.size(), "likely root cause") + " behind " + counted(failures, "failure") +
-                 ". Click a row to unfold it.";
+  page.figures = {tiles({{findings.size() - crashes, "miscompile"},
+                         {crashes, "crash"},
+                         {causes.size(), "cause"},
+                         {causes.size() - settled.size(), "new cause"}}),
+                  campaignPlots(llvm::to_vector(llvm::make_second_range(causes)), progress)};
+  page.summary = counted(findings.size(), "finding") + " from " + counted(failures, "failure") +
+                 ", the latest causes first. Times are in UTC. Click a row to unfold it.";
   return page.html();
 }
 
@@ -156,7 +234,10 @@ std::string verdictsPage(const std::vector<Row>& rows) {
       .columns = {
           {"Function"}, {"Verdict", true}, {"Details"}, {"File", true}, {"Processor", true}, {"Flags"}}};
   std::map<Verdict, size_t> counts;
-  for (const Row& row : rows) {
+  auto worstFirst = llvm::to_vector(llvm::make_pointer_range(rows));
+  std::ranges::sort(worstFirst, {},
+                    [](const Row* row) { return std::pair(-static_cast<int>(row->result.verdict), row); });
+  for (const Row& row : llvm::make_pointee_range(worstFirst)) {
     ++counts[row.result.verdict];
     Markup details = {resultSections(row.result),
                       sideBySide(textSection("IR", row.source), textSection("Assembly", row.assembly)),
@@ -166,6 +247,7 @@ std::string verdictsPage(const std::vector<Row>& rows) {
                              row.file, row.mcpu, row.flags},
                             details});
   }
+  page.figures = legend(counts);
   page.summary = summarise(counts) + ". Click a row to unfold it.";
   return page.html();
 }

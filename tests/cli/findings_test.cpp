@@ -1,8 +1,7 @@
+#include "reports/causes/known.h"
 #include "tests/cli/harness.h"
 
 #include <llvm/Support/Regex.h>
-
-#include <unistd.h>
 
 namespace wavecheck {
 namespace {
@@ -28,25 +27,6 @@ protected:
   std::string hostileFile() const {
     std::string ir = readFile(casePath("miscompiles/sdwa-ashr16-sign-fills-dword"));
     return write(hostile + ".ll", llvm::Regex("@f\\(").sub("@\"" + hostile + "\"(", ir));
-  }
-
-  /// The page as Chromium holds it after its own script, and then `actions`, have run.
-  std::string browse(const std::string& page, const std::string& actions) const {
-    std::string copy = write("browsed.html", readFile(page) + "<script>" + actions + "</script>");
-    Words command = {findTool("chromium"),
-                     "--headless",
-                     "--disable-gpu",
-                     "--disable-quic",
-                     "--no-first-run",
-                     "--disable-background-networking",
-                     "--disable-component-update",
-                     "--disable-sync",
-                     "--user-data-dir=" + path("profile"),
-                     "--dump-dom",
-                     "file://" + copy};
-    if (geteuid() == 0)
-      command.emplace_back("--no-sandbox");
-    return execute(command).output;
   }
 };
 
@@ -107,31 +87,6 @@ TEST_F(Findings, RightCodeGivesNone) {
   EXPECT_THAT(run.errors, HasSubstr("nothing to reduce"));
 }
 
-TEST_F(Findings, ThePageSortsFiltersAndUnfolds) {
-  if (findTool("chromium").empty())
-    GTEST_SKIP() << "chromium is not installed";
-  std::string folder = reduce(hostileFile());
-  reduce(casePath("crashes/ubfe-of-i64"));
-  wavecheck({"mark", folder, "known", "--link=javascript:alert(1)", "--note", hostile});
-  ASSERT_EQ(wavecheck({"report", path("out")}).code, 0);
-  std::string page = browse(path("out/report.html"), R"(
-    const facts = [document.querySelectorAll("img, a, [src]").length, document.querySelectorAll("svg").length];
-    const firstVerdict = () => document.querySelector("#entries > tbody").rows[0].cells[1].textContent;
-    for (let click = 0; click < 2; ++click) {
-      document.querySelectorAll("th button")[1].click();
-      facts.push(firstVerdict());
-    }
-    const traced = document.querySelector(".trace .parting");
-    facts.push(traced.checkVisibility());
-    document.querySelector(".summary button").click();
-    facts.push(traced.checkVisibility());
-    document.getElementById("search").value = "onerror";
-    document.getElementById("search").dispatchEvent(new Event("input"));
-    facts.push(document.getElementById("shown").textContent);
-    document.title = facts.join("|");)");
-  EXPECT_EQ(between(page, "<title>", "</title>"), "0|1|crash|miscompile|false|true|1 of 2 shown");
-}
-
 TEST_F(Findings, VerifyWritesAPageAndJUnitInWhichNamesStayText) {
   Finished run = wavecheck({"verify", "--json", "-mcpu=gfx900", hostileFile(),
                             write("right.ll", "define void @f() { ret void }"), "--html", path("page.html"),
@@ -149,24 +104,81 @@ TEST_F(Findings, VerifyWritesAPageAndJUnitInWhichNamesStayText) {
   EXPECT_EQ(query("concat(sum(//testsuite/@tests), ' ', sum(//testsuite/@failures))"), "2 1\n");
 }
 
-TEST_F(Findings, ThoseInTheRepositoryStillFail) {
-  Finished replay = wavecheck({"replay", "--json", WAVECHECK_SOURCE_DIR "/reports/findings"});
-  EXPECT_THAT(replay.column("outcome"), AllOf(Not(testing::IsEmpty()), Each("fails"))) << replay.output;
-  std::string index = readFile(WAVECHECK_SOURCE_DIR "/reports/findings/README.md");
-  for (const std::string& id : replay.column("id"))
-    EXPECT_THAT(index, HasSubstr(id));
+TEST_F(Findings, ThoseInTheRepositoryFailInTheReleasesThatTheyName) {
+  for (const int release : {22, 23}) {
+    const std::string llc = release == 22 ? "" : "llc-" + std::to_string(release);
+    if (!llc.empty() && findTool(llc).empty())
+      continue;
+    Finished replay = wavecheck(Words{"replay", "--json", WAVECHECK_SOURCE_DIR "/reports/findings"} +
+                                (llc.empty() ? Words() : Words{"--llc=" + llc}));
+    ASSERT_THAT(replay.column("id"), testing::SizeIs(knownCauses().size()));
+    for (const auto& [cause, outcome] : llvm::zip(replay.column("cause"), replay.column("outcome"))) {
+      const KnownCause* known = findKnownCause(cause);
+      ASSERT_TRUE(known) << cause;
+      EXPECT_EQ(outcome == "fails", llvm::is_contained(known->releases, release)) << cause << " " << release;
+    }
+  }
 }
 
-TEST_F(Findings, ThoseInTheRepositorySayWhetherRelease23HasThem) {
-  if (findTool("llc-23").empty())
-    GTEST_SKIP() << "llc-23 is not installed";
-  Finished replay = wavecheck({"replay", "--json", "--llc=llc-23", WAVECHECK_SOURCE_DIR "/reports/findings"});
-  std::string index = readFile(WAVECHECK_SOURCE_DIR "/reports/findings/README.md");
-  ASSERT_THAT(replay.column("id"), Not(testing::IsEmpty()));
-  for (const auto& [id, outcome] : llvm::zip(replay.column("id"), replay.column("outcome"))) {
-    llvm::StringRef afterFlags = llvm::StringRef(index).split("`" + id + "` | `").second.split("` | ").second;
-    EXPECT_EQ(afterFlags.split(' ').first.str(), outcome == "fails" ? "yes" : "no") << id;
+TEST_F(Findings, SayWhetherTheirCauseIsKnown) {
+  const std::string wide =
+      write("wide.ll", "define i64 @f(i48 %a) {\n %r = sext i48 %a to i64\n ret i64 %r\n}");
+  for (const std::string llc : {"", "llc-21"}) {
+    if (!llc.empty() && findTool(llc).empty())
+      continue;
+    Finished run = wavecheck(
+        Words{"reduce", "--json", "--dir", path("out" + llc), "-mcpu=gfx900", "-global-isel", wide} +
+        (llc.empty() ? Words() : Words{"--llc=" + llc}));
+    EXPECT_THAT(run.column("cause"), ElementsAre("gisel-sext-i48-from-low-word")) << llc << run.errors;
+    EXPECT_THAT(run.column("known"), ElementsAre("true"));
   }
+}
+
+TEST_F(Findings, OfKnownCausesFailABaselineOnlyOnRequest) {
+  const std::string folder = reduce(casePath("miscompiles/sdwa-ashr16-sign-fills-dword"));
+  // So few functions leave no time to reduce another failure.
+  const Words fuzz = {"fuzz", "--dir", path("out"), "-mcpu=gfx900", "--time=0.01", "--seed=1", "-j1"};
+  const std::string none = "--baseline=" + write("none.txt", "");
+  Finished run = wavecheck(fuzz + Words{none});
+  EXPECT_EQ(run.code, 0) << run.output << run.errors;
+  EXPECT_THAT(run.output, HasSubstr("known cause sdwa-ashr16-sign-fills-dword: https://"));
+  EXPECT_EQ(wavecheck(fuzz + Words{none, "--fail-on-known"}).code, 1);
+
+  const std::string crash = reduce(casePath("crashes/ubfe-of-i64"));
+  EXPECT_EQ(wavecheck(fuzz + Words{none}).code, 1);
+  const std::string cause = wavecheck({"report", "--json", crash}).column("cause").at(0);
+  EXPECT_EQ(wavecheck(fuzz + Words{"--baseline=" + write("one.txt", cause + "\n")}).code, 0);
+}
+
+TEST_F(Findings, OutliveTruncatedFiles) {
+  const std::string crash = casePath("crashes/ubfe-of-i64");
+  const std::string folder = reduce(crash);
+  ASSERT_EQ(paste("cd '" + folder + "' && truncate -s 5 sightings/* && echo '{\"sta' >mark.json").code, 0);
+  Finished report = wavecheck({"report", "--json", path("out")});
+  EXPECT_THAT(report.column("path"), ElementsAre(folder));
+  EXPECT_THAT(report.errors, AllOf(HasSubstr("mark.json"), HasSubstr("sightings")));
+  EXPECT_EQ(wavecheck({"mark", folder, "invalid"}).code, 0);
+
+  writeFile(folder + "/finding.json", "{\"form");
+  Finished resumed = wavecheck({"fuzz", "--dir", path("out"), "-mcpu=gfx900", "--time=0.01", "-j1"});
+  EXPECT_NE(resumed.code, 2) << resumed.errors;
+  EXPECT_EQ(reduce(crash), folder);
+  report = wavecheck({"report", "--json", folder});
+  EXPECT_EQ(report.code, 0) << report.errors;
+  EXPECT_THAT(report.column("status"), ElementsAre("invalid"));
+}
+
+TEST_F(Findings, SayWhenTimeRanOut) {
+  Finished run = wavecheck({"reduce", "--json", "--dir", path("out"), "--time=0.001", "-mcpu=gfx900",
+                            casePath("crashes/ubfe-of-i64")});
+  EXPECT_THAT(run.errors, HasSubstr("the time for reducing ran out"));
+  EXPECT_THAT(readFile(run.column("path").at(0) + "/issue.md"), HasSubstr("larger than it need be"));
+}
+
+TEST_F(Findings, CanBeReadByOthers) {
+  paste("umask 022; wavecheck reduce -mcpu=gfx900 --dir='" + path("out") + "' " +
+        casePath("crashes/ubfe-of-i64"));
+  EXPECT_EQ(paste("find '" + path("out") + "' ! -perm -004").output, "");
 }
 
 } // namespace

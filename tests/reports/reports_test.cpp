@@ -1,8 +1,8 @@
 #include "process/pool.h"
 #include "reports/blame.h"
 #include "reports/draft.h"
-#include "reports/reduce.h"
-#include "reports/root_cause.h"
+#include "reports/finding_key.h"
+#include "reports/reduce/reduce.h"
 #include "reports/store.h"
 #include "reports/trial.h"
 #include "support/files.h"
@@ -42,7 +42,7 @@ TEST(Reduce, DigsOneCauseOutOfDifferentPadding) {
       Fault reduced = reduce(fault, {}, 60);
       EXPECT_LE(sizeOf(reduced.input.ir), sizeOf(caseText(name))) << reduced.input.ir;
       EXPECT_TRUE(failsAlike(fault.result, Trial(reduced.input, {}).rerun(reduced.result).result)) << name;
-      ids.insert(rootCauseOf(reduced, "", {}).id());
+      ids.insert(keyOf(reduced, "", {}).id());
     }
   EXPECT_EQ(ids.size(), 3U) << testing::PrintToString(ids);
 }

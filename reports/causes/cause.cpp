@@ -1,0 +1,247 @@
+#include "reports/causes/cause.h"
+
+#include "codegen/compile/kept_child.h"
+#include "codegen/spelling/newer_ir.h"
+#include "reports/blame.h"
+#include "reports/causes/symptom.h"
+#include "reports/finding_key.h"
+#include "reports/pass_names.h"
+#include "reports/reduce/reduce.h"
+#include "reports/trial.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Regex.h>
+#include <llvm/Support/xxhash.h>
+
+namespace wavecheck {
+namespace {
+
+constexpr double secondsToNormalise = 3;
+
+Traits traitsOf(const Fault& fault, const Compiler& compiler) {
+  const Trial trial(fault.input, compiler);
+  return {fault, trial.function(), trial.compiled().listing(trial.function())};
+}
+
+/// The fault as `input` has it under a compiler, if that goes wrong just so on the same witness.
+std::optional<Fault> sameFault(const Fault& fault, const Reproducer& input, const Compiler& compiler) try {
+  Result result = Trial(input, compiler).rerun(fault.result).result;
+  if (!failsAlike(fault.result, result) ||
+      (result.counterexample && result.counterexample->actual.hex != fault.result.counterexample->actual.hex))
+    return std::nullopt;
+  return Fault{input, std::move(result)};
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
+/// A bug that the linked LLVM shares with another release is named after what the linked one does.
+std::optional<Fault> inLinkedRelease(const Fault& fault, const Compiler& compiler) {
+  if (compiler.isLinked())
+    return std::nullopt;
+  Reproducer input = fault.input;
+  input.ir = translateIr(input.ir, compiler.release()).text;
+  return sameFault(fault, input, Compiler());
+}
+
+Fault onFirstProcessor(const Fault& fault, const Compiler& compiler) {
+  Reproducer input = fault.input;
+  for (const char* processor : referenceProcessors) {
+    if (processor == fault.input.flags.value("mcpu"))
+      break;
+    input.flags.set("mcpu", processor);
+    if (std::optional<Fault> moved = sameFault(fault, input, compiler))
+      return *moved;
+  }
+  return fault;
+}
+
+/// The pass as a cause counts it.
+std::string stageOf(const Blame& blame) {
+  return isInstructionSelection(blame.pass) ? "" : passFlag(blame.pass);
+}
+
+/// The normal form, unless the edits led to a fault of another pass.
+Fault normalised(const Fault& reduced, const Blame& blame, const Compiler& compiler) {
+  Fault normal = normalForm(onFirstProcessor(reduced, compiler), compiler, secondsToNormalise);
+  if (normal.input.ir != reduced.input.ir) {
+    Blame again;
+    if (normal.result.verdict == Verdict::Crash)
+      blamePass(normal, compiler, again);
+    else
+      blameOutsideSelection(normal, compiler, again);
+    normal = onFirstProcessor(stageOf(again) == stageOf(blame) ? normal : reduced, compiler);
+  }
+  // One bug can show in several ways. A fresh search finds the same one for the same function.
+  if (Result typical = Trial(normal.input, compiler).search(); failsAlike(typical, normal.result))
+    normal.result = std::move(typical);
+  return normal;
+}
+
+/// Each operation stands for its mirror image too, as in `smax|smin`.
+std::string withMirror(const std::string& operation) {
+  const std::string greater = llvm::Regex("min").sub("max", operation);
+  const std::string lesser = llvm::Regex("max").sub("min", operation);
+  return greater == lesser ? operation : greater + "|" + lesser;
+}
+
+/// Whether an operation may be there only to give a larger program's bug something to spoil.
+bool isFiller(llvm::StringRef operation) {
+  return llvm::is_contained({"add",    "sub",           "mul",  "and",           "or",     "xor",  "shl",
+                             "lshr",   "ashr",          "icmp", "icmp-equality", "select", "phi",  "br",
+                             "switch", "getelementptr", "load", "store",         "fadd",   "fsub", "fmul",
+                             "fcmp"},
+                            operation) ||
+         operation.starts_with("amdgcn.workitem.id") || operation.starts_with("amdgcn.mbcnt");
+}
+
+/// Writes the pattern that tells a cause from others.
+class Signature {
+public:
+  explicit Signature(const Traits& traits) : traits_(traits) {
+    const bool isInSelection = traits.has("pass", "isel");
+    addAll("shows");
+    if (traits.has("shows", "rule")) {
+      addRule();
+      return;
+    }
+    addAll("pass");
+    if (isInSelection)
+      addAll("selector");
+    if (traits.has("shows", "crash")) {
+      addAll("says");
+      addOperations(/*allCount=*/true);
+      return;
+    }
+    addAll("changes");
+    addAll("flag");
+    // Arithmetic says little about a bug of a later pass in control flow, calls or frames.
+    if (!isInSelection && traits.match("has:branch|loop|call|lds")) {
+      addOperations(/*allCount=*/false);
+      return;
+    }
+    addAll("cpu");
+    addOperations(/*allCount=*/true);
+    addAll("fill");
+    addAll("vector");
+    for (const std::string& type : traits.valuesOf("type"))
+      if (!llvm::is_contained({"i1", "i32", "f32"}, type))
+        words_.push_back("type:" + type);
+  }
+
+  Cause cause() const {
+    const std::string text = llvm::join(words_, " ");
+    std::string word = subject_.substr(0, subject_.find('|'));
+    std::ranges::replace_if(word, [](char c) { return !llvm::isAlnum(c); }, '-');
+    return {"new-" + std::string(traits_.has("shows", "crash") ? "crash-" : "") + word + "-" +
+                llvm::utohexstr(llvm::xxh3_64bits(text) >> 40, /*LowerCase=*/true, /*Width=*/6),
+            text};
+  }
+
+private:
+  void addAll(const std::string& kind) {
+    for (const std::string& value : traits_.valuesOf(kind))
+      words_.push_back(llvm::join_items(":", kind, value));
+  }
+
+  void addRule() {
+    addAll("rule");
+    subject_ = llvm::join(traits_.valuesOf("rule"), "-");
+    for (const llvm::StringRef mnemonic : traits_.valuesOf("cites")) {
+      // The rest of a mnemonic mostly names a type.
+      const auto [first, rest] = mnemonic.split('_');
+      words_.push_back(("cites:" + first + "_" + rest.split('_').first + "*").str());
+    }
+    words_.emplace_back(traits_.has("has", "loop") ? "has:loop" : "!has:loop");
+    words_.emplace_back(traits_.has("has", "call") ? "has:call" : "!has:call");
+    // These lower memory accesses in ways of their own.
+    for (const char* type : {"p7", "p8", "p9"})
+      if (traits_.has("type", type))
+        words_.push_back(std::string("type:") + type);
+  }
+
+  void addOperations(bool allCount) {
+    const std::string kind = traits_.valuesOf("op").empty() ? "ir" : "op";
+    std::set<std::string> operations;
+    for (const std::string& operation : traits_.valuesOf(kind))
+      if (allCount ? operation != "ret" : !isFiller(operation))
+        operations.insert(withMirror(operation));
+    for (const std::string& operation : operations)
+      words_.push_back(llvm::join_items(":", kind, operation));
+    const auto rarest = llvm::find_if_not(operations, isFiller);
+    subject_ = !allCount                    ? traits_.valuesOf("pass").at(0)
+               : rarest != operations.end() ? *rarest
+               : operations.empty()         ? "return"
+                                            : *operations.rbegin();
+    if (kind == "ir")
+      operations.insert("ret");
+    if (allCount)
+      words_.push_back("only-" + kind + ":" + llvm::join(operations, "|"));
+  }
+
+  const Traits& traits_;
+  std::vector<std::string> words_;
+  std::string subject_;
+};
+
+Cause causeUnder(const Fault& reduced, const Blame& blame, const Compiler& compiler, bool isReduced) {
+  Traits traits = traitsOf(reduced, compiler);
+  const KnownCause* known = recognise(traits, compiler.release(), isReduced);
+  // Selection is blamed for want of better, and only following each pass tells the later ones apart.
+  Blame closer = blame;
+  if (!known && traits.match("has:branch|loop|call|lds !shows:rule|crash"))
+    addIfPossible(closer, [&] { refineBlame(reduced, compiler, closer); });
+  traits.addPass(closer);
+  known = known ? known : recognise(traits, compiler.release(), isReduced);
+  if (!known && isReduced) {
+    const Fault normal = normalised(reduced, blame, compiler);
+    traits = traitsOf(normal, compiler);
+    traits.addPass(closer);
+    known = recognise(traits, compiler.release());
+  }
+  return known ? Cause{known->name} : Signature(traits).cause();
+}
+
+} // namespace
+
+const KnownCause* recogniseQuickly(const Fault& fault, const Compiler& compiler, bool isReduced) {
+  if (const std::optional<Fault> linked = inLinkedRelease(fault, compiler))
+    return recognise(traitsOf(*linked, Compiler()), linkedRelease, isReduced);
+  return recognise(traitsOf(fault, compiler), compiler.release(), isReduced);
+}
+
+Cause causeOf(const Fault& reduced, const Blame& blame, const Compiler& compiler, bool isReduced) {
+  const KeptChild child;
+  const std::optional<Fault> linked = inLinkedRelease(reduced, compiler);
+  if (!linked)
+    return causeUnder(reduced, blame, compiler, isReduced);
+  Blame again;
+  if (linked->result.verdict == Verdict::Crash)
+    blamePass(*linked, Compiler(), again);
+  else
+    blameOutsideSelection(*linked, Compiler(), again);
+  return causeUnder(*linked, again, Compiler(), isReduced);
+}
+
+const KnownCause* recogniseStored(const Finding& finding) try {
+  unsigned release = 0;
+  if (llvm::StringRef(finding.llvm).consumeInteger(10, release))
+    return nullptr;
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> module =
+      parseModule({"reduced.ll", finding.reduced.ir}, finding.reduced.flags, context, release);
+  const llvm::Function* function = module->getFunction(finding.reduced.function);
+  if (!function)
+    return nullptr;
+  Traits traits({finding.reduced, finding.result}, *function, finding.listing);
+  const bool isReduced = finding.unfinished.empty();
+  if (const KnownCause* known = recognise(traits, release, isReduced))
+    return known;
+  traits.addPass(finding.blame);
+  return recognise(traits, release, isReduced);
+} catch (const InputError&) {
+  return nullptr;
+}
+
+} // namespace wavecheck

@@ -1,0 +1,198 @@
+#include "reports/causes/traits.h"
+
+#include "codegen/target/target.h"
+#include "reports/causes/operations.h"
+#include "reports/causes/symptom.h"
+#include "reports/pass_names.h"
+#include "reports/trial.h"
+#include "verify/static/fault.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/AMDGPUAddrSpace.h>
+#include <llvm/Support/Regex.h>
+
+namespace wavecheck {
+namespace {
+
+/// A star stands for any text.
+bool matchesGlob(llvm::StringRef text, llvm::StringRef glob) {
+  const auto [start, rest] = glob.split('*');
+  if (start.size() == glob.size())
+    return text == glob;
+  if (!text.consume_front(start))
+    return false;
+  return llvm::any_of(llvm::seq(text.size() + 1),
+                      [&, rest = rest](size_t skipped) { return matchesGlob(text.substr(skipped), rest); });
+}
+
+/// A crash's message as one word, without the types, numbers and nodes that vary among its instances.
+std::string gistOf(const std::string& message) {
+  std::string gist = crashSignature(message);
+  for (const char* varying : {"^LLVM ERROR: ", " in [A-Z].*", ": [a-z0-9,]+ =", "[0-9]+"})
+    for (const llvm::Regex regex(varying); regex.match(gist);)
+      gist = regex.sub("", gist);
+  llvm::SmallVector<llvm::StringRef> words;
+  std::ranges::replace_if(gist, [](char c) { return !llvm::isAlpha(c) && c != '_'; }, ' ');
+  llvm::SplitString(gist, words);
+  constexpr size_t mostWords = 12;
+  return llvm::StringRef(llvm::join(llvm::ArrayRef(words).take_front(mostWords), "-")).lower();
+}
+
+void addType(Traits& traits, const llvm::Type& type, bool isPassed) {
+  if (type.isVoidTy() || type.isLabelTy() || type.isMetadataTy())
+    return;
+  if (type.isAggregateType())
+    for (const llvm::Type* part : type.subtypes())
+      addType(traits, *part, isPassed);
+  else
+    traits.add("type", typeClass(type));
+  if (type.isVectorTy())
+    traits.add("vector", typeClass(type));
+  if (isPassed)
+    traits.add("passes", (type.isVectorTy() ? "v" : "") + typeClass(type));
+}
+
+void addInstruction(Traits& traits, const llvm::Instruction& instruction) {
+  traits.add("ir", plainOperator(instruction));
+  if (const char* bits = highBitsOf(instruction))
+    traits.add("fill", llvm::StringRef(bits).split(' ').first);
+  if (doesWork(instruction))
+    traits.add("op", operatorName(instruction));
+  addType(traits, *instruction.getType(), false);
+  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
+    addType(traits, *store->getValueOperand()->getType(), false);
+  if (const auto* compare = llvm::dyn_cast<llvm::CmpInst>(&instruction))
+    traits.add("predicate", llvm::CmpInst::getPredicateName(compare->getPredicate()));
+  if (llvm::isa<llvm::FPMathOperator>(instruction) && instruction.hasNoNaNs())
+    traits.add("has", "nnan");
+  if (instruction.isAtomic())
+    traits.add("has", "atomic");
+  if (llvm::any_of(instruction.operand_values(), llvm::IsaPred<llvm::UndefValue>) && doesWork(instruction))
+    traits.add("has", "undef");
+}
+
+void addFunction(Traits& traits, const llvm::Function& function) {
+  addType(traits, *function.getReturnType(), true);
+  for (const llvm::Argument& argument : function.args()) {
+    addType(traits, *argument.getType(), true);
+    if (argument.hasInRegAttr())
+      traits.add("has", "inreg");
+    if (argument.hasPointeeInMemoryValueAttr())
+      traits.add("has", "memory-argument");
+  }
+  if (function.getCallingConv() != llvm::CallingConv::C)
+    traits.add("has",
+               function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL ? "kernel" : "convention");
+  if (function.isDeclaration())
+    return;
+  for (const llvm::Attribute& attribute : function.getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute() && !attribute.getKindAsString().starts_with("target-"))
+      traits.add("attribute", attribute.getKindAsString());
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> backEdges;
+  llvm::FindFunctionBackedges(function, backEdges);
+  if (function.size() > 1)
+    traits.add("has", backEdges.empty() ? "branch" : "loop");
+  for (const llvm::Instruction& instruction : llvm::instructions(function))
+    addInstruction(traits, instruction);
+}
+
+void addFlags(Traits& traits, const LlcFlags& flags) {
+  traits.add("selector", flags.globalISel() ? "gisel" : "dag");
+  for (const LlcFlags::Flag& flag : flags.all())
+    if (!llvm::is_contained({"mtriple", "mcpu", "global-isel"}, flag.name))
+      traits.add("flag", flag.name == "O" ? flag.word().substr(1) : flag.name);
+  try {
+    const Target target = describeTarget("amdgcn", flags.value("mcpu"));
+    traits.add("cpu", target.processor);
+    traits.add("gfx", std::to_string(static_cast<int>(target.generation)));
+  } catch (const std::runtime_error&) {
+    traits.add("cpu", flags.value("mcpu")); // Only another release knows it.
+  }
+}
+
+void addResult(Traits& traits, const Result& result) {
+  traits.add("shows", symptomKind(result));
+  if (result.verdict == Verdict::Crash)
+    traits.add("says", gistOf(result.reason));
+  traits.add("rule", result.method == "waits" ? "missing-wait" : brokenRule(result));
+  if (const std::vector<std::string> cited = citedMnemonics(result); !cited.empty())
+    traits.add("cites", cited[0]);
+  if (!result.counterexample)
+    return;
+  if (valueSymptom(*result.counterexample) == "wrong rounding")
+    traits.add("has", "off-by-one-ulp");
+  if (const std::optional<WrongElement> wrong = firstWrongElement(*result.counterexample);
+      wrong && !wrong->expected.format && wrong->expected.bits.getBitWidth() > 1 &&
+      (wrong->expected.bits - wrong->actual.bits.zextOrTrunc(wrong->expected.bits.getBitWidth()))
+          .abs()
+          .isOne())
+    traits.add("has", "off-by-one");
+  if (result.reason.ends_with(" is not preserved"))
+    traits.add("changes", llvm::StringRef(result.reason).take_while(llvm::isAlpha));
+  for (const ShownValue& argument : result.counterexample->arguments)
+    if (llvm::any_of(argument.elements, isNaN))
+      traits.add("has", "nan-input");
+}
+
+} // namespace
+
+Traits::Traits(const Fault& fault, const llvm::Function& function, std::string_view listing) {
+  for (const llvm::Function& each : *function.getParent())
+    if (!each.isIntrinsic())
+      addFunction(*this, each);
+  for (const llvm::GlobalVariable& variable : function.getParent()->globals())
+    add("has", variable.getAddressSpace() == llvm::AMDGPUAS::LOCAL_ADDRESS ? "lds" : "global");
+  if (has("op", "call"))
+    add("has", "call");
+  for (const llvm::StringRef line : llvm::split(listing, '\n'))
+    for (const llvm::StringRef half : llvm::split(line, "::"))
+      if (const llvm::StringRef word = llvm::getToken(half).first; !word.ends_with(":"))
+        add("asm", word);
+  addFlags(*this, fault.input.flags);
+  addResult(*this, fault.result);
+}
+
+void Traits::add(llvm::StringRef kind, llvm::StringRef value) {
+  std::string word = value.str();
+  std::ranges::replace_if(word, [](char c) { return c == ' ' || c == '|' || c == '*'; }, '-');
+  if (!word.empty())
+    values_[kind.str()].insert(std::move(word));
+}
+
+void Traits::addPass(const Blame& blame) {
+  add("pass", isInstructionSelection(blame.pass) ? "isel" : passFlag(blame.pass));
+}
+
+std::vector<std::string> Traits::valuesOf(llvm::StringRef kind) const {
+  const auto found = values_.find(std::string_view(kind));
+  return found == values_.end() ? std::vector<std::string>()
+                                : std::vector(found->second.begin(), found->second.end());
+}
+
+bool Traits::has(llvm::StringRef kind, llvm::StringRef value) const {
+  return llvm::is_contained(valuesOf(kind), value);
+}
+
+bool Traits::match(llvm::StringRef pattern) const {
+  return llvm::all_of(llvm::split(pattern, ' '), [&](llvm::StringRef condition) {
+    const bool isNegated = condition.consume_front("!");
+    const bool isOfAll = condition.consume_front("only-");
+    const llvm::StringRef globs = condition.split(':').second;
+    const auto fits = [&](llvm::StringRef value) {
+      return llvm::any_of(llvm::split(globs, '|'),
+                          [&](llvm::StringRef glob) { return matchesGlob(value, glob); });
+    };
+    const std::vector<std::string> values = valuesOf(condition.split(':').first);
+    return isNegated != (isOfAll ? llvm::all_of(values, fits) : llvm::any_of(values, fits));
+  });
+}
+
+bool coversWholeFunction(llvm::StringRef pattern) {
+  return pattern.contains("only-op:") || pattern.contains("only-ir:") || pattern.contains("cites:");
+}
+
+} // namespace wavecheck

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "reports/finding.h"
+
+#include <llvm/ADT/StringRef.h>
+
+#include <set>
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace wavecheck {
+
+/// Facts about a reduced failure, each a kind and a value, as in `op:fma`. docs/using/causes.md lists the
+/// kinds, and defines patterns.
+class Traits {
+public:
+  /// Of a fault in `function`, whose machine code is `listing`. They say nothing of the pass.
+  Traits(const Fault& fault, const llvm::Function& function, std::string_view listing);
+
+  void add(llvm::StringRef kind, llvm::StringRef value);
+  /// Adds the pass at fault. All that is part of instruction selection counts as `isel`.
+  void addPass(const Blame& blame);
+
+  /// In order.
+  std::vector<std::string> valuesOf(llvm::StringRef kind) const;
+  bool has(llvm::StringRef kind, llvm::StringRef value) const;
+
+  bool match(llvm::StringRef pattern) const;
+
+private:
+  std::map<std::string, std::set<std::string>, std::less<>> values_;
+};
+
+/// Whether a match says all about a function, so that it counts even for one that is not reduced.
+bool coversWholeFunction(llvm::StringRef pattern);
+
+} // namespace wavecheck

@@ -1,0 +1,202 @@
+#include "reports/blame.h"
+#include "reports/causes/cause.h"
+#include "reports/draft.h"
+#include "reports/pass_names.h"
+#include "reports/reduce/races.h"
+#include "reports/reduce/reduce.h"
+#include "reports/title.h"
+#include "support/files.h"
+
+#include <llvm/IR/Module.h>
+
+#include <gmock/gmock.h>
+
+namespace wavecheck {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+Fault faultIn(const std::string& ir, const std::vector<std::string>& flags) {
+  const Reproducer input{ir, "f", LlcFlags(flags)};
+  Fault fault{input, Trial(input, {}).search({}, 10)};
+  EXPECT_GE(fault.result.verdict, Verdict::Miscompile) << ir << fault.result.reason;
+  return fault;
+}
+
+Cause causeIn(const std::string& ir, const std::vector<std::string>& flags) {
+  const Fault fault = faultIn(ir, flags);
+  Blame blame;
+  blamePass(fault, {}, blame);
+  return causeOf(fault, blame, {});
+}
+
+std::string unary(const std::string& from, const std::string& operation, const std::string& to) {
+  return "define " + to + " @f(" + from + " %a) {\n  %r = " + operation + "\n  ret " + to + " %r\n}";
+}
+
+TEST(Cause, IsOneAcrossTypesAndProcessors) {
+  const Cause first =
+      causeIn(unary("float", "call i128 @llvm.fptosi.sat(float %a)", "i128"), {"-mcpu=gfx700"});
+  const Cause second =
+      causeIn(unary("double", "call i96 @llvm.fptosi.sat(double %a)", "i96"), {"-mcpu=gfx1200"});
+  EXPECT_THAT(first.name, StartsWith("new-crash-"));
+  EXPECT_EQ(first.name, second.name) << first.signature << "\n" << second.signature;
+  EXPECT_NE(first.name,
+            causeIn(unary("double", "call double @llvm.sin(double %a)", "double"), {"-mcpu=gfx700"}).name);
+}
+
+TEST(Cause, OfATypeIsOneAcrossOperations) {
+  for (const char* operation : {"fsub bfloat %a, 1.0", "fmul bfloat %a, 3.0"})
+    EXPECT_EQ(causeIn(unary("bfloat", operation, "bfloat"), {"-mcpu=gfx700"}).name,
+              "bfloat-result-truncated");
+}
+
+TEST(Cause, IsNotOneThatTheReleaseHasFixed) {
+  const Fault fault = faultIn(unary("i48", "sext i48 %a to i64", "i64"), {"-mcpu=gfx900", "-global-isel"});
+  const Trial trial(fault.input, {});
+  const Traits traits(fault, trial.function(), trial.compiled().listing(trial.function()));
+  EXPECT_TRUE(recognise(traits, 22));
+  EXPECT_FALSE(recognise(traits, 24));
+  EXPECT_TRUE(traits.match("selector:gisel ir:zext|s*t !has:loop only-type:i64|i<64"));
+  EXPECT_FALSE(traits.match("selector:gisel only-type:i64"));
+}
+
+TEST(NormalForm, HasPlainTypesAndAdditions) {
+  const Fault fault = faultIn(unary("bfloat", "fmul bfloat %a, 3.0", "bfloat"), {"-mcpu=gfx700"});
+  EXPECT_THAT(normalForm(fault, {}, 10).input.ir, HasSubstr("fadd bfloat"));
+  const Fault narrow = faultIn(unary("half", "fptoui half %a to i1", "i1"), {"-mcpu=gfx900"});
+  EXPECT_THAT(normalForm(narrow, {}, 10).input.ir, HasSubstr("fptoui float"));
+}
+
+std::string titleFor(const Fault& fault) {
+  Finding finding{.llvm = "22", .reduced = fault.input, .result = fault.result};
+  blamePass(fault, {}, finding.blame);
+  if (fault.result.verdict == Verdict::Crash)
+    refineBlame(fault, {}, finding.blame);
+  return titleOf(finding);
+}
+
+TEST(Title, SaysWhatGoesWrong) {
+  EXPECT_EQ(
+      titleFor(faultIn(unary("double", "call double @llvm.ceil(double %a)", "double"), {"-mcpu=gfx600"})),
+      "ceil f64 gives +0.0 instead of -0.0");
+  EXPECT_THAT(
+      titleFor(faultIn(unary("double", "call double @llvm.sin(double %a)", "double"), {"-mcpu=gfx900"})),
+      StartsWith("amdgpu-isel crashes on sin f64: Cannot select"));
+  EXPECT_THAT(
+      titleFor(faultIn(unary("ptr addrspace(1)", "load <7 x i16>, ptr addrspace(1) %a, align 2", "<7 x i16>"),
+                       {"-mcpu=gfx1010"})),
+      HasSubstr("undefined behaviour: an access that is less aligned"));
+}
+
+TEST(Title, NamesThePassThatMadeInvalidIr) {
+  EXPECT_THAT(titleFor(faultIn(R"(
+    define <3 x half> @f(<2 x i32> %a, i1 %b) {
+    entry:
+      %narrow = trunc <2 x i32> %a to <2 x i24>
+      br label %loop
+    loop:
+      %value = phi <2 x i24> [ %narrow, %entry ], [ %least, %loop ]
+      %less = call <2 x i24> @llvm.smin(<2 x i24> %value, <2 x i24> zeroinitializer)
+      %least = call <2 x i24> @llvm.smin(<2 x i24> %less, <2 x i24> splat (i24 2047))
+      br i1 %b, label %loop, label %exit
+    exit:
+      %r = bitcast <2 x i24> %least to <3 x half>
+      ret <3 x half> %r
+    })",
+                               {"-mcpu=gfx1030"})),
+              StartsWith("amdgpu-late-codegenprepare makes invalid IR"));
+}
+
+TEST(PassNames, AreFlags) {
+  for (const char* name : {"Legalizer", "legalizer"})
+    EXPECT_EQ(passFlag(name), "legalizer");
+  for (const char* name : {"SI Peephole SDWA", "SI Peephole SDWA (si-peephole-sdwa)"})
+    EXPECT_EQ(passFlag(name), "si-peephole-sdwa");
+  EXPECT_EQ(passFlag(""), "");
+}
+
+TEST(Draft, ShowsEveryLaneThatMatters) {
+  const Fault fault =
+      reduce(faultIn(readFile(WAVECHECK_SOURCE_DIR "/tests/cases/miscompiles/divergent-shl-add-on-salu.ll"),
+                     {"-mcpu=gfx900"}),
+             {}, 10);
+  EXPECT_THAT(describeWitness(*fault.result.counterexample),
+              AllOf(HasSubstr(" in lane 0, "), HasSubstr(" in lane 1\n")));
+}
+
+/// A kernel that passes a value between waves through LDS, and then meets the SDWA bug in a callee.
+constexpr const char* exchange = R"(
+  @tile = internal addrspace(3) global [128 x i16] poison
+  @offset = addrspace(1) global i32 0
+  define internal i32 @widen(i16 %x, i32 %y, i32 %unused) noinline {
+    %noise = xor i32 %y, 77
+    %high = ashr i16 %x, 8
+    %wide = zext i16 %high to i32
+    %sum = add i32 %wide, %noise
+    ret i32 %sum
+  }
+  define amdgpu_kernel void @f(ptr addrspace(1) noalias %in, ptr addrspace(1) noalias %out, i32 %n)
+      "amdgpu-flat-work-group-size"="128,128" !reqd_work_group_size !{i32 128, i32 1, i32 1} {
+    %id = call i32 @llvm.amdgcn.workitem.id.x()
+    %from = getelementptr i16, ptr addrspace(1) %in, i32 %id
+    %mine = load i16, ptr addrspace(1) %from
+    %slot = getelementptr i16, ptr addrspace(3) @tile, i32 %id
+    store i16 %mine, ptr addrspace(3) %slot
+    fence syncscope("workgroup") release
+    call void @llvm.amdgcn.s.barrier()
+    fence syncscope("workgroup") acquire
+    %other = xor i32 %id, 64
+    %theirs = getelementptr i16, ptr addrspace(3) @tile, i32 %other
+    %x = load i16, ptr addrspace(3) %theirs
+    %go = icmp ne i32 %n, 0
+    br i1 %go, label %work, label %done
+  work:
+    %y = load i32, ptr addrspace(1) @offset
+    %sum = call i32 @widen(i16 %x, i32 %y, i32 %n)
+    %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+    store i32 %sum, ptr addrspace(1) %to
+    br label %done
+  done:
+    ret void
+  })";
+
+TEST(Reduce, TakesAWholeProgramToItsFault) {
+  const Reduction reduced = reduce(faultIn(exchange, {"-mcpu=gfx900"}), {}, 60);
+  EXPECT_FALSE(reduced.ranOutOfTime);
+  EXPECT_LE(Trial(reduced.input, {}).function().getInstructionCount(), 4U) << reduced.input.ir;
+  EXPECT_THAT(reduced.input.ir, AllOf(Not(HasSubstr("call")), Not(HasSubstr("@tile"))));
+}
+
+TEST(Reduce, KeepsAKernelFreeOfRaces) {
+  // Only a kernel has this bug, and it would show with one address for all work-items too.
+  const Reduction reduced = reduce(faultIn(R"(
+    define amdgpu_kernel void @f(<2 x i15> %a, ptr addrspace(1) %out) {
+      %id = call i32 @llvm.amdgcn.workitem.id.x()
+      %at = getelementptr i32, ptr addrspace(1) %out, i32 %id
+      %element = extractelement <2 x i15> %a, i32 1
+      %wide = zext i15 %element to i32
+      %old = load i32, ptr addrspace(1) %at
+      %sum = add i32 %wide, %old
+      store i32 %sum, ptr addrspace(1) %at
+      ret void
+    })",
+                                           {"-mcpu=gfx900", "-amdgpu-ir-lower-kernel-arguments=0"}),
+                                   {}, 60);
+  EXPECT_FALSE(racesInGroup(Trial(reduced.input, {}), reduced.result)) << reduced.input.ir;
+  EXPECT_TRUE(racesInGroup(Trial({R"(
+    define amdgpu_kernel void @f(ptr addrspace(1) %out) {
+      %id = call i32 @llvm.amdgcn.workitem.id.x()
+      store i32 %id, ptr addrspace(1) %out
+      ret void
+    })",
+                                  "f", LlcFlags({"-mcpu=gfx900"})},
+                                 {}),
+                           {}));
+}
+
+} // namespace
+} // namespace wavecheck
