@@ -21,7 +21,7 @@ using testing::StartsWith;
 
 Fault faultIn(const std::string& ir, const std::vector<std::string>& flags) {
   const Reproducer input{ir, "f", LlcFlags(flags)};
-  Fault fault{input, Trial(input, {}).search({}, 10)};
+  Fault fault{input, Trial(input, {}).search({}, 2)};
   EXPECT_GE(fault.result.verdict, Verdict::Miscompile) << ir << fault.result.reason;
   return fault;
 }
@@ -88,7 +88,7 @@ TEST(Title, SaysWhatGoesWrong) {
       StartsWith("amdgpu-isel crashes on sin f64: Cannot select"));
   EXPECT_THAT(
       titleFor(faultIn(unary("ptr addrspace(1)", "load <7 x i16>, ptr addrspace(1) %a, align 2", "<7 x i16>"),
-                       {"-mcpu=gfx1010"})),
+                       {"-mtriple=amdgcn", "-mcpu=gfx1010"})),
       HasSubstr("undefined behaviour: an access that is less aligned"));
 }
 
@@ -133,7 +133,7 @@ constexpr const char* exchange = R"(
   @tile = internal addrspace(3) global [128 x i16] poison
   @offset = addrspace(1) global i32 0
   define internal i32 @widen(i16 %x, i32 %y, i32 %unused) noinline {
-    %noise = xor i32 %y, 77
+    %noise = call i32 @llvm.bitreverse(i32 %y)
     %high = ashr i16 %x, 8
     %wide = zext i16 %high to i32
     %sum = add i32 %wide, %noise

@@ -1,7 +1,7 @@
 ; RUN: llc -mtriple=amdgcn-amd-amdpal -mcpu=gfx1030 < %s | FileCheck %s
 ; END.
 
-; FIXME: Clobbered register for fptrunc.round f32 f16. The checks record the wrong code.
+; FIXME: fptrunc.round f16 does not preserve mode. The checks record the wrong code.
 ; input     %a    float  0x00000000  0.0
 ; expected  mode  i32    0x000003f0  1008
 ; actual    mode  i32    0x000003f4  1012

@@ -1,7 +1,7 @@
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1030 -global-isel < %s | FileCheck %s
 ; END.
 
-; FIXME: Lost NaN for maximum f32, maxnum f32 with GlobalISel. The checks record the wrong code.
+; FIXME: GlobalISel: maxnum f32 + maximum loses a NaN. The checks record the wrong code.
 ; input     %a      float  0x00000000  0.0
 ;           %b      float  0xffff0000  -nan
 ; expected  result  float  0x7fc00000  nan

@@ -1,7 +1,7 @@
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a < %s | FileCheck %s
 ; END.
 
-; FIXME: Broken rule scalar-load-after-store. The checks record the wrong code.
+; FIXME: atomicrmw i32 + load + store breaks the rule scalar-load-after-store: s_load_dword does the load through the scalar cache. The checks record the wrong code.
 
 ; CHECK: f:
 ; CHECK: s_getpc_b64 s[0:1]

@@ -1,7 +1,7 @@
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -amdgpu-ir-lower-kernel-arguments=0 < %s | FileCheck %s
 ; END.
 
-; FIXME: Wrong store for store i<32. The checks record the wrong code.
+; FIXME: extractelement v2i15 + store i15 stores 2944 instead of 5888. The checks record the wrong code.
 ; input     %a             <2 x i15>         <0x0000, 0x1700>    <0, 5888>
 ;           %b             ptr addrspace(1)  0x0000000000000000  0
 ; expected  memory at 0x0  i16               0x1700              5888
