@@ -161,8 +161,10 @@ Term Globals::place(const llvm::GlobalValue& global) {
 
   const llvm::Align alignment =
       layout.getValueOrABITypeAlignment(variable->getAlign(), variable->getValueType());
-  if (bytes != 0)
+  if (bytes != 0) {
+    context_.effects.atVariable(*variable);
     return context_.effects.allocate(Space::Local, bytes, alignment.value());
+  }
   // Dynamic LDS starts where the kernel's own ends, which only a kernel descriptor tells.
   if (context_.target.os != OperatingSystem::Hsa)
     throw Unsupported("dynamic LDS outside amdhsa");

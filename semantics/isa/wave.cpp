@@ -24,7 +24,7 @@ constexpr size_t modeSlot = 1;
 constexpr FileLayout layoutOf(RegisterFile file) {
   switch (file) {
   case RegisterFile::Vcc: return {"vcc", 2, 2, false};
-  case RegisterFile::Exec: return {"exec", 4, 2, false};
+  case RegisterFile::Exec: return {"exec", Wave::execSlot, 2, false};
   case RegisterFile::M0: return {"m0", 6, 1, false};
   case RegisterFile::FlatScratch: return {"flat_scratch", 8, 2, false};
   case RegisterFile::XnackMask: return {"xnack_mask", 10, 2, false};

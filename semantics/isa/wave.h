@@ -40,6 +40,7 @@ class Wave {
 public:
   /// The state has at least this many slots. Callers may keep their own values after them.
   static constexpr size_t slotCount = 656;
+  static constexpr size_t execSlot = 4;
 
   /// The wave on entry: EXEC and MODE come from `launch`, and every other register is unknown.
   Wave(const Target& target, const Launch& launch, Effects& effects);

@@ -5,6 +5,7 @@
 #include <functional>
 
 namespace llvm {
+class GlobalVariable;
 class Instruction;
 } // namespace llvm
 
@@ -78,6 +79,12 @@ struct TraceNote {
 struct LoopState {
   std::vector<Term> values;
   Term again; ///< The lanes or waves with another iteration to run.
+
+  // The values begin with a guard and a state for each place where lanes can wait: first the loop's header,
+  // then any other block at which they have entered it, then its exits.
+  size_t entries = 0;
+  size_t places = 0;
+  size_t perPlace = 0;
 };
 
 /// Receives, in program order, what one side does beyond computing values. The tester's implementation
@@ -113,6 +120,8 @@ public:
 
   /// Says which instruction of the source makes the effects and choices that follow.
   virtual void atInstruction(const llvm::Instruction& /*instruction*/) {}
+  /// The same for the LDS variable that is allocated next.
+  virtual void atVariable(const llvm::GlobalVariable& /*variable*/) {}
   /// The same for a line of machine code. `lanes` is a mask, and empty where the line does nothing.
   virtual void atLine(unsigned /*line*/, Term /*lanes*/) {}
   /// Whether what fast-math flags permit should be a small error to choose, and not a disputed rule.
@@ -121,6 +130,8 @@ public:
   virtual bool tracing() const { return false; }
   virtual void trace(const TraceNote& /*note*/) {}
 
+  /// Whether each iteration of a loop is compared on its own, on a memory of its own.
+  virtual bool cutsLoops() const { return false; }
   /// For walkBlocks. Runs `iteration` until no lane goes round again, and returns the final values.
   virtual std::vector<Term> loop(std::vector<Term> values,
                                  const std::function<LoopState(std::vector<Term>)>& iteration) = 0;

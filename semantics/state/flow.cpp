@@ -19,7 +19,7 @@ constexpr unsigned deepestLoop = 8;
 struct Region {
   size_t block = 0;
   std::vector<Region> parts;
-  std::vector<size_t> reaches; ///< The blocks at which lanes can wait between a loop's iterations.
+  std::vector<size_t> exits; ///< The blocks outside a loop to which it may lead.
 };
 
 /// The strongly connected components among `members`, in topological order, each with the block by which it
@@ -89,7 +89,9 @@ std::vector<Region> arrange(const Successors& successors, const std::vector<size
     std::set<size_t> reached{successors.size()};
     for (const size_t block : component)
       reached.insert(successors[block].begin(), successors[block].end());
-    region.reaches.assign(reached.begin(), reached.end());
+    for (const size_t block : component)
+      reached.erase(block);
+    region.exits.assign(reached.begin(), reached.end());
   }
   return regions;
 }
@@ -150,19 +152,31 @@ private:
   void runLoop(const Region& loop) {
     std::vector<size_t> inside;
     collectBlocks(loop, inside);
-    if (std::ranges::none_of(inside, [&](size_t block) { return bool(waiting_[block].guard); }))
+    const auto entered =
+        std::ranges::find_if(inside, [&](size_t block) { return bool(waiting_[block].guard); });
+    if (entered == inside.end())
       return;
-    const Term never =
-        waiting_[*std::ranges::find_if(inside, [&](size_t block) { return bool(waiting_[block].guard); })]
-            .guard.like(0);
-    restore(loop, effects_.loop(save(loop, never), [&](const std::vector<Term>& values) {
-      restore(loop, values);
+    const Term never = waiting_[*entered].guard.like(0);
+    std::vector<size_t> places = inside;
+    std::erase_if(places, [&](size_t block) { return block != loop.block && !waiting_[block].guard; });
+    const size_t entries = places.size();
+    // Lanes that have passed the loop by are no part of its state.
+    std::vector<Arrival> passedBy;
+    for (const size_t exit : loop.exits) {
+      places.push_back(exit);
+      passedBy.push_back(std::exchange(waiting_[exit], {}));
+    }
+    restore(places, effects_.loop(save(places, never), [&](const std::vector<Term>& values) {
+      restore(places, values);
       run(loop.parts);
       const Term again = waiting_[loop.block].guard;
-      return LoopState{save(loop, never), again ? again : never};
+      return LoopState{save(places, never), again ? again : never, entries, places.size(), slots_ + 1};
     }));
     for (const size_t block : inside)
       waiting_[block] = {};
+    for (size_t i = 0; i < loop.exits.size(); ++i)
+      if (Arrival left = std::exchange(waiting_[loop.exits[i]], std::move(passedBy[i])); left.guard)
+        merge(waiting_[loop.exits[i]], std::move(left));
   }
 
   static void collectBlocks(const Region& region, std::vector<size_t>& blocks) {
@@ -172,10 +186,10 @@ private:
       collectBlocks(part, blocks);
   }
 
-  std::vector<Term> save(const Region& loop, Term never) const {
-    std::vector<Term> values(loop.reaches.size() * (slots_ + 1));
+  std::vector<Term> save(const std::vector<size_t>& places, Term never) const {
+    std::vector<Term> values(places.size() * (slots_ + 1));
     auto next = values.begin();
-    for (const size_t block : loop.reaches) {
+    for (const size_t block : places) {
       *next = waiting_[block].guard ? waiting_[block].guard : never;
       std::ranges::copy(waiting_[block].state, next + 1);
       next += slots_ + 1;
@@ -183,9 +197,9 @@ private:
     return values;
   }
 
-  void restore(const Region& loop, const std::vector<Term>& values) {
+  void restore(const std::vector<size_t>& places, const std::vector<Term>& values) {
     auto next = values.begin();
-    for (const size_t block : loop.reaches) {
+    for (const size_t block : places) {
       waiting_[block] = next->isZero() ? Arrival{} : Arrival{*next, State(next + 1, next + 1 + slots_)};
       next += slots_ + 1;
     }

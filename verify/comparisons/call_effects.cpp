@@ -145,6 +145,14 @@ Term CallEffects::synchronise(const Synchronisation& event) {
 
 std::vector<Term> CallEffects::loop(std::vector<Term> values,
                                     const std::function<LoopState(std::vector<Term>)>& iteration) {
+  if (cutsLoops()) {
+    const Term before = count_;
+    return RewritingEffects::loop(std::move(values), [&](std::vector<Term> current) {
+      LoopState next = iteration(std::move(current));
+      count_ = before;
+      return next;
+    });
+  }
   const auto takeCount = [this](std::vector<Term> all) {
     count_ = all.back();
     all.pop_back();

@@ -90,6 +90,8 @@ Term SideEffects::allocate(Space space, uint64_t bytes, uint64_t alignment) {
   if (bytes > own_memory::objectsStart || allocated_ > own_memory::objectsStart)
     throw Unsupported("over 1 MiB of allocas and LDS variables");
   assume("local-objects");
+  if (space == Space::Local && placeInLds_)
+    return objects_.emplace_back(Object{space, placeInLds_(bytes, alignment), bytes}).address;
   Term start = space == Space::Local ? graph_.constant(32, 0) : launch_.stackPointer;
   if (alignment > 16)
     start = start & -int64_t(alignment);
@@ -144,11 +146,16 @@ const SideEffects::Object* SideEffects::objectOf(const Access& access) const {
   if (access.space != Space::Private && access.space != Space::Local)
     return nullptr;
   for (const Term summand : summandsOf(access.address))
-    if (dependsOn(summand, Role::Doubt))
+    if (dependsOn(summand, Role::Doubt) || (placeInLds_ && summand.is(Op::Var)))
       for (const Object& object : objects_)
         if (object.address == summand && object.space == access.space)
           return &object;
   return nullptr;
+}
+
+int SideEffects::objectIndexOf(const Access& access) const {
+  const Object* object = objectOf(access);
+  return object ? int(object - objects_.data()) : -1;
 }
 
 bool SideEffects::isFixedSlot(const Access& access) const {
@@ -160,7 +167,7 @@ bool SideEffects::isFixedSlot(const Access& access) const {
 }
 
 bool SideEffects::isSurelyOwn(const Access& access) const {
-  return objectOf(access) || isOwn(access).isOnes();
+  return !(placeInLds_ && access.space == Space::Local) && (objectOf(access) || isOwn(access).isOnes());
 }
 
 Term SideEffects::isOwn(const Access& access) const {
@@ -168,6 +175,8 @@ Term SideEffects::isOwn(const Access& access) const {
     return ult(address - launch_.stackPointer, own_memory::frameBytes);
   };
   const auto inLds = [&](Term address) {
+    if (placeInLds_)
+      return graph_.boolean(false);
     return side_ == Side::Source ? uge(address, own_memory::objectsStart)
                                  : ult(address, launch_.staticLdsBytes);
   };

@@ -57,6 +57,8 @@ protected:
   /// The address, in the form in which rules about it are easiest to prove.
   virtual Term plainestAddress(const Access& access) { return access.address; }
 
+  /// The place among the source's objects of the one that the access surely lies in, or -1.
+  int objectIndexOf(const Access& access) const;
   Term flatAddress(const Access& access) const;
   /// The condition that the access is to this side's own memory.
   Term isOwn(const Access& access) const;
@@ -70,6 +72,9 @@ protected:
   const Launch& launch_;
   Graph& graph_;
   Side side_;
+  /// If set, LDS is memory like any other, and this gives the source's variables their addresses, each an
+  /// Internal variable.
+  std::function<Term(uint64_t bytes, uint64_t alignment)> placeInLds_;
 
 private:
   struct Object {

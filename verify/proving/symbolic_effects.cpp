@@ -99,14 +99,20 @@ void SymbolicEffects::noteSegmentRead(const Access& access) {
 
 SymbolicAccess& SymbolicEffects::add(Kind kind, const Access& access) {
   Access restated = access;
-  restated.address = plainestAddress(access);
+  // The source's LDS variables keep apart as noalias arguments do.
+  if (const int object = placeInLds_ && access.space == Space::Local ? objectIndexOf(access) : -1;
+      object >= 0) {
+    restated.object = INT_MAX - object;
+    restated.noAlias = true;
+  }
+  restated.address = plainestAddress(restated);
   SymbolicAccess& added = accesses.emplace_back(describe(kind, restated));
   added.inLoop = inLoop_;
   if (side_ == Side::Source && kind != Kind::Readable) {
     const auto [entry, isNew] =
-        promised_.try_emplace(added.at.base.id(), Promise{true, access.noAlias, access.object});
+        promised_.try_emplace(added.at.base.id(), Promise{true, restated.noAlias, restated.object});
     entry->second.invariant &= access.invariant && kind == Kind::Load;
-    if (entry->second.object != access.object) {
+    if (entry->second.object != restated.object) {
       entry->second.noAlias = false;
       entry->second.object = -1;
     }
@@ -188,6 +194,24 @@ Bytes SymbolicEffects::readAfter(const SymbolicAccess& load, llvm::ArrayRef<cons
   return joinBytes(words);
 }
 
+bool SymbolicEffects::isInvariant(const SymbolicAccess& load) const {
+  const auto found = promises->promised_.find(load.at.base.id());
+  if (found == promises->promised_.end() || !found->second.invariant || !found->second.covers(load))
+    return false;
+  reliedOn_.insert(load.at.base.id());
+  return true;
+}
+
+void SymbolicEffects::beginStretch(Term memory) {
+  memory_ = memory;
+  accesses.clear();
+  undefined.clear();
+  unmodelled.clear();
+  escapingIndices.clear();
+  orderPoints.clear();
+  std::erase_if(stores_, [](const SymbolicAccess* store) { return !store->surelyOwn; });
+}
+
 Term SymbolicEffects::initialValue(const SymbolicAccess& load) {
   const unsigned width = 8 * load.access.bytes;
   if (side_ == Side::Source && load.surelyOwn)
@@ -195,8 +219,10 @@ Term SymbolicEffects::initialValue(const SymbolicAccess& load) {
   // Each lane has a private memory of its own.
   const bool perLane = load.access.space == Space::Private || load.access.space == Space::Flat;
   std::vector<Term> bytes(load.access.bytes);
+  // A later memory is a part of the first that is far from all that is accessed, so it may hold anything.
+  const Term away = memory_ && !load.surelyOwn && !isInvariant(load) ? memory_ : graph_.constant(64, 0);
   for (unsigned i = 0; i < bytes.size(); ++i)
-    bytes[i] = graph_.make(Op::InitialByte, 8, {load.part(i, 1).flat}, perLane);
+    bytes[i] = graph_.make(Op::InitialByte, 8, {load.part(i, 1).flat + away}, perLane);
   return side_ == Side::Source && load.mayBeOwn && hasObjects()
              ? ite(load.own, graph_.arbitrary(width), join(bytes))
              : join(bytes);
@@ -219,7 +245,7 @@ void SymbolicEffects::write(const Access& access, Bytes value) {
   SymbolicAccess& store = add(Kind::Store, access);
   store.value = value;
   for (unsigned done = 0; done < access.bytes; done += 4)
-    stores_.push_back(&pieces_.emplace_back(store.part(done, std::min(4U, access.bytes - done))));
+    stores_.push_back(&pieces_->emplace_back(store.part(done, std::min(4U, access.bytes - done))));
 }
 
 Term SymbolicEffects::update(const Access& access, const std::function<Term(Term)>& change) {

@@ -37,7 +37,7 @@ bool holdsByteOf(const SymbolicAccess& whole, const SymbolicAccess& first);
 bool overlap(const SymbolicAccess& a, const SymbolicAccess& b);
 
 /// One side as pure terms, for one lane whose memory no other lane writes. Loops are unrolled.
-class SymbolicEffects final : public SideEffects {
+class SymbolicEffects : public SideEffects {
 public:
   using SideEffects::SideEffects;
 
@@ -89,6 +89,12 @@ public:
   std::vector<Term> loop(std::vector<Term> values,
                          const std::function<LoopState(std::vector<Term>)>& iteration) override;
 
+protected:
+  /// Forgets what has been listed, and the stores to all but this side's own memory. Loads then find the
+  /// memory that `memory`, a 64-bit variable, stands for.
+  void beginStretch(Term memory);
+  void write(const Access& access, Bytes value) override;
+
 private:
   /// What holds for every access of the source from one base.
   struct Promise {
@@ -102,18 +108,20 @@ private:
   };
 
   Bytes read(const Access& access) override;
-  void write(const Access& access, Bytes value) override;
   Term update(const Access& access, const std::function<Term(Term)>& change) override;
   void noteSegmentRead(const Access& access) override;
   Term plainestAddress(const Access& access) override;
+  bool isInvariant(const SymbolicAccess& load) const;
   SymbolicAccess& add(SymbolicAccess::Kind kind, const Access& access);
   Bytes readPiece(const SymbolicAccess& piece, llvm::ArrayRef<const SymbolicAccess*> stores,
                   llvm::function_ref<Term(const SymbolicAccess&)> before) const;
 
-  std::deque<SymbolicAccess> pieces_; ///< The stores, in pieces of at most a word.
+  /// The stores, in pieces of at most a word. Copies of this object share them.
+  std::shared_ptr<std::deque<SymbolicAccess>> pieces_ = std::make_shared<std::deque<SymbolicAccess>>();
   std::vector<const SymbolicAccess*> stores_;
   llvm::DenseMap<unsigned, Promise> promised_;
   mutable llvm::DenseSet<unsigned> reliedOn_;
+  Term memory_; ///< Missing for the memory on entry.
   bool readsSegmentVolatile_ = false;
   bool inLoop_ = false;
 };
