@@ -1,6 +1,7 @@
 #include "codegen/abi/abi.h"
 
 #include "codegen/abi/abi_entry.h"
+#include "codegen/abi/chain.h"
 #include "codegen/abi/register_budget.h"
 #include "codegen/target/release.h"
 #include "support/errors.h"
@@ -40,9 +41,9 @@ Convention conventionOf(const llvm::Function& function) {
   case cc::AMDGPU_CS:
   case cc::AMDGPU_HS:
   case cc::AMDGPU_ES:
-  case cc::AMDGPU_LS: return Convention::Shader;
+  case cc::AMDGPU_LS:
   case cc::AMDGPU_CS_Chain:
-  case cc::AMDGPU_CS_ChainPreserve: throw Unsupported("calling convention amdgpu_cs_chain");
+  case cc::AMDGPU_CS_ChainPreserve: return Convention::Shader;
   default: throw Unsupported("calling convention " + std::to_string(function.getCallingConv()));
   }
 }
@@ -183,8 +184,10 @@ void layOutResult(Abi& abi, const std::vector<Part>& parts, unsigned registers) 
 /// Hands out argument registers and stack words in order.
 class Allocator {
 public:
-  Allocator(Abi& abi, const Target& target, SgprSet taken)
-      : abi_(abi), target_(target), taken_(taken), vgpr_(abi.resultPointer ? 1 : 0) {}
+  Allocator(Abi& abi, const Target& target, SgprSet taken, bool isChained)
+      : abi_(abi), target_(target), taken_(taken), isChained_(isChained), vgpr_(isChained ? chain::firstVgpr
+                                                                                : abi.resultPointer ? 1
+                                                                                                    : 0) {}
 
   void skipVgprs(unsigned count) { vgpr_ += count; }
 
@@ -199,7 +202,7 @@ public:
     if (inReg && usesSgprs()) {
       if (convention == Convention::Function && !hasChange(target_, Change::SgprArgumentsFollowInputs))
         throw Unsupported("inreg argument in release 18");
-      const unsigned end = convention == Convention::Shader ? 44 : 30;
+      const unsigned end = isChained_ ? chain::sgprEnd : convention == Convention::Shader ? 44 : 30;
       for (unsigned index = convention == Convention::Graphics ? 4 : 0; index < end; ++index)
         if (!taken_[index]) {
           taken_.set(index);
@@ -208,7 +211,8 @@ public:
       if (convention != Convention::Function)
         return onStack(1, 1);
     }
-    const unsigned end = convention == Convention::Shader     ? 136
+    const unsigned end = isChained_                           ? chain::vgprEnd
+                         : convention == Convention::Shader   ? 136
                          : convention == Convention::Graphics ? 32
                                                               : 31;
     return vgpr_ < end ? AbiWord{Kind::Vgpr, vgpr_++} : onStack(1, 1);
@@ -228,6 +232,7 @@ private:
   Abi& abi_;
   const Target& target_;
   SgprSet taken_;
+  bool isChained_;
   unsigned vgpr_;
 };
 
@@ -370,7 +375,7 @@ Abi describeAbi(const llvm::Function& function, const Target& target, const Mach
   std::optional<PixelInputs> pixelInputs;
   if (function.getCallingConv() == llvm::CallingConv::AMDGPU_PS)
     pixelInputs.emplace(function, code, splitter);
-  layOutArguments(abi, function, splitter, Allocator(abi, target, taken), pixelInputs);
+  layOutArguments(abi, function, splitter, Allocator(abi, target, taken, isChained(function)), pixelInputs);
   return abi;
 }
 

@@ -1,4 +1,5 @@
 #include "codegen/abi/abi_entry.h"
+#include "codegen/abi/chain.h"
 #include "codegen/read/kernel_descriptor.h"
 
 #include "codegen/target/release.h"
@@ -210,6 +211,14 @@ SgprSet describeShader(Abi& abi, const Target& target) {
   return (1U << taken) - 1;
 }
 
+SgprSet describeChainedShader(Abi& abi, const Target& target) {
+  if (abi.scalesStackPointer)
+    abi.specials.emplace_back(Special::ScratchDescriptor, chain::scratchDescriptor);
+  if (target.has("architected-sgprs"))
+    addArchitectedWorkGroupIds(abi);
+  return {};
+}
+
 SgprSet describeCallee(Abi& abi, const llvm::Function& function, const Target& target) {
   SgprSet taken;
   const bool architected = target.has("architected-sgprs");
@@ -263,7 +272,7 @@ SgprSet describeEntry(Abi& abi, const llvm::Function& function, const Target& ta
                       const MachineFunction& code) {
   abi.scalesStackPointer = !usesFlatScratch(target);
   if (abi.convention == Convention::Shader)
-    return describeShader(abi, target);
+    return isChained(function) ? describeChainedShader(abi, target) : describeShader(abi, target);
   if (abi.convention != Convention::Kernel)
     return describeCallee(abi, function, target);
   describeKernel(abi, kernelSetup(abi, function, target, code), target);

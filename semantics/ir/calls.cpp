@@ -10,6 +10,7 @@
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -97,6 +98,9 @@ std::string unconstrained(const llvm::ConstrainedFPIntrinsic& call, llvm::String
   const bool nearest = mode == llvm::RoundingMode::Dynamic
                            ? !context.changedMode && trunc(context.launch.floatMode, 4).isZero()
                            : mode == llvm::RoundingMode::NearestTiesToEven;
+  if (!nearest && mode == llvm::RoundingMode::Dynamic &&
+      OperationTable::instance().entries().contains(name.str()))
+    return name.str();
   if (!nearest)
     throw Unsupported("constrained intrinsic in another rounding mode");
   name.consume_front("llvm.experimental.constrained.");
@@ -304,6 +308,16 @@ Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> a
     append(uint64_t(*llvm::convertStrToRoundingMode(textOperand(call, 1))));
   if (id == llvm::Intrinsic::read_register || id == llvm::Intrinsic::read_volatile_register)
     name = "llvm.read_register(" + textOperand(call, 0).str() + ")";
+  if (call.getType()->isStructTy() && llvm::StringRef(name).contains(".buffer.load"))
+    name += "(tfe)";
+  if (id == llvm::Intrinsic::amdgcn_reloc_constant)
+    return {context_.defined(relocatedConstant(call))};
+  if (id == llvm::Intrinsic::returnaddress && caller_)
+    throw Unsupported("llvm.returnaddress in a callee");
+  // An argument has its value in inactive lanes too.
+  if (id == llvm::Intrinsic::amdgcn_set_inactive_chain_arg &&
+      llvm::isa<llvm::Argument>(call.getArgOperand(1)))
+    arguments[1].elements = values_.at(call.getArgOperand(1));
   if (llvm::isa<llvm::MemIntrinsic>(call)) {
     keepApart(call, placeOf(arguments[0]), arguments[2].elements[0].bits, true);
     keepWithinObject(*call.getArgOperand(0), placeOf(arguments[0]), arguments[2].elements[0].bits);
@@ -328,6 +342,8 @@ Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> a
   const Meaning& meaning = OperationTable::instance()[name];
   Operation operation{context_, std::move(arguments), flatten(*call.getType(), layout_),
                       flagsOf(llvm::cast<llvm::Operator>(call), context_.rules)};
+  const llvm::SaveAndRestore seesInactiveLanes(context_.wholeWave,
+                                               context_.wholeWave || readsWholeQuads(call));
   Elements results = meaning(operation);
   if (const auto* constrained = llvm::dyn_cast<llvm::ConstrainedFPIntrinsic>(&call)) {
     quietNaNs(operation, results);
@@ -337,6 +353,13 @@ Elements Frame::callIntrinsic(const llvm::CallBase& call, std::vector<Operand> a
   if (context_.hasFrozenChoice && call.isConvergent())
     letLanesChooseApart(operation, results);
   return results;
+}
+
+Term Frame::relocatedConstant(const llvm::CallBase& call) const {
+  const auto symbol = context_.launch.symbols.find(std::string_view(textOperand(call, 0)));
+  if (symbol == context_.launch.symbols.end())
+    throw Unsupported("llvm.amdgcn.reloc.constant of a symbol that the code does not name");
+  return trunc(symbol->second, 32);
 }
 
 void Frame::assumeBundles(const llvm::CallBase& call) {

@@ -78,6 +78,7 @@ struct FunctionRules {
   std::string floatObstacle; ///< If set, float arithmetic is unsupported for this reason.
   Flags floatFlags;          ///< Implied on every float operation.
   uint32_t highAddressBits = 0;
+  uint32_t gdsBytes = 0;
   bool nullIsValid = false;
 };
 

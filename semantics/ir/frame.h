@@ -60,6 +60,8 @@ private:
 
   void enterRoot();
   std::vector<Edge> trap(const Plan& plan);
+  bool endsProgram(const llvm::Instruction& instruction) const;
+  std::vector<Edge> endProgram(const Plan& plan, const llvm::CallBase& call);
   Edge endEarly(const Plan& plan, bool isTrap, Term condition);
   /// Runs an intrinsic that kills lanes or asks about them, if it is one, and narrows `survives`.
   bool controlLanes(const llvm::Instruction& instruction, Term& survives);
@@ -94,6 +96,8 @@ private:
 
   Elements call(const llvm::CallBase& call);
   Elements callIntrinsic(const llvm::CallBase& call, std::vector<Operand> arguments);
+  Term relocatedConstant(const llvm::CallBase& call) const;
+  bool readsWholeQuads(const llvm::CallBase& call) const;
   Elements callFunction(const llvm::CallBase& call, std::vector<Operand> arguments);
   Elements callUnknown(const llvm::CallBase& call, std::vector<Operand> arguments);
   Elements inlineAssembly(const llvm::CallBase& call, const std::vector<Operand>& arguments);

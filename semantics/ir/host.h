@@ -17,6 +17,8 @@ public:
   /// `pointer` is given only for an indirect call.
   virtual Elements callUnknown(const llvm::CallBase& call, Term pointer, const Operation& operation) = 0;
   virtual Elements runAssembly(const llvm::CallBase& call, const Operation& operation) = 0;
+  /// For llvm.amdgcn.cs.chain.
+  virtual void chain(const Operation& operation) = 0;
 };
 
 /// What a run may do besides giving a result. source.h describes the first two.

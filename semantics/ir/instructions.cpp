@@ -2,6 +2,7 @@
 #include "support/errors.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/GlobalVariable.h>
 #include <llvm/IR/Instructions.h>
@@ -197,6 +198,8 @@ Elements Frame::loadValue(const llvm::LoadInst& instruction) {
   place.isVolatile = !instruction.isUnordered();
   place.rigour = rigourOf(instruction.isVolatile(), instruction.getOrdering());
   place.invariant = instruction.hasMetadata(llvm::LLVMContext::MD_invariant_load);
+  if (const llvm::MDNode* range = instruction.getMetadata(llvm::LLVMContext::MD_range))
+    place.valuesBelow = llvm::getConstantRangeFromMetadata(*range).getUnsignedMax().getLimitedValue() + 1;
   llvm::Type& type = *instruction.getType();
   Elements value;
   if (flatten(type, layout_).empty())

@@ -1,4 +1,5 @@
 #include "semantics/ir/frame.h"
+#include "semantics/state/wave_inputs.h"
 #include "support/errors.h"
 
 #include <llvm/Analysis/CFG.h>
@@ -55,6 +56,33 @@ bool Frame::controlLanes(const llvm::Instruction& instruction, Term& survives) {
   // The launch has these lanes on.
   case amdgcn_init_exec:
   case amdgcn_init_exec_from_input: context_.effects.assume("initial-exec"); return true;
+  case amdgcn_init_whole_wave:
+    context_.effects.assume("initial-exec");
+    define(instruction, {context_.defined(laneBit(execBeforeSetting(context_.graph)))});
+    return true;
+  default: return false;
+  }
+}
+
+bool Frame::endsProgram(const llvm::Instruction& instruction) const {
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return call && (call->getIntrinsicID() == amdgcn_cs_chain || call->getIntrinsicID() == amdgcn_endpgm) &&
+         host_ && !llvm::isCallableCC(function_.getCallingConv()) && function_.getReturnType()->isVoidTy();
+}
+
+/// Whether it interpolates what comes straight from parameter loads, which fill inactive lanes of a quad too.
+bool Frame::readsWholeQuads(const llvm::CallBase& call) const {
+  const auto isLoaded = [&](unsigned operand) {
+    const auto* load = llvm::dyn_cast<llvm::IntrinsicInst>(call.getArgOperand(operand));
+    return load && load->getIntrinsicID() == amdgcn_lds_param_load && !slots_.contains(load);
+  };
+  switch (call.getIntrinsicID()) {
+  case amdgcn_interp_inreg_p10:
+  case amdgcn_interp_inreg_p10_f16:
+  case amdgcn_interp_p10_rtz_f16: return isLoaded(0) && isLoaded(2);
+  case amdgcn_interp_inreg_p2:
+  case amdgcn_interp_inreg_p2_f16:
+  case amdgcn_interp_p2_rtz_f16: return isLoaded(0);
   default: return false;
   }
 }

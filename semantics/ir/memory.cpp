@@ -2,6 +2,7 @@
 
 #include "codegen/target/alignment.h"
 #include "semantics/state/buffer.h"
+#include "semantics/state/fixed_function.h"
 #include "support/errors.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -97,6 +98,16 @@ Bytes read(Context& context, const Place& place, unsigned bytes, const Contents&
 }
 
 unsigned bytesFor(unsigned bits) { return (bits + 7) / 8; }
+
+/// Only atomics are modelled in GDS.
+Access gdsAccessOf(Context& context, Place place, unsigned bytes) {
+  if (context.rules.gdsBytes < bytes)
+    throw Unsupported("GDS in a function without amdgpu-gds-size");
+  context.undefinedIf(ugt(place.pointer.bits, context.rules.gdsBytes - bytes));
+  place.pointer.bits = gdsAddress(place.pointer.bits);
+  place.addressSpace = global;
+  return accessOf(context, place, bytes);
+}
 
 Term integerUpdate(std::string_view name, Term old, Term value) {
   if (name == "xchg")
@@ -211,8 +222,10 @@ Bytes toBytes(Context& context, llvm::ArrayRef<Element> elements) {
 Elements load(Context& context, const Place& place, llvm::ArrayRef<ScalarType> types) {
   const unsigned width = types[0].width * types.size();
   const bool packed = types.size() > 1 && types[0].width % 8 != 0;
-  const Contents contents = packed ? Contents{hintFor({width}), std::min(bytesFor(width), 8U)}
-                                   : Contents{hintFor(types[0]), bytesFor(types[0].width)};
+  Contents contents = packed ? Contents{hintFor({width}), std::min(bytesFor(width), 8U)}
+                             : Contents{hintFor(types[0]), bytesFor(types[0].width)};
+  if (place.valuesBelow != 0 && !packed)
+    contents.element = {.kind = Hint::Kind::Below, .number = place.valuesBelow};
   const Bytes value = read(context, place, bytesFor(width), contents);
   Elements elements = fromBytes(value, types);
   // Only a store of the same type may have written it.
@@ -298,6 +311,8 @@ Term atomic(Context& context, const Place& place, unsigned width, const AtomicUp
     context.effects.assume("narrow-atomics-widen");
   if (place.addressSpace == bufferFatPointer)
     return atomicBuffer(context.effects, bufferAccessOf(context, place, width / 8), update);
+  if (place.addressSpace == region)
+    return context.effects.atomic(gdsAccessOf(context, place, width / 8), update);
   return context.effects.atomic(accessOf(context, place, width / 8), update);
 }
 

@@ -12,6 +12,7 @@ struct Place {
   bool isVolatile = false;
   bool invariant = false;
   Rigour rigour = Rigour::Volatile;
+  uint64_t valuesBelow = 0; ///< From a load's !range, for choosing test values.
 
   Place plus(uint64_t bytes) const;
   Place plus(Term bytes) const;

@@ -89,6 +89,9 @@ const OperationTable& OperationTable::instance() {
     addBufferOperations(all);
     addTileLoads(all);
     addGraphicsOperations(all);
+    addInterpolation(all);
+    addRayOperations(all);
+    addMessageOperations(all);
     return all;
   }();
   return table;

@@ -123,6 +123,9 @@ void addWaveOperations(OperationTable& table);
 void addBufferOperations(OperationTable& table);
 void addTileLoads(OperationTable& table);
 void addGraphicsOperations(OperationTable& table);
+void addInterpolation(OperationTable& table);
+void addRayOperations(OperationTable& table);
+void addMessageOperations(OperationTable& table);
 
 /// Runs the operation of that name.
 Elements perform(std::string_view name, Operation operation);

@@ -60,20 +60,42 @@ llvm::DenseSet<const llvm::Value*> feeding(const llvm::Function& function,
     pending.pop_back();
     for (const llvm::Value* operand : user->operands())
       if (llvm::isa<llvm::Instruction>(operand) && found.insert(operand).second &&
-          intrinsicOf(*operand) != llvm::Intrinsic::amdgcn_set_inactive)
+          intrinsicOf(*operand) != llvm::Intrinsic::amdgcn_set_inactive &&
+          intrinsicOf(*operand) != llvm::Intrinsic::amdgcn_set_inactive_chain_arg)
         pending.push_back(llvm::cast<llvm::Instruction>(operand));
   }
   return found;
 }
 
-/// Helper lanes are not modelled, so nothing that they run may be seen from other lanes or in memory.
-void refuseVisibleHelperLanes(const llvm::Function& function) {
-  using namespace llvm::Intrinsic;
-  for (const llvm::Value* value : feeding(function, {amdgcn_wqm, amdgcn_strict_wqm})) {
+/// Whether what feeds `marker` can be seen from other lanes or in memory.
+bool isSeenInQuads(const llvm::Function& function, llvm::Intrinsic::ID marker, bool firstBlockCounts = true) {
+  return llvm::any_of(feeding(function, {marker}), [&](const llvm::Value* value) {
+    const auto& instruction = *llvm::cast<llvm::Instruction>(value);
     const auto* call = llvm::dyn_cast<llvm::CallBase>(value);
-    if (llvm::cast<llvm::Instruction>(value)->mayReadFromMemory() || (call && call->isConvergent()))
-      throw Unsupported("whole-quad mode");
-  }
+    return (instruction.mayReadFromMemory() || (call && call->isConvergent())) &&
+           (firstBlockCounts || !instruction.getParent()->isEntryBlock());
+  });
+}
+
+/// Helper lanes are not modelled. If what they run could be seen, the shader must have none: it starts with
+/// whole quads, and kills no lane. The strict form would also turn on lanes that took another branch.
+bool needsWholeQuads(const llvm::Function& function) {
+  using namespace llvm::Intrinsic;
+  if (!isSeenInQuads(function, amdgcn_wqm) && !isSeenInQuads(function, amdgcn_strict_wqm))
+    return false;
+  const auto kills = [](const llvm::Instruction& instruction) {
+    return intrinsicOf(instruction) == amdgcn_kill || intrinsicOf(instruction) == amdgcn_wqm_demote;
+  };
+  if (llvm::isCallableCC(function.getCallingConv()) || llvm::any_of(llvm::instructions(function), kills) ||
+      isSeenInQuads(function, amdgcn_strict_wqm, /*firstBlockCounts=*/false))
+    throw Unsupported("whole-quad mode");
+  return true;
+}
+
+/// Such an export takes values from both lanes of a pair.
+bool blendsTwoSources(const llvm::CallBase& exported) {
+  const uint64_t target = llvm::cast<llvm::ConstantInt>(exported.getArgOperand(0))->getZExtValue();
+  return target == 21 || target == 22;
 }
 
 /// Whether helper lanes may run beside an operation that looks at other lanes, which then sees them.
@@ -83,7 +105,9 @@ bool mayShowHelperLanes(const llvm::Function& function) {
     if (intrinsicOf(instruction) == llvm::Intrinsic::not_intrinsic)
       continue;
     const llvm::StringRef name = llvm::Intrinsic::getBaseName(intrinsicOf(instruction));
-    if (name.contains(".image.") || name.ends_with("wqm"))
+    if (name == "llvm.amdgcn.exp")
+      needsQuads |= blendsTwoSources(llvm::cast<llvm::CallBase>(instruction));
+    else if (name.contains(".image.") || name.ends_with("wqm"))
       needsQuads |= name.contains(".sample") || name.contains(".gather") || name.contains(".getlod") ||
                     name.ends_with("wqm");
     else if (name != "llvm.amdgcn.kill" && name != "llvm.amdgcn.wqm.demote")
@@ -196,9 +220,7 @@ Frame::Frame(Context& context, Globals& globals, const llvm::Function& function,
              Host* host)
     : context_(context), globals_(globals), function_(function), layout_(function.getDataLayout()),
       caller_(caller), host_(host),
-      wholeWave_(feeding(function, {llvm::Intrinsic::amdgcn_wwm, llvm::Intrinsic::amdgcn_strict_wwm})) {
-  refuseVisibleHelperLanes(function);
-}
+      wholeWave_(feeding(function, {llvm::Intrinsic::amdgcn_wwm, llvm::Intrinsic::amdgcn_strict_wwm})) {}
 
 Elements Frame::run(llvm::ArrayRef<Elements> arguments, Term* alive) {
   controlsLanes_ = alive != nullptr;
@@ -223,6 +245,11 @@ Elements Frame::run(llvm::ArrayRef<Elements> arguments, Term* alive) {
   }
   if (!caller_)
     enterRoot();
+  if (needsWholeQuads(function_) ||
+      (function_.getCallingConv() == llvm::CallingConv::AMDGPU_PS && mayShowHelperLanes(function_))) {
+    context_.effects.assume("whole-quads");
+    context_.undefinedIf(ne(wholeQuads(context_.launch.exec), context_.launch.exec));
+  }
   const Plan plan(*this);
   const auto meaning = [&](size_t block, Term guard, State state) {
     context_.guard = guard;
@@ -256,10 +283,6 @@ void Frame::enterRoot() {
                    loadBytes(context_, place.plus(done), std::min(4U, bytes - done)));
     }
   }
-  if (convention == llvm::CallingConv::AMDGPU_PS && mayShowHelperLanes(function_)) {
-    context_.effects.assume("whole-quads");
-    context_.undefinedIf(ne(wholeQuads(context_.launch.exec), context_.launch.exec));
-  }
 }
 
 /// A trap stops the whole wave. What other lanes have done by then depends on the order of their branches.
@@ -267,6 +290,17 @@ std::vector<Edge> Frame::trap(const Plan& plan) {
   context_.effects.unmodelledIf(context_.guard & ne(ballot(context_.guard), context_.launch.exec),
                                 "trap in some lanes only");
   return {endEarly(plan, /*isTrap=*/true, context_.graph.boolean(true))};
+}
+
+std::vector<Edge> Frame::endProgram(const Plan& plan, const llvm::CallBase& call) {
+  context_.effects.unmodelledIf(context_.guard & ne(ballot(context_.guard), context_.launch.exec),
+                                "end of the program in some lanes only");
+  Operation operation{context_};
+  for (const llvm::Value* argument : call.args())
+    operation.operands.push_back(operandOf(*argument));
+  if (call.getIntrinsicID() == llvm::Intrinsic::amdgcn_cs_chain)
+    host_->chain(operation);
+  return {endEarly(plan, /*isTrap=*/false, context_.graph.boolean(true))};
 }
 
 /// The way out for lanes that trap or are killed, and so have no result.
@@ -314,6 +348,8 @@ std::vector<Edge> Frame::runBlock(const Plan& plan, const llvm::BasicBlock& bloc
     if (const llvm::Intrinsic::ID id = intrinsicOf(instruction);
         plan.trapSlot && (id == llvm::Intrinsic::trap || id == llvm::Intrinsic::ubsantrap))
       return withKilledLanes(trap(plan));
+    if (endsProgram(instruction))
+      return withKilledLanes(endProgram(plan, llvm::cast<llvm::CallBase>(instruction)));
     if (controlsLanes_ && controlLanes(instruction, survives))
       continue;
     if (!llvm::isa<llvm::PHINode>(instruction)) {

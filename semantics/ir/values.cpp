@@ -94,6 +94,7 @@ FunctionRules rulesOf(const llvm::Function& function, const Target& target, cons
                       .reciprocal = unsafe,
                       .approximate = unsafe || has("approx-func-fp-math")};
   rules.highAddressBits = function.getFnAttributeAsParsedInteger("amdgpu-32bit-address-high-bits");
+  rules.gdsBytes = function.getFnAttributeAsParsedInteger("amdgpu-gds-size");
   rules.nullIsValid = function.nullPointerIsDefined();
   return rules;
 }
@@ -147,18 +148,23 @@ Term Globals::addressOf(const llvm::GlobalValue& global) {
 Term Globals::place(const llvm::GlobalValue& global) {
   const llvm::DataLayout& layout = root_.getDataLayout();
   const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
+  const auto symbol = context_.launch.symbols.find(std::string_view(global.getName()));
+  const bool isPlaced = symbol != context_.launch.symbols.end();
   if (!variable || global.getAddressSpace() != address_space::local) {
-    const auto symbol = context_.launch.symbols.find(std::string_view(global.getName()));
-    if (symbol == context_.launch.symbols.end())
+    if (!isPlaced || global.getAddressSpace() == address_space::region)
       throw Unsupported("global in address space " + std::to_string(global.getAddressSpace()));
     return zext(symbol->second, layout.getPointerSizeInBits(global.getAddressSpace()));
   }
-  if (llvm::CallingConv::ID convention = root_.getCallingConv(); llvm::isCallableCC(convention))
+  const bool isCalled = llvm::isCallableCC(root_.getCallingConv());
+  if (isCalled && !isPlaced)
     throw Unsupported("LDS variable outside a kernel");
   if (variable->hasInitializer() && !llvm::isa<llvm::UndefValue>(variable->getInitializer()))
     throw Unsupported("LDS variable with an initialiser");
   const uint64_t bytes = layout.getTypeAllocSize(variable->getValueType());
-
+  if (isCalled)
+    context_.effects.assume("lds-as-placed");
+  if (isPlaced && (isCalled || bytes == 0))
+    return trunc(symbol->second, 32);
   const llvm::Align alignment =
       layout.getValueOrABITypeAlignment(variable->getAlign(), variable->getValueType());
   if (bytes != 0) {

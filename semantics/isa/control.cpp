@@ -3,10 +3,8 @@
 #include "semantics/isa/families.h"
 #include "semantics/isa/symbols.h"
 #include "semantics/isa/table.h"
-#include "semantics/state/fixed_function.h"
+#include "semantics/state/wave_inputs.h"
 #include "support/errors.h"
-
-#include <llvm/ADT/StringSwitch.h>
 
 namespace wavecheck {
 namespace {
@@ -22,45 +20,14 @@ void addWithoutEffect(InstructionTable& table, Generation first, Generation last
     table.add(mnemonic, nothing).only(first, last);
 }
 
-/// The number of a message of the geometry pipeline, from its kind, operation and stream.
-uint32_t geometryMessage(llvm::ArrayRef<std::string> fields) {
-  const auto field = [&](size_t index) {
-    return index < fields.size() ? llvm::StringRef(fields[index]) : "0";
-  };
-  const int kind = llvm::StringSwitch<int>(field(0))
-                       .Case("MSG_GS", 2)
-                       .Case("MSG_GS_DONE", 3)
-                       .Case("MSG_GS_ALLOC_REQ", 9)
-                       .Default(-1);
-  const int operation = llvm::StringSwitch<int>(field(1))
-                            .Cases({"0", "GS_OP_NOP"}, 0)
-                            .Case("GS_OP_CUT", 1)
-                            .Case("GS_OP_EMIT", 2)
-                            .Case("GS_OP_EMIT_CUT", 3)
-                            .Default(-1);
-  uint32_t stream = 0;
-  if (kind < 0 || operation < 0 || field(2).getAsInteger(0, stream))
-    throw Unsupported("instruction s_sendmsg");
-  return kind | operation << 4 | stream << 8;
-}
-
-void sendMessage(Wave& wave, const Instruction& instruction) {
-  expectOperands(wave, instruction, 1);
-  const std::vector<std::string>& fields = instruction.operands[0].arguments;
-  // This one only frees the VGPRs just before the program ends.
-  if (!fields.empty() && fields[0] == "MSG_DEALLOC_VGPRS")
-    return;
-  wave.effects().assume("messages-by-lane");
-  UnitRequest(wave.effects(), wave.guard() & wave.active() & wave.launch().active(), "message")
-      .with(geometryMessage(fields))
-      .madeOnce(Rigour::Volatile)
-      .write(0, wave.m0());
-}
-
 void getProgramCounter(Wave& wave, const Instruction& instruction) {
   allowModifiers(instruction, {});
   expectOperands(wave, instruction, 1);
-  wave.write(instruction.operands[0], driverTablePointer(wave.graph()));
+  const auto page = wave.launch().symbols.find(codeAddressSymbol);
+  if (page == wave.launch().symbols.end())
+    return wave.write(instruction.operands[0], driverTablePointer(wave.graph()));
+  const Term address = concat(page->second, wave.graph().junk(32, Scope::Wave));
+  wave.write(instruction.operands[0], wave.generation() >= gfx12 ? zext(address, 64) : sext(address, 64));
 }
 
 /// The walker gives these their meaning. A straight line of code cannot hold them.
@@ -101,7 +68,6 @@ void addControlInstructions(InstructionTable& table) {
                     "s_wait_expcnt", "s_wait_dscnt", "s_wait_kmcnt", "s_wait_loadcnt_dscnt",
                     "s_wait_storecnt_dscnt", "global_inv", "global_wb", "global_wbinv", "s_prefetch_data",
                     "s_prefetch_inst", "s_buffer_prefetch_data"});
-  table.add("s_sendmsg", sendMessage);
 }
 
 } // namespace wavecheck

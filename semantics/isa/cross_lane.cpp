@@ -148,6 +148,14 @@ Meaning permute(Term (*move)(Term value, Term exec, Term address, unsigned span)
   };
 }
 
+void pullFromAnyLane(Wave& wave, const Instruction& instruction) {
+  allowModifiers(instruction, {"offset"});
+  expectOperands(wave, instruction, 3);
+  Operands operands = instruction.operands;
+  const Term address = wave.read(operands[1]) + numberOf(wave, instruction, "offset");
+  wave.write(operands[0], readLane(wave.get(operands[2]), lshr(address, 2)));
+}
+
 } // namespace
 
 void addCrossLaneInstructions(InstructionTable& table) {
@@ -164,6 +172,7 @@ void addCrossLaneInstructions(InstructionTable& table) {
   table.add("v_permlane32_swap_b32", swapRuns(32)).needs("gfx950-insts");
   table.add("ds_swizzle_b32", swizzleLanes);
   table.add("ds_bpermute_b32", permute(pullFromLane)).since(gfx8);
+  table.add("ds_bpermute_fi_b32", pullFromAnyLane).since(gfx12);
   table.add("ds_permute_b32", permute(pushToLane)).since(gfx8);
 }
 

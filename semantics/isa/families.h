@@ -23,5 +23,8 @@ void addScalarMemoryInstructions(InstructionTable& table);
 void addVectorMemoryInstructions(InstructionTable& table);
 void addLdsInstructions(InstructionTable& table);
 void addGraphicsInstructions(InstructionTable& table);
+void addInterpolation(InstructionTable& table);
+void addRayInstructions(InstructionTable& table);
+void addMessageInstructions(InstructionTable& table);
 
 } // namespace wavecheck

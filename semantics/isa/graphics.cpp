@@ -33,11 +33,13 @@ uint32_t exportTarget(const Wave& wave, llvm::StringRef name) {
 }
 
 void exportValues(Wave& wave, const Instruction& instruction) {
-  allowModifiers(instruction, {"done", "compr", "vm"});
+  allowModifiers(instruction, {"done", "compr", "vm", "row_en"});
   expectOperands(wave, instruction, 5);
-  const UnitRequest request = requestOf(wave, "export")
-                                  .with(exportTarget(wave, instruction.operands[0].name))
-                                  .madeOnce(Rigour::Counted);
+  UnitRequest request = requestOf(wave, "export")
+                            .with(exportTarget(wave, instruction.operands[0].name))
+                            .madeOnce(Rigour::Counted);
+  if (instruction.modifier("row_en"))
+    request.with(wave.m0());
   for (unsigned channel = 0; channel < 4; ++channel)
     if (const Operand& source = instruction.operands[1 + channel]; source.name != "off")
       request.write(channel, wave.read(source));
@@ -60,12 +62,13 @@ struct DataRegisters {
 
   /// From GFX9, a last 16-bit channel of a buffer leaves the high half of its register (RDNA 3 16.16).
   template <class Request>
-  void fillFromBuffer(Wave& wave, const Request& request, llvm::ArrayRef<unsigned> channels) const {
+  void fillFromBuffer(Wave& wave, const Request& request, llvm::ArrayRef<unsigned> channels,
+                      Term status = {}) const {
     const auto values =
         llvm::map_to_vector(channels, [&](unsigned each) { return request.read(each, width); });
-    if (!packed || values.size() % 2 == 0 || wave.generation() < gfx9 ||
+    if (status || !packed || values.size() % 2 == 0 || wave.generation() < gfx9 ||
         wordsFor(values.size()) > first.count)
-      return fill(wave, values, {});
+      return fill(wave, values, status);
     if (values.size() > 1)
       fill(wave, llvm::ArrayRef(values).drop_back(), {});
     loadHalf(wave, {first.file, first.index + unsigned(values.size() / 2), 1, RegisterHalf::Low},
@@ -99,14 +102,16 @@ struct DataRegisters {
     if (wordsFor(channels.size()) > first.count)
       throw Unsupported("image or format store whose registers do not match its channels");
     Term data = wave.read(first);
-    for (size_t index = 0; index < channels.size(); ++index)
-      request.write(channels[index], extract(data, index * (packed ? 16 : 32), width));
+    for (const auto [channel, index] :
+         llvm::enumerate(valuesStored(wave.effects(), channels, wave.generation())))
+      request.write(channel, index ? extract(data, *index * (packed ? 16 : 32), width)
+                                   : wave.graph().constant(width, 0));
   }
 };
 
 Meaning formatAccess(bool stores, bool d16, unsigned channelCount) {
   return [=](Wave& wave, const Instruction& instruction) {
-    allowMemoryModifiers(instruction, {"offset", "offen", "idxen"});
+    allowMemoryModifiers(instruction, {"offset", "offen", "idxen", stores ? "offset" : "tfe"});
     expectOperands(wave, instruction, 4);
     const BufferAccess access = bufferOperands(wave, instruction);
     UnitRequest request =
@@ -118,7 +123,8 @@ Meaning formatAccess(bool stores, bool d16, unsigned channelCount) {
     if (stores)
       data.send(wave, request, channels);
     else
-      data.fillFromBuffer(wave, request, channels);
+      data.fillFromBuffer(wave, request, channels,
+                          instruction.modifier("tfe") ? statusOf(wave.effects(), access) : Term());
   };
 }
 
@@ -128,8 +134,7 @@ Meaning typedAccess(bool stores, bool d16, unsigned channelCount) {
     expectOperands(wave, instruction, 4);
     const Modifier* format = instruction.modifier("format");
     const TypedAccess access(wave.effects(), bufferOperands(wave, instruction),
-                             bufferFormatNamed(format ? format->text : "", unsigned(wave.generation())),
-                             channelCount);
+                             bufferFormatNamed(format ? format->text : "", unsigned(wave.generation())));
     const DataRegisters data(wave, instruction.operands[0], d16);
     const std::vector<unsigned> channels = channelsOf((1U << channelCount) - 1, false);
     if (stores)
@@ -162,7 +167,7 @@ Term imageAddress(Wave& wave, const Instruction& instruction, const std::string&
   const bool a16 = instruction.modifier("a16");
   const bool g16 = instruction.mnemonic.ends_with("_g16");
   if (!a16 && !g16)
-    return address;
+    return withOneNaN(name, address);
   if (wave.generation() < gfx10)
     return address & addressMaskByDescriptor(name, address.width() / 32, image);
   std::vector<Term> masks;
@@ -225,15 +230,15 @@ Meaning imageAccess(const std::string& name, bool stores) {
 }
 
 void loadSamples(Wave& wave, const Instruction& instruction) {
-  refuseModifier(instruction, "tfe");
-  refuseModifier(instruction, "lwe");
   expectOperands(wave, instruction, 3);
   const DataRegisters data(wave, instruction.operands[0], flagOf(instruction, "d16") != 0);
   const unsigned channel = onlyChannelOf(numberOf(wave, instruction, "dmask"), wave.effects());
   std::array<Term, samplesPerLoad> values;
   for (unsigned sample = 0; sample < samplesPerLoad; ++sample)
     values[sample] = imageRequest(wave, instruction, "load", sample).read(channel, data.width);
-  data.fill(wave, values, {});
+  const bool hasStatus = instruction.modifier("tfe") || instruction.modifier("lwe");
+  data.fill(wave, values,
+            hasStatus ? imageRequest(wave, instruction, "load", 0).read(statusChannel + 1, 32) : Term());
 }
 
 Meaning imageAtomic(const std::string& name) {
@@ -244,10 +249,10 @@ Meaning imageAtomic(const std::string& name) {
     const DataRegisters data(wave, instruction.operands[0], false);
     if (data.first.count > 4 || numberOf(wave, instruction, "dmask") != (1 << data.first.count) - 1)
       throw Unsupported("image atomic whose registers do not match its channels");
-    request.with(wave.read(data.first)).madeOnce(Rigour::Volatile).write(0, wave.graph().constant(32, 0));
-    const unsigned words = data.first.count / (name == "atomic_cmpswap" ? 2 : 1);
+    const unsigned words = std::max(1U, data.first.count / (name == "atomic_cmpswap" ? 2 : 1));
+    const Term old = request.with(wave.read(data.first)).exchange(words);
     if (returnsOldValue(instruction))
-      data.fill(wave, request, channelsOf(words == 1 ? 1 : 3, false), false);
+      wave.write({data.first.file, data.first.index, words}, old);
   };
 }
 
@@ -275,6 +280,11 @@ void addGraphicsInstructions(InstructionTable& table) {
   table.add("exp", exportValues).renamed(gfx12, "export");
   addFormatAccesses(table);
   for (const std::string& name : imageReads()) {
+    // On GFX10, the channel mask of this one chooses among samples.
+    if (name == "msaa_load_x") {
+      table.add("image_msaa_load", imageAccess(name, false)).only(gfx10, gfx10);
+      continue;
+    }
     Definition& definition = table.add("image_" + name, imageAccess(name, false));
     if (name.starts_with("sample") && name.find('d') != std::string::npos)
       definition.also("image_" + name + "_g16").since(gfx10);
@@ -285,11 +295,14 @@ void addGraphicsInstructions(InstructionTable& table) {
   const std::map<std::string, std::string> gfx12Names = {
       {"atomic_add", "add_uint"},  {"atomic_sub", "sub_uint"}, {"atomic_smin", "min_int"},
       {"atomic_umin", "min_uint"}, {"atomic_smax", "max_int"}, {"atomic_umax", "max_uint"},
-      {"atomic_inc", "inc_uint"},  {"atomic_dec", "dec_uint"}};
+      {"atomic_inc", "inc_uint"},  {"atomic_dec", "dec_uint"}, {"atomic_fmin", "min_flt"},
+      {"atomic_fmax", "max_flt"}};
   for (const std::string& name : imageAtomics()) {
     Definition& definition = table.add("image_" + name, imageAtomic(name));
     if (const auto later = gfx12Names.find(name); later != gfx12Names.end())
       definition.renamed(gfx12, "image_atomic_" + later->second);
+    else if (name.find("add_") != std::string::npos)
+      definition.since(gfx12);
   }
 }
 

@@ -1,8 +1,9 @@
-// DS instructions that reach LDS.
+// DS instructions that reach LDS, and the integer atomics of GDS.
 
 #include "semantics/isa/families.h"
 #include "semantics/isa/memory.h"
 #include "semantics/isa/tile_loads.h"
+#include "semantics/state/fixed_function.h"
 #include "support/errors.h"
 
 namespace wavecheck {
@@ -73,9 +74,26 @@ void addTransfers(InstructionTable& table) {
   }
 }
 
+/// M0 has the base of the wave's part of GDS in its high half, and the size in its low half (RDNA 3 12.6).
+Access gdsPlace(const Wave& wave, const Instruction& instruction, size_t index, size_t count) {
+  allowModifiers(instruction, {"offset", "gds"});
+  expectOperands(wave, instruction, count);
+  if (instruction.mnemonic.find('f') != std::string::npos)
+    throw Unsupported("float atomic on GDS");
+  const Term offset = wave.read(instruction.operands[index]) + numberOf(wave, instruction, "offset");
+  const Access access = lanesAt(wave, Space::Global, gdsAddress(lshr(wave.m0(), 16) + offset));
+  wave.effects().faultIf(access.guard & uge(offset, wave.m0() & 0xffff),
+                         "an access beyond the size of GDS in M0");
+  if (wave.generation() >= gfx11)
+    wave.effects().unmodelledIf(access.guard & ne(wave.exec() & (wave.exec() - 1), 0),
+                                "an access to GDS by several lanes, of which GFX11 serves one");
+  return access;
+}
+
 /// `[destination,] address, data [, second data]`.
 void applyLdsAtomic(Wave& wave, const Instruction& instruction, const Atomic& atomic, bool returns) {
-  const Access place = singlePlace(wave, instruction, returns, 2 + returns + atomic.compares);
+  const Access place = (instruction.modifier("gds") ? gdsPlace : singlePlace)(wave, instruction, returns,
+                                                                              2 + returns + atomic.compares);
   Term data = wave.read(wave.registerOf(instruction.operands[1 + returns]));
   if (atomic.compares) {
     // GFX11 swapped the two, and renamed the instruction from cmpst to cmpstore.

@@ -7,7 +7,13 @@
 namespace wavecheck {
 namespace {
 
-enum class HardwareRegister { Mode = 1, MemoryBases = 15, FlatScratchLow = 20, FlatScratchHigh = 21 };
+enum class HardwareRegister {
+  Mode = 1,
+  TrapStatus = 3,
+  MemoryBases = 15,
+  FlatScratchLow = 20,
+  FlatScratchHigh = 21
+};
 
 /// Bits of MODE that switch on register indexing or skip vector instructions, before GFX10.
 constexpr int64_t executionControls = 3 << 27;
@@ -26,6 +32,7 @@ HardwareRegister registerNamed(llvm::StringRef name) {
     return HardwareRegister(id);
   auto known = llvm::StringSwitch<std::optional<HardwareRegister>>(name)
                    .Cases({"HW_REG_MODE", "HW_REG_WAVE_MODE"}, HardwareRegister::Mode)
+                   .Case("HW_REG_TRAPSTS", HardwareRegister::TrapStatus)
                    .Case("HW_REG_SH_MEM_BASES", HardwareRegister::MemoryBases)
                    .Case("HW_REG_FLAT_SCR_LO", HardwareRegister::FlatScratchLow)
                    .Case("HW_REG_FLAT_SCR_HI", HardwareRegister::FlatScratchHigh)
@@ -75,10 +82,21 @@ Term contents(const Wave& wave, HardwareRegister id) {
   return wave.get(flatScratchWord(wave, id));
 }
 
+/// Whether it is the bit by which global wave sync asks for a request again. It is taken to stay clear.
+bool isMemoryViolation(const Wave& wave, const RegisterField& field) {
+  if (field.id != HardwareRegister::TrapStatus || field.offset != 8 || field.width != 1 ||
+      wave.generation() >= gfx12)
+    return false;
+  wave.effects().assume("gws-accepted");
+  return true;
+}
+
 void getRegister(Wave& wave, const Instruction& instruction) {
   expectOperands(wave, instruction, 2);
   allowModifiers(instruction, {});
   RegisterField field = fieldOf(wave, instruction.operands[1]);
+  if (isMemoryViolation(wave, field))
+    return wave.write(instruction.operands[0], wave.graph().constant(32, 0));
   wave.write(instruction.operands[0], zext(extract(contents(wave, field.id), field.offset, field.width), 32));
 }
 
@@ -86,6 +104,8 @@ void setRegister(Wave& wave, const Instruction& instruction) {
   expectOperands(wave, instruction, 2);
   allowModifiers(instruction, {});
   RegisterField field = fieldOf(wave, instruction.operands[0]);
+  if (bit(wave.read(instruction.operands[1]), 0).isZero() && isMemoryViolation(wave, field))
+    return;
   Term value =
       insert(contents(wave, field.id), field.offset, trunc(wave.read(instruction.operands[1]), field.width));
   if (field.id != HardwareRegister::Mode)

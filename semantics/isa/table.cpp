@@ -53,6 +53,9 @@ const InstructionTable& instructionTable() {
     addVectorMemoryInstructions(table);
     addLdsInstructions(table);
     addGraphicsInstructions(table);
+    addInterpolation(table);
+    addRayInstructions(table);
+    addMessageInstructions(table);
     table.index();
     return table;
   }();

@@ -16,7 +16,7 @@ void loadTransposed(Wave& wave, Access place, const Transposition& transposition
 /// They are kept in the last slots of the wave's state, from `firstSlot` on.
 class LdsLoadsInFlight {
 public:
-  static constexpr size_t firstSlot = Wave::slotCount + 2;
+  static constexpr size_t firstSlot = Wave::slotCount + 4;
 
   explicit LdsLoadsInFlight(const std::map<std::string, FunctionBlocks, std::less<>>& functions);
 

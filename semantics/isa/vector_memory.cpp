@@ -3,6 +3,7 @@
 #include "semantics/isa/families.h"
 #include "semantics/isa/memory.h"
 #include "semantics/isa/tile_loads.h"
+#include "semantics/state/fixed_function.h"
 #include "support/errors.h"
 
 namespace wavecheck {
@@ -132,6 +133,18 @@ void loadStraightToLds(Wave& wave, const Instruction& instruction, const Transfe
   loadToLds(wave, plain, decode(wave, plain, Action::Load).place, transfer);
 }
 
+/// With `tfe`, a buffer load has one more register, to which it writes only a failure.
+void loadWithStatus(Wave& wave, const Instruction& instruction, const Transfer& transfer) {
+  expectOperands(wave, instruction, 4);
+  Instruction plain = instruction;
+  std::erase_if(plain.modifiers, [](const Modifier& modifier) { return modifier.name == "tfe"; });
+  Register& data = plain.operands[0].reg;
+  const Register status{data.file, data.index + --data.count};
+  const Term failure = statusOf(wave.effects(), bufferOperands(wave, plain));
+  loadInto(wave, decodeBuffer(wave, plain, Action::Load).place, transfer, plain.operands[0]);
+  wave.write(status, failure | wave.read(status));
+}
+
 /// gfx942 has mnemonics for these, where earlier processors have the modifier `lds`.
 void addLoadsToLds(InstructionTable& table, const std::string& prefix, Decoder decode, unsigned mostBytes) {
   for (const Transfer& transfer : loadTransfers()) {
@@ -162,6 +175,8 @@ void addTransfers(InstructionTable& table, const std::string& prefix, Generation
              [&transfer, decode](Wave& wave, const Instruction& instruction) {
                if (instruction.modifier("lds") && !instruction.mnemonic.starts_with("flat"))
                  return loadStraightToLds(wave, instruction, transfer, decode);
+               if (instruction.modifier("tfe") && decode == decodeBuffer)
+                 return loadWithStatus(wave, instruction, transfer);
                const Decoded decoded = decode(wave, instruction, Action::Load);
                loadInto(wave, decoded.place, transfer, *decoded.destination);
              })

@@ -241,8 +241,11 @@ private:
   Term readDotSource(size_t index, OperandType type) {
     const Operand& operand = operandOf(index);
     if (type == PackedF16 || type == PackedBF16 || type == PackedB16) {
-      if (operand.kind == Operand::Kind::Float ||
-          (operand.kind == Operand::Kind::Integer && operand.integer != 0))
+      // Later processors, and the accumulating forms, have rules of their own (RDNA 3 7.5.1).
+      const bool isLikePacked =
+          wave_.generation() < gfx11 && !wave_.target().has("gfx940-insts") && !operation_.has(Accumulates);
+      if (!isLikePacked && (operand.kind == Operand::Kind::Float ||
+                            (operand.kind == Operand::Kind::Integer && operand.integer != 0)))
         if (auto constant = encodeConstant(operand, type, wave_.generation()); constant && !constant->literal)
           throw Unsupported("inline constant in " + instruction_.mnemonic);
       OperandType element = type == PackedF16 ? F16 : type == PackedBF16 ? BF16 : B16;

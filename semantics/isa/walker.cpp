@@ -13,11 +13,14 @@
 namespace wavecheck {
 namespace {
 
-/// Two bits of state beyond the registers: whether every jump through a register went where it should, and
-/// whether the wave has stopped for a trap of the source.
+/// Bits of state beyond the registers: whether every jump through a register went where it should, whether
+/// the wave has stopped for a trap of the source, and whether it has made a `done` export with lanes or
+/// without.
 constexpr size_t onCourseSlot = Wave::slotCount;
 constexpr size_t trappedSlot = onCourseSlot + 1;
-static_assert(trappedSlot + 1 == LdsLoadsInFlight::firstSlot);
+constexpr size_t doneSlot = trappedSlot + 1;
+constexpr size_t doneWithoutLanesSlot = doneSlot + 1;
+static_assert(doneWithoutLanesSlot + 1 == LdsLoadsInFlight::firstSlot);
 constexpr size_t registersPerFile = 256;
 constexpr size_t deepestCall = 16;
 
@@ -29,6 +32,22 @@ void requireTarget(Wave& wave, Term actual, Term expected) {
 bool freesVgprs(const Instruction& instruction) {
   return !instruction.operands.empty() && !instruction.operands[0].arguments.empty() &&
          instruction.operands[0].arguments[0] == "MSG_DEALLOC_VGPRS";
+}
+
+/// The hardware makes a last export even with no lane on, which only a killed wave has reason to.
+void noteLastExport(Wave& wave, const Instruction& instruction, bool mayKill) {
+  const Term isEmpty = eq(wave.exec(), 0);
+  if (!mayKill)
+    return wave.effects().unmodelledIf(wave.guard() & isEmpty, "a last export with no lane on");
+  if (!instruction.modifier("done"))
+    return;
+  Term &withLanes = wave.state()[doneSlot], &withoutLanes = wave.state()[doneWithoutLanesSlot];
+  wave.effects().faultIf(wave.guard() & withoutLanes, "a killed wave makes its last export twice");
+  // The source may itself kill its lanes after their last export.
+  wave.effects().unmodelledIf(wave.guard() & isEmpty & withLanes,
+                              "a last export with no lane on, after one with lanes");
+  withLanes = withLanes | ~isEmpty;
+  withoutLanes = withoutLanes | isEmpty;
 }
 
 Term branchCondition(const Wave& wave, const BasicBlock& block) {
@@ -131,10 +150,9 @@ private:
         executeIndexed(wave, instruction);
       else
         execute(wave, instruction);
-      // The hardware makes such an export even with no lane on, which only a killed wave has reason to.
-      if (!finish_.mayKill && function_.opcode(index).unit == ExecutionUnit::Export &&
+      if (function_.opcode(index).unit == ExecutionUnit::Export &&
           (instruction.modifier("done") || instruction.modifier("vm")))
-        wave.effects().unmodelledIf(wave.guard() & eq(wave.exec(), 0), "a last export with no lane on");
+        noteLastExport(wave, instruction, finish_.mayKill);
       if (function_.losesCarryAt(index))
         wave.setScc(wave.graph().junk(1, Scope::Wave));
     }
@@ -181,6 +199,10 @@ private:
       requireTarget(wave, trunc(destination, 48),
                     trunc(wave.read(block.longBranchAddress, OperandType::B64), 48));
       return goTo(*block.target, wave);
+    }
+    if (finish_.chain) {
+      finish_.chain(wave, destination);
+      return goTo(exit(), wave);
     }
     if (!finish_.returnAddress)
       throw Unsupported("indirect jump");
@@ -305,7 +327,8 @@ MachineExit MachineCode::run(Wave entry, const Finish& finish) const {
     entry.declare(reg);
   const LdsLoadsInFlight ldsLoads(functions_);
   ldsLoads.start(entry);
-  entry.state()[trappedSlot] = entry.graph().boolean(false);
+  for (const size_t slot : {trappedSlot, doneSlot, doneWithoutLanesSlot})
+    entry.state()[slot] = entry.graph().boolean(false);
   entry.state()[onCourseSlot] = entry.graph().boolean(true);
   Arrival exit = Walk(*this, ldsLoads, functions_.find(name_)->second, entry, finish, nullptr).run();
   if (!exit.guard)

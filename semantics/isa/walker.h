@@ -24,6 +24,8 @@ struct Finish {
   Branching trap = Branching::None;
   /// Makes a call of code that is not followed, if the source has such calls.
   std::function<void(Wave&, Term destination)> callUnknown;
+  /// Jumps from a shader to another, if the source has chain calls.
+  std::function<void(Wave&, Term destination)> chain;
 };
 
 /// What a function that calls unknown code must be run with.

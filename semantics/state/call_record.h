@@ -14,6 +14,9 @@ constexpr unsigned numberBits = 10;
 constexpr uint32_t start = 0x8000'0000;
 constexpr uint32_t mask = 0xc000'0000;
 
+/// No other call has this number.
+constexpr unsigned chainNumber = (1U << numberBits) - 1;
+
 /// The arguments' fields follow these.
 enum Field : unsigned { Callee, Exec, FirstArgument };
 
@@ -32,11 +35,12 @@ inline bool holds(Term address) {
 inline std::string nameOf(uint32_t address) {
   const unsigned field = address >> offsetBits & ((1U << fieldBits) - 1);
   const unsigned offset = address & ((1U << offsetBits) - 1);
+  const unsigned number = (address & ~mask) >> (offsetBits + fieldBits);
   return (field == Callee ? "the callee"
           : field == Exec ? "EXEC"
                           : "argument " + std::to_string(field - FirstArgument + 1)) +
-         (offset == 0 ? "" : ", from byte " + std::to_string(offset) + ",") + " of unknown call " +
-         std::to_string(((address & ~mask) >> (offsetBits + fieldBits)) + 1);
+         (offset == 0 ? "" : ", from byte " + std::to_string(offset) + ",") +
+         (number == chainNumber ? " of the chain call" : " of unknown call " + std::to_string(number + 1));
 }
 
 } // namespace wavecheck::call_record

@@ -1,5 +1,6 @@
 #include "semantics/state/fixed_function.h"
 
+#include "semantics/term/floats.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -47,6 +48,20 @@ Term UnitRequest::keyOf(unsigned channel, unsigned width) const {
 
 Term UnitRequest::read(unsigned channel, unsigned width) const { return trunc(keyOf(channel, width), width); }
 
+Term UnitRequest::readWords(unsigned first, unsigned count) const {
+  std::vector<Term> words;
+  words.reserve(count);
+  for (unsigned word = 0; word < count; ++word)
+    words.push_back(read(first + word, 32));
+  return join(words);
+}
+
+Term UnitRequest::exchange(unsigned words) {
+  effects_->assume("answers-in-turn");
+  with(words).madeOnce(Rigour::Volatile).write(0, key_.like(0));
+  return readWords(0, words);
+}
+
 void UnitRequest::write(unsigned channel, Term bits, Term poison) const {
   Graph& graph = bits.graph();
   Term key = keyOf(channel, bits.width());
@@ -62,6 +77,44 @@ void UnitRequest::write(unsigned channel, Term bits, Term poison) const {
                   {concat(bits, key), poison ? concat(sext(poison, bytes), graph.constant(4, 0)) : Term()});
 }
 
+UnitRequest requestByWave(Effects& effects, Term guard, std::string_view operation) {
+  effects.assume("messages-by-lane");
+  return UnitRequest(effects, guard, operation).madeOnce(Rigour::Volatile);
+}
+
+void requireHarmlessMessage(uint64_t message, Generation generation) {
+  constexpr uint64_t interrupt = 1, geometry = 2, geometryDone = 3, orderedPixelsDone = 7, allocation = 9;
+  const bool isOld = generation < Generation::Gfx11;
+  const uint64_t kind = isOld && message <= 0x3ff ? message & 15 : message;
+  if (!llvm::is_contained({interrupt, geometry, allocation}, kind) &&
+      !(isOld && (kind == geometryDone || kind == orderedPixelsDone)))
+    throw Unsupported("message " + std::to_string(message));
+}
+
+Term gdsAddress(Term offset) {
+  constexpr int64_t start = 0x7d00'0000'0000;
+  return zext(offset, 64) + start;
+}
+
+Term statusOf(Effects& effects, const BufferAccess& access) {
+  UnitRequest request(effects, access.guard, "buffer status");
+  request.with(access.descriptor).with(access.offset).with(access.scalarOffset);
+  return (access.index ? request.with(access.index) : request).read(statusChannel, 32);
+}
+
+std::vector<std::optional<unsigned>> valuesStored(Effects& effects, llvm::ArrayRef<unsigned> channels,
+                                                  Generation generation) {
+  if (channels.empty())
+    return {};
+  if (channels.size() < 4)
+    effects.assume("missing-channels");
+  std::vector<std::optional<unsigned>> values(4, generation >= Generation::Gfx12 ? std::optional(0U)
+                                                                                 : std::nullopt);
+  for (const auto [index, channel] : llvm::enumerate(channels))
+    values[channel] = index;
+  return values;
+}
+
 std::vector<unsigned> channelsOf(unsigned dmask, bool gathers) {
   if (dmask > 15)
     throw Unsupported("channel mask over four bits");
@@ -73,7 +126,7 @@ std::vector<unsigned> channelsOf(unsigned dmask, bool gathers) {
 }
 
 std::vector<std::string> imageReads() {
-  std::vector<std::string> names = {"load", "load_mip", "get_resinfo", "get_lod"};
+  std::vector<std::string> names = {"load", "load_mip", "get_resinfo", "get_lod", "msaa_load_x"};
   for (const std::string_view compare : {"", "_c"})
     for (const std::string_view detail :
          {"", "_cl", "_l", "_lz", "_b", "_b_cl", "_d", "_d_cl", "_cd", "_cd_cl"})
@@ -90,8 +143,8 @@ std::vector<std::string> imageWrites() { return {"store", "store_mip"}; }
 
 std::vector<std::string> imageAtomics() {
   std::vector<std::string> names;
-  for (const char* name :
-       {"swap", "cmpswap", "add", "sub", "smin", "umin", "smax", "umax", "and", "or", "xor", "inc", "dec"})
+  for (const char* name : {"swap", "cmpswap", "add", "sub", "smin", "umin", "smax", "umax", "and", "or",
+                           "xor", "inc", "dec", "fmin", "fmax", "add_flt", "pk_add_f16", "pk_add_bf16"})
     names.push_back(std::string("atomic_") + name);
   return names;
 }
@@ -116,6 +169,19 @@ std::vector<uint32_t> addressMasks(std::string_view operation, const ImageKind& 
     add(kind.gradients, shortGradients);
   add(has("resinfo") ? 1 : kind.coordinates + (has("l") || has("cl") || has("mip")), shortCoordinates);
   return masks;
+}
+
+Term withOneNaN(std::string_view operation, Term address) {
+  if (!operation.starts_with("sample") && !operation.starts_with("gather") && operation != "get_lod")
+    return address;
+  std::vector<Term> words;
+  for (unsigned low = 0; low < address.width(); low += 32) {
+    const Term word = extract(address, low, 32);
+    const bool isOffset = low == 0 && operation.ends_with("_o");
+    words.push_back(isOffset ? word
+                             : withNaN({word}, word.like(int64_t(canonicalNaNBits(Format::Single)))).bits);
+  }
+  return join(words);
 }
 
 Term laterSample(Term address, const ImageKind& kind, bool shortCoordinates, unsigned steps) {

@@ -232,8 +232,12 @@ uint64_t Sampler::draw(const Hint& hint, unsigned width, size_t wave, unsigned l
     const uint64_t address = pointer(hint, wave);
     return (address + (hint.kind == Kind::LocalPointer ? lane * 16 : 0)) & lowMask(width);
   }
-  const uint64_t value =
+  uint64_t value =
       number(hint, random_.below(recipes), width, tame_[wave] != 0, beforeInMemory_) & lowMask(width);
+  // A range that ends there may start anywhere, so half of the values count down from its end.
+  if (hint.kind == Kind::Below && hint.number != 0 && !random_.oneIn(8))
+    value = (random_.oneIn(2) ? value % hint.number : hint.number - 1 - tameInteger() % hint.number) &
+            lowMask(width);
   beforeInMemory_ = {value, beforeInMemory_.last};
   return value;
 }

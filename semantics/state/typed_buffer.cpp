@@ -83,8 +83,8 @@ unsigned bufferFormatNamed(llvm::StringRef text, unsigned generation) {
   throw Unsupported("buffer format " + text.str());
 }
 
-TypedAccess::TypedAccess(Effects& effects, const BufferAccess& access, unsigned format, unsigned channels)
-    : effects_(effects), access_(access), format_(format), channels_(channels) {
+TypedAccess::TypedAccess(Effects& effects, const BufferAccess& access, unsigned format)
+    : effects_(effects), access_(access), format_(format) {
   if (const std::vector<BufferFormat> formats = formatsOf(access.generation); format < formats.size()) {
     components_ = formats[format].layout->components;
     componentBytes_ = formats[format].layout->componentBytes;
@@ -105,9 +105,9 @@ Term TypedAccess::read(unsigned channel, unsigned width) const {
   return requestFor(channel, channel < components_).read(0, width);
 }
 
-/// A store fills the components that it has no channel for, so it is then one whole.
 void TypedAccess::write(unsigned channel, Term bits, Term poison) const {
-  requestFor(channel, channels_ == components_).write(0, bits, poison);
+  if (components_ == 0 || channel < components_)
+    requestFor(channel, components_ != 0).write(0, bits, poison);
 }
 
 } // namespace wavecheck

@@ -12,9 +12,10 @@ namespace wavecheck {
 /// that neighbours may be merged.
 class TypedAccess {
 public:
-  TypedAccess(Effects& effects, const BufferAccess& access, unsigned format, unsigned channels);
+  TypedAccess(Effects& effects, const BufferAccess& access, unsigned format);
 
   Term read(unsigned channel, unsigned width) const;
+  /// A channel that the format lacks is not written.
   void write(unsigned channel, Term bits, Term poison = {}) const;
 
 private:
@@ -23,7 +24,6 @@ private:
   Effects& effects_;
   BufferAccess access_;
   unsigned format_;
-  unsigned channels_;
   unsigned components_ = 0; ///< 0 unless they are whole bytes.
   unsigned componentBytes_ = 0;
   unsigned numbers_ = 0; ///< How a component's bits are read, as GFX9 numbers that.

@@ -28,6 +28,9 @@ Hint::Kind kindOfPointer(unsigned space, unsigned width) {
     return Hint::Kind::FlatPointer;
   if (space == spaces::PRIVATE_ADDRESS)
     return Hint::Kind::PrivatePointer;
+  // GDS is small.
+  if (space == spaces::REGION_ADDRESS)
+    return Hint::Kind::Integer;
   return width == 64   ? Hint::Kind::GlobalPointer
          : width == 32 ? Hint::Kind::LocalPointer
                        : Hint::Kind::Integer;

@@ -3,6 +3,7 @@
 #include "semantics/isa/memory.h"
 #include "semantics/isa/symbols.h"
 #include "semantics/state/integer_formulas.h"
+#include "semantics/state/wave_inputs.h"
 #include "semantics/term/walk.h"
 #include "support/errors.h"
 
@@ -177,7 +178,7 @@ MachineCall::MachineCall(const Abi& abi, const Target& target, const Launch& lau
                          llvm::ArrayRef<ArgumentBits> arguments, Term resultPointer)
     : abi_(abi), target_(target), launch_(launch) {
   if (!abi.isEntryPoint())
-    finish_.returnAddress = launch.graph->input("return-address", 64, Scope::Wave);
+    finish_.returnAddress = returnAddressOf(*launch.graph);
   finish_.mustRunOffEnd = finish_.mayRunOffEnd = abi.convention == Convention::Shader && !abi.result.empty();
   for (const auto& [special, reg] : abi.specials) {
     finish_.skipsPrologue |= special == Special::PreloadedArguments;
@@ -284,14 +285,16 @@ void MachineCall::listPreserved(const MachineCode& code, const Wave& before, con
 }
 
 MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects, Leeway leeway,
-                                       const UnknownCall& callUnknown) const {
+                                       const UnknownCall& callUnknown, const UnknownCall& chain) const {
   Wave entry = enter(effects);
   if (const Register high{RegisterFile::Exec, 1}; namesHighExec(code, target_))
     entry.set(high, launch_.graph->doubt("exec-hi-zero", launch_.graph->constant(32, 0), entry.get(high)));
   if (finish_.skipsPrologue)
     effects.assume("firmware-preloads");
   if (leeway.setsExec)
-    entry.setExec(launch_.graph->input("exec-before", target_.waveSize, Scope::Wave));
+    entry.setExec(execBeforeSetting(*launch_.graph));
+  if (leeway.ldsKernel)
+    entry.set({RegisterFile::Sgpr, 15}, launch_.graph->constant(32, *leeway.ldsKernel));
   Finish finish = finish_;
   finish.mayKill = leeway.kills;
   if (leeway.trap)
@@ -300,6 +303,8 @@ MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects
     entry.declare({RegisterFile::Sgpr, 0, 2});
   if (callUnknown)
     finish.callUnknown = [&](Wave& wave, Term destination) { callUnknown(wave, destination, entry); };
+  if (chain)
+    finish.chain = [&](Wave& wave, Term destination) { chain(wave, destination, entry); };
   const MachineExit exit = code.run(entry, finish);
   Returned returned{resultIn([&](const Register& reg) { return exit.wave.get(reg); })};
   if (leeway.mode)

@@ -58,13 +58,14 @@ public:
     bool hasQueue;    ///< It is given the queue's address, to pass on if it traps.
     bool kills;    ///< If it runs on into an epilog, whether the lane is alive is then the very last element.
     bool setsExec; ///< The launch's EXEC is the one that it sets, and it starts with any.
+    std::optional<uint32_t> ldsKernel; ///< It is called from the kernel that has this number for LDS.
   };
 
   /// Makes a call of unknown code. It is also given the wave as it was on entry.
   using UnknownCall = std::function<void(Wave&, Term destination, const Wave& entry)>;
 
   Returned run(const MachineCode& code, Effects& effects, Leeway leeway = {},
-               const UnknownCall& callUnknown = {}) const;
+               const UnknownCall& callUnknown = {}, const UnknownCall& chain = {}) const;
 
   /// Without a trap handler, a trap ends the program, as a kernel does anyway.
   bool showsTraps() const {

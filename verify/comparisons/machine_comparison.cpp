@@ -5,9 +5,11 @@
 #include "semantics/state/float_unit.h"
 #include "support/errors.h"
 #include "verify/comparisons/arguments.h"
+#include "verify/comparisons/chain_calls.h"
 #include "verify/comparisons/code_lines.h"
 #include "verify/comparisons/emitted_data.h"
 #include "verify/comparisons/inline_assembly.h"
+#include "verify/comparisons/lds_places.h"
 #include "verify/comparisons/surroundings.h"
 #include "verify/comparisons/unknown_call.h"
 
@@ -82,8 +84,8 @@ std::optional<UnknownCode> unknownCodeOf(const UnknownCallees& callees, const Ab
 
 class MachineHost final : public ir::Host {
 public:
-  MachineHost(const UnknownCallees& callees, std::optional<UnknownCalls>& calls)
-      : callees_(callees), calls_(calls) {}
+  MachineHost(const UnknownCallees& callees, std::optional<UnknownCalls>& calls, const ChainCalls& chains)
+      : callees_(callees), calls_(calls), chains_(chains) {}
 
   bool isUnknown(const llvm::CallBase& call) const override { return callees_.formOf(call) != nullptr; }
   Elements callUnknown(const llvm::CallBase& call, Term pointer, const ir::Operation& operation) override {
@@ -92,22 +94,27 @@ public:
   Elements runAssembly(const llvm::CallBase& call, const ir::Operation& operation) override {
     return runInlineAssembly(call, operation);
   }
+  void chain(const ir::Operation& operation) override { chains_.makeFromSource(operation); }
 
 private:
   const UnknownCallees& callees_;
   std::optional<UnknownCalls>& calls_;
+  const ChainCalls& chains_;
 };
 
 /// A function in IR against its machine code.
 class MachineComparison final : public Comparison {
 public:
-  MachineComparison(Graph& graph, Subject subject, const MachineFunction& code)
+  MachineComparison(Graph& graph, Subject subject, const MachineFunction& code, const LdsPlaces& lds)
       : subject_(withStatedFeatures(std::move(subject))),
         abi_(describeAbi(subject_.source, subject_.target, code)), callees_(subject_.source, subject_.target),
-        survey_(surveyWithCalls(subject_.source, callees_)),
+        chains_(subject_.source), survey_(surveyWithCalls(subject_.source, callees_)),
         code_(code, subject_.assembly, unknownCodeOf(callees_, abi_, subject_)),
         surroundings_(graph, subject_, abi_, survey_, code_),
-        arguments_(makeArguments(subject_.source, abi_, subject_.target, surroundings_.launch())) {
+        arguments_(makeArguments(subject_.source, abi_, subject_.target, surroundings_.launch())),
+        ldsKernel_(lds.kernel) {
+    for (const auto& [name, address] : lds.addresses)
+      surroundings_.placeLdsVariable(name, address);
     const llvm::DataLayout& layout = subject_.source.getDataLayout();
     llvm::Type* type = subject_.source.getReturnType();
     if (abi_.resultPointer)
@@ -159,7 +166,7 @@ public:
     Term trapped = mode.graph().boolean(false);
     Term alive = ~trapped;
     std::optional<UnknownCalls> calls;
-    MachineHost host(callees_, calls);
+    MachineHost host(callees_, calls, chains_);
     ir::Context context(subject_.target, launch(), withCalls(calls, Side::Source, effects));
     Elements result = ir::runFunction(subject_.source, arguments, context,
                                       {&mode, survey_.traps ? &trapped : nullptr, &host,
@@ -189,15 +196,17 @@ public:
       effects.assume("exact-half-arguments");
     std::optional<UnknownCalls> calls;
     Effects& watched = withCalls(calls, Side::Target, effects);
-    MachineCall::UnknownCall callUnknown;
+    MachineCall::UnknownCall callUnknown, chain;
+    if (!chains_.empty())
+      chain = std::bind_front(&ChainCalls::makeFromCode, &chains_);
     if (calls)
       callUnknown = std::bind_front(&UnknownCalls::callFromCode, &*calls);
     MachineCall::Returned returned =
         call_->run(code_, watched,
                    {survey_.changesMode, survey_.wordsWrittenByLane, survey_.writtenLanes,
                     subject_.source.getCallingConv() == llvm::CallingConv::AMDGPU_PS, comparesTraps(),
-                    hasQueue(), survey_.kills, !survey_.setsExec.empty()},
-                   callUnknown);
+                    hasQueue(), survey_.kills, !survey_.setsExec.empty(), ldsKernel_},
+                   callUnknown, chain);
     Outcome outcome{result_, {}, std::move(returned.preserved)};
     outcome.result.elements = std::move(returned.elements);
     Graph& graph = *launch().graph;
@@ -250,10 +259,12 @@ private:
   Subject subject_;
   Abi abi_;
   UnknownCallees callees_;
+  ChainCalls chains_;
   Survey survey_;
   MachineCode code_;
   Surroundings surroundings_;
   std::vector<Described> arguments_;
+  std::optional<uint32_t> ldsKernel_;
   Described result_;
   Term resultPointer_;
   std::optional<MachineCall> call_;
@@ -263,7 +274,10 @@ private:
 } // namespace
 
 std::unique_ptr<Comparison> compareWithMachine(Graph& graph, const Subject& subject) {
-  return std::make_unique<MachineComparison>(graph, subject, codeOf(subject));
+  const auto compare = [&](Graph& into, const LdsPlaces& lds) -> std::unique_ptr<Comparison> {
+    return std::make_unique<MachineComparison>(into, subject, codeOf(subject), lds);
+  };
+  return compare(graph, findLdsPlaces(subject, compare));
 }
 
 } // namespace wavecheck

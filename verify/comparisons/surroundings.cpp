@@ -1,6 +1,7 @@
 #include "verify/comparisons/surroundings.h"
 
 #include "codegen/read/kernel_descriptor.h"
+#include "semantics/state/wave_inputs.h"
 #include "support/errors.h"
 #include "verify/comparisons/emitted_data.h"
 #include "verify/comparisons/given_inputs.h"
@@ -117,8 +118,10 @@ uint64_t ldsBytesOf(const llvm::GlobalValue& global) {
 }
 
 std::optional<uint64_t> constantInitialExec(const Survey& survey, unsigned waveSize) {
-  if (survey.setsExec.empty() || survey.setsExec[0]->arg_size() != 1)
+  if (survey.setsExec.empty() || survey.setsExec[0]->arg_size() > 1)
     return std::nullopt;
+  if (survey.setsExec[0]->arg_empty())
+    return llvm::maxUIntN(waveSize);
   return llvm::cast<llvm::ConstantInt>(survey.setsExec[0]->getArgOperand(0))->getZExtValue() &
          llvm::maxUIntN(waveSize);
 }
@@ -155,6 +158,8 @@ Surroundings::Surroundings(Graph& graph, const Subject& subject, const Abi& abi,
   if (group_.size()[0])
     addRuntimeData();
   addSymbols(code);
+  if (survey.readsProgramCounter)
+    addCodeAddress(code);
   layOutLds(code);
 }
 
@@ -291,6 +296,10 @@ void Surroundings::matchInitialExec(std::vector<Described>& arguments) {
   word = insert(word, low, trunc(popcount(exec), countBits));
 }
 
+void Surroundings::placeLdsVariable(const std::string& name, uint32_t address) {
+  launch_.symbols[name] = graph_.constant(64, address);
+}
+
 void Surroundings::addKnowledge(llvm::ArrayRef<Described> arguments) {
   if (subject_.knowledge)
     applyKnowledge(*subject_.knowledge, arguments, launch_);
@@ -355,12 +364,27 @@ void Surroundings::addSymbols(const MachineCode& code) {
       leaveTailOpen(words, name, data->second.bytes.size());
       launch_.symbols[name] =
           addSegment("@" + name, std::min<uint64_t>(data->second.alignment, 16), std::move(words));
+    } else if (survey_.hasRelocatedConstants && data == subject_.assembly.data.end() &&
+               !name.starts_with("SCRATCH_")) {
+      launch_.symbols[name] = zext(graph_.input("@" + name, 32, Scope::Wave, {Hint::Kind::Integer}), 64);
     }
   }
   for (const std::string& name : code.gotSymbols())
     if (const auto symbol = launch_.symbols.find(name); symbol != launch_.symbols.end())
       launch_.gotEntries[name] =
           addSegment("@" + name + "@got", 8, {trunc(symbol->second, 32), extract(symbol->second, 32, 32)});
+}
+
+void Surroundings::addCodeAddress(const MachineCode& code) {
+  size_t reads = 0;
+  for (const FunctionBlocks& function : llvm::make_second_range(code.functions()))
+    for (size_t index = 0; index < function.code().instructions.size(); ++index)
+      reads += function.opcode(index).has(Trait::GetPc) && function.instruction(index).operands.size() == 1;
+  // Under PAL, an entry point finds its scratch memory that way too.
+  if (reads > 1 && abi_.isEntryPoint() && subject_.target.os == OperatingSystem::Pal &&
+      !subject_.target.has("architected-flat-scratch"))
+    throw Unsupported("llvm.amdgcn.s.getpc beside another read of the program counter");
+  launch_.symbols.emplace(codeAddressSymbol, graph_.input("code-address", 16, Scope::Wave));
 }
 
 void Surroundings::layOutLds(const MachineCode& code) {
@@ -378,11 +402,21 @@ void Surroundings::layOutLds(const MachineCode& code) {
       bytes = ldsCapacity;
     if (const MachineFunction* function = subject_.assembly.find(subject_.source.getName()))
       bytes = std::min(bytes, ldsBytesForPal(*function, subject_.target).value_or(bytes));
+    // PAL is told only a rounded size. With one variable, the compiler has no layout to choose.
+    if (const auto only = llvm::find_if(survey_.globals, isLds); subject_.target.os == OperatingSystem::Pal &&
+                                                                 !survey_.hasAllocas &&
+                                                                 llvm::count_if(survey_.globals, isLds) == 1)
+      if (const uint64_t size = (*only)->getDataLayout().getTypeAllocSize((*only)->getValueType());
+          size <= bytes)
+        launch_.symbols["llvm.amdgcn.groupstaticsize"] = graph_.constant(64, size);
   }
-  // The linker places what is left as a symbol.
+  // The linker places what is left as a symbol, and dynamic LDS after it.
+  std::vector<const llvm::GlobalValue*> dynamic;
   for (const std::string& name : code.symbols()) {
     const llvm::GlobalValue* global = globalForSymbol(*subject_.source.getParent(), name);
-    if (global && global->getAddressSpace() == ldsSpace) {
+    if (global && isLds(global) && global->getDataLayout().getTypeAllocSize(global->getValueType()) == 0) {
+      dynamic.push_back(global);
+    } else if (global && isLds(global)) {
       bytes = llvm::alignTo(
           bytes, std::max<uint64_t>(16, global->getPointerAlignment(global->getDataLayout()).value()));
       launch_.symbols[name] = graph_.constant(64, bytes);
@@ -392,6 +426,11 @@ void Surroundings::layOutLds(const MachineCode& code) {
   if (bytes > 4 * uint64_t{ldsCapacity})
     throw Unsupported("over 256 KiB of LDS");
   launch_.staticLdsBytes = bytes;
+  for (const llvm::GlobalValue* global : dynamic)
+    placeLdsVariable(
+        global->getName().str(),
+        llvm::alignTo(bytes,
+                      std::max<uint64_t>(256, global->getPointerAlignment(global->getDataLayout()).value())));
 }
 
 } // namespace wavecheck

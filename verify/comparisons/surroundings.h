@@ -18,6 +18,8 @@ public:
   void addArguments(llvm::ArrayRef<ArgumentBits> arguments);
   /// Makes EXEC the one that llvm.amdgcn.init.exec sets, by a precondition and the argument that it reads.
   void matchInitialExec(std::vector<Described>& arguments);
+  /// For a function that is no kernel.
+  void placeLdsVariable(const std::string& name, uint32_t address);
   /// Narrows the inputs to what the user has said of them.
   void addKnowledge(llvm::ArrayRef<Described> arguments);
 
@@ -33,6 +35,7 @@ private:
   std::vector<Term> implicitArguments();
   void addSymbol(const llvm::GlobalValue& global);
   void addSymbols(const MachineCode& code);
+  void addCodeAddress(const MachineCode& code);
   void layOutLds(const MachineCode& code);
 
   Graph& graph_;

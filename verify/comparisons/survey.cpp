@@ -57,7 +57,10 @@ private:
     survey_.traps |=
         call.getFunction() == root_ && (id == llvm::Intrinsic::trap || id == llvm::Intrinsic::ubsantrap);
     survey_.kills |= id == llvm::Intrinsic::amdgcn_kill || id == llvm::Intrinsic::amdgcn_wqm_demote;
-    if (id == llvm::Intrinsic::amdgcn_init_exec || id == llvm::Intrinsic::amdgcn_init_exec_from_input)
+    survey_.readsProgramCounter |= id == llvm::Intrinsic::amdgcn_s_getpc;
+    survey_.hasRelocatedConstants |= id == llvm::Intrinsic::amdgcn_reloc_constant;
+    if (id == llvm::Intrinsic::amdgcn_init_exec || id == llvm::Intrinsic::amdgcn_init_exec_from_input ||
+        id == llvm::Intrinsic::amdgcn_init_whole_wave)
       survey_.setsExec.push_back(&call);
     const auto* constrained = llvm::dyn_cast<llvm::ConstrainedFPIntrinsic>(&call);
     survey_.inheritsRounding |=

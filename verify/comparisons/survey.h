@@ -23,7 +23,9 @@ struct Survey {
   bool changesMode = false;
   bool traps = false;                          ///< In the function itself.
   bool kills = false;                          ///< It kills or demotes lanes.
-  std::vector<const llvm::CallBase*> setsExec; ///< Its calls of the two forms of llvm.amdgcn.init.exec.
+  std::vector<const llvm::CallBase*> setsExec; ///< Its calls of llvm.amdgcn.init.exec and its kin.
+  bool readsProgramCounter = false;
+  bool hasRelocatedConstants = false;
   /// It is strictfp, and reads or sets MODE or rounds by it. So its caller may have set any rounding.
   bool inheritsRounding = false;
   /// How many registers its calls of llvm.amdgcn.writelane may change in inactive lanes, and in which.

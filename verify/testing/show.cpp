@@ -133,7 +133,7 @@ std::string faultReason(const Step& step) {
 
 std::string memoryName(uint64_t address) {
   if (isPrivate(address) && (address & unitOutputMask) == unitOutputStart)
-    return "export, image or format write";
+    return "export, message, image or format write";
   if (isPrivate(address) && (address & call_record::mask) == call_record::start)
     return call_record::nameOf(address);
   const bool inAperture = isShared(address) || isPrivate(address);

@@ -211,7 +211,11 @@ void Tester::runBatch(const Deadline& deadline) {
   });
   const bool fullWaves =
       batches_ % (plan_.variesByLane ? 16 : 64) == 2 && (!queues || plan_.targetCombinesLanes);
-  sampler_.fewLanes = !fullWaves && (queues || !plan_.variesByLane);
+  // Under these, a wave with a few lanes is next to never defined.
+  const bool needsManyLanes = plan_.assumptions.contains("whole-waves") ||
+                              plan_.assumptions.contains("whole-quads") ||
+                              plan_.assumptions.contains("initial-exec");
+  sampler_.fewLanes = !fullWaves && !needsManyLanes && (queues || !plan_.variesByLane);
   batch_.fill(sampler_);
   applyStrategy(batch_);
   batch_.runBoth();
@@ -261,8 +265,13 @@ void Tester::runBatch(const Deadline& deadline) {
 }
 
 void Tester::test(uint64_t least, uint64_t most, uint64_t work, const Deadline& deadline) {
-  // Where almost no input is defined, more batches will not help.
-  const auto hopeless = [&] { return tried_ > 8 * std::min<uint64_t>(least, 1024) && inputs_ * 40 < tried_; };
+  // Where almost no input is defined, more batches help only if they are cheap.
+  constexpr uint64_t workForRare = 200'000'000;
+  const auto hopeless = [&] {
+    const uint64_t enough = std::min<uint64_t>(least, 1024);
+    return tried_ > 8 * enough && inputs_ * 40 < tried_ &&
+           (inputs_ >= enough || batch_.statistics.work * enough > workForRare * inputs_);
+  };
   constexpr uint64_t workForLeast = 2'000'000'000;
   const auto wanted = [&] {
     const uint64_t done = batch_.statistics.work;

@@ -2,6 +2,7 @@
 #include "semantics/ir/memory.h"
 #include "semantics/ir/operations/tile_loads.h"
 #include "semantics/state/buffer.h"
+#include "semantics/state/fixed_function.h"
 #include "support/errors.h"
 
 namespace wavecheck::ir {
@@ -9,6 +10,7 @@ namespace {
 
 constexpr unsigned structured = 1;
 constexpr unsigned ordered = 2;
+constexpr unsigned formatted = 2;
 constexpr unsigned atomicShift = 2;
 
 constexpr std::array<std::pair<const char*, const char*>, 17> atomics{{{"swap", "xchg"},
@@ -67,6 +69,17 @@ Elements bufferLoad(const Operation& op) {
   BufferAccess access = accessOf(op, 0, op.resultWidth());
   access.isVolatile |= (op.variant & ordered) != 0;
   return loadResult(op, access);
+}
+
+/// A load that also says whether it failed.
+Elements loadWithStatus(const Operation& op) {
+  Operation data = op;
+  data.results.pop_back();
+  const std::string form = (op.variant & structured) != 0 ? "struct" : "raw";
+  Elements results = perform(
+      "llvm.amdgcn." + form + ".buffer.load" + ((op.variant & formatted) != 0 ? ".format" : ""), data);
+  results.push_back(op.context.defined(statusOf(op.context.effects, accessOf(op, 0, 32))));
+  return results;
 }
 
 Elements scalarBufferLoad(const Operation& op) {
@@ -132,6 +145,8 @@ void addBufferOperations(OperationTable& table) {
     const std::string prefix = "llvm.amdgcn." + std::string(form);
     const unsigned variant = form.starts_with("struct") ? structured : 0;
     table.whole(prefix + ".buffer.load", bufferLoad, variant);
+    table.whole(prefix + ".buffer.load(tfe)", loadWithStatus, variant);
+    table.whole(prefix + ".buffer.load.format(tfe)", loadWithStatus, variant | formatted);
     table.whole(prefix + ".atomic.buffer.load", bufferLoad, variant | ordered);
     table.whole(prefix + ".buffer.load.lds", bufferLoadToLds, variant);
     table.whole(prefix + ".buffer.store", bufferStore, variant);

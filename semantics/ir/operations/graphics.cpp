@@ -1,5 +1,5 @@
 #include "codegen/target/release.h"
-#include "semantics/ir/host.h"
+#include "semantics/ir/operation.h"
 #include "semantics/state/fixed_function.h"
 #include "semantics/state/typed_buffer.h"
 #include "support/errors.h"
@@ -15,29 +15,21 @@ UnitRequest requestOf(const Operation& op, std::string_view name) {
   return {op.context.effects, op.context.guard, name};
 }
 
-/// Target, enabled channels, the values, done and valid mask. The variant is 1 for two packed values.
+/// Target, enabled channels, the values, done and valid mask. The variant is 1 for two packed values, and 2
+/// if a row stands in place of the valid mask.
 Elements exportValues(const Operation& op) {
   const size_t values = op.variant == 1 ? 2 : 4;
-  const UnitRequest request = requestOf(op, "export").with(op.immediate(0) & 63).madeOnce(Rigour::Counted);
+  UnitRequest request = requestOf(op, "export").with(op.immediate(0) & 63).madeOnce(Rigour::Counted);
+  if (op.variant == 2)
+    request.with(readFirstLane(op.context.require(op.scalar(3 + values)), ballot(op.context.guard)));
   for (const unsigned channel : channelsOf(op.immediate(1) & 15, false)) {
     const Element value = op.packed(2 + channel * values / 4);
     request.write(channel, value.bits, value.poison);
   }
-  const bool validMask = op.immediate(3 + values) != 0 && op.context.target.generation < Generation::Gfx11;
-  request.write(statusChannel, op.context.graph.constant(32, (op.immediate(2 + values) & 1) |
-                                                                 unsigned(validMask) << 1 | op.variant << 2));
-  return {};
-}
-
-/// Only the messages of the geometry pipeline, which change nothing in the wave.
-Elements sendMessage(const Operation& op) {
-  const uint64_t message = op.immediate(0), kind = message & 15;
-  const bool isOld = op.context.target.generation < Generation::Gfx11;
-  if (message > 0x3ff || (message != 9 && !(isOld && (kind == 2 || kind == 3))))
-    throw Unsupported("llvm.amdgcn.s.sendmsg other than for geometry");
-  op.context.effects.assume("messages-by-lane");
-  const Element payload = asUniform(op.context, op.scalar(1));
-  requestOf(op, "message").with(message).madeOnce(Rigour::Volatile).write(0, payload.bits, payload.poison);
+  const bool validMask = op.context.target.generation < Generation::Gfx11 && op.immediate(3 + values) != 0;
+  request.write(statusChannel,
+                op.context.graph.constant(32, (op.immediate(2 + values) & 1) | unsigned(validMask) << 1 |
+                                                  (op.variant & 1) << 2));
   return {};
 }
 
@@ -59,12 +51,24 @@ Elements readChannels(const Operation& op, const UnitRequest& request, llvm::Arr
   return results;
 }
 
-void writeChannels(const UnitRequest& request, llvm::ArrayRef<unsigned> channels, const Operand& data) {
-  channelWidth(data.type);
+/// The data is the first operand.
+template <class Request>
+void writeChannels(const Operation& op, const Request& request, llvm::ArrayRef<unsigned> channels) {
+  Context& context = op.context;
+  const Operand& data = op.operands[0];
+  const Element zero = context.defined(context.graph.constant(channelWidth(data.type), 0));
   if (channels.size() > data.elements.size())
     throw Unsupported("image store of more channels than it has data for");
-  for (size_t index = 0; index < channels.size(); ++index)
-    request.write(channels[index], data.elements[index].bits, data.elements[index].poison);
+  for (const auto [channel, index] :
+       llvm::enumerate(valuesStored(context.effects, channels, context.target.generation))) {
+    const Element& value = index ? data.elements[*index] : zero;
+    request.write(channel, value.bits, value.poison);
+  }
+}
+
+/// The first channels, as many as the data has.
+std::vector<unsigned> channelsOfData(const Operation& op) {
+  return channelsOf((1U << std::min<size_t>(op.operands[0].elements.size(), 4)) - 1, false);
 }
 
 /// The policy is the last operand. Loads and stores through these units are not counted.
@@ -87,8 +91,7 @@ Elements loadFormat(const Operation& op) {
 }
 
 Elements storeFormat(const Operation& op) {
-  const unsigned count = std::min<size_t>(op.operands[0].elements.size(), 4);
-  writeChannels(formatRequest(op, 1), channelsOf((1U << count) - 1, false), op.operands[0]);
+  writeChannels(op, formatRequest(op, 1), channelsOfData(op));
   return {};
 }
 
@@ -109,8 +112,7 @@ TypedAccess typedAccess(const Operation& op, size_t first, size_t channels) {
            .offset = operand(1 + op.variant),
            .scalarOffset = operand(2 + op.variant),
            .guard = op.context.guard},
-          unsigned(format),
-          unsigned(channels)};
+          unsigned(format)};
 }
 
 Elements loadTyped(const Operation& op) {
@@ -122,11 +124,7 @@ Elements loadTyped(const Operation& op) {
 }
 
 Elements storeTyped(const Operation& op) {
-  const Operand& data = op.operands[0];
-  channelWidth(data.type);
-  const TypedAccess access = typedAccess(op, 1, data.elements.size());
-  for (const auto [channel, element] : llvm::enumerate(data.elements))
-    access.write(channel, element.bits, element.poison);
+  writeChannels(op, typedAccess(op, 1, op.operands[0].elements.size()), channelsOfData(op));
   return {};
 }
 
@@ -189,6 +187,8 @@ UnitRequest imageRequest(const Operation& op, size_t first, std::optional<unsign
   const bool g16 = address.size() > tail && address.drop_back(tail).back().width() == 16;
   const std::vector<uint32_t> masks = addressMasks(name, kind, a16, g16);
   Term words = packAddress(address, masks);
+  if (!a16 && !g16)
+    words = withOneNaN(name, words);
   if (sample)
     words = laterSample(words, kind, a16, *sample);
 
@@ -215,12 +215,15 @@ Elements readImage(const Operation& op) {
 
 /// The variant is that of a plain load.
 Elements readSamples(const Operation& op) {
-  if (failureControl(op) != 0 || op.results.size() > samplesPerLoad)
-    throw Unsupported("load of samples with a status");
+  const bool hasStatus = failureControl(op) != 0;
+  if (op.results.size() - hasStatus > samplesPerLoad)
+    throw Unsupported("load of over four samples");
   const unsigned channel = onlyChannelOf(op.immediate(0), op.context.effects);
   Elements results;
-  for (auto [sample, type] : llvm::enumerate(op.results))
+  for (auto [sample, type] : llvm::enumerate(llvm::drop_end(op.results, hasStatus)))
     results.push_back(op.context.defined(imageRequest(op, 1, sample).read(channel, channelWidth(type))));
+  if (hasStatus)
+    results.push_back(op.context.defined(imageRequest(op, 1, 0).read(statusChannel + 1, 32)));
   return results;
 }
 
@@ -231,7 +234,7 @@ Elements touchImage(const Operation& op) {
 }
 
 Elements writeImage(const Operation& op) {
-  writeChannels(imageRequest(op, 2), channelsOf(op.immediate(1), false), op.operands[0]);
+  writeChannels(op, imageRequest(op, 2), channelsOf(op.immediate(1), false));
   return {};
 }
 
@@ -240,9 +243,7 @@ Elements updateImage(const Operation& op) {
   UnitRequest request = imageRequest(op, values);
   for (size_t index = 0; index < values; ++index)
     request.with(op.context.require(op.packed(index)));
-  request.madeOnce(Rigour::Volatile).write(0, op.context.graph.constant(32, 0));
-  Term low = request.read(0, 32);
-  return op.unpacked(op.context.defined(op.resultWidth() == 32 ? low : concat(request.read(1, 32), low)));
+  return op.unpacked(op.context.defined(request.exchange(op.resultWidth() / 32)));
 }
 
 void addImages(OperationTable& table) {
@@ -260,6 +261,10 @@ void addImages(OperationTable& table) {
       if (name.starts_with("sample") && !kind.name.ends_with("msaa"))
         table.whole("llvm.amdgcn.image." + name + "." + std::string(kind.name) + ".nortn", touchImage,
                     variant);
+      if (name == "atomic.fmin" || name == "atomic.fmax")
+        table.whole("llvm.amdgcn.image.atomic." + name.substr(name.size() - 3) + ".flt." +
+                        std::string(kind.name),
+                    meaning, variant);
       table.whole(("llvm.amdgcn.image." + name).append(".").append(kind.name), meaning, variant++);
     }
   }
@@ -271,7 +276,7 @@ void addGraphicsOperations(OperationTable& table) {
   table.family("Exports, images and formats (operands only)");
   table.whole("llvm.amdgcn.exp", exportValues);
   table.whole("llvm.amdgcn.exp.compr", exportValues, 1);
-  table.whole("llvm.amdgcn.s.sendmsg", sendMessage);
+  table.whole("llvm.amdgcn.exp.row", exportValues, 2);
   for (const std::string_view form : {"raw", "raw.ptr", "struct", "struct.ptr"}) {
     const std::string prefix = "llvm.amdgcn." + std::string(form);
     table.whole(prefix + ".buffer.load.format", loadFormat, form.starts_with("struct"));

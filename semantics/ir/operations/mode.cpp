@@ -2,7 +2,7 @@
 #include "semantics/state/float_unit.h"
 #include "support/errors.h"
 
-// Intrinsics that read and write the MODE register.
+// Intrinsics that read and write the MODE register, or that round as it says.
 
 namespace wavecheck::ir {
 namespace {
@@ -76,12 +76,44 @@ Elements setRounding(const Operation& op) {
   return setMode(op.context, insert(modeOf(op.context), 0, op.context.freeze({bits, ~valid})));
 }
 
+/// The settings for a constrained intrinsic with `round.dynamic`, which means what its instruction does.
+FloatUnit dynamicUnit(const Site& s) {
+  const Context& context = s.context;
+  const Format format = s.format();
+  if (!context.rules.floatObstacle.empty() || format == Format::BFloat ||
+      (format == Format::Half && context.target.generation < gfx8))
+    throw Unsupported("constrained intrinsic in another rounding mode");
+  return {modeOf(context), context.target.generation};
+}
+
+template <Float (*Formula)(const FloatUnit&, Float, Float)>
+Term roundDynamically(Site& s) {
+  return withAnyNaN(Formula(dynamicUnit(s), s.raw(0), s.raw(1)), {s.raw(0), s.raw(1)}).bits;
+}
+
+Term fuseDynamically(Site& s) {
+  const std::array operands{s.raw(0), s.raw(1), s.raw(2)};
+  return withAnyNaN(fusedMultiplyAdd(dynamicUnit(s), operands[0], operands[1], operands[2]), operands).bits;
+}
+
+Term scaleDynamically(Site& s) {
+  const FloatUnit unit = dynamicUnit(s);
+  const Float result =
+      rounded(unit, s.format(), [&](FloatMode mode) { return fscale(input(unit, s.raw(0)), s[1], mode); });
+  return withAnyNaN(result, s.raw(0)).bits;
+}
+
 } // namespace
 
 void addModeOperations(OperationTable& table) {
   table.family("The MODE register");
   table.whole("llvm.amdgcn.s.getreg", getField);
   table.whole("llvm.amdgcn.s.setreg", setField);
+  table.each("llvm.experimental.constrained.fadd", roundDynamically<floatSum>);
+  table.each("llvm.experimental.constrained.fsub", roundDynamically<floatDifference>);
+  table.each("llvm.experimental.constrained.fmul", roundDynamically<floatProduct>);
+  table.each("llvm.experimental.constrained.fma", fuseDynamically);
+  table.each("llvm.experimental.constrained.ldexp", scaleDynamically);
   table.each("llvm.get.rounding", getRounding);
   table.whole("llvm.set.rounding", setRounding);
   table.each("llvm.get.fpmode",

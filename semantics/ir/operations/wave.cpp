@@ -1,6 +1,7 @@
 #include "semantics/ir/operation.h"
 #include "semantics/state/integer_formulas.h"
 #include "semantics/state/lanes.h"
+#include "semantics/state/wave_inputs.h"
 #include "support/errors.h"
 
 // Intrinsics that read the launch or other lanes.
@@ -172,6 +173,34 @@ Elements readCompilersRegister(const Operation& op) {
   return op.unpacked(op.context.defined(op.context.graph.arbitrary(op.resultWidth())));
 }
 
+Elements saveStack(const Operation& op) {
+  op.context.effects.assume("saved-stack");
+  return readCompilersRegister(op);
+}
+
+/// Only a function that is called has one. The compiler may always say that it does not know it.
+Term returnAddress(Site& s) {
+  Graph& graph = s.context.graph;
+  const bool isKnown = s.context.launch.inheritsScratch && s.operation.immediate(0) == 0;
+  return isKnown ? ite(graph.option(1), 0, returnAddressOf(graph)) : graph.constant(s.type.width, 0);
+}
+
+/// It may be moved, so only its high word means anything.
+Elements programCounter(const Operation& op) {
+  const auto page = op.context.launch.symbols.find(codeAddressSymbol);
+  if (page == op.context.launch.symbols.end())
+    throw Unsupported("intrinsic llvm.amdgcn.s.getpc");
+  return {op.context.defined(sext(concat(page->second, op.context.graph.arbitrary(32)), 64))};
+}
+
+/// RDNA 4 3.5.3.4.
+Elements waveInGroup(const Operation& op) {
+  const Context& context = op.context;
+  return fromLaunch(op, context.target.has("architected-sgprs")
+                            ? extract(context.graph.input("ttmp8", 32, Scope::Wave), 25, 5)
+                            : Term());
+}
+
 void addRegisters(OperationTable& table) {
   const auto named = [](const char* name) { return "llvm.read_register(" + std::string(name) + ")"; };
   table.whole(named("exec"), readExec);
@@ -244,7 +273,8 @@ Elements staticLdsSize(const Operation& op) {
   if (const auto symbol = symbols.find("llvm.amdgcn.groupstaticsize");
       symbol != symbols.end() && op.context.target.os != OperatingSystem::Hsa)
     return {op.context.defined(trunc(symbol->second, 32))};
-  if (op.context.target.os != OperatingSystem::Hsa || !op.context.launch.kernargPointer)
+  const bool isExact = op.context.target.os == OperatingSystem::Hsa || op.context.launch.staticLdsBytes == 0;
+  if (!isExact || !op.context.launch.kernargPointer)
     throw Unsupported("llvm.amdgcn.groupstaticsize that neither a descriptor nor the linker gives");
   return {op.context.defined(op.context.graph.constant(32, op.context.launch.staticLdsBytes))};
 }
@@ -288,9 +318,13 @@ void addWaveOperations(OperationTable& table) {
   table.family("The launch and other lanes");
   addLaunchValues(table);
   addRegisters(table);
-  table.whole("llvm.stacksave", readCompilersRegister);
+  table.each("llvm.returnaddress", returnAddress);
+  table.whole("llvm.amdgcn.s.getpc", programCounter);
+  table.whole("llvm.amdgcn.wave.id", waveInGroup);
+  table.whole("llvm.stacksave", saveStack);
   table.whole("llvm.stackrestore", [](const Operation&) { return Elements(); });
-  for (const char* name : {"kill", "wqm.demote", "ps.live", "live.mask", "init.exec", "init.exec.from.input"})
+  for (const char* name : {"kill", "wqm.demote", "ps.live", "live.mask", "init.exec", "init.exec.from.input",
+                           "init.whole.wave", "cs.chain", "endpgm"})
     table.whole(std::string("llvm.amdgcn.") + name, controlLanes);
   table.each("llvm.amdgcn.ballot", [](Site& s) { return laneMask(s, s.element(0)); });
   table.each("llvm.amdgcn.icmp", compareAcrossWave, 0);
@@ -320,10 +354,15 @@ void addWaveOperations(OperationTable& table) {
   table.whole("llvm.amdgcn.permlane32.swap", swapRuns, 32);
   table.each("llvm.amdgcn.ds.swizzle", swizzleLanes);
   table.each("llvm.amdgcn.ds.bpermute", permuteLanes<pullFromLane>);
+  table.each("llvm.amdgcn.ds.bpermute.fi.b32", [](Site& s) {
+    s.poison = s.element(0).poison;
+    return result(s, moved(inEveryLane(s, 1), [&](Term value) { return readLane(value, lshr(s[0], 2)); }));
+  });
   table.each("llvm.amdgcn.ds.permute", permuteLanes<pushToLane>);
   for (unsigned index = 0; index < waveReductions.size(); ++index)
     table.each(std::string("llvm.amdgcn.wave.reduce.") + waveReductions.at(index).first, reduceWave, index);
   table.each("llvm.amdgcn.set.inactive", setInactive);
+  table.each("llvm.amdgcn.set.inactive.chain.arg", setInactive);
   for (const char* name : {"wwm", "strict.wwm", "wqm", "softwqm", "strict.wqm"})
     table.each(std::string("llvm.amdgcn.") + name, [](Site& s) { return s[0]; });
 }

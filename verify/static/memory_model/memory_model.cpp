@@ -1,6 +1,7 @@
 #include "verify/static/memory_model/memory_model.h"
 
 #include "verify/static/memory_model/pairing.h"
+#include "verify/static/memory_model/policies.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
@@ -40,6 +41,7 @@ void checkMemoryModel(const StaticSubject& subject, StaticReport& report) {
       checkOne(source, *code, subject.target, caches, report);
     else if (asksForOrder(source))
       report.assume("orders-hold");
+    checkCachePolicies(source, code, subject.target, report);
     for (size_t fault = earlier; fault < report.faults.size() && next != 0; ++fault)
       report.faults[fault].callee = code->name;
     for (const llvm::Instruction& instruction : llvm::instructions(source))

@@ -1,5 +1,7 @@
 #include "verify/static/waits/waits.h"
 
+#include "codegen/abi/chain.h"
+
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/InstIterator.h>
@@ -57,7 +59,8 @@ WaitContext waitContextOf(const llvm::Function& source) {
 
   llvm::CallingConv::ID convention = source.getCallingConv();
   WaitContext context;
-  context.isCalled = llvm::isCallableCC(convention);
+  // A shader that another jumps to finds its counters as a callee does.
+  context.isCalled = llvm::isCallableCC(convention) || isChained(source);
   context.ldsIsOneObject = ldsIsOneObject(source);
   if (!endsAnyhow)
     context.returnsAtEnd = !*context.isCalled && !source.getReturnType()->isVoidTy();

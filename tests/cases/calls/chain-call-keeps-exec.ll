@@ -1,0 +1,10 @@
+; prove-with: llc-22 -mtriple=amdgcn-amd-amdpal -mcpu=gfx1100
+; refute-edit-with: llc-22 -mtriple=amdgcn-amd-amdpal -mcpu=gfx1100
+; edit: s_mov_b32 exec_lo, s\d+ => s_nop 0
+; fault: the callee starts with the lanes of its caller
+
+define amdgpu_cs_chain void @f(ptr inreg %callee, i32 inreg %mask, i32 inreg %s, i32 %a, i32 %b) {
+  %sum = add i32 %a, %b
+  call void (ptr, i32, i32, i32, i32, ...) @llvm.amdgcn.cs.chain(ptr %callee, i32 %mask, i32 inreg %s, i32 %sum, i32 0)
+  unreachable
+}
