@@ -13,6 +13,11 @@ namespace {
 constexpr size_t mostMonomials = 300;
 constexpr size_t mostTerms = 1500;
 
+/// The test that a word is 0 or all ones, which is what a borrow from zero or a carry into it comes to.
+bool testsForEnd(Term term) {
+  return term.is(Op::Eq) && term[0].width() == 32 && (term[1].isZero() || term[1].isOnes());
+}
+
 bool isPolynomial(Term term) {
   switch (term.op()) {
   case Op::Const:
@@ -26,6 +31,7 @@ bool isPolynomial(Term term) {
   case Op::SExt:
   case Op::Ite:
   case Op::Ult: return true;
+  case Op::Eq: return testsForEnd(term);
   case Op::UDiv: return term[1].isConstant() && !term[1].isZero();
   case Op::And:
   case Op::Or:
@@ -110,6 +116,17 @@ private:
     return without.is(Op::Ult) && withBorrow == ule(without[0], without[1]);
   }
 
+  /// Whether a step of 0 or 1 takes the word that `test` is about past the end that it tests for.
+  Polynomial passesEnd(Term test, const Polynomial& step) {
+    const Polynomial word = values_[test[0].id()];
+    const Integer modulus = powerOfTwo(test[0].width());
+    // Zero's own borrow has the form that a wide negation gives.
+    if (test[1].isZero())
+      return step == number(1) ? step + ring_.quotient(number(0) - word, modulus)
+                               : number(0) - ring_.quotient(word - step, modulus);
+    return ring_.quotient(word + step, modulus);
+  }
+
   Polynomial translate(Term term) {
     if (term.isConstant())
       return constantPolynomial(integerOf(term.value()));
@@ -136,7 +153,12 @@ private:
         return number(0) -
                ring_.quotient(of(term[2][0]) - of(term[2][1]) - a, powerOfTwo(term[2][0].width()));
       return of(term[2]) + times(a, b - of(term[2]));
-    case Op::And: return times(a, b);
+    case Op::Eq: return passesEnd(term, number(1));
+    case Op::And:
+      for (const unsigned i : {0, 1})
+        if (testsForEnd(term[i]) && values_.contains(term[i][0].id()))
+          return passesEnd(term[i], of(term[1 - i]));
+      return times(a, b);
     case Op::Or: return a + b - times(a, b);
     default: return exclusiveOr(term);
     }

@@ -82,9 +82,9 @@ std::optional<CachedProof> ProofCache::find() const {
     return {};
   const auto file = llvm::MemoryBuffer::getFile(path_);
   const llvm::StringRef text = file ? (*file)->getBuffer() : "";
-  if (text.size() != 2 || text[0] < '0' || text[0] > '3')
+  if (text.size() != 2 || text[0] < '0' || text[0] > '3' || !llvm::isHexDigit(text[1]))
     return {};
-  return CachedProof{Method(text[0] - '0'), text[1] != '0'};
+  return CachedProof{Method(text[0] - '0'), llvm::hexDigitValue(text[1])};
 }
 
 void ProofCache::store(const CachedProof& proof) const {
@@ -92,7 +92,7 @@ void ProofCache::store(const CachedProof& proof) const {
     return;
   try {
     makeFolder(llvm::sys::path::parent_path(path_).str());
-    writeFile(path_, std::to_string(unsigned(proof.method)) + (proof.usedApproximationBounds ? "1" : "0"));
+    writeFile(path_, std::to_string(unsigned(proof.method)) + llvm::hexdigit(proof.reliance));
   } catch (const InputError&) {
     return; // The next run proves it again.
   }

@@ -8,7 +8,7 @@ namespace wavecheck {
 
 struct CachedProof {
   Method method = Method::Normalise;
-  bool usedApproximationBounds = false;
+  unsigned reliance = 0; ///< As Prover::reliance.
 };
 
 /// One obligation's entry in a folder of proofs. The key is this build of wavecheck and the normalised

@@ -4,6 +4,7 @@
 #include "semantics/prover/audit.h"
 #include "semantics/prover/diagram.h"
 #include "semantics/prover/enumerate.h"
+#include "semantics/prover/lemmas/lemmas.h"
 #include "semantics/prover/simulate.h"
 #include "semantics/prover/soft_float.h"
 #include "semantics/term/operators.h"
@@ -106,7 +107,9 @@ void save(const std::string& folder, const std::string& query) {
 
 Prover::Prover(unsigned waveSize, bool maySolve, std::string smtFolder)
     : graph_(waveSize, Rewriting::Full), general_(waveSize, Rewriting::Full), maySolve_(maySolve),
-      smtFolder_(std::move(smtFolder)) {}
+      smtFolder_(std::move(smtFolder)), lemmas_(std::make_unique<Lemmas>()) {}
+
+Prover::~Prover() = default;
 
 Answer Prover::ask(Term failure, bool abstractCostly, const Deadline& deadline) {
   if (!maySolve_) {
@@ -131,7 +134,7 @@ Answer Prover::enumerate(const Goal& goal, double seconds, const Deadline& deadl
     Answer answer = enumeration->run(deadline);
     if (answer.status == impossible) {
       method_ = std::max(method_, Method::Enumerate);
-      usedApproximationBounds_ |= enumeration->boundsApproximations();
+      reliance_ |= enumeration->boundsApproximations() ? OnBounds : 0;
     }
     if (answer.status == impossible || (answer.status == possible && holdsOn(failure, answer.model)))
       return answer;
@@ -210,6 +213,35 @@ bool Prover::areEqual(Term a, Term b, bool bySolver, const Deadline& deadline) {
 void Prover::audit(const Goal& goal, std::string_view what) const {
   if (audits_)
     auditImpossible(goal.failure(), goal.premise.like(1), what);
+}
+
+/// The same question where the facts hold, with expansions replaced by what they compute, if it has any.
+std::optional<Prover::Goal> Prover::withLemmas(const Goal& goal, llvm::ArrayRef<Term> facts,
+                                               const Deadline& deadline) {
+  if (!lemmas_->mayApplyTo(goal.failure()))
+    return {};
+  Question question(goal.premise, goal.a, goal.b, facts);
+  const unsigned reliance = lemmas_->apply(question, deadline);
+  if (reliance == 0)
+    return {};
+  reliance_ |= reliance;
+  method_ = std::max(method_, Method::Enumerate);
+  const Goal rewritten{question.premise(), question.a(), question.b()};
+  Term given = graph_.boolean(true);
+  for (const Term fact : audits_ ? facts : llvm::ArrayRef<Term>())
+    given = given & fact;
+  if (audits_)
+    audit({given, goal.failure(), rewritten.failure()}, "a lemma about division");
+  return rewritten;
+}
+
+bool Prover::areEqualByLemmas(Term premise, Term a, Term b, llvm::ArrayRef<Term> facts,
+                              const Deadline& deadline) {
+  const std::optional<Goal> goal = withLemmas({premise, a, b}, facts, deadline);
+  if (!goal || areEqual(goal->a, goal->b, false, deadline))
+    return goal.has_value();
+  const Goal merged = mergeEqualParts({premise.like(1), goal->a, goal->b}, false, deadline);
+  return areEqual(merged.a, merged.b, deadline);
 }
 
 /// From the inputs upward, replaces each term by an older one that agrees with it in tests and in a proof.
@@ -378,7 +410,8 @@ Answer Prover::findDifference(Term premise, Term a, Term b, llvm::ArrayRef<Term>
                : findDifference(premise, a[0], extract(b, seam, a[0].width()), facts, deadline);
   }
   // Most facts are beside the point, so one is added only when a counterexample breaks it.
-  for (Goal goal{premise, a, b}; !goal.failure().isZero();) {
+  for (Goal goal = withLemmas({premise, a, b}, facts, deadline).value_or(Goal{premise, a, b});
+       !goal.failure().isZero();) {
     if (deadline.passed())
       return {};
     Answer answer = decide(goal, deadline);

@@ -9,6 +9,8 @@
 
 namespace wavecheck {
 
+class Lemmas;
+
 /// From cheapest to dearest.
 enum class Method : uint8_t { Normalise, Diagram, Enumerate, Solve };
 
@@ -19,6 +21,7 @@ class Prover {
 public:
   /// Each solver query is written to `smtFolder`, if that is not empty.
   Prover(unsigned waveSize, bool maySolve, std::string smtFolder = {});
+  ~Prover();
 
   Graph& graph() { return graph_; }
   /// From now on, whatever it finds impossible is also tried on random waves. See audit.h.
@@ -33,12 +36,16 @@ public:
   Answer findDifference(Term premise, Term a, Term b, llvm::ArrayRef<Term> facts, const Deadline& deadline);
   /// Tries briefly to show that two terms are always equal.
   bool areEqual(Term a, Term b, const Deadline& deadline) { return areEqual(a, b, true, deadline); }
+  /// The same for terms with an expansion of a division in them, which is right only where `premise` and
+  /// `facts` keep its divisor from being zero. The answer then holds only there.
+  bool areEqualByLemmas(Term premise, Term a, Term b, llvm::ArrayRef<Term> facts, const Deadline& deadline);
 
   /// The dearest method that a success has needed.
   Method method() const { return method_; }
   /// Whether it has given up on something that a solver might decide.
   bool wantsSolver() const { return wantsSolver_; }
-  bool usedApproximationBounds() const { return usedApproximationBounds_; }
+  /// What its successes take to be true of approximate instructions: a set of Reliance (see lemmas/lemma.h).
+  unsigned reliance() const { return reliance_; }
 
 private:
   struct Goal {
@@ -48,6 +55,7 @@ private:
 
   bool areEqual(Term a, Term b, bool bySolver, const Deadline& deadline);
   void audit(const Goal& goal, std::string_view what) const;
+  std::optional<Goal> withLemmas(const Goal& goal, llvm::ArrayRef<Term> facts, const Deadline& deadline);
   Term shapeOf(const Goal& goal, bool cut);
   Answer decide(Goal goal, const Deadline& deadline);
   Answer withoutSolver(const Goal& goal, const Deadline& deadline);
@@ -73,7 +81,8 @@ private:
   bool wantsSolver_ = false;
   std::string smtFolder_;
   Method method_ = Method::Normalise;
-  bool usedApproximationBounds_ = false;
+  unsigned reliance_ = 0;
+  std::unique_ptr<Lemmas> lemmas_;
 };
 
 } // namespace wavecheck

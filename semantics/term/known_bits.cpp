@@ -69,6 +69,7 @@ Known derive(const Node& node) {
   case Op::Popcount:
   case Op::LeadingZeros:
   case Op::TrailingZeros: return atMost(node.width);
+  case Op::FromUnsigned: return {shiftUp(1, node.width - 1), 0};
   case Op::LaneId: return atMost(node.graph->waveSize() - 1);
   case Op::ReadLane: return a;
   default: return {};

@@ -42,6 +42,8 @@ Term uniformMask(Match m) {
   if (m.width != m.graph.waveSize())
     return {};
   return m.eitherWay([](Term all, Term mask) {
+    if (all.is(Op::Ite) && ((all[1].isZero() && all[2] == mask) || (all[1] == mask && all[2].isZero())))
+      return all;
     const bool inverted = all.is(Op::Not);
     const Term spread = inverted ? all[0] : all;
     if (!spread.is(Op::SExt) || spread[0].width() != 1 || spread.perLane() || mask.perLane() ||

@@ -1,6 +1,7 @@
 #include "verify/proving/refinement.h"
 
 #include "semantics/prover/audit.h"
+#include "semantics/prover/lemmas/lemmas.h"
 #include "semantics/prover/proof_cache.h"
 #include "semantics/prover/prover.h"
 #include "semantics/state/sampler.h"
@@ -44,16 +45,16 @@ public:
     // one of the claims.
     if (location.base.perLane() && !access.guard.perLane())
       return access.address;
-    Term& known = restated_[location.base.id()];
+    Term known = restated_.lookup(location.base.id());
     if (!known)
-      known = match(location.base);
+      known = match(location.base, access.guard);
     return known + location.offset;
   }
 
 private:
   static constexpr unsigned probes = 3;
 
-  Term match(Term base) {
+  Term match(Term base, Term guard) {
     const Term mine = translation_(base);
     for (const Term candidate : bases_) {
       if (candidate.width() != base.width())
@@ -61,12 +62,18 @@ private:
       const Term theirs = translation_(candidate);
       const auto gap = [&](ScalarEvaluator& probe) { return probe(mine) - probe(theirs); };
       const llvm::APInt offset = gap(probes_[0]);
-      if (std::ranges::all_of(probes_, [&](ScalarEvaluator& probe) { return gap(probe) == offset; }) &&
-          prover_.areEqual(theirs + prover_.graph().constant(offset), mine, deadline_))
+      if (!std::ranges::all_of(probes_, [&](ScalarEvaluator& probe) { return gap(probe) == offset; }))
+        continue;
+      const Term moved = theirs + prover_.graph().constant(offset);
+      // This holds only under the access's guard, so it is not kept for other accesses.
+      if (prover_.areEqualByLemmas(translation_(guard), moved, mine, translation_.facts(Claim::Lanes::Active),
+                                   deadline_))
         return candidate + base.graph().constant(offset);
+      if (prover_.areEqual(moved, mine, deadline_))
+        return restated_[base.id()] = candidate + base.graph().constant(offset);
     }
     bases_.push_back(base);
-    return base;
+    return restated_[base.id()] = base;
   }
 
   Translation& translation_;
@@ -415,7 +422,7 @@ private:
       if (answer.status == Satisfiability::Satisfiable)
         return refuted(inTestedSurroundings(claim, answer.model, translation), translation);
     }
-    const CachedProof proof{prover_.method(), prover_.usedApproximationBounds()};
+    const CachedProof proof{prover_.method(), prover_.reliance()};
     cache.store(proof);
     return proved(proof);
   }
@@ -427,8 +434,8 @@ private:
           return !access.surelyOwn && !access.inSegment && access.kind != SymbolicAccess::Kind::Readable;
         }))
       assumptions_.insert("no-races");
-    if (proof.usedApproximationBounds)
-      assumptions_.insert("approximation-bounds");
+    for (const std::string& id : assumptionsOf(proof.reliance | prover_.reliance()))
+      assumptions_.insert(id);
     return {{.verdict = Verdict::Proved,
              .method = methodNames[size_t(proof.method)],
              .assumes = {assumptions_.begin(), assumptions_.end()}}};
