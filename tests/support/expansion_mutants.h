@@ -43,7 +43,7 @@ struct ExpansionMutants {
 };
 
 /// For one in `stride` of the vector instructions that write a VGPR, gives the prover code without it, and
-/// code in which its result is wrong for one value of the first argument's first word. No test runs.
+/// code in which its result is wrong for one value of a word of input. No test runs.
 inline ExpansionMutants tryExpansionMutants(const Expansion& expansion, unsigned stride) {
   const Program program(
       {"expansion.ll", expansion.text()},
@@ -56,9 +56,9 @@ inline ExpansionMutants tryExpansionMutants(const Expansion& expansion, unsigned
                            Deadline(seconds))
                .result.verdict == Verdict::Proved;
   };
-  // v32 keeps the argument. The caller saves it, and also v33, s20 and s21.
+  // v32 keeps an input that has no say in which results are used. It is free, as v33, s20 and s21 are.
   std::string code = program.compile().output;
-  code.insert(code.find('\n', code.find("s_waitcnt")), "\n\tv_mov_b32 v32, v0");
+  code.insert(code.find('\n', code.find("s_waitcnt")), "\n\tv_mov_b32 v32, v9");
   const auto corrupting = [&](const std::string& target, const std::string& bits) {
     const std::string mask = expansion.cpu == "gfx900" ? "s[20:21]" : "s20";
     return "\n\tv_mov_b32 v33, 0x3fa53c17\n\tv_cmp_eq_u32_e64 " + mask + ", v32, v33\n\tv_xor_b32 v33, " +

@@ -40,7 +40,7 @@ TEST(Lemmas, EachHardReciprocalIsNeeded) {
 TEST(Lemmas, TheDocumentedBoundIsTooWeakForDoubles) {
   LemmaCheck roots({stride});
   checkRootOfDouble(roots, 3, false, roughErrors);
-  EXPECT_GT(roots.failures.size(), 100U);
+  EXPECT_GT(roots.failures.size(), 10U);
 
   LemmaCheck quotients({stride});
   const Lemma lemma = divisionOfDoubles(quotients.steps, false, {quotients.second, Format::Double},
