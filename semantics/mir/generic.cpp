@@ -348,9 +348,12 @@ private:
           instruction.getOperand(instruction.getNumExplicitDefs()).getIntrinsicID());
       if (name == "llvm.amdgcn.s.setreg")
         throw Unsupported("change of MODE in MIR");
-      if (name.ends_with("wwm") || name.ends_with("wqm"))
+      if (name.ends_with("wwm") || name.ends_with("wqm") || name.find(".interp.inreg.") != name.npos ||
+          name.ends_with(".rtz.f16"))
         throw Unsupported("whole-wave or whole-quad mode in MIR");
       dropUncheckedFlags(opcode, operation.flags);
+      if (instruction.getNumExplicitDefs() == 2 && name.find(".buffer.load") != name.npos)
+        return ir::perform(std::string(name) + "(tfe)", operation);
       const std::optional<Elements> mask = controlFlowIntrinsic(name, operation);
       return mask ? *mask : settled(name, OperationTable::instance()[name](operation), operation);
     }

@@ -141,6 +141,20 @@ Float byReciprocal(Context& context, Float a, Float b) {
   return ite(isInfinite(b) | isInfinite(result), either(result, a.like(NAN)), result);
 }
 
+/// `exact`, or under `afn` what the f32 instruction gives, which flushes in every mode.
+Float orByInstruction(const Site& s, Float exact, MathFunction function, Float a) {
+  const bool isOffered =
+      s.flags.approximate && a.format == Format::Single && !s.context.effects.estimatesRewrites();
+  return isOffered ? either(exact, flush(approximateMath(function, flush(a)))) : exact;
+}
+
+/// The product with a reciprocal, which `arcp` allows in so many words.
+Float timesReciprocal(const Site& s, Float a, Float b) {
+  const Float reciprocal =
+      rounded(s.context, a.format, [&](FloatMode mode) { return fdiv(b.like(1), b, mode); });
+  return product(s.context, a, orByInstruction(s, reciprocal, MathFunction::Rcp, b));
+}
+
 Term divide(Site& s) {
   const Float a = s.input(0);
   const Float b = withLooseZero(s.input(1), s.flags);
@@ -154,6 +168,8 @@ Term divide(Site& s) {
   const bool rewritable = s.flags.reassociate || s.flags.reciprocal || s.flags.approximate;
   if (rewritable && s.context.effects.estimatesRewrites())
     result = either(result, byReciprocal(s.context, a, b));
+  else if (s.flags.reciprocal || s.flags.approximate)
+    result = either(result, timesReciprocal(s, a, b));
   return finish(s, result, {s.raw(0), s.raw(1)}, rewritable);
 }
 
@@ -175,8 +191,8 @@ Term squareRoot(Site& s) {
   const Float a = s.input(0);
   if (s.flags.contract)
     s.origin = s.context.remember({Origin::Kind::Root, a});
-  return finish(s, fsqrt(orFlushedByRewrite(s.context, a, s.flags.approximate)), s.raw(0),
-                s.flags.approximate);
+  const Float exact = fsqrt(orFlushedByRewrite(s.context, a, s.flags.approximate));
+  return finish(s, orByInstruction(s, exact, MathFunction::Sqrt, a), s.raw(0), s.flags.approximate);
 }
 
 Term negate(Site& s) {

@@ -1,4 +1,5 @@
 ; right-with: llc-22 -mtriple=amdgcn -mcpu=gfx900
+; wrong-with: llc-22 -mtriple=amdgcn -mcpu=gfx900 -global-isel
 ; refute-edit-with: llc-22 -mtriple=amdgcn -mcpu=gfx900
 ; edit:  gds => 
 ; fault: the atomic goes to LDS

@@ -1,4 +1,5 @@
 ; right-with: llc-22 -mtriple=amdgcn -mcpu=gfx1100
+; wrong-with: llc-22 -mtriple=amdgcn -mcpu=gfx1100 -global-isel
 ; refute-edit-with: llc-22 -mtriple=amdgcn -mcpu=gfx1100
 ; edit: \[(v\d+), (v\d+), => [\2, \1,
 ; fault: the node and the extent change places
