@@ -147,10 +147,10 @@ public:
 
   /// Each smaller fault is written to `progress`.
   Recorded reduceAndFile(const Descriptor& progress) {
+    const KeptChild child;
     const Fault fault = faultOf(input_, compiler_, options_);
     if (!isFault(fault.result.verdict))
       return {};
-    const KeptChild child;
     if (isCounted(fault, /*isReduced=*/false))
       return count(fault);
     const ReductionHooks hooks{.improved =

@@ -57,21 +57,30 @@ Fault onFirstProcessor(const Fault& fault, const Compiler& compiler) {
   return fault;
 }
 
+Blame quickBlame(const Fault& fault, const Compiler& compiler) {
+  Blame blame;
+  (fault.result.verdict == Verdict::Crash ? blamePass : blameOutsideSelection)(fault, compiler, blame);
+  return blame;
+}
+
 /// The pass as a cause counts it.
 std::string stageOf(const Blame& blame) {
   return isInstructionSelection(blame.pass) ? "" : passFlag(blame.pass);
 }
 
-/// The normal form, unless the edits led to a fault of another pass.
+/// Whether it matches a known cause that leaves most of a function open, and so is easy to slide into.
+bool hasBroadCause(const Fault& fault, const Compiler& compiler) {
+  const Traits traits = traitsOf(fault, compiler);
+  return recognise(traits, compiler.release()) && !recognise(traits, compiler.release(), /*isReduced=*/false);
+}
+
+/// The normal form, unless the edits led to another fault.
 Fault normalised(const Fault& reduced, const Blame& blame, const Compiler& compiler) {
   Fault normal = normalForm(onFirstProcessor(reduced, compiler), compiler, secondsToNormalise);
   if (normal.input.ir != reduced.input.ir) {
-    Blame again;
-    if (normal.result.verdict == Verdict::Crash)
-      blamePass(normal, compiler, again);
-    else
-      blameOutsideSelection(normal, compiler, again);
-    normal = onFirstProcessor(stageOf(again) == stageOf(blame) ? normal : reduced, compiler);
+    const bool isSame =
+        !hasBroadCause(normal, compiler) && stageOf(quickBlame(normal, compiler)) == stageOf(blame);
+    normal = onFirstProcessor(isSame ? normal : reduced, compiler);
   }
   // One bug can show in several ways. A fresh search finds the same one for the same function.
   if (Result typical = Trial(normal.input, compiler).search(); failsAlike(typical, normal.result))
@@ -81,9 +90,13 @@ Fault normalised(const Fault& reduced, const Blame& blame, const Compiler& compi
 
 /// Each operation stands for its mirror image too, as in `smax|smin`.
 std::string withMirror(const std::string& operation) {
-  const std::string greater = llvm::Regex("min").sub("max", operation);
-  const std::string lesser = llvm::Regex("max").sub("min", operation);
-  return greater == lesser ? operation : greater + "|" + lesser;
+  for (const auto& [one, other] :
+       {std::pair{"max", "min"}, {"ctlz", "cttz"}, {"fptosi", "fptoui"}, {"sitofp", "uitofp"}}) {
+    const std::string first = llvm::Regex(other).sub(one, operation);
+    if (const std::string second = llvm::Regex(one).sub(other, operation); first != second)
+      return llvm::join_items("|", first, second);
+  }
+  return operation;
 }
 
 /// Whether an operation may be there only to give a larger program's bug something to spoil.
@@ -216,12 +229,7 @@ Cause causeOf(const Fault& reduced, const Blame& blame, const Compiler& compiler
   const std::optional<Fault> linked = inLinkedRelease(reduced, compiler);
   if (!linked)
     return causeUnder(reduced, blame, compiler, isReduced);
-  Blame again;
-  if (linked->result.verdict == Verdict::Crash)
-    blamePass(*linked, Compiler(), again);
-  else
-    blameOutsideSelection(*linked, Compiler(), again);
-  return causeUnder(*linked, again, Compiler(), isReduced);
+  return causeUnder(*linked, quickBlame(*linked, Compiler()), Compiler(), isReduced);
 }
 
 const KnownCause* recogniseStored(const Finding& finding) try {

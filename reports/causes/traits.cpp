@@ -138,6 +138,15 @@ void addResult(Traits& traits, const Result& result) {
       traits.add("has", "nan-input");
 }
 
+bool insertsOutOfRange(const llvm::Instruction& instruction, const Witness& witness) {
+  const auto* insert = llvm::dyn_cast<llvm::InsertElementInst>(&instruction);
+  const auto index =
+      insert ? witness.inputs.find(("%" + insert->getOperand(2)->getName()).str()) : witness.inputs.end();
+  return index != witness.inputs.end() && llvm::any_of(index->second, [&](const llvm::APInt& lane) {
+           return lane.uge(insert->getType()->getElementCount().getKnownMinValue());
+         });
+}
+
 } // namespace
 
 Traits::Traits(const Fault& fault, const llvm::Function& function, std::string_view listing) {
@@ -146,6 +155,9 @@ Traits::Traits(const Fault& fault, const llvm::Function& function, std::string_v
       addFunction(*this, each);
   for (const llvm::GlobalVariable& variable : function.getParent()->globals())
     add("has", variable.getAddressSpace() == llvm::AMDGPUAS::LOCAL_ADDRESS ? "lds" : "global");
+  for (const llvm::Instruction& instruction : llvm::instructions(function))
+    if (fault.result.counterexample && insertsOutOfRange(instruction, fault.result.counterexample->witness))
+      add("has", "index-out-of-range");
   if (has("op", "call"))
     add("has", "call");
   for (const llvm::StringRef line : llvm::split(listing, '\n'))
@@ -164,7 +176,8 @@ void Traits::add(llvm::StringRef kind, llvm::StringRef value) {
 }
 
 void Traits::addPass(const Blame& blame) {
-  add("pass", isInstructionSelection(blame.pass) ? "isel" : passFlag(blame.pass));
+  // A stack dump names the very pass in every release.
+  add("pass", isInstructionSelection(blame.pass) && !has("shows", "crash") ? "isel" : passFlag(blame.pass));
 }
 
 std::vector<std::string> Traits::valuesOf(llvm::StringRef kind) const {
@@ -192,7 +205,8 @@ bool Traits::match(llvm::StringRef pattern) const {
 }
 
 bool coversWholeFunction(llvm::StringRef pattern) {
-  return pattern.contains("only-op:") || pattern.contains("only-ir:") || pattern.contains("cites:");
+  return llvm::any_of(std::array{"only-op:", "only-ir:", "!op:*", "cites:"},
+                      [&](const char* condition) { return pattern.contains(condition); });
 }
 
 } // namespace wavecheck

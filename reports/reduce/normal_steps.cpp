@@ -11,7 +11,7 @@
 namespace wavecheck {
 namespace {
 
-constexpr size_t typesTried = 5;
+constexpr size_t typesTried = 3;
 
 /// The types that could stand in for a scalar type, the plainest first.
 llvm::SmallVector<llvm::Type*> plainerTypes(llvm::Type* type) {
@@ -20,7 +20,7 @@ llvm::SmallVector<llvm::Type*> plainerTypes(llvm::Type* type) {
   if (type->isFloatingPointTy())
     ranked = {llvm::Type::getFloatTy(context), llvm::Type::getHalfTy(context)};
   else if (type->isIntegerTy() && !type->isIntegerTy(1))
-    for (const unsigned width : {32, 64, 16, 48, 128})
+    for (const unsigned width : {32, 64, 16})
       ranked.push_back(llvm::Type::getIntNTy(context, width));
   ranked.erase(llvm::find_if(ranked, [&](llvm::Type* each) { return typeClass(*each) == typeClass(*type); }),
                ranked.end());

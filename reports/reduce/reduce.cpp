@@ -6,10 +6,12 @@
 #include "reports/reduce/steps.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/xxhash.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include <set>
 
@@ -37,6 +39,11 @@ bool isPlainName(llvm::StringRef name) {
 bool isProgram(const llvm::Function& function) {
   return isKernel(function) || function.size() > 1 ||
          eachInstructionOfModule(function) > eachInstruction(function);
+}
+
+bool hasDeadCode(llvm::Function& function) {
+  return llvm::any_of(llvm::instructions(function),
+                      [](llvm::Instruction& each) { return llvm::isInstructionTriviallyDead(&each); });
 }
 
 class Reducer {
@@ -149,7 +156,7 @@ private:
     if (!edit(draft))
       return false;
     if (kind != Edit::Cosmetic)
-      draft.cleanUp();
+      draft.cleanUp(keepsDeadCode_);
     if (kind == Edit::Sideways && llvm::verifyModule(*module))
       return false;
     std::string text = printPortable(*module, compiler_.release());
@@ -228,7 +235,9 @@ private:
 
   /// Coarse to fine: first at a few places or on large parts, and last everywhere until nothing changes.
   void reduceFunction() {
-    attempt([](ReductionDraft&) { return true; });
+    // Some faults need an unused instruction, and then each is deleted on its own.
+    keepsDeadCode_ = false;
+    keepsDeadCode_ = !attempt([](ReductionDraft&) { return true; }) && hasDeadCode(*function_);
     for (size_t stride = std::max<size_t>(size_.first / 4, 1); !outOfTime();) {
       bool changed = false;
       for (const ReductionStep& step : functionSteps())
@@ -306,6 +315,7 @@ private:
   std::set<uint64_t> tried_;
   bool anyWitness_ = false;
   bool keepsSymptom_ = false;
+  bool keepsDeadCode_ = false;
   bool isRaceFree_ = false;
   bool ranOutOfTime_ = false;
 };

@@ -145,9 +145,11 @@ void ReductionDraft::renameInput(const std::string& from, const std::string& to)
     witness_.inputs[to] = std::move(input.mapped());
 }
 
-void ReductionDraft::cleanUp() {
-  while (llvm::any_of(function_->getParent()->getFunctionDefs(), removeDeadCode) ||
-         removeUnusedGlobals(*function_)) {
+void ReductionDraft::cleanUp(bool keepsDeadCode) {
+  const auto clean = [&](llvm::Function& function) {
+    return keepsDeadCode ? llvm::EliminateUnreachableBlocks(function) : removeDeadCode(function);
+  };
+  while (llvm::any_of(function_->getParent()->getFunctionDefs(), clean) || removeUnusedGlobals(*function_)) {
   }
   if (!function_->use_empty())
     return;

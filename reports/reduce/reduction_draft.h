@@ -43,8 +43,8 @@ public:
 
   void renameInput(const std::string& from, const std::string& to);
 
-  /// Removes what the edits have left unused.
-  void cleanUp();
+  /// Removes what the edits have left unused. With `keepsDeadCode`, only blocks, globals and arguments.
+  void cleanUp(bool keepsDeadCode);
   /// Names the values by their order, and orders the arguments by their first use.
   void renumber();
 
