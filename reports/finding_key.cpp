@@ -15,6 +15,9 @@
 namespace wavecheck {
 namespace {
 
+/// Ids stay as they were when this pass got the structurizer's blame.
+constexpr const char* nextAfterStructurizer = "AMDGPU Annotate Uniform Values (amdgpu-annotate-uniform)";
+
 std::string operationName(const llvm::Instruction& instruction) {
   std::string name = operatorName(instruction);
   std::string result = typeClass(*instruction.getType());
@@ -90,7 +93,7 @@ FindingKey keyOf(const Fault& reduced, const std::string& pass, const Compiler& 
   Fault fault{reduced.input, failsAlike(typical, reduced.result) ? typical : reduced.result};
   FindingKey key{.verdict = reduced.result.verdict,
                  .globalISel = reduced.input.flags.globalISel(),
-                 .pass = pass,
+                 .pass = pass.ends_with("(structurizecfg)") ? nextAfterStructurizer : pass,
                  .processor = referenceProcessor(fault, compiler),
                  .symptom = symptomOf(fault.result)};
   key.subject = ruleThatNamesBug(fault.result);

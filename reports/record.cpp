@@ -96,10 +96,7 @@ void complete(Finding& finding, const Compiler& compiler, const RecordOptions& o
   finding.listing = trial.compiled().listing(trial.function());
   finding.assembly =
       finding.reduced.flags.value("filetype") == "obj" ? finding.listing : trial.compilation().output;
-  // These steps run other passes and other compilers, and the finding is worth having without them.
   const Fault fault{finding.reduced, finding.result};
-  if (!options.byFuzzer || isNewCause || finding.result.verdict == Verdict::Crash)
-    addIfPossible(finding.blame, [&] { refineBlame(fault, compiler, finding.blame); });
   finding.blame.pass = passFlag(finding.blame.pass);
   addIfPossible(finding.blame, [&] { surveyConfigurations(fault, compiler, finding.blame); });
   if (finding.result.counterexample) {
@@ -160,14 +157,14 @@ public:
                                    },
                                .isEnough = [&](const Fault& smaller) { return isCounted(smaller, true); }};
     const Reduction reduced = reduce(fault, compiler_, options_.seconds, hooks);
-    if (reduced.wasEnough || isCounted(reduced, !reduced.ranOutOfTime))
+    if (reduced.wasEnough || isCounted(reduced, reduced.isMinimal))
       return count(reduced);
-    return file(reduced, reduced.ranOutOfTime ? "the time for reducing ran out" : "");
+    return file(reduced, reduced.ranOutOfTime ? "the time for reducing ran out" : "", reduced.isMinimal);
   }
 
   Recorded fileAsItIs(const std::optional<Fault>& reached, const std::string& unfinished) {
     const Fault fault = reached ? *reached : faultOf(input_, compiler_, options_);
-    return isFault(fault.result.verdict) ? file(fault, unfinished) : Recorded();
+    return isFault(fault.result.verdict) ? file(fault, unfinished, /*isMinimal=*/false) : Recorded();
   }
 
 private:
@@ -197,15 +194,14 @@ private:
     return std::nullopt;
   }
 
-  Recorded file(const Fault& reduced, const std::string& unfinished) {
+  Recorded file(const Fault& reduced, const std::string& unfinished, bool isMinimal) {
     compiler_.warmUp(reduced.input.flags);
     Blame blame;
     blamePass(reduced, compiler_, blame);
     FindingKey key = keyOf(reduced, blame.pass, compiler_);
     std::optional<Finding> earlier = stored(key.id());
     const bool isSame = earlier && (keyTellsCause(reduced.result) || earlier->cause == earlier->id);
-    const Cause cause =
-        isSame ? Cause{earlier->cause} : causeOf(reduced, blame, compiler_, unfinished.empty());
+    const Cause cause = isSame ? Cause{earlier->cause} : causeOf(reduced, blame, compiler_, isMinimal);
     if (earlier && earlier->cause != cause.name) {
       key.cause = cause.name;
       earlier = stored(key.id());
@@ -226,9 +222,12 @@ private:
                     .original = input_,
                     .reduced = reduced.input,
                     .result = reduced.result,
-                    .blame = blame};
-    complete(finding, compiler_, options_,
-             !findKnownCause(cause.name) && store_.findingsOf(cause.name).empty());
+                    .blame = cause.refined.value_or(blame)};
+    const bool isNewCause = !findKnownCause(cause.name) && store_.findingsOf(cause.name).empty();
+    // This runs other passes, and the finding is worth having without it.
+    if (!cause.refined && (!options_.byFuzzer || isNewCause || reduced.result.verdict == Verdict::Crash))
+      addIfPossible(finding.blame, [&] { refineBlame(reduced, compiler_, finding.blame); });
+    complete(finding, compiler_, options_, isNewCause);
     recorded_.isNew = store_.insert(finding);
     return count(reduced);
   }

@@ -59,6 +59,8 @@ std::string operationsOf(const llvm::Function& function) {
     std::string lastType;
     for (const llvm::Instruction& instruction : llvm::instructions(function)) {
       std::string word = plainOperator(instruction);
+      if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction); call && call->isInlineAsm())
+        word = "asm";
       if (interestOf(instruction) < least || llvm::is_contained(seen, word))
         continue;
       seen.push_back(word);
@@ -152,6 +154,8 @@ std::string effectOf(const Result& result) {
   if (kind == "call")
     return "makes a call with the wrong " +
            llvm::Regex("^the ").sub("", name.split(" of unknown call").first.split(',').first);
+  if (reason.starts_with("return to the caller"))
+    return "does not return to its caller";
   if (kind == "preserved")
     return "does not preserve " + reason.split(" is not").first.str();
   if (kind == "hang")

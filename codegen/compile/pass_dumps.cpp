@@ -38,8 +38,10 @@ std::vector<IrDump> readIrDumps(std::string_view log) {
     llvm::StringRef ir = body.take_front(body.rfind('\n'));
     for (const IrDump& each : std::exchange(parts, {}))
       dumps.push_back({each.title, ir.contains(each.ir) ? ir.str() : ""});
+    // The structurizer prints only blocks, so its work shows after the next pass, which only adds metadata.
+    const bool isStructured = llvm::StringRef(title).ends_with("(amdgpu-annotate-uniform)");
     if (dumps.empty() || dumps.back().ir != ir)
-      dumps.push_back({title, ir.str()});
+      dumps.push_back({isStructured ? "Structurize control flow (structurizecfg)" : title, ir.str()});
   }
   return dumps;
 }

@@ -101,12 +101,18 @@ std::string withMirror(const std::string& operation) {
 
 /// Whether an operation may be there only to give a larger program's bug something to spoil.
 bool isFiller(llvm::StringRef operation) {
-  return llvm::is_contained({"add",    "sub",           "mul",  "and",           "or",     "xor",  "shl",
-                             "lshr",   "ashr",          "icmp", "icmp-equality", "select", "phi",  "br",
-                             "switch", "getelementptr", "load", "store",         "fadd",   "fsub", "fmul",
-                             "fcmp"},
-                            operation) ||
+  return llvm::is_contained(
+             {"add",  "sub",   "mul",           "and",    "or",   "xor",  "shl",    "lshr",
+              "ashr", "icmp",  "icmp-equality", "select", "phi",  "br",   "switch", "getelementptr",
+              "load", "store", "fadd",          "fsub",   "fmul", "fcmp", "asm"},
+             operation) ||
          operation.starts_with("amdgcn.workitem.id") || operation.starts_with("amdgcn.mbcnt");
+}
+
+/// Whether it is a fault in control flow, calls or frames, about which arithmetic and types say little.
+bool isOfWholeProgram(const Traits& traits) {
+  return traits.match("has:branch|loop|call|lds !shows:rule|crash") &&
+         (traits.match("!pass:isel") || traits.match("shows:preserved|hang|call|barrier"));
 }
 
 /// Writes the pattern that tells a cause from others.
@@ -122,15 +128,15 @@ public:
     addAll("pass");
     if (isInSelection)
       addAll("selector");
+    addAll("says");
     if (traits.has("shows", "crash")) {
-      addAll("says");
       addOperations(/*allCount=*/true);
       return;
     }
     addAll("changes");
     addAll("flag");
-    // Arithmetic says little about a bug of a later pass in control flow, calls or frames.
-    if (!isInSelection && traits.match("has:branch|loop|call|lds")) {
+    if (isOfWholeProgram(traits)) {
+      words_.emplace_back(traits.has("has", "loop") ? "has:loop" : "!has:loop");
       addOperations(/*allCount=*/false);
       return;
     }
@@ -183,7 +189,7 @@ private:
     for (const std::string& operation : operations)
       words_.push_back(llvm::join_items(":", kind, operation));
     const auto rarest = llvm::find_if_not(operations, isFiller);
-    subject_ = !allCount                    ? traits_.valuesOf("pass").at(0)
+    subject_ = !allCount ? traits_.valuesOf(traits_.has("pass", "isel") ? "shows" : "pass").at(0)
                : rarest != operations.end() ? *rarest
                : operations.empty()         ? "return"
                                             : *operations.rbegin();
@@ -203,17 +209,21 @@ Cause causeUnder(const Fault& reduced, const Blame& blame, const Compiler& compi
   const KnownCause* known = recognise(traits, compiler.release(), isReduced);
   // Selection is blamed for want of better, and only following each pass tells the later ones apart.
   Blame closer = blame;
-  if (!known && traits.match("has:branch|loop|call|lds !shows:rule|crash"))
+  const bool refines = !known && traits.match("has:branch|loop|call|lds !shows:rule|crash");
+  if (refines)
     addIfPossible(closer, [&] { refineBlame(reduced, compiler, closer); });
   traits.addPass(closer);
   known = known ? known : recognise(traits, compiler.release(), isReduced);
-  if (!known && isReduced) {
+  if (!known && isReduced && !isOfWholeProgram(traits)) {
     const Fault normal = normalised(reduced, blame, compiler);
     traits = traitsOf(normal, compiler);
     traits.addPass(closer);
     known = recognise(traits, compiler.release());
   }
-  return known ? Cause{known->name} : Signature(traits).cause();
+  Cause cause = known ? Cause{known->name} : Signature(traits).cause();
+  if (refines)
+    cause.refined = std::move(closer);
+  return cause;
 }
 
 } // namespace
@@ -229,7 +239,9 @@ Cause causeOf(const Fault& reduced, const Blame& blame, const Compiler& compiler
   const std::optional<Fault> linked = inLinkedRelease(reduced, compiler);
   if (!linked)
     return causeUnder(reduced, blame, compiler, isReduced);
-  return causeUnder(*linked, quickBlame(*linked, Compiler()), Compiler(), isReduced);
+  Cause cause = causeUnder(*linked, quickBlame(*linked, Compiler()), Compiler(), isReduced);
+  cause.refined.reset();
+  return cause;
 }
 
 const KnownCause* recogniseStored(const Finding& finding) try {

@@ -10,6 +10,8 @@ struct Cause {
   std::string name;
   /// For a cause that is not known, the pattern from which its name is made.
   std::string signature;
+  /// What refineBlame makes of the blame, if that had to be found out.
+  std::optional<Blame> refined;
 };
 
 /// The known cause that a fault has, as far as that shows without knowing the pass. It costs one compilation.

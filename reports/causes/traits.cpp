@@ -56,12 +56,17 @@ void addType(Traits& traits, const llvm::Type& type, bool isPassed) {
     traits.add("passes", (type.isVectorTy() ? "v" : "") + typeClass(type));
 }
 
+bool isAssembly(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  return call && call->isInlineAsm();
+}
+
 void addInstruction(Traits& traits, const llvm::Instruction& instruction) {
   traits.add("ir", plainOperator(instruction));
   if (const char* bits = highBitsOf(instruction))
     traits.add("fill", llvm::StringRef(bits).split(' ').first);
   if (doesWork(instruction))
-    traits.add("op", operatorName(instruction));
+    traits.add("op", isAssembly(instruction) ? "asm" : operatorName(instruction));
   addType(traits, *instruction.getType(), false);
   if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
     addType(traits, *store->getValueOperand()->getType(), false);
@@ -116,7 +121,7 @@ void addFlags(Traits& traits, const LlcFlags& flags) {
 
 void addResult(Traits& traits, const Result& result) {
   traits.add("shows", symptomKind(result));
-  if (result.verdict == Verdict::Crash)
+  if (traits.match("shows:crash|undefined|access"))
     traits.add("says", gistOf(result.reason));
   traits.add("rule", result.method == "waits" ? "missing-wait" : brokenRule(result));
   if (const std::vector<std::string> cited = citedMnemonics(result); !cited.empty())

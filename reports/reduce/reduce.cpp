@@ -4,6 +4,7 @@
 #include "reports/causes/symptom.h"
 #include "reports/reduce/races.h"
 #include "reports/reduce/steps.h"
+#include "verify/testing/iteration_limit.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
@@ -21,7 +22,7 @@ namespace {
 /// From this many instructions on, taking one expression out is tried before all else.
 constexpr size_t leastSliced = 65;
 /// For finding another witness. Only work-groups and long loops would take longer.
-constexpr double secondsToSearch = 0.2;
+constexpr double secondsToSearch = 0.1;
 
 /// Instructions first; then the length of the text, which flags and attributes add to.
 using Size = std::pair<size_t, size_t>;
@@ -68,8 +69,9 @@ public:
       trySlices();
     // Holding on to the witness keeps the search from sliding to another bug while there is much to slide to.
     reduceFunction();
-    if (!ranOutOfTime_ && hooks_.isEnough && hooks_.isEnough(best_))
-      return {best_, false, true};
+    const bool isMinimal = !ranOutOfTime_;
+    if (isMinimal && hooks_.isEnough && hooks_.isEnough(best_))
+      return {best_, false, true, true};
     if (best_.result.counterexample) {
       anyWitness_ = true;
       tried_.clear();
@@ -81,7 +83,7 @@ public:
     tidy();
     const bool ranOutOfTime = ranOutOfTime_;
     reduceWitness();
-    return {best_, ranOutOfTime};
+    return {best_, ranOutOfTime, isMinimal};
   }
 
   Fault normalise() {
@@ -121,8 +123,14 @@ private:
   /// Makes `candidate` the best so far if it fails alike.
   bool accept(const Reproducer& candidate, const Witness& witness) {
     Result wanted = best_.result;
-    if (wanted.counterexample)
+    if (wanted.counterexample) {
       wanted.counterexample->witness = witness;
+      // Many edits make a loop endless.
+      constexpr size_t leastIterations = 300;
+      if (!trace_.empty() && !wanted.counterexample->place)
+        wanted.counterexample->witness.inputs[iterationLimitInput] = {
+            llvm::APInt(32, leastIterations + trace_.size())};
+    }
     try {
       Trial trial(candidate, compiler_);
       Replay replay = trial.rerun(wanted);
@@ -132,6 +140,8 @@ private:
           replay = trial.rerun(found);
       if (!isAlike(replay.result) || (isRaceFree_ && racesInGroup(trial, replay.result)))
         return false;
+      if (replay.result.counterexample)
+        replay.result.counterexample->witness.inputs.erase(iterationLimitInput);
       best_ = {candidate, std::move(replay.result)};
       trace_ = std::move(replay.sourceTrace);
       if (hooks_.improved)

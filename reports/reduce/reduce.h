@@ -9,6 +9,7 @@ namespace wavecheck {
 
 struct Reduction : Fault {
   bool ranOutOfTime = false;
+  bool isMinimal = false; ///< No edit is left that fails on the same input.
   bool wasEnough = false; ///< See ReductionHooks.
 };
 

@@ -4,6 +4,7 @@
 #include "verify/core/group_launch.h"
 #include "verify/core/terms.h"
 #include "verify/proving/exclusion.h"
+#include "verify/testing/iteration_limit.h"
 #include "verify/testing/show.h"
 
 #include <bit>
@@ -362,6 +363,9 @@ void Judge::dropUnreadWords(Witness& witness) {
 }
 
 Replay Judge::replay(const Witness& witness, const Deadline& deadline) {
+  if (const auto limit = witness.inputs.find(iterationLimitInput);
+      limit != witness.inputs.end() && !limit->second.empty())
+    batch_.mostIterations = limit->second[0].getLimitedValue(mostIterations);
   const Judgement judgement = examineAsGiven(witness, deadline);
   Replay replay{judgement.result};
   run(witness);
