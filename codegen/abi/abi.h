@@ -72,6 +72,7 @@ enum class Special {
   WorkGroupY,
   WorkGroupZ,
   PackedWorkGroupYZ,
+  PlaceInCluster, ///< On gfx1250, where the work-group ids above are those of the cluster.
   WorkItemX,
   WorkItemY,
   WorkItemZ,

@@ -2,6 +2,7 @@
 #include "codegen/abi/chain.h"
 #include "codegen/read/kernel_descriptor.h"
 
+#include "codegen/target/cdna5.h"
 #include "codegen/target/release.h"
 #include "support/errors.h"
 
@@ -137,7 +138,7 @@ void readProgramRegisters(Abi& abi, KernelSetup& setup, const Target& target, co
     abi.mode = modeOf(*first >> 12, *first >> 21, *first >> 23, *first >> 26);
   if (!second)
     return;
-  const unsigned count = *second >> 1 & 31;
+  const unsigned count = *second >> 1 & (isCdna5(target) ? 63 : 31);
   if (infersInputs(target) && !setup.userSgprs && count != setup.enabledSgprs())
     throw Unsupported("kernel without a descriptor whose inputs llc inferred");
   setup.userSgprs = count;
@@ -271,6 +272,8 @@ std::optional<int64_t> settingOf(const MachineFunction& code, std::string_view n
 SgprSet describeEntry(Abi& abi, const llvm::Function& function, const Target& target,
                       const MachineFunction& code) {
   abi.scalesStackPointer = !usesFlatScratch(target);
+  if (isCdna5(target))
+    abi.specials.emplace_back(Special::PlaceInCluster, Register{RegisterFile::Ttmp, 6});
   if (abi.convention == Convention::Shader)
     return isChained(function) ? describeChainedShader(abi, target) : describeShader(abi, target);
   if (abi.convention != Convention::Kernel)
@@ -288,7 +291,8 @@ bool isCalleeSaved(const Abi& abi, const Target& target, const Register& reg) {
   switch (reg.file) {
   case RegisterFile::Sgpr: return isCalleeSavedSgpr(abi, target, reg.index);
   case RegisterFile::Vgpr:
-    return reg.index >= 40 && reg.index % 16 >= 8 && llvm::none_of(abi.result, holdsResult);
+    return reg.index >= 40 && reg.index < 256 && reg.index % 16 >= 8 &&
+           llvm::none_of(abi.result, holdsResult);
   case RegisterFile::Agpr: return reg.index >= 32 && target.has("gfx90a-insts");
   case RegisterFile::FlatScratch:
   case RegisterFile::XnackMask:

@@ -1,5 +1,6 @@
 #include "codegen/abi/register_budget.h"
 
+#include "codegen/target/cdna5.h"
 #include "codegen/target/group_sizes.h"
 #include "codegen/target/release.h"
 
@@ -25,6 +26,8 @@ RegisterPool poolOf(const Target& target) {
     return {512, 8, 8};
   if (target.generation < Generation::Gfx10)
     return {};
+  if (isCdna5(target))
+    return {1024, 16, 16};
   const unsigned factor = 64 / target.waveSize;
   if (target.has("allocate1_5xvgprs"))
     return {768 * factor, 12 * factor, 16};
@@ -49,7 +52,8 @@ std::pair<unsigned, unsigned> rangeOf(const llvm::Function& function, llvm::Stri
 unsigned vgprBudget(const llvm::Function& function, const Target& target) {
   const RegisterPool pool = poolOf(target);
   const unsigned groupSize = groupSizesOf(function).most;
-  const unsigned simds = target.generation >= Generation::Gfx10 && target.has("cumode") ? 2 : 4;
+  const unsigned simds =
+      target.generation >= Generation::Gfx10 && target.has("cumode") && !isCdna5(target) ? 2 : 4;
   const auto forOneGroup = unsigned(llvm::divideCeil(llvm::divideCeil(groupSize, target.waveSize), simds));
   const auto [leastWaves, mostWaves] =
       rangeOf(function, "amdgpu-waves-per-eu", {forOneGroup, pool.mostWaves});

@@ -7,6 +7,7 @@
 #include "codegen/read/assembly_symbols.h"
 #include "codegen/read/kernel_descriptor.h"
 #include "codegen/read/kernel_metadata.h"
+#include "codegen/read/vgpr_banks.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -165,9 +166,9 @@ private:
       markUnreadable("a function that goes on in another section");
     if (std::exchange(dataInCode_, false))
       markUnreadable("data among instructions");
-    paddedSinceGetPc_ &= !StringRef(instruction.mnemonic).starts_with("s_getpc");
+    paddedSinceGetPc_ &= instruction.mnemonic != "s_getpc_b64" && instruction.mnemonic != "s_get_pc_i64";
     if (paddedSinceGetPc_ && !instruction.operands.empty() &&
-        StringRef(instruction.operands.back().relocation).contains("rel32"))
+        StringRef(instruction.operands.back().relocation).contains("rel"))
       markUnreadable("padding between s_getpc and its relocation");
   }
 
@@ -453,9 +454,11 @@ private:
     placements_.finish(result_);
     for (const std::string& text : metadata_)
       addYamlMetadata(text, result_.functions);
-    for (MachineFunction& function : result_.functions)
+    for (MachineFunction& function : result_.functions) {
       for (Instruction& instruction : function.instructions)
         resolveLateConstants(instruction);
+      resolveVgprBanks(function, symbols_.processor);
+    }
   }
 
   /// An operand may name a constant that is set further down.

@@ -200,7 +200,10 @@ private:
     }
     if (!isOneOf(number, {"", ".l", ".h"}))
       return std::nullopt;
-    if (last < first || last >= named->size)
+    // On gfx1250 a run of VGPRs may go on into the next bank.
+    constexpr uint64_t longestRun = 32;
+    const bool mayRunOn = named->file == RegisterFile::Vgpr && last - first < longestRun;
+    if (last < first || (mayRunOn ? first : last) >= named->size)
       throw InputError("there is no register " + prefix.str() +
                        (first == last ? std::to_string(first)
                                       : "[" + std::to_string(first) + ":" + std::to_string(last) + "]"));
@@ -274,9 +277,6 @@ private:
     if (std::optional<Register> reg = readRegister(word, ahead)) {
       operand.kind = Kind::Register;
       operand.reg = *reg;
-    } else if (word == "lit64" && ahead.takeAdjacent("(")) {
-      operand.integer = readConstant(ahead);
-      ahead.expect(")");
     } else if (ahead.rest().starts_with("(") || isKeyword(word, instruction_.mnemonic)) {
       operand.kind = Kind::Word;
       operand.name = word.str();

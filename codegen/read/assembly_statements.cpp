@@ -38,7 +38,8 @@ bool needsPreprocessing(StringRef directive) {
 bool fallsThrough(const Instruction& instruction) {
   StringRef mnemonic = instruction.mnemonic;
   return !(mnemonic.starts_with("s_endpgm") || mnemonic.starts_with("s_setpc") ||
-           mnemonic.starts_with("s_set_pc") || mnemonic == "s_branch" || mnemonic == "s_code_end");
+           mnemonic.starts_with("s_set_pc") || mnemonic == "s_add_pc_i64" || mnemonic == "s_branch" ||
+           mnemonic == "s_code_end");
 }
 
 NameSet branchTargetsIn(StringRef text) {

@@ -4,6 +4,7 @@
 #include "codegen/read/elf_image.h"
 #include "codegen/read/kernel_descriptor.h"
 #include "codegen/read/kernel_metadata.h"
+#include "codegen/read/vgpr_banks.h"
 #include "codegen/target/llvm_setup.h"
 #include "support/errors.h"
 
@@ -77,6 +78,9 @@ const char* relocationName(uint32_t type) {
   case elf::R_AMDGPU_REL32_HI: return "rel32@hi";
   case elf::R_AMDGPU_GOTPCREL32_LO: return "gotpcrel32@lo";
   case elf::R_AMDGPU_GOTPCREL32_HI: return "gotpcrel32@hi";
+  case elf::R_AMDGPU_ABS64: return "abs64";
+  case elf::R_AMDGPU_REL64: return "rel64";
+  case elf::R_AMDGPU_GOTPCREL: return "gotpcrel";
   default: return nullptr;
   }
 }
@@ -84,6 +88,8 @@ const char* relocationName(uint32_t type) {
 std::string labelAt(uint64_t address) { return ".L" + llvm::utohexstr(uint32_t(address), true); }
 
 std::string spell(const Operand& symbol) {
+  if (!symbol.base.empty() && symbol.relocation.empty())
+    return symbol.name + "-" + symbol.base;
   if (!symbol.base.empty())
     return "(" + symbol.name + "-" + symbol.base + (symbol.relocation == "lo" ? ")&4294967295" : ")>>32");
   return symbol.name + (symbol.relocation.empty() ? "" : "@" + symbol.relocation) +
@@ -151,7 +157,14 @@ private:
     return function_.labels.emplace(labelAt(address), found - addresses_.begin()).first->first;
   }
 
-  uint64_t literalAddress(size_t index) const { return addresses_[index + 1] - 4; }
+  /// Of scalar instructions, only gfx1250's with a literal of 64 bits take three words.
+  bool hasWideLiteral(size_t index) const {
+    return addresses_[index + 1] - addresses_[index] == 12 &&
+           function_.instructions[index].mnemonic.starts_with("s_");
+  }
+  uint64_t literalAddress(size_t index) const {
+    return addresses_[index + 1] - (hasWideLiteral(index) ? 8 : 4);
+  }
   uint32_t lastWord(size_t index) const {
     return llvm::support::endian::read32le(bytes_.data() + (literalAddress(index) - start_));
   }
@@ -161,11 +174,13 @@ private:
     auto relocation = image_.relocations.lower_bound(addresses_[index]);
     if (relocation != image_.relocations.end() && relocation->first < addresses_[index + 1])
       restoreRelocation(index, relocation->second);
-    else if (mnemonic == "s_branch" || mnemonic == "s_call_b64" ||
+    else if (mnemonic == "s_branch" || mnemonic == "s_call_b64" || mnemonic == "s_call_i64" ||
              (mnemonic.starts_with("s_cbranch_") && !mnemonic.contains("fork") && !mnemonic.contains("join")))
       restoreBranch(index);
     else if (mnemonic == "s_getpc_b64")
       restoreDistance(index);
+    else if (mnemonic == "s_get_pc_i64")
+      restoreWideDistance(index);
   }
 
   void restoreBranch(size_t index) {
@@ -184,7 +199,7 @@ private:
         .kind = Operand::Kind::Symbol, .integer = relocation.addend, .name = relocation.symbol.str()};
     if (relocation.symbol.empty()) {
       // A distance's addend includes the way from the program counter that was read to the literal.
-      uint64_t way = StringRef(name).contains("rel32") ? literalAddress(index) - lastPc_ : 0;
+      uint64_t way = StringRef(name).contains("rel") ? literalAddress(index) - lastPc_ : 0;
       symbol = symbolAt(image_, relocation.addend - way);
       symbol.integer += way;
     }
@@ -201,7 +216,8 @@ private:
       const Instruction& instruction = function_.instructions[index];
       if (llvm::is_contained(mnemonics, instruction.mnemonic) && instruction.operands.size() == 3 &&
           instruction.operands[1].kind == Operand::Kind::Register &&
-          instruction.operands[1].reg == Register{RegisterFile::Sgpr, sgpr} &&
+          instruction.operands[1].reg.file == RegisterFile::Sgpr &&
+          instruction.operands[1].reg.index == sgpr &&
           instruction.operands[2].kind != Operand::Kind::Register)
         return index;
     }
@@ -239,6 +255,28 @@ private:
     }
   }
 
+  /// The same for gfx1250, which adds all of it at once.
+  void restoreWideDistance(size_t index) {
+    lastPc_ = addresses_[index + 1];
+    const std::optional<size_t> sum =
+        findAddition(index, {"s_add_nc_u64"}, function_.instructions[index].operands.at(0).reg.index);
+    if (!sum || !hasWideLiteral(*sum) || image_.relocations.contains(literalAddress(*sum)))
+      return;
+    const uint64_t target =
+        lastPc_ + llvm::support::endian::read64le(bytes_.data() + (literalAddress(*sum) - start_));
+    const bool inside = target != start_ && target != addresses_.back();
+    Operand symbol{.kind = Operand::Kind::Symbol};
+    if (const std::optional<std::string> label = inside ? addLabel(target) : std::nullopt) {
+      symbol.name = *label;
+      symbol.base = *addLabel(lastPc_);
+    } else {
+      symbol = pcRelative(target);
+      symbol.integer += literalAddress(*sum) - lastPc_;
+      symbol.relocation = symbol.relocation.starts_with("got") ? "gotpcrel" : "rel64";
+    }
+    replace(function_.instructions[*sum], 2, symbol);
+  }
+
   /// With a relocation that lacks only its half. An address that the loader fills in is a GOT entry.
   Operand pcRelative(uint64_t target) const {
     Operand symbol = symbolAt(image_, target);
@@ -255,8 +293,9 @@ private:
   void replaceLiteral(size_t index, const Operand& symbol) {
     Instruction& instruction = function_.instructions[index];
     // A literal that could be an inline constant is printed as `lit(...)`, which tells the two apart.
-    auto literal =
-        llvm::find_if(instruction.operands, [](const Operand& operand) { return operand.name == "lit"; });
+    auto literal = llvm::find_if(instruction.operands, [](const Operand& operand) {
+      return operand.name == "lit" || operand.name == "lit64";
+    });
     if (literal == instruction.operands.end())
       literal = llvm::find_if(instruction.operands, [&](const Operand& operand) {
         return operand.kind == Operand::Kind::Integer && uint32_t(operand.integer) == lastWord(index);
@@ -436,7 +475,10 @@ bool isCodeObject(std::string_view bytes) { return bytes.starts_with("\177ELF");
 Assembly readCodeObject(std::string_view bytes, std::string_view path, const WaveSizeOf& waveSizeOf) {
   try {
     ElfImage image = readElfImage(bytes);
-    return ObjectReader(image, waveSizeOf).read();
+    Assembly assembly = ObjectReader(image, waveSizeOf).read();
+    for (MachineFunction& function : assembly.functions)
+      resolveVgprBanks(function, image.processor);
+    return assembly;
   } catch (const InputError& error) {
     throw InputError(std::string(path) + ": " + error.what());
   }

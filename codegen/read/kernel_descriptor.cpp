@@ -1,5 +1,7 @@
 #include "codegen/read/kernel_descriptor.h"
 
+#include "codegen/target/cdna5.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Endian.h>
 
@@ -64,6 +66,7 @@ constexpr Field beforeGfx12Fields[] = {{".amdhsa_dx10_clamp", rsrc1, 21, 1},
 constexpr Field fromGfx9Fields[] = {{".amdhsa_fp16_overflow", rsrc1, 26, 1}};
 constexpr Field fromGfx10Fields[] = {{".amdhsa_wavefront_size32", properties, 10, 1},
                                      {".amdhsa_workgroup_processor_mode", rsrc1, 29, 1}};
+constexpr Field cdna5Fields[] = {{".amdhsa_user_sgpr_count", rsrc2, 1, 6}};
 constexpr Field gfx90aFields[] = {{"granulated_accum_offset", rsrc3, 0, 6},
                                   {".amdhsa_tg_split", rsrc3, 16, 1}};
 
@@ -151,11 +154,13 @@ Settings readKernelDescriptor(std::string_view bytes, const Target& target) {
   addIf(target.generation >= Generation::Gfx9, fromGfx9Fields);
   addIf(target.generation >= Generation::Gfx10, fromGfx10Fields);
   addIf(target.has("gfx90a-insts"), gfx90aFields);
+  addIf(isCdna5(target), cdna5Fields);
   return settings;
 }
 
 uint64_t ldsBytesIn(int64_t rsrc2, const Target& target) {
-  return uint64_t(rsrc2 >> 15 & 0x1ff) * (target.has("gfx950-insts")              ? 1280
+  return uint64_t(rsrc2 >> 15 & 0x1ff) * (isCdna5(target)                         ? 2048
+                                          : target.has("gfx950-insts")            ? 1280
                                           : target.generation == Generation::Gfx6 ? 256
                                                                                   : 512);
 }

@@ -33,7 +33,7 @@ llvm::DenseSet<StringRef> printedMnemonics() {
   for (unsigned opcode = 0; opcode < opcodes->getNumOpcodes(); ++opcode) {
     instruction.setOpcode(opcode);
     const char* start = printer->getMnemonic(instruction).first;
-    if (!start || seen.contains(start) || opcodes->getName(opcode).contains("gfx1250"))
+    if (!start || seen.contains(start))
       continue;
     seen.insert(start);
     StringRef mnemonic = StringRef(start).take_front(StringRef(start).find_first_of(" \t"));

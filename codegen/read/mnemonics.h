@@ -4,8 +4,8 @@
 
 namespace wavecheck {
 
-/// Whether the linked LLVM prints this mnemonic, given without its encoding's suffix. Most of what only
-/// processors after GFX12 have is left out, and so is what is only ever the second half of a dual-issue pair.
+/// Whether the linked LLVM prints this mnemonic, given without its encoding's suffix. What is only ever
+/// the second half of a dual-issue pair is left out.
 bool isPrintedMnemonic(std::string_view mnemonic);
 
 } // namespace wavecheck

@@ -19,7 +19,7 @@ constexpr TargetFeature firstFeatureOf(MatrixUnit unit) {
 inline MatrixUnit matrixUnitOf(const Target& target) {
   using enum MatrixUnit;
   if (target.generation >= Generation::Gfx11)
-    return target.generation == Generation::Gfx11 ? Rdna3 : Rdna4;
+    return target.generation == Generation::Gfx11 ? Rdna3 : target.has("gfx1250-insts") ? Cdna5 : Rdna4;
   for (const MatrixUnit unit : {Cdna4, Cdna3, Cdna2, Cdna1})
     if (target.has(firstFeatureOf(unit)))
       return unit;

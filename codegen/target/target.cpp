@@ -67,7 +67,8 @@ Generation generationOf(const Target& target) {
       {"gfx10", Generation::Gfx10},           {"gfx9", Generation::Gfx9},
       {"volcanic-islands", Generation::Gfx8}, {"sea-islands", Generation::Gfx7},
       {"southern-islands", Generation::Gfx6}};
-  if (target.has("gfx1250-insts"))
+  // No guide covers its successors.
+  if (target.has("gfx1250-insts") && target.processor != "gfx1250")
     throw Unsupported("processor " + target.processor);
   for (const auto& [feature, generation] : generations)
     if (target.has(feature))
@@ -81,6 +82,8 @@ void settleFeatures(Target& target, llvm::StringRef features) {
                 (target.generation >= Generation::Gfx10 && !target.has("wavefrontsize64"));
   if (wave32 && (target.generation < Generation::Gfx10 || target.has("wavefrontsize64")))
     throw Unsupported("feature wavefrontsize32 with 64-lane waves");
+  if (!wave32 && target.has("gfx1250-insts"))
+    throw Unsupported("64-lane waves on " + target.processor);
   target.waveSize = wave32 ? 32 : 64;
   target.features.insert(wave32 ? "wavefrontsize32" : "wavefrontsize64");
 

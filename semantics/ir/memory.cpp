@@ -1,8 +1,10 @@
 #include "semantics/ir/memory.h"
 
 #include "codegen/target/alignment.h"
+#include "codegen/target/cdna5.h"
 #include "semantics/state/buffer.h"
 #include "semantics/state/fixed_function.h"
+#include "semantics/state/flat_scratch.h"
 #include "support/errors.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -18,7 +20,17 @@ struct Contents {
   unsigned elementBytes = 4;
 };
 
-Access accessOf(const Context& context, const Place& place, unsigned bytes) {
+/// See flat_scratch.h. Global memory lies neither among gfx1250's private addresses nor in the model's.
+void moveIntoModel(Context& context, Access& access) {
+  const Launch& launch = context.launch;
+  if (access.space == Space::Global)
+    return context.undefinedIf(flat_scratch::holds(access.address));
+  context.effects.assume("flat-scratch-layout");
+  context.undefinedIf(eq(extract(access.address, 32, 32), launch.privateAperture));
+  access.address = flat_scratch::inModel(launch, access.address);
+}
+
+Access accessOf(Context& context, const Place& place, unsigned bytes) {
   Access access{.address = place.pointer.bits,
                 .bytes = bytes,
                 .guard = context.guard,
@@ -41,13 +53,15 @@ Access accessOf(const Context& context, const Place& place, unsigned bytes) {
     throw Unsupported("memory in address space " + std::to_string(place.addressSpace));
   default: break;
   }
+  if (context.launch.usesFlatPointers && access.address.width() == 64 && isCdna5(context.target))
+    moveIntoModel(context, access);
   return access;
 }
 
 BufferAccess bufferAccessOf(Context& context, const Place& place, unsigned bytes) {
   const Term offset = trunc(place.pointer.bits, 32);
   context.undefinedIf(ne(offset & (place.facts.alignment - 1), 0));
-  const BufferAccess access{.generation = unsigned(context.target.generation),
+  const BufferAccess access{.generation = bufferGenerationOf(context.target),
                             .descriptor = extract(place.pointer.bits, 32, 128),
                             .offset = offset,
                             .bytes = bytes,
@@ -271,6 +285,8 @@ void assumeFromHost(Context& context, llvm::ArrayRef<Element> value, llvm::Array
     if (types[index].addressSpace == flat) {
       context.effects.assume("host-pointers");
       context.undefinedIf(context.launch.isInAperture(value[index].bits));
+      if (isCdna5(context.target))
+        context.undefinedIf(flat_scratch::holds(value[index].bits));
     }
 }
 

@@ -1,5 +1,7 @@
 #include "semantics/ir/memory.h"
 
+#include "codegen/target/cdna5.h"
+#include "semantics/state/flat_scratch.h"
 #include "support/errors.h"
 
 #include <bit>
@@ -68,6 +70,8 @@ Element advance(Context& context, const Element& pointer, unsigned addressSpace,
 }
 
 Term liesIn(Context& context, Term flatAddress, unsigned addressSpace) {
+  if (addressSpace == scratch && isCdna5(context.target))
+    return flat_scratch::holds(flatAddress);
   if (isSegment(addressSpace))
     return eq(extract(flatAddress, 32, 32), apertureOf(context, addressSpace));
   return ~liesIn(context, flatAddress, local) & ~liesIn(context, flatAddress, scratch);
@@ -76,6 +80,10 @@ Term liesIn(Context& context, Term flatAddress, unsigned addressSpace) {
 Term castAddress(Context& context, Term pointer, unsigned from, unsigned to) {
   if (from == to || (isWide(from) && isWide(to)))
     return pointer;
+  if (isCdna5(context.target) && from == scratch && to == flat)
+    return ite(eq(pointer, -1), 0, flat_scratch::toFlat(pointer));
+  if (isCdna5(context.target) && from == flat && to == scratch)
+    return ite(eq(pointer, 0), -1, flat_scratch::toPrivate(pointer));
   if (isSegment(from) && to == flat)
     return ite(eq(pointer, -1), 0, concat(apertureOf(context, from), pointer));
   if (from == flat && isSegment(to))

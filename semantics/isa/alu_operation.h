@@ -35,8 +35,9 @@ enum AluTrait : uint32_t {
   MayKeepHalf = 1 << 15,   ///< The same, but sources disagree.
   WritesHigh = 1 << 16,    ///< The 16-bit result goes to the high half.
   Approximate = 1 << 17,
-  Disputed = 1 << 18, ///< Some results rest on a fact in assumptions.def.
-  SeesLane = 1 << 19, ///< The result depends on the lane's index.
+  Disputed = 1 << 18,     ///< Some results rest on a fact in assumptions.def.
+  SeesLane = 1 << 19,     ///< The result depends on the lane's index.
+  MixesBFloats = 1 << 20, ///< With Mixed: they are given as bf16.
 };
 constexpr AluTrait operator|(AluTrait a, AluTrait b) { return AluTrait(uint32_t(a) | uint32_t(b)); }
 

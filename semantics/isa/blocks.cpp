@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
+#include <llvm/ADT/Sequence.h>
 #include <set>
 
 namespace wavecheck {
@@ -207,6 +208,15 @@ size_t FunctionBlocks::indexOfLabel(const Instruction& user, const std::string& 
 /// Whether the additions make a 64-bit sum of the program counter and one distance, in which it cancels.
 bool FunctionBlocks::isUsualSum(size_t getPc, llvm::ArrayRef<size_t> additions) const {
   const std::vector<Instruction>& code = function_->instructions;
+  // gfx1250 makes it in one step.
+  if (additions.size() == 1 && code[getPc].operands.size() == 1) {
+    const Operand& distance = code[additions[0]].operands[2];
+    return updates(code[additions[0]], {"s_add_nc_u64"}, code[getPc].operands[0].reg) &&
+           distance.relocation.find('@') == std::string::npos &&
+           (distance.base.empty() ? isPcRelative(distance) : distance.relocation.empty()) &&
+           llvm::none_of(llvm::seq(getPc, additions[0]),
+                         [&](size_t index) { return opcode(index).has(Trait::SignExtendsHalf); });
+  }
   if (additions.size() != 2 || code[getPc].operands.size() != 1)
     return false;
   const Register pair = code[getPc].operands[0].reg;
@@ -245,6 +255,11 @@ void FunctionBlocks::resolveProgramCounter(size_t getPc) {
     distance += 4;
     Operand& operand = (resolved_[index] = code[index]).operands[2];
     operand.integer -= isPcRelative(operand) ? distance : 0;
+    // Nothing is measured past a literal that may have 64 bits.
+    if (code[index].mnemonic.ends_with("64")) {
+      ++index;
+      break;
+    }
   }
   if (additions.empty())
     return;
@@ -262,8 +277,8 @@ void FunctionBlocks::resolveProgramCounter(size_t getPc) {
     throw Unsupported(unusualLongBranch);
   const size_t branchTarget = indexOfLabel(code[additions[0]], first.name);
   move.operands.back() = addressOfInstruction(*function_, branchTarget);
-  resolved_[additions[0]].operands[2] = {.integer = 0};
-  resolved_[additions[1]].operands[2] = {.integer = 0};
+  for (const size_t addition : additions)
+    resolved_[addition].operands[2] = {.integer = 0};
   while (index < code.size() && opcode(index).branching == Branching::None)
     ++index;
   if (index == code.size() || opcode(index).branching != Branching::SetPc)
@@ -275,8 +290,14 @@ void FunctionBlocks::findTarget(size_t index) {
   const Instruction& user = instruction(index);
   if (opcode(index).branching == Branching::Unfollowed)
     throw Unsupported("instruction " + user.mnemonic);
-  if (!user.operands.empty() && function_->labels.contains(user.operands.back().base))
+  if (user.mnemonic == "s_add_pc_i64") {
+    const Operand* distance = user.operands.size() == 1 ? user.operands.data() : nullptr;
+    if (!distance || distance->base.empty() || distance->integer != 0 || !distance->relocation.empty() ||
+        indexOfLabel(user, distance->base) != index + 1)
+      throw Unsupported(unusualLongBranch);
+  } else if (!user.operands.empty() && function_->labels.contains(user.operands.back().base)) {
     throw Unsupported("a long branch away from its s_getpc");
+  }
   if (!namesItsTarget(opcode(index).branching))
     return;
   if (user.operands.empty() || user.operands.back().name.empty())

@@ -65,7 +65,7 @@ std::string renderFamily(const Family& family, const std::vector<Target>& target
 std::vector<Target> representativeTargets() {
   std::vector<Target> targets;
   for (const char* processor : {"gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx90a", "gfx942",
-                                "gfx950", "gfx1010", "gfx1030", "gfx1100", "gfx1150", "gfx1200"})
+                                "gfx950", "gfx1010", "gfx1030", "gfx1100", "gfx1150", "gfx1200", "gfx1250"})
     targets.push_back(describeTarget("amdgcn-amd-amdhsa", processor));
   return targets;
 }

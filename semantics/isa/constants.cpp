@@ -118,6 +118,24 @@ std::optional<EncodedConstant> encodeConstant(const Operand& operand, OperandTyp
                                               : encodeInteger(operand.integer, type, generation);
 }
 
+/// CDNA 5 guide, 4.1.
+std::optional<EncodedConstant> asOnCdna5(std::optional<EncodedConstant> usual, const Operand& operand,
+                                         OperandType type, bool isShort) {
+  if (usual && !usual->literal) {
+    // An inline float is an f32 even for bf16, whose op_sel must pick the upper half.
+    if ((type == PackedBF16 || (type == BF16 && !isShort)) &&
+        isInlineFloat(usual->bits, type, Generation::Gfx12))
+      usual->bits <<= 16;
+    return usual;
+  }
+  if (!isShort || !isWide(type))
+    return usual;
+  if (operand.kind == Operand::Kind::Float)
+    return type == F64 ? EncodedConstant{llvm::bit_cast<uint64_t>(operand.real), true} : usual;
+  // The assembler still takes a number of 32 bits for the upper word of a double.
+  return type == F64 && usual ? usual : EncodedConstant{uint64_t(operand.integer), true};
+}
+
 std::vector<uint64_t> inlineConstants(OperandType type, Generation generation) {
   std::vector<uint64_t> constants;
   for (int64_t number = leastInlineInteger; number <= greatestInlineInteger; ++number)

@@ -16,6 +16,10 @@ struct EncodedConstant {
 std::optional<EncodedConstant> encodeConstant(const Operand& operand, OperandType type,
                                               Generation generation);
 
+/// What gfx1250 makes of an operand, given what other processors do. `isShort` is for an encoding of 32 bits.
+std::optional<EncodedConstant> asOnCdna5(std::optional<EncodedConstant> usual, const Operand& operand,
+                                         OperandType type, bool isShort);
+
 /// What an operand of this type makes of a 32-bit literal.
 uint64_t literalBits(uint32_t literal, OperandType type);
 

@@ -43,7 +43,9 @@ void addControlInstructions(InstructionTable& table) {
        {"s_branch", "s_cbranch_scc1", "s_cbranch_scc0", "s_cbranch_vccnz", "s_cbranch_vccz",
         "s_cbranch_execnz", "s_cbranch_execz", "s_setpc_b64", "s_swappc_b64", "s_endpgm", "s_trap"})
     table.add(mnemonic, transferControl);
-  table.add("s_getpc_b64", getProgramCounter);
+  for (const char* mnemonic : {"s_set_pc_i64", "s_swap_pc_i64", "s_add_pc_i64"})
+    table.add(mnemonic, transferControl).needs("gfx1250-insts");
+  table.add("s_getpc_b64", getProgramCounter).alsoOnCdna5("s_get_pc_i64");
 
   // Wait counters are checked on their own. Timing and caches are outside the model.
   table.beginFamily("Waits, hints and caches");
@@ -68,6 +70,11 @@ void addControlInstructions(InstructionTable& table) {
                     "s_wait_expcnt", "s_wait_dscnt", "s_wait_kmcnt", "s_wait_loadcnt_dscnt",
                     "s_wait_storecnt_dscnt", "global_inv", "global_wb", "global_wbinv", "s_prefetch_data",
                     "s_prefetch_inst", "s_buffer_prefetch_data"});
+  for (const char* mnemonic :
+       {"s_wait_xcnt", "s_wait_asynccnt", "s_wait_tensorcnt", "global_prefetch_b8", "flat_prefetch_b8"})
+    table.add(mnemonic, nothing).needs("gfx1250-insts");
+  for (const char* mnemonic : {"s_monitor_sleep", "s_setprio_inc_wg"})
+    table.add(mnemonic, unchecked).needs("gfx1250-insts");
 }
 
 } // namespace wavecheck

@@ -12,9 +12,10 @@ namespace {
 using llvm::StringRef;
 
 constexpr std::array<llvm::StringLiteral, counterCount> splitNames{
-    "loadcnt", "samplecnt", "bvhcnt", "storecnt", "dscnt", "kmcnt", "expcnt"};
-constexpr std::array<llvm::StringLiteral, counterCount> sharedNames{"vmcnt",   "vmcnt",   "vmcnt", "vscnt",
-                                                                    "lgkmcnt", "lgkmcnt", "expcnt"};
+    "loadcnt", "samplecnt", "bvhcnt",   "storecnt",  "dscnt",
+    "kmcnt",   "expcnt",    "asynccnt", "tensorcnt", "xcnt"};
+constexpr std::array<llvm::StringLiteral, counterCount> sharedNames{
+    "vmcnt", "vmcnt", "vmcnt", "vscnt", "lgkmcnt", "lgkmcnt", "expcnt", "", "", ""};
 
 class WaitDecoder {
 public:
@@ -113,7 +114,7 @@ private:
 Counts counterLimits(Generation generation) {
   uint8_t vector = generation >= Generation::Gfx9 ? 63 : 15;
   uint8_t data = generation >= Generation::Gfx10 ? 63 : 15;
-  return {vector, 63, 7, 63, data, 31, 7};
+  return {vector, 63, 7, 63, data, 31, 7, 63, 63, 63};
 }
 
 Counter counterOn(Generation generation, Counter counter) {

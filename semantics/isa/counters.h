@@ -9,14 +9,15 @@
 namespace wavecheck {
 
 /// GFX12's counters. Before GFX12, Load is vmcnt, Data is lgkmcnt and Store is vscnt, and the rest but
-/// Export are folded into those.
-enum class Counter : uint8_t { Load, Sample, Bvh, Store, Data, Scalar, Export };
-constexpr size_t counterCount = 7;
+/// Export are folded into those. The last three are gfx1250's: Translation, which is xcnt, counts the
+/// operations whose addresses have yet to be translated.
+enum class Counter : uint8_t { Load, Sample, Bvh, Store, Data, Scalar, Export, Async, Tensor, Translation };
+constexpr size_t counterCount = 10;
 
 /// A number for each counter.
 using Counts = std::array<uint8_t, counterCount>;
 constexpr uint8_t noWait = 0xff;
-constexpr Counts noWaits{noWait, noWait, noWait, noWait, noWait, noWait, noWait};
+constexpr Counts noWaits{noWait, noWait, noWait, noWait, noWait, noWait, noWait, noWait, noWait, noWait};
 
 /// The largest value of each counter.
 Counts counterLimits(Generation generation);

@@ -1,7 +1,9 @@
 // Instructions that move values between lanes.
 
+#include "codegen/target/cdna5.h"
 #include "semantics/isa/families.h"
 #include "semantics/isa/memory.h"
+#include "semantics/state/cdna5_formulas.h"
 #include "semantics/state/lanes.h"
 #include "support/errors.h"
 
@@ -79,7 +81,7 @@ Meaning swapRuns(unsigned span) {
     if (first == second)
       throw Unsupported(instruction.mnemonic + " of a register with itself");
     wave.effects().assume("swaps-heed-exec");
-    const FetchRule rule{numberOf(wave, instruction, "fi") != 0,
+    const FetchRule rule{numberOf(wave, instruction, "fi") != 0 || isCdna5(wave.target()),
                          instruction.modifier("bound_ctrl") != nullptr};
     const auto fetch = [&](const Register& other) {
       return fetchSwapped(rule.fetchInactive ? wave.get(other) : wave.read(other), wave.exec(), span,
@@ -89,6 +91,16 @@ Meaning swapRuns(unsigned span) {
     wave.write(first, intoFirst.value, intoFirst.writes);
     wave.write(second, intoSecond.value, intoSecond.writes);
   };
+}
+
+template <LanePattern Pattern>
+void permuteInGroup(Wave& wave, Operands operands) {
+  const Term amount = wave.read(operands[2]), width = wave.read(operands[3]);
+  if (amount.perLane() || width.perLane())
+    wave.malformed("lanes are selected by scalars");
+  wave.write(operands[0],
+             ite(isGroupWidth(width), readLane(wave.get(operands[1]), laneInGroup(Pattern, amount, width)),
+                 wave.graph().junk(32, Scope::Lane)));
 }
 
 /// The encoding of `swizzle(MODE, ...)`.
@@ -168,8 +180,12 @@ void addCrossLaneInstructions(InstructionTable& table) {
   table.add("v_permlane16_var_b32", permuteRow(false, true)).since(gfx12);
   table.add("v_permlanex16_var_b32", permuteRow(true, true)).since(gfx12);
   table.add("v_permlane64_b32", plain(2, swapHalves)).since(gfx11);
-  table.add("v_permlane16_swap_b32", swapRuns(16)).needs("gfx950-insts");
+  table.add("v_permlane16_swap_b32", swapRuns(16)).needs("gfx950-insts").alsoOnCdna5();
   table.add("v_permlane32_swap_b32", swapRuns(32)).needs("gfx950-insts");
+  table.add("v_permlane_bcast_b32", plain(4, permuteInGroup<LanePattern::Broadcast>)).needs("gfx1250-insts");
+  table.add("v_permlane_up_b32", plain(4, permuteInGroup<LanePattern::Up>)).needs("gfx1250-insts");
+  table.add("v_permlane_down_b32", plain(4, permuteInGroup<LanePattern::Down>)).needs("gfx1250-insts");
+  table.add("v_permlane_xor_b32", plain(4, permuteInGroup<LanePattern::Xor>)).needs("gfx1250-insts");
   table.add("ds_swizzle_b32", swizzleLanes);
   table.add("ds_bpermute_b32", permute(pullFromLane)).since(gfx8);
   table.add("ds_bpermute_fi_b32", pullFromAnyLane).since(gfx12);

@@ -1,5 +1,6 @@
 #include "semantics/isa/description.h"
 
+#include "codegen/target/cdna5.h"
 #include "semantics/isa/dpp.h"
 #include "support/errors.h"
 
@@ -25,6 +26,12 @@ bool namesMode(const Operand& hardwareRegister) {
                             StringRef(hardwareRegister.arguments[0]));
 }
 
+/// gfx1250's entry points set this bit, which changes no result.
+bool namesReplayMode(const Operand& hardwareRegister) {
+  const std::vector<std::string>& arguments = hardwareRegister.arguments;
+  return arguments.size() == 3 && arguments[1] == "25" && arguments[2] == "1";
+}
+
 bool isVectorFile(RegisterFile file) { return file == RegisterFile::Vgpr || file == RegisterFile::Agpr; }
 
 /// Adds what one instruction, or one half of a pair, does to a description.
@@ -35,6 +42,8 @@ public:
         opcode_(opcodeOf(instruction.mnemonic)), target_(target), isSecondHalf_(isSecondHalf) {}
 
   void describe() {
+    if (opcode_.hasAny({Trait::Async, Trait::Tensor, Trait::SelectsBanks}) && !isCdna5(target_))
+      throw Unsupported("instruction " + instruction_.mnemonic);
     switch (opcode_.unit) {
     case ExecutionUnit::Salu: describeScalarAlu(); break;
     case ExecutionUnit::Smem: describeScalarMemory(); break;
@@ -113,7 +122,7 @@ private:
 
   void addUnnamedRegisters() {
     const bool isScalar = opcode_.unit == ExecutionUnit::Salu || opcode_.unit == ExecutionUnit::Smem;
-    const bool ignoresExec = isScalar || opcode_.hasAny({Trait::ReadsLane, Trait::WritesLane});
+    const bool ignoresExec = isScalar || opcode_.hasAny({Trait::ReadsLane, Trait::WritesLane, Trait::Tensor});
     if (has(Trait::ReadsExec) || !ignoresExec)
       add(out_.reads, mask(RegisterFile::Exec), OperandRole::Plain);
     if (has(Trait::WritesExec))
@@ -140,7 +149,8 @@ private:
       writeResult();
     readFrom(hasResult);
     if (has(Trait::SetRegister) && !operands_.empty())
-      out_.writesMode = namesMode(operands_.front());
+      out_.writesMode =
+          namesMode(operands_.front()) && !(namesReplayMode(operands_.front()) && isCdna5(target_));
     if (has(Trait::GetRegister) && !operands_.empty())
       out_.readsMode = namesMode(operands_.back());
     if (has(Trait::AnswersLate)) {
@@ -176,8 +186,8 @@ private:
   void describeEncoding() {
     for (const Modifier& modifier : instruction_.modifiers) {
       out_.isDpp |= isDppModifier(modifier.name);
-      out_.isSdwa |=
-          modifier.name != "op_sel" && modifier.name != "byte_sel" && modifier.name.ends_with("_sel");
+      out_.isSdwa |= modifier.name != "op_sel" && modifier.name != "byte_sel" &&
+                     modifier.name != "scale_sel" && modifier.name.ends_with("_sel");
     }
     const Encoding encoding = instruction_.encoding;
     out_.isDpp |= encoding == Encoding::Dpp;
@@ -295,7 +305,7 @@ private:
       read(index++, OperandRole::Address);
     for (; index < operands_.size(); ++index)
       readData(index);
-    count(Counter::Data);
+    count(has(Trait::Async) ? Counter::Async : Counter::Data);
     if (isGds)
       count(Counter::Export);
   }
@@ -319,6 +329,13 @@ private:
       else if (from(Generation::Gfx12))
         count(Counter::Load);
       return;
+    }
+
+    if (memory == MemoryClass::Prefetch)
+      return readAddressFrom(0);
+    if (opcode_.hasAny({Trait::Async, Trait::Tensor})) {
+      readAddressFrom(0);
+      return count(has(Trait::Async) ? Counter::Async : Counter::Tensor);
     }
 
     const bool usesLds = has(Trait::ToLds) || instruction_.modifier("lds");

@@ -13,6 +13,8 @@ void addVectorFloat(InstructionTable& table);
 void addConversions(InstructionTable& table);
 void addTranscendentals(InstructionTable& table);
 void addPacked(InstructionTable& table);
+void addCdna5Alu(InstructionTable& table);
+void addWmmaInstructions(InstructionTable& table);
 void addSmallFloats(InstructionTable& table);
 void addMatrixInstructions(InstructionTable& table);
 void addControlInstructions(InstructionTable& table);

@@ -146,7 +146,8 @@ void addLdsInstructions(InstructionTable& table) {
       loadTransposed(wave, place, transposition, instruction.operands[0]);
     };
     if (transposition.fromLds)
-      table.add(transposition.mnemonic, read).needs("gfx950-insts");
+      table.add(transposition.mnemonic, read)
+          .needs(transposition.run != 0 ? TargetFeature("gfx1250-insts") : TargetFeature("gfx950-insts"));
   }
   for (const Atomic& atomic : atomics()) {
     addAtomic(table, atomic, true);

@@ -182,7 +182,7 @@ private:
 /// Limits the latest name to the units from `first` to `last`.
 void limit(Definition& definition, MatrixUnit first, MatrixUnit last) {
   if (first >= MatrixUnit::Rdna3)
-    definition.since(first == MatrixUnit::Rdna3 ? gfx11 : gfx12);
+    definition.since(first == MatrixUnit::Rdna3 ? gfx11 : gfx12).droppedWith("gfx1250-insts");
   else
     definition.needs(firstFeatureOf(first)).droppedWith(firstFeatureOf(MatrixUnit(int(last) + 1)));
 }

@@ -1,7 +1,10 @@
 #include "semantics/isa/memory.h"
 
 #include "codegen/target/alignment.h"
+#include "codegen/target/cdna5.h"
+#include "semantics/isa/opcode.h"
 #include "semantics/isa/tile_loads.h"
+#include "semantics/state/flat_scratch.h"
 #include "semantics/term/floats.h"
 #include "semantics/term/walk.h"
 #include "support/errors.h"
@@ -200,8 +203,8 @@ std::vector<Atomic> listAtomics() {
                   {{"pk_add_bf16"}, {"pk_add_bf16"}, 4, addPacked<Format::BFloat>},
                   {{"fmin", "min_f32", "min_num_f32"}, {"min_f32", "min_num_f32"}, 4, pickFloat<fmin>},
                   {{"fmax", "max_f32", "max_num_f32"}, {"max_f32", "max_num_f32"}, 4, pickFloat<fmax>},
-                  {{"fmin_x2", "min_f64"}, {"min_f64", "min_num_f64"}, 8, pickFloat<fmin>},
-                  {{"fmax_x2", "max_f64"}, {"max_f64", "max_num_f64"}, 8, pickFloat<fmax>},
+                  {{"fmin_x2", "min_f64", "min_num_f64"}, {"min_f64", "min_num_f64"}, 8, pickFloat<fmin>},
+                  {{"fmax_x2", "max_f64", "max_num_f64"}, {"max_f64", "max_num_f64"}, 8, pickFloat<fmax>},
               });
   return list;
 }
@@ -259,8 +262,12 @@ void loadInto(Wave& wave, const MemoryPlace& place, const Transfer& transfer, co
 }
 
 void storeFrom(Wave& wave, MemoryPlace place, const Transfer& transfer, const Operand& data) {
-  const Bytes value{trunc(wave.read(registerFor(wave, data, transfer)), 8 * transfer.bytes)};
-  if (const BufferAccess* buffer = resize(wave, place, transfer.bytes))
+  storeTo(wave, place, trunc(wave.read(registerFor(wave, data, transfer)), 8 * transfer.bytes));
+}
+
+void storeTo(Wave& wave, MemoryPlace place, Term bits) {
+  const Bytes value{bits};
+  if (const BufferAccess* buffer = resize(wave, place, bits.width() / 8))
     return storeBuffer(wave.effects(), *buffer, value);
   Access& access = std::get<Access>(place);
   applyLdsLimit(wave, access);
@@ -295,8 +302,11 @@ bool mayBeInAperture(const Wave& wave, Term address) {
   // Before GFX9 nearly every access is flat, and code learns of the apertures only from the queue.
   if (wave.generation() < gfx9 && !launch.queuePointer)
     return false;
+  const std::vector<Term> ofBase =
+      isCdna5(wave.target()) ? variablesOf(flat_scratch::base(wave.graph())) : std::vector<Term>();
   return std::ranges::any_of(variablesOf(address), [&](Term variable) {
-    return variable == launch.privateAperture || variable == launch.sharedAperture;
+    return variable == launch.privateAperture || variable == launch.sharedAperture ||
+           llvm::is_contained(ofBase, variable);
   });
 }
 
@@ -307,8 +317,8 @@ bool returnsOldValue(const Instruction& instruction) {
 }
 
 void allowMemoryModifiers(const Instruction& instruction, std::initializer_list<std::string_view> names) {
-  llvm::SmallVector<std::string_view, 16> allowed = {"glc", "slc", "dlc", "scc",  "sc0",
-                                                     "sc1", "nt",  "th",  "scope"};
+  llvm::SmallVector<std::string_view, 16> allowed = {"glc", "slc", "dlc", "scc",   "sc0",
+                                                     "sc1", "nt",  "th",  "scope", "nv"};
   allowed.append(names);
   allowModifiers(instruction, allowed);
 }
@@ -318,6 +328,10 @@ int64_t numberOf(const Wave& wave, const Instruction& instruction, std::string_v
   if (found && found->values.size() != 1)
     wave.malformed(found->name + " takes one number");
   return found ? found->values.front() : 0;
+}
+
+Term scaledOffset(const Instruction& instruction, Term offset) {
+  return instruction.modifier("scale_offset") ? offset * opcodeOf(instruction.mnemonic).bytes : offset;
 }
 
 Term scratchDescriptor(Graph& graph) {

@@ -35,6 +35,7 @@ Term loadFrom(Wave& wave, MemoryPlace place, unsigned bytes);
 /// Puts 16 bits that were loaded in half a register.
 void loadHalf(Wave& wave, const Register& half, Term value);
 void loadInto(Wave& wave, const MemoryPlace& place, const Transfer& transfer, const Operand& destination);
+void storeTo(Wave& wave, MemoryPlace place, Term bits);
 void storeFrom(Wave& wave, MemoryPlace place, const Transfer& transfer, const Operand& data);
 
 /// What an atomic instruction has to work with.
@@ -70,6 +71,9 @@ BufferAccess bufferOperands(const Wave& wave, const Instruction& instruction);
 void allowMemoryModifiers(const Instruction& instruction, std::initializer_list<std::string_view> names);
 /// The value of a modifier such as `offset:16`, which is 0 if it is absent.
 int64_t numberOf(const Wave& wave, const Instruction& instruction, std::string_view modifier);
+
+/// Applies gfx1250's `scale_offset`, which multiplies a register's offset by the size of the access.
+Term scaledOffset(const Instruction& instruction, Term offset);
 
 /// A wave's offset in interleaved scratch memory, as the offset that each of its lanes sees.
 Term perLaneOffset(const Wave& wave, Term waveOffset);

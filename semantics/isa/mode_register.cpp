@@ -1,5 +1,8 @@
+#include "codegen/read/vgpr_banks.h"
+#include "codegen/target/cdna5.h"
 #include "semantics/isa/families.h"
 #include "semantics/isa/table.h"
+#include "semantics/state/cluster.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -12,7 +15,8 @@ enum class HardwareRegister {
   TrapStatus = 3,
   MemoryBases = 15,
   FlatScratchLow = 20,
-  FlatScratchHigh = 21
+  FlatScratchHigh = 21,
+  ClusterState = 28
 };
 
 /// Bits of MODE that switch on register indexing or skip vector instructions, before GFX10.
@@ -36,6 +40,7 @@ HardwareRegister registerNamed(llvm::StringRef name) {
                    .Case("HW_REG_SH_MEM_BASES", HardwareRegister::MemoryBases)
                    .Case("HW_REG_FLAT_SCR_LO", HardwareRegister::FlatScratchLow)
                    .Case("HW_REG_FLAT_SCR_HI", HardwareRegister::FlatScratchHigh)
+                   .Case("HW_REG_IB_STS2", HardwareRegister::ClusterState)
                    .Default(std::nullopt);
   if (!known)
     refuse(name.str());
@@ -63,7 +68,7 @@ RegisterField fieldOf(const Wave& wave, const Operand& operand) {
 }
 
 Register flatScratchWord(const Wave& wave, HardwareRegister id) {
-  if (wave.generation() < gfx10 ||
+  if (wave.generation() < gfx10 || isCdna5(wave.target()) ||
       (id != HardwareRegister::FlatScratchLow && id != HardwareRegister::FlatScratchHigh))
     refuse(std::to_string(int(id)));
   return {RegisterFile::FlatScratch, id == HardwareRegister::FlatScratchHigh ? 1U : 0U};
@@ -91,18 +96,56 @@ bool isMemoryViolation(const Wave& wave, const RegisterField& field) {
   return true;
 }
 
+/// CDNA 5 guide, 3.4.9. The other fields of this register are not modelled.
+Term clusterField(const Wave& wave, const RegisterField& field) {
+  if (field.width != 4 || (field.offset != 6 && field.offset != 21))
+    refuse("HW_REG_IB_STS2");
+  const Cluster cluster(wave.graph());
+  return field.offset == 6 ? cluster.number : cluster.flatPlace;
+}
+
+/// What gfx1250's MODE becomes, if `plain` is what it would on another processor. The VGPRs have been
+/// numbered already, so the banks may change only where that was foreseen.
+Term withBanks(const Wave& wave, const Instruction& instruction, const RegisterField& field, Term plain) {
+  constexpr unsigned replayBit = 25;
+  // It says how the hardware retries an access, and entry points set it.
+  if (field.offset == replayBit && field.width == 1)
+    plain = wave.mode();
+  const Term old = extract(wave.mode(), firstBankBit, 8);
+  const Term changes = ne(extract(plain, firstBankBit, 8), old);
+  const Term banks = instruction.mnemonic == "s_setreg_imm32_b32"
+                         ? extract(wave.read(instruction.operands[1]), firstBankBit, 8)
+                         : old;
+  wave.effects().unmodelledIf(wave.guard() & (instruction.modifier(banksFollowed)
+                                                  ? changes & ne(extract(plain, firstBankBit, 8), 0)
+                                                  : changes | ne(banks, old)),
+                              "s_setreg that picks banks of VGPRs");
+  if (banks != old)
+    wave.effects().assume("setreg-sets-banks");
+  return insert(plain, firstBankBit, banks);
+}
+
+void selectBanks(Wave& wave, const Instruction& instruction) {
+  expectOperands(wave, instruction, 1);
+  allowModifiers(instruction, {banksFollowed});
+  wave.setMode(insert(wave.mode(), firstBankBit,
+                      wave.graph().constant(8, banksSetBy(instruction.operands[0].integer))));
+}
+
 void getRegister(Wave& wave, const Instruction& instruction) {
   expectOperands(wave, instruction, 2);
   allowModifiers(instruction, {});
   RegisterField field = fieldOf(wave, instruction.operands[1]);
   if (isMemoryViolation(wave, field))
     return wave.write(instruction.operands[0], wave.graph().constant(32, 0));
+  if (field.id == HardwareRegister::ClusterState && isCdna5(wave.target()))
+    return wave.write(instruction.operands[0], zext(clusterField(wave, field), 32));
   wave.write(instruction.operands[0], zext(extract(contents(wave, field.id), field.offset, field.width), 32));
 }
 
 void setRegister(Wave& wave, const Instruction& instruction) {
   expectOperands(wave, instruction, 2);
-  allowModifiers(instruction, {});
+  allowModifiers(instruction, {banksFollowed});
   RegisterField field = fieldOf(wave, instruction.operands[0]);
   if (bit(wave.read(instruction.operands[1]), 0).isZero() && isMemoryViolation(wave, field))
     return;
@@ -113,7 +156,7 @@ void setRegister(Wave& wave, const Instruction& instruction) {
   if (wave.generation() < gfx10 && field.offset + field.width > 27)
     wave.effects().unmodelledIf(wave.guard() & ne(value & executionControls, 0),
                                 "VSKIP or indexing set in MODE");
-  wave.setMode(value);
+  wave.setMode(isCdna5(wave.target()) ? withBanks(wave, instruction, field, value) : value);
 }
 
 Meaning setModeNibble(unsigned offset) {
@@ -133,6 +176,7 @@ void addModeRegister(InstructionTable& table) {
   table.add("s_getreg_b32", getRegister);
   table.add("s_setreg_b32", setRegister);
   table.add("s_setreg_imm32_b32", setRegister);
+  table.add("s_set_vgpr_msb", selectBanks).needs("gfx1250-insts");
   table.add("s_round_mode", setModeNibble(0)).since(gfx10);
   table.add("s_denorm_mode", setModeNibble(4)).since(gfx10);
 }

@@ -47,7 +47,7 @@ ExecutionUnit unitOf(StringRef mnemonic) {
   using enum ExecutionUnit;
   static const Rows<ExecutionUnit> rows = {
       {"v_{mfma,smfmac,wmma,swmmac}_*x*", Matrix},
-      {"v_{,s_}{rcp,rsq,sqrt,exp,log,sin,cos}_*", Transcendental},
+      {"v_{,s_}{rcp,rsq,sqrt,exp,log,sin,cos,tanh}_*", Transcendental},
       {"v_interp_*", Interpolation},
       {"v_*", Valu},
       {"s_{load,store,atomic,buffer,scratch,dcache,prefetch,atc_probe}* s_{memtime,memrealtime,gl1_inv} "
@@ -56,9 +56,9 @@ ExecutionUnit unitOf(StringRef mnemonic) {
       {"{ds,lds}_{param,direct}_load", LdsDirect},
       {"ds_*", Lds},
       {"{buffer,tbuffer}_*", Buffer},
-      {"image_*", Image},
+      {"{image,tensor}_*", Image},
       {"flat_*", Flat},
-      {"global_*", Global},
+      {"{global,cluster}_*", Global},
       {"scratch_*", Scratch},
       {"exp export", Export},
   };
@@ -69,7 +69,7 @@ MemoryClass memoryClassOf(StringRef mnemonic) {
   using enum MemoryClass;
   static const Rows<MemoryClass> rows = {
       {"v_* s_wait* ds_{nop,swizzle*,permute*,bpermute*} image_get_*", None},
-      {"s_{,buffer_}prefetch_* s_atc_probe*", Prefetch},
+      {"s_{,buffer_}prefetch_* {flat,global}_prefetch_* s_atc_probe*", Prefetch},
       {"s_{dcache_*,gl1_inv} {buffer,global}_{inv*,wb*,gl?_inv}", Cache},
       {"*_atomic_* ds_*{rtn,src2}*", Atomic},
       {"*_store* ds_write*", Store},
@@ -81,9 +81,15 @@ MemoryClass memoryClassOf(StringRef mnemonic) {
 
 unsigned bytesOf(StringRef mnemonic) {
   static const Rows<unsigned> rows = {
-      {"*_format_* image_* *_block", 0}, {"*_pk_add_*", 4},        {"*_{dwordx16,b512}", 64},
-      {"*_{dwordx8,b256}", 32},          {"*_{dwordx4,b128}", 16}, {"*_{dwordx3,b96}*", 12},
-      {"*_{dwordx2,x2,[bfiu]64}*", 8},   {"*{byte,_[biu]8}*", 1},  {"*{short,_[biu]16}*", 2},
+      {"*_format_* image_* tensor_* *_block", 0},
+      {"*_pk_add_*", 4},
+      {"*_{dwordx16,b512}", 64},
+      {"*_{dwordx8,b256}", 32},
+      {"*_{dwordx4,b128}", 16},
+      {"*_{dwordx3,b96}*", 12},
+      {"*_{dwordx2,x2,[bfiu]64}*", 8},
+      {"*{byte,_[biu]8}*", 1},
+      {"*{short,_[biu]16}*", 2},
   };
   return firstMatch(rows, mnemonic, 4U);
 }
@@ -91,14 +97,14 @@ unsigned bytesOf(StringRef mnemonic) {
 Branching branchingByName(StringRef mnemonic) {
   using enum Branching;
   static const Rows<Branching> rows = {
-      {"s_branch", Jump},
+      {"s_branch s_add_pc_i64", Jump},
       {"s_cbranch_scc?", IfScc},
       {"s_cbranch_vcc*", IfVcc},
       {"s_cbranch_exec*", IfExec},
       {"s_cbranch_cdbg* s_subvector_loop_*", IfOther},
       {"s_cbranch_* s_setvskip", Unfollowed},
-      {"s_setpc_b64", SetPc},
-      {"s_{swappc,call}_b64", Call},
+      {"s_setpc_b64 s_set_pc_i64", SetPc},
+      {"s_{swappc,call}_b64 s_{swap_pc,call}_i64", Call},
       {"s_endpgm* s_rfe_* s_code_end", EndProgram},
       {"s_trap", Trap},
   };
@@ -108,7 +114,7 @@ Branching branchingByName(StringRef mnemonic) {
 Rows<Traits> scalarRows() {
   using enum Trait;
   return {
-      {"s_{cmp,bitcmp,set,rfe,cbranch,sleep,barrier,wait,wakeup,alloc,dcache,atc_probe}* s_*prefetch*",
+      {"s_{cmp,bitcmp,set,rfe,cbranch,sleep,barrier,wait,wakeup,alloc,dcache,atc_probe,add_pc}* s_*prefetch*",
        {NoResult}},
       {"s_{addk,mulk,fmac,bitset?,subvector_loop}_*", {Accumulates}},
       {"s_cmov*", {KeepsPart}},
@@ -133,7 +139,8 @@ Rows<Traits> scalarRows() {
       {"s_denorm_mode", {SetsDenormalMode}},
       {"s_setreg*", {SetRegister}},
       {"s_getreg*", {GetRegister}},
-      {"s_getpc_b64", {GetPc}},
+      {"s_getpc_b64 s_get_pc_i64", {GetPc}},
+      {"s_set_vgpr_msb", {SelectsBanks}},
       {"s_sext_i32_i16", {SignExtendsHalf}},
       {"s_rfe_*", {ReturnsFromTrap}},
       {"s_nop", {Nop}},
@@ -142,8 +149,8 @@ Rows<Traits> scalarRows() {
       {"s_wait_event", {EventWait}},
       {"s_delay_alu", {DelayHint}},
       {"s_clause", {Clause}},
-      {"s_setprio", {SetsPriority}},
-      {"s_sleep* s_sethalt", {Sleeps}},
+      {"s_setprio*", {SetsPriority}},
+      {"s_{,monitor_}sleep* s_sethalt", {Sleeps}},
       {"s_sethalt", {Halts}},
       {"s_barrier*", {Barrier}},
       {"s_barrier s_barrier_signal*", {BarrierSignal}},
@@ -174,14 +181,14 @@ Rows<Traits> vectorRows() {
       {"v_{,dual_}cndmask_*", {Select}},
       {"v_div_fmas_*", {DivFmas, ReadsVcc}},
       {"v_{,dual_,pk_}{mac,fmac,dot?c,dot2acc}_* v_{cvt_pkaccum,smfmac,swmmac}_*", {Accumulates}},
-      {"v_{writelane,permlane16,permlanex16,movreld,movrelsd}_* v_*_mix{lo,hi}_* v_cvt_sr_* "
+      {"v_{writelane,permlane16,permlanex16,movreld,movrelsd}_* v_*_mix{lo,hi}_* v_cvt_sr_{f,b}* "
        "v_cvt_pk_{fp8,bf8}_f32 v_cvt_scalef32_{f16,sr_fp8,sr_bf8,sr_pk,pk_fp8,pk_bf8,pk_fp4}_*",
        {KeepsPart}},
       {"v_*swap*", {Swaps}},
       {"v_{,dual_}mov_*", {Move}},
       {"v_{movrel,swaprel}*", {Indexed, ReadsM0}},
       {"v_nop", {Nop}},
-      {"v_mfma_ld_scale_b32", {NoResult}},
+      {"v_{mfma,wmma}_ld_scale*", {NoResult}},
       {"v_readlane_b32", {ReadsLane}},
       {"v_readfirstlane_b32", {ReadsFirstLane}},
       {"v_writelane_b32", {WritesLane}},
@@ -191,7 +198,7 @@ Rows<Traits> vectorRows() {
       {"v_*_mixhi_*", {WritesHighHalf}},
       {"v_accvgpr_*", {AccumulatorMove}},
       {"v_{mfma,smfmac}_*x*", {Mfma}},
-      {"v_{wmma,swmmac}_*", {Wmma}},
+      {"v_{wmma,swmmac}_*x*", {Wmma}},
       {"v_{smfmac,swmmac}_*", {Sparse}},
       {"v_dual_*", {DualHalf}},
       {"v_interp_p2_f32", {SecondStep}},
@@ -216,6 +223,9 @@ Rows<Traits> memoryRows() {
       {"*_d16 *_d16_{[biu]8,b16,x,format_x} *_{store,write}_{b8,b16,byte,short}", {LowHalf}},
       {"*_d16_hi*", {HighHalf}},
       {"*_load_lds_*", {ToLds}},
+      {"*_async_*", {Async}},
+      {"tensor_*", {Tensor}},
+      {"cluster_load_*", {ReadsM0}},
       {"*_{load,store}_block", {ReadsM0}},
       {"*_load_block", {KeepsPart}},
       {"{flat,scratch,s_scratch}_*", {ReadsFlatScratch}},
@@ -255,10 +265,8 @@ MatrixShape shapeOf(StringRef mnemonic) {
 }
 
 bool exists(StringRef mnemonic) {
-  // LLVM files these under GFX12, which lacks them, or uses them only while it encodes a branch.
-  static const Patterns foreign =
-      "ds_{atomic_*,load_tr*} v_permlane_* s_wait_{async,tensor,x}cnt *_pad_s_nop "
-      "s_{add_pc_i64,get_shader_cycles_u64,monitor_sleep,set_vgpr_msb,setprio_inc_wg}";
+  // LLVM uses the first only while it encodes a branch, and no guide has the others.
+  static const Patterns foreign = "*_pad_s_nop tensor_{save,stop}";
   // Asking the table first spares most runs the time that LLVM's list takes to make.
   return instructionTable().hasMnemonic(mnemonic) ||
          (isPrintedMnemonic(mnemonic) && !foreign.match(mnemonic));

@@ -106,7 +106,8 @@ enum class Trait : uint8_t {
   BarrierWait,
   Message, ///< s_sendmsg*.
   TraceData,
-  AnswersLate, ///< No memory instruction, yet counted like a scalar load.
+  SelectsBanks, ///< s_set_vgpr_msb.
+  AnswersLate,  ///< No memory instruction, yet counted like a scalar load.
 
   // Vector ALU instructions.
   ReadsLane, ///< v_readlane_b32.
@@ -147,6 +148,8 @@ enum class Trait : uint8_t {
   AlwaysReturns, ///< A ds_* instruction with a result, though it is no load.
   NoAddress,
   AddsThreadId, ///< *_addtid_*.
+  Async,        ///< gfx1250's copies between memory and LDS, and the barrier that is kept in order with them.
+  Tensor,       ///< tensor_*, which have the encoding of images and only scalar operands.
 };
 
 class Traits {
@@ -197,7 +200,7 @@ struct Opcode {
   }
 };
 
-/// Null unless GFX6 to GFX12 have the mnemonic. The result lasts as long as the program.
+/// Null unless GFX6 to GFX12, or gfx1250, have the mnemonic. The result lasts as long as the program.
 const Opcode* findOpcode(std::string_view mnemonic);
 /// The same, but throws Unsupported.
 const Opcode& opcodeOf(std::string_view mnemonic);

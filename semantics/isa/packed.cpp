@@ -132,7 +132,8 @@ void addDotProducts(const OperationAdder& valu) {
       .renamed(gfx11, "v_dot2acc_f32_f16")
       .until(gfx11)
       .also("v_dual_dot2acc_f32_f16")
-      .since(gfx11);
+      .since(gfx11)
+      .droppedWith("gfx1250-insts");
   valu("v_dot2_f16_f16", {F16, PackedF16, PackedF16, F16}, floatDot, Dot | Approximate).needs("dot9-insts");
   valu("v_dot2_bf16_bf16", {BF16, PackedBF16, PackedBF16, BF16}, floatDot, Dot | Approximate)
       .needs("dot9-insts");

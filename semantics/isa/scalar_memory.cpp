@@ -1,5 +1,6 @@
 // Scalar loads.
 
+#include "codegen/target/cdna5.h"
 #include "semantics/isa/families.h"
 #include "semantics/isa/memory.h"
 #include "semantics/isa/symbols.h"
@@ -18,7 +19,7 @@ Term offsetOf(const Wave& wave, const Instruction& instruction) {
   expectOperands(wave, instruction, 3);
   const Operand& operand = instruction.operands[2];
   if (operand.kind != Operand::Kind::Integer)
-    return offset + zext(wave.read(operand), 64);
+    return offset + scaledOffset(instruction, zext(wave.read(operand), 64));
   // GFX6 and GFX7 count a constant in words.
   return offset + int64_t(uint64_t(operand.integer) * (wave.generation() <= gfx7 ? 4 : 1));
 }
@@ -34,8 +35,9 @@ Term loadThroughPointer(Wave& wave, const Instruction& instruction, Term offset,
     wave.effects().assume("scratch-setup");
     return trunc(scratchDescriptor(wave.graph()), 8 * bytes);
   }
-  // Vega 7.2.1; RDNA 3 8.1.1.
-  wave.effects().faultIf(wave.guard() & signBit(offset), "a scalar load whose offsets have a negative sum");
+  // Vega 7.2.1; RDNA 3 8.1.1. CDNA 5 allows it.
+  if (!isCdna5(wave.target()))
+    wave.effects().faultIf(wave.guard() & signBit(offset), "a scalar load whose offsets have a negative sum");
   Term address = base + offset;
   // The alignment counts only where this code is itself the reference.
   Term loaded = wave.effects()
@@ -67,7 +69,7 @@ Term loadThroughDescriptor(Wave& wave, const Instruction& instruction, Term offs
     aligned = wave.generation() >= gfx11 ? parts : wave.graph().doubt("scalar-address-parts", parts, aligned);
   }
   return loadFrom(wave,
-                  BufferAccess{.generation = unsigned(wave.generation()),
+                  BufferAccess{.generation = bufferGenerationOf(wave.target()),
                                .descriptor = wave.read(instruction.operands[1], OperandType::B128),
                                .offset = aligned,
                                .guard = wave.guard(),
@@ -78,7 +80,7 @@ Term loadThroughDescriptor(Wave& wave, const Instruction& instruction, Term offs
 void addLoad(InstructionTable& table, const std::string& prefix, const Transfer& transfer,
              Term (*load)(Wave&, const Instruction&, Term, unsigned)) {
   const auto meaning = [&transfer, load](Wave& wave, const Instruction& instruction) {
-    allowMemoryModifiers(instruction, {"offset"});
+    allowMemoryModifiers(instruction, {"offset", load == loadThroughPointer ? "scale_offset" : ""});
     Term offset = offsetOf(wave, instruction);
     Term loaded = load(wave, instruction, offset, transfer.bytes);
     if (loaded.perLane())

@@ -2,6 +2,7 @@
 
 #include "semantics/state/small_floats.h"
 
+#include "codegen/target/cdna5.h"
 #include "codegen/target/matrix_unit.h"
 #include "semantics/isa/alu_operation.h"
 #include "semantics/isa/constants.h"
@@ -32,7 +33,12 @@ public:
       operands.sources.push_back(source(index));
     if (conversion_.stochastic)
       operands.seed = wave_.read(instruction_.operands[index++]);
-    if (conversion_.scaled)
+    if (conversion_.picksScale)
+      operands.scale = shl(zext(selectedScale(conversion_, numberOf(wave_, instruction_, "scale_sel"),
+                                              wave_.get(instruction_.operands[index])),
+                                32),
+                           23);
+    else if (conversion_.scaled)
       operands.scale = withSign(index, word(index, F32));
     write(join(convertSmall(conversion_, operands, matrixUnitOf(wave_.target()),
                             FloatUnit(wave_.mode(), wave_.generation()), wave_.effects())));
@@ -51,6 +57,8 @@ private:
       else if (modifier.name == "op_sel" && modifier.text.starts_with('[') && modifier.values.size() <= 4)
         readSelectors(modifier.values);
       else if (!(modifier.name == "byte_sel" && isGfx12 && hasByte) &&
+               !(modifier.name == "clamp" && conversion_.isUnsigned) &&
+               !(modifier.name == "scale_sel" && conversion_.picksScale) &&
                !(modifier.name == "src0_sel" && hasSdwa))
         throw Unsupported("modifier " + modifier.name + " on " + instruction_.mnemonic);
     }
@@ -179,6 +187,16 @@ private:
   unsigned selectors_ = 0;
 };
 
+/// On gfx1250, `clamp` asks for E5M3 in place of fp8.
+const SmallConversion& flavourOf(const SmallConversion& conversion, const Wave& wave,
+                                 const Instruction& instruction) {
+  if (instruction.modifier("clamp") && isCdna5(wave.target()))
+    for (const SmallConversion& other : smallConversions())
+      if (other.isUnsigned && other.name.starts_with(conversion.name))
+        return other;
+  return conversion;
+}
+
 /// neg_lo negates the addend, and neg_hi takes its magnitude (RDNA 4 guide, 7.7).
 void smallDot(Wave& wave, const Instruction& instruction, ElementType typeOfA, ElementType typeOfB) {
   expectOperands(wave, instruction, 4);
@@ -204,11 +222,15 @@ void smallDot(Wave& wave, const Instruction& instruction, ElementType typeOfA, E
 void addSmallFloats(InstructionTable& table) {
   table.beginFamily("Small floats");
   for (const SmallConversion& conversion : smallConversions()) {
+    if (conversion.isUnsigned)
+      continue;
     const std::string mnemonic = "v_" + conversion.name;
     Definition& definition = table.add(mnemonic, [&conversion](Wave& wave, const Instruction& instruction) {
-      ConversionInstruction(wave, instruction, conversion).run();
+      ConversionInstruction(wave, instruction, flavourOf(conversion, wave, instruction)).run();
     });
-    if (conversion.isBasic())
+    if (conversion.isCdna5)
+      definition.needs("gfx1250-insts");
+    else if (conversion.isBasic())
       definition.needs("gfx940-insts").also(mnemonic).since(gfx12);
     else
       definition.needs("gfx950-insts");
@@ -218,7 +240,8 @@ void addSmallFloats(InstructionTable& table) {
       table
           .add("v_dot4_f32_" + std::string(infoOf(a).name) + "_" + std::string(infoOf(b).name),
                [a, b](Wave& wave, const Instruction& instruction) { smallDot(wave, instruction, a, b); })
-          .since(gfx12);
+          .since(gfx12)
+          .droppedWith("gfx1250-insts");
   OperationAdder(table, AluUnit::Vector)("v_prng_b32", B32, nextSeed).needs("prng-inst");
 }
 

@@ -16,7 +16,7 @@ Term relocatedValue(const Launch& launch, const Operand& operand) {
   if (operand.name == "SCRATCH_RSRC_DWORD0" || operand.name == "SCRATCH_RSRC_DWORD1")
     return extract(scratchDescriptor(*launch.graph), operand.name.back() == '0' ? 0 : 32, 32);
   const auto [kind, half] = llvm::StringRef(operand.relocation).split('@');
-  if (!isPcRelative(operand) && (!operand.base.empty() || kind != "abs32"))
+  if (!isPcRelative(operand) && (!operand.base.empty() || (kind != "abs32" && kind != "abs64")))
     throw Unsupported(kind.empty() ? "a symbol with no relocation" : "relocation " + operand.relocation);
   const auto& addresses = kind.starts_with("got") ? launch.gotEntries : launch.symbols;
   const auto found = addresses.find(operand.name);
@@ -25,6 +25,8 @@ Term relocatedValue(const Launch& launch, const Operand& operand) {
   Term value = zext(found->second, 64) + operand.integer;
   if (!operand.base.empty())
     value = value - programCounter(*launch.graph, operand.base);
+  if (kind == "abs64" || kind == "rel64" || kind == "gotpcrel")
+    return value;
   return extract(value, half == "hi" ? 32 : 0, 32);
 }
 
@@ -33,7 +35,8 @@ Term programCounter(Graph& graph, std::string_view name) {
 }
 
 bool isPcRelative(const Operand& operand) {
-  return operand.relocation.starts_with("rel32@") || operand.relocation.starts_with("gotpcrel32@");
+  return operand.relocation.starts_with("rel32@") || operand.relocation.starts_with("gotpcrel32@") ||
+         operand.relocation == "rel64" || operand.relocation == "gotpcrel";
 }
 
 Term driverTablePointer(Graph& graph) {

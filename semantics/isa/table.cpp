@@ -1,5 +1,6 @@
 #include "semantics/isa/table.h"
 
+#include "semantics/isa/description.h"
 #include "semantics/isa/families.h"
 #include "semantics/isa/opcode.h"
 #include "support/errors.h"
@@ -25,7 +26,7 @@ void applyDual(Wave& wave, const Instruction& first, const Instruction& second) 
   apply(wave, first);
   apply(other, second);
   const Register& destination = wave.registerOf(second.operands[0]);
-  if (destination == first.operands[0].reg)
+  if (overlap(destination, first.operands[0].reg))
     wave.malformed("both halves write one register");
   wave.set(destination, other.get(destination));
 }
@@ -43,8 +44,10 @@ const InstructionTable& instructionTable() {
     addConversions(table);
     addTranscendentals(table);
     addPacked(table);
+    addCdna5Alu(table);
     addSmallFloats(table);
     addMatrixInstructions(table);
+    addWmmaInstructions(table);
     addControlInstructions(table);
     addBarrierInstructions(table);
     addCrossLaneInstructions(table);
@@ -52,9 +55,14 @@ const InstructionTable& instructionTable() {
     addScalarMemoryInstructions(table);
     addVectorMemoryInstructions(table);
     addLdsInstructions(table);
+    const size_t beforeGraphics = table.definitions_.size();
     addGraphicsInstructions(table);
     addInterpolation(table);
     addRayInstructions(table);
+    for (Definition& definition : llvm::drop_begin(table.definitions_, beforeGraphics))
+      for (Spelling& spelling : definition.spellings)
+        if (!spelling.droppedWith)
+          spelling.droppedWith = "gfx1250-insts";
     addMessageInstructions(table);
     table.index();
     return table;
@@ -92,6 +100,10 @@ Definition& Definition::droppedWith(TargetFeature feature) {
 Definition& Definition::also(std::string mnemonic) {
   spellings.push_back({std::move(mnemonic)});
   return *this;
+}
+
+Definition& Definition::alsoOnCdna5(std::string mnemonic) {
+  return also(mnemonic.empty() ? spellings.back().mnemonic : std::move(mnemonic)).needs("gfx1250-insts");
 }
 
 Definition& Definition::renamed(Generation generation, std::string mnemonic) {

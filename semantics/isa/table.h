@@ -41,6 +41,8 @@ struct Definition {
   Definition& droppedWith(TargetFeature feature);
   /// Another name, which exists on all generations until it is limited.
   Definition& also(std::string mnemonic);
+  /// Another name, or else the latest again, on gfx1250.
+  Definition& alsoOnCdna5(std::string mnemonic = {});
   /// Ends the latest name before `generation`, where `mnemonic` takes over.
   Definition& renamed(Generation generation, std::string mnemonic);
 };

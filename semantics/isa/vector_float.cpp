@@ -22,14 +22,14 @@ void addArithmetic(const OperationAdder& valu) {
   Formula reversed = Formula(floatDifference).reversed();
   valu("v_add_f16", F16, floatSum, Commutes).since(gfx8);
   valu("v_add_f32", F32, floatSum, Commutes).also("v_dual_add_f32").since(gfx11);
-  valu("v_add_f64", F64, floatSum, Commutes);
+  valu("v_add_f64", F64, floatSum, Commutes).alsoOnCdna5("v_dual_add_f64");
   valu("v_sub_f16", F16, floatDifference).since(gfx8);
   valu("v_sub_f32", F32, floatDifference).also("v_dual_sub_f32").since(gfx11);
   valu("v_subrev_f16", F16, reversed).since(gfx8);
   valu("v_subrev_f32", F32, reversed).also("v_dual_subrev_f32").since(gfx11);
   valu("v_mul_f16", F16, floatProduct, Commutes).since(gfx8);
   valu("v_mul_f32", F32, floatProduct, Commutes).also("v_dual_mul_f32").since(gfx11);
-  valu("v_mul_f64", F64, floatProduct, Commutes);
+  valu("v_mul_f64", F64, floatProduct, Commutes).alsoOnCdna5("v_dual_mul_f64");
   valu("v_mul_legacy_f32", F32, legacyProduct, Commutes)
       .renamed(gfx11, "v_mul_dx9_zero_f32")
       .also("v_dual_mul_dx9_zero_f32")
@@ -41,13 +41,14 @@ void addFused(const OperationAdder& valu) {
   constexpr AluTrait fmac = Commutes | Accumulates;
   valu("v_fma_f16", F16, fusedMultiplyAdd, Commutes | KeepsHalf).since(gfx8);
   valu("v_fma_legacy_f16", F16, fusedMultiplyAdd, Commutes).only(gfx9, gfx9);
-  valu("v_fma_f32", F32, fusedMultiplyAdd, Commutes);
-  valu("v_fma_f64", F64, fusedMultiplyAdd, Commutes);
+  valu("v_fma_f32", F32, fusedMultiplyAdd, Commutes).alsoOnCdna5("v_dual_fma_f32");
+  valu("v_fma_f64", F64, fusedMultiplyAdd, Commutes).alsoOnCdna5("v_dual_fma_f64");
   valu("v_fmac_f16", F16, fusedMultiplyAdd, fmac).since(gfx10);
   valu("v_fmac_f32", F32, fusedMultiplyAdd, fmac).needs("dl-insts").also("v_dual_fmac_f32").since(gfx11);
   valu("v_fmac_f64", F64, fusedMultiplyAdd, fmac).needs("fmacf64-inst");
   for (std::string name : {"fmaak", "fmamk"}) {
     valu("v_" + name + "_f16", F16, fusedMultiplyAdd).since(gfx10);
+    valu("v_" + name + "_f64", F64, fusedMultiplyAdd).needs("gfx1250-insts");
     valu("v_" + name + "_f32", F32, fusedMultiplyAdd)
         .since(gfx10)
         .also("v_" + name + "_f32")
@@ -115,8 +116,11 @@ void addOrdering(const OperationAdder& valu, OperandType type) {
   Definition* max = addNumberForm("max", greaterNumber, Commutes, firstWith(type));
   valu("v_minimum" + f, type, lesserOrNaN, Commutes).since(gfx12);
   valu("v_maximum" + f, type, greaterOrNaN, Commutes).since(gfx12);
-  if (type == F64)
+  if (type == F64) {
+    min->alsoOnCdna5("v_dual_min_num_f64");
+    max->alsoOnCdna5("v_dual_max_num_f64");
     return;
+  }
   if (type == F32) {
     min->also("v_dual_min_f32").since(gfx11).renamed(gfx12, "v_dual_min_num_f32");
     max->also("v_dual_max_f32").since(gfx11).renamed(gfx12, "v_dual_max_num_f32");

@@ -20,7 +20,7 @@ void swapRegisters(Wave& wave, const Instruction& instruction) {
 void addMoves(InstructionTable& table, const OperationAdder& valu) {
   valu("v_mov_b32", B32, copy, TakesSign).also("v_dual_mov_b32").since(gfx11);
   valu("v_mov_b16", B16, copy, TakesSign).since(gfx11);
-  valu("v_mov_b64", B64, copy).needs("gfx940-insts");
+  valu("v_mov_b64", B64, copy).needs("gfx940-insts").alsoOnCdna5();
   valu("v_accvgpr_read_b32", B32, copy).needs("mai-insts").also("v_accvgpr_read").needs("mai-insts");
   valu("v_accvgpr_write_b32", B32, copy).needs("mai-insts").also("v_accvgpr_write").needs("mai-insts");
   valu("v_accvgpr_mov_b32", B32, copy).needs("gfx90a-insts");
@@ -44,6 +44,8 @@ void addSums(const OperationAdder& valu) {
         valu("v_" + name + "_u32", B32, plain, traits).since(gfx9).renamed(gfx10, "v_" + name + "_nc_u32");
     if (name == "add")
       noCarry.also("v_dual_add_nc_u32").since(gfx11);
+    if (name == "sub")
+      noCarry.alsoOnCdna5("v_dual_sub_nc_u32");
   };
   addFamily("add", "addc", unsignedSum, sumWithCarry, Commutes | Saturates);
   addFamily("sub", "subb", unsignedDifference, differenceWithBorrow, Saturates);
@@ -66,9 +68,12 @@ void addSums(const OperationAdder& valu) {
   valu(
       "v_add_lshl_u32", B32, [](Term a, Term b, Term n) { return shiftLeft(a + b, n); }, Commutes)
       .since(gfx9);
-  valu("v_lshl_add_u64", {B64, B64, B32, B64}, [](Term a, Term n, Term c) {
-    return shl(a, ite(ugt(n & 7, 4), 0, n & 7)) + c;
-  }).needs("gfx940-insts");
+  valu("v_lshl_add_u64", {B64, B64, B32, B64},
+       [](Term a, Term n, Term c) { return shl(a, ite(ugt(n & 7, 4), 0, n & 7)) + c; })
+      .needs("gfx940-insts")
+      .alsoOnCdna5();
+  valu("v_add_nc_u64", B64, unsignedSum, Commutes | Saturates).needs("gfx1250-insts");
+  valu("v_sub_nc_u64", B64, unsignedDifference, Saturates).needs("gfx1250-insts");
 }
 
 Term low24(Term a) { return trunc(a, 24); }
@@ -120,6 +125,13 @@ void addProducts(const OperationAdder& valu) {
   valu("v_mad_i64_i32", {B64, B32, B32, I64}, signedMad64, mad | WritesFlag)
       .since(gfx7)
       .renamed(gfx12, "v_mad_co_i64_i32");
+  valu("v_mul_u64", B64, product, Commutes).needs("gfx1250-insts");
+  valu("v_mad_u32", B32, [](Term a, Term b, Term c) { return a * b + c; }, Commutes).needs("gfx1250-insts");
+  valu("v_mad_nc_u64_u32", {B64, B32, B32, B64}, unsignedMad64, mad).needs("gfx1250-insts");
+  const auto withoutFlag = [](Alu& alu, Term a, Term b, Term c) {
+    return signedSum(alu, sext(a, 64) * sext(b, 64), c);
+  };
+  valu("v_mad_nc_i64_i32", {B64, B32, B32, I64}, withoutFlag, mad).needs("gfx1250-insts");
 }
 
 using Extreme = Term (*)(Term, TermOrNumber);
@@ -134,12 +146,18 @@ void addOrdering(const OperationAdder& valu, const std::string& sign, Extreme mi
   for (OperandType type : {B16, B32}) {
     std::string suffix = sign + std::to_string(widthOf(type));
     Generation threeWay = type == B16 ? gfx9 : gfx6;
-    valu("v_min" + suffix, type, min, Commutes).since(firstWith(type));
-    valu("v_max" + suffix, type, max, Commutes).since(firstWith(type));
+    Definition& least = valu("v_min" + suffix, type, min, Commutes).since(firstWith(type));
+    Definition& greatest = valu("v_max" + suffix, type, max, Commutes).since(firstWith(type));
+    if (suffix == "_i32") {
+      least.alsoOnCdna5("v_dual_min_i32");
+      greatest.alsoOnCdna5("v_dual_max_i32");
+    }
     valu("v_min3" + suffix, type, nested(min, min), Symmetric | MayKeepHalf).since(threeWay);
     valu("v_max3" + suffix, type, nested(max, max), Symmetric | MayKeepHalf).since(threeWay);
     valu("v_med3" + suffix, type, median, Symmetric | MayKeepHalf).since(threeWay);
   }
+  valu("v_min" + sign + "64", sign == "_i" ? I64 : B64, min, Commutes).needs("gfx1250-insts");
+  valu("v_max" + sign + "64", sign == "_i" ? I64 : B64, max, Commutes).needs("gfx1250-insts");
   valu("v_minmax" + sign + "32", B32, nested(min, max), Commutes).since(gfx11);
   valu("v_maxmin" + sign + "32", B32, nested(max, min), Commutes).since(gfx11);
 }
@@ -165,6 +183,8 @@ void addLogic(const OperationAdder& valu) {
   valu("v_and_or_b32", B32, [](Term a, Term b, Term c) { return (a & b) | c; }, Commutes).since(gfx9);
   valu("v_bfi_b32", B32, [](Term mask, Term set, Term clear) { return (mask & set) | (~mask & clear); });
   valu("v_bitop3_b32", B32, threeInputLogic, Plain, "bitop3").needs("bitop3-insts");
+  const auto twoInputLogic = [](Alu& alu, Term a, Term b) { return threeInputLogic(alu, a, b, a.like(0)); };
+  valu("v_dual_bitop2_b32", B32, twoInputLogic, Plain, "bitop3").needs("gfx1250-insts");
   valu("v_bitop3_b16", B16, threeInputLogic, MayKeepHalf, "bitop3").needs("bitop3-insts");
 }
 
@@ -178,8 +198,8 @@ void addShifts(const OperationAdder& valu) {
     return &valu(name + "rev" + sign + "32", B32, shift.reversed());
   };
   addShift("v_lshl", "_b", shiftLeft)->also("v_dual_lshlrev_b32").since(gfx11);
-  addShift("v_lshr", "_b", shiftRight);
-  addShift("v_ashr", "_i", shiftRightSigned);
+  addShift("v_lshr", "_b", shiftRight)->alsoOnCdna5("v_dual_lshrrev_b32");
+  addShift("v_ashr", "_i", shiftRightSigned)->alsoOnCdna5("v_dual_ashrrev_i32");
   valu("v_lshl_or_b32", B32, [](Term a, Term n, Term c) { return shiftLeft(a, n) | c; }).since(gfx9);
   valu("v_alignbit_b32", {B32, B32, B32, B16},
        [](Term a, Term b, Term n) { return trunc(lshr(concat(a, b), n & 31), 32); });

@@ -1,9 +1,11 @@
 // Buffer, flat, global and scratch instructions.
 
+#include "codegen/target/cdna5.h"
 #include "semantics/isa/families.h"
 #include "semantics/isa/memory.h"
 #include "semantics/isa/tile_loads.h"
 #include "semantics/state/fixed_function.h"
+#include "semantics/state/flat_scratch.h"
 #include "support/errors.h"
 
 namespace wavecheck {
@@ -55,6 +57,8 @@ MemoryPlace bufferPlace(Wave& wave, const Instruction& instruction) {
     Term base = trunc(access.descriptor, 64) + wave.read(instruction.operands[1], OperandType::B64);
     return lanesAt(wave, Space::Global, base + zext(access.scalarOffset, 64) + zext(access.offset, 64));
   }
+  if (isCdna5(wave.target()))
+    return access;
   Term addsLaneId = bit(access.descriptor, 119);
   if (addsLaneId.isOnes() && !access.index)
     return scratchThroughBuffer(wave, access);
@@ -74,9 +78,36 @@ Decoded decodeBuffer(Wave& wave, const Instruction& instruction, Action action) 
   return decoded;
 }
 
-MemoryPlace flatPlace(Wave& wave, const Operand& vector, const Operand* /*scalar*/, int64_t offset) {
+/// The parts of an address of a flat, global or scratch instruction.
+struct Addressing {
+  const Instruction& instruction;
+  const Operand& vector;
+  const Operand* scalar; ///< Null if there is none, or it is `off`.
+  int64_t offset;
+};
+
+/// Beside a scalar base, the lane's offset has a sign on gfx1250 alone (CDNA 5 guide, 10.2).
+Term wideAddress(const Wave& wave, const Addressing& parts) {
+  if (!parts.scalar)
+    return wave.read(parts.vector, OperandType::B64) + parts.offset;
+  const Term own = (isCdna5(wave.target()) ? sext : zext)(wave.read(parts.vector), 64);
+  return wave.read(*parts.scalar, OperandType::B64) + scaledOffset(parts.instruction, own) + parts.offset;
+}
+
+/// gfx1250 picks the aperture by the whole address.
+Access flatPlaceOnCdna5(const Wave& wave, Term address) {
+  if (!mayBeInAperture(wave, address))
+    return lanesAt(wave, Space::Flat, address);
+  wave.effects().assume("flat-scratch-layout");
+  return lanesAt(wave, Space::Flat, flat_scratch::inModel(wave.launch(), address));
+}
+
+MemoryPlace flatPlace(Wave& wave, const Addressing& parts) {
+  if (isCdna5(wave.target()))
+    return flatPlaceOnCdna5(wave, wideAddress(wave, parts));
   const Launch& launch = wave.launch();
-  const Term base = wave.read(vector, OperandType::B64);
+  const int64_t offset = parts.offset;
+  const Term base = wave.read(parts.vector, OperandType::B64);
   const Access access = lanesAt(wave, Space::Flat, base + offset);
   if (!mayBeInAperture(wave, base))
     return access;
@@ -94,31 +125,33 @@ MemoryPlace flatPlace(Wave& wave, const Operand& vector, const Operand* /*scalar
   return access;
 }
 
-MemoryPlace globalPlace(Wave& wave, const Operand& vector, const Operand* scalar, int64_t offset) {
-  Term address = isOff(*scalar) ? wave.read(vector, OperandType::B64)
-                                : wave.read(*scalar, OperandType::B64) + zext(wave.read(vector), 64);
-  return lanesAt(wave, Space::Global, address + offset);
+MemoryPlace globalPlace(Wave& wave, const Addressing& parts) {
+  return lanesAt(wave, Space::Global, wideAddress(wave, parts));
 }
 
-MemoryPlace scratchPlace(Wave& wave, const Operand& vector, const Operand* scalar, int64_t offset) {
-  Term address = wave.graph().constant(32, offset);
-  for (const Operand* part : {&vector, scalar})
-    if (!isOff(*part))
-      address = wave.read(*part) + address;
+MemoryPlace scratchPlace(Wave& wave, const Addressing& parts) {
+  Term address = wave.graph().constant(32, parts.offset);
+  if (!isOff(parts.vector))
+    address = scaledOffset(parts.instruction, wave.read(parts.vector)) + address;
+  if (parts.scalar)
+    address = wave.read(*parts.scalar) + address;
   const Access access = lanesAt(wave, Space::Private, address);
   requireFlatScratch(wave, access.guard);
   return access;
 }
 
 /// `[destination,] address, [data,] [scalar address]`.
-template <auto place, bool hasScalar>
+template <auto place, bool alwaysHasScalar>
 Decoded decodeFlat(Wave& wave, const Instruction& instruction, Action action) {
-  allowMemoryModifiers(instruction, {"offset"});
+  allowMemoryModifiers(instruction, {"offset", "scale_offset"});
   const bool returns = action == Action::Load || (action == Action::Atomic && returnsOldValue(instruction));
   const bool hasData = action != Action::Load;
-  expectOperands(wave, instruction, 1 + returns + hasData + hasScalar);
-  const Operand* address = &instruction.operands[returns];
-  return {place(wave, *address, &instruction.operands.back(), numberOf(wave, instruction, "offset")),
+  const size_t others = 1 + returns + hasData;
+  const bool hasScalar = alwaysHasScalar || (instruction.operands.size() > others && isCdna5(wave.target()));
+  expectOperands(wave, instruction, others + hasScalar);
+  const Operand *address = &instruction.operands[returns], *last = &instruction.operands.back();
+  return {place(wave, {instruction, *address, hasScalar && !isOff(*last) ? last : nullptr,
+                       numberOf(wave, instruction, "offset")}),
           hasData ? address + 1 : nullptr, returns ? std::optional(instruction.operands[0]) : std::nullopt};
 }
 
@@ -163,8 +196,53 @@ void addTransposingLoads(InstructionTable& table) {
       const Decoded decoded = decodeFlat<globalPlace, true>(wave, instruction, Action::Load);
       loadTransposed(wave, std::get<Access>(decoded.place), transposition, *decoded.destination);
     };
-    if (!transposition.fromLds)
-      table.add(transposition.mnemonic, load).since(gfx12);
+    if (transposition.fromLds)
+      continue;
+    Definition& definition = table.add(transposition.mnemonic, load);
+    if (transposition.run != 0)
+      definition.needs("gfx1250-insts");
+    else
+      definition.since(gfx12).alsoOnCdna5(transposition.bytes == 16 ? "global_load_tr16_b128"
+                                                                    : "global_load_tr8_b64");
+  }
+}
+
+/// Its operands lie as those of a plain load or store do, with the address in LDS in place of the data.
+Meaning copyAsynchronously(unsigned bytes, Action action) {
+  return [=](Wave& wave, const Instruction& instruction) {
+    wave.effects().assume("copies-awaited");
+    const Decoded decoded = decodeFlat<globalPlace, true>(wave, instruction, action);
+    const Term start = wave.read(action == Action::Load ? *decoded.destination : *decoded.data);
+    const MemoryPlace lds = lanesAt(wave, Space::Local, start + numberOf(wave, instruction, "offset"));
+    const bool loads = action == Action::Load;
+    storeTo(wave, loads ? lds : decoded.place, loadFrom(wave, loads ? decoded.place : lds, bytes));
+  };
+}
+
+/// Which other work-groups share a load, and whether it starts to watch its address, changes no value.
+Meaning loadWithHint(const Transfer& transfer, Decoder decode) {
+  return [&transfer, decode](Wave& wave, const Instruction& instruction) {
+    wave.effects().assume("hints-unchecked");
+    const Decoded decoded = decode(wave, instruction, Action::Load);
+    loadInto(wave, decoded.place, transfer, *decoded.destination);
+  };
+}
+
+void addCdna5Transfers(InstructionTable& table) {
+  for (const Transfer& transfer : storeTransfers()) {
+    if (transfer.half != RegisterHalf::Whole || transfer.bytes == 2 || transfer.bytes == 12)
+      continue;
+    const auto add = [&](const std::string& name, Meaning meaning) {
+      table.add(name + transfer.gfx11Name, std::move(meaning)).needs("gfx1250-insts");
+    };
+    add("global_load_async_to_lds_", copyAsynchronously(transfer.bytes, Action::Load));
+    add("cluster_load_async_to_lds_", copyAsynchronously(transfer.bytes, Action::Load));
+    add("global_store_async_from_lds_", copyAsynchronously(transfer.bytes, Action::Store));
+    if (transfer.bytes == 1)
+      continue;
+    add("cluster_load_", loadWithHint(transfer, decodeFlat<globalPlace, true>));
+    add("global_load_monitor_", loadWithHint(transfer, decodeFlat<globalPlace, true>));
+    add("flat_load_monitor_", loadWithHint(transfer, decodeFlat<flatPlace, false>));
   }
 }
 
@@ -224,7 +302,7 @@ Term perLaneOffset(const Wave& wave, Term waveOffset) {
 
 BufferAccess bufferOperands(const Wave& wave, const Instruction& instruction) {
   const Operand& address = instruction.operands[1];
-  BufferAccess access{.generation = unsigned(wave.generation()),
+  BufferAccess access{.generation = bufferGenerationOf(wave.target()),
                       .descriptor = wave.read(instruction.operands[2], OperandType::B128),
                       .offset = wave.graph().constant(32, numberOf(wave, instruction, "offset")),
                       .scalarOffset = wave.read(instruction.operands[3]),
@@ -257,6 +335,7 @@ void addVectorMemoryInstructions(InstructionTable& table) {
   addLoadsToLds(table, "global", decodeFlat<globalPlace, true>, 16);
   addLoadsToLds(table, "scratch", decodeFlat<scratchPlace, true>, 4);
   addTransposingLoads(table);
+  addCdna5Transfers(table);
 }
 
 } // namespace wavecheck

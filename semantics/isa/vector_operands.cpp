@@ -1,5 +1,6 @@
 // Everything that vector ALU instructions share: selectors, input and output modifiers, and lane masks.
 
+#include "codegen/target/cdna5.h"
 #include "semantics/isa/alu_operation.h"
 #include "semantics/isa/constants.h"
 #include "semantics/isa/dpp.h"
@@ -224,6 +225,11 @@ private:
       throw Unsupported("sext on " + instruction_.mnemonic);
     unsigned width = widthOf(element);
     bool upper = high ? flagOf("op_sel_hi", index, true) : flagOf("op_sel", index);
+    // gfx1250 reads one word of a scalar source for both halves (CDNA 5 guide, 7.7.1).
+    if (const Operand& operand = operandOf(index);
+        element == F32 && (operand.kind != Operand::Kind::Register || !isVector(operand.reg)) &&
+        isCdna5(wave_.target()))
+      upper = false;
     noteWideConstant(operandOf(index), element, upper);
     Term bits = applySign(index, extract(readBare(index, pairOf(element)), upper ? width : 0, width), false);
     return withSign(bits, false, formatOf(element) && flagOf(high ? "neg_hi" : "neg_lo", index));
@@ -234,6 +240,8 @@ private:
       take("op_sel"); // It has no effect on an f32 source.
       return applySign(index, readBare(index, F32), true);
     }
+    if (operation_.has(MixesBFloats))
+      return shl(zext(applySign(index, readHalf(index, BF16, index), true), 32), 16);
     Float half{applySign(index, readHalf(index, F16, index), true), Format::Half};
     return widenMixedSource(alu_, half).bits;
   }

@@ -1,6 +1,8 @@
 #include "semantics/isa/walker.h"
 
 #include "codegen/read/kernel_descriptor.h"
+#include "codegen/read/vgpr_banks.h"
+#include "codegen/target/cdna5.h"
 #include "semantics/isa/indexing.h"
 #include "semantics/isa/symbols.h"
 #include "semantics/isa/table.h"
@@ -21,12 +23,19 @@ constexpr size_t trappedSlot = onCourseSlot + 1;
 constexpr size_t doneSlot = trappedSlot + 1;
 constexpr size_t doneWithoutLanesSlot = doneSlot + 1;
 static_assert(doneWithoutLanesSlot + 1 == LdsLoadsInFlight::firstSlot);
-constexpr size_t registersPerFile = 256;
+constexpr size_t registersPerFile = 1024;
 constexpr size_t deepestCall = 16;
 
 void requireTarget(Wave& wave, Term actual, Term expected) {
   Term& onCourse = wave.state()[onCourseSlot];
   onCourse = onCourse & eq(actual, expected);
+}
+
+/// Each function's VGPRs were numbered as if it began and ended with all banks at 0.
+void requireFirstBanks(const Wave& wave) {
+  if (isCdna5(wave.target()))
+    wave.effects().faultIf(wave.guard() & ne(extract(wave.mode(), firstBankBit, 8), 0),
+                           "a call or a return with a bank of VGPRs other than the first");
 }
 
 bool freesVgprs(const Instruction& instruction) {
@@ -212,6 +221,7 @@ private:
     if (finish_.callUnknown && destination != finish_.returnAddress && !function_.returnsAt(block.end))
       return leaveForUnknown(destination, finish_.returnAddress, exit(), wave);
     requireTarget(wave, destination, finish_.returnAddress);
+    requireFirstBanks(wave);
     return goTo(exit(), wave);
   }
 
@@ -228,6 +238,7 @@ private:
 
   std::vector<Edge> leaveForUnknown(Term destination, Term returnAddress, size_t next, Wave& wave) const {
     requireTarget(wave, wave.get({RegisterFile::Sgpr, 30, 2}), returnAddress);
+    requireFirstBanks(wave);
     finish_.callUnknown(wave, destination);
     return goTo(next, wave);
   }
@@ -235,6 +246,7 @@ private:
   std::vector<Edge> enter(const FunctionBlocks& callee, Term destination, Term returnAddress, size_t next,
                           Wave& wave) const {
     requireTarget(wave, destination, addressOf(callee));
+    requireFirstBanks(wave);
     Arrival back = Walk(code_, ldsLoads_, callee, wave,
                         {.returnAddress = returnAddress, .callUnknown = finish_.callUnknown}, this)
                        .run();

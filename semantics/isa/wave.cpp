@@ -1,7 +1,10 @@
 #include "semantics/isa/wave.h"
 
+#include "codegen/target/cdna5.h"
 #include "semantics/isa/constants.h"
+#include "semantics/isa/opcode.h"
 #include "semantics/isa/symbols.h"
+#include "semantics/state/flat_scratch.h"
 #include "semantics/state/float_unit.h"
 #include "support/errors.h"
 
@@ -32,16 +35,29 @@ constexpr FileLayout layoutOf(RegisterFile file) {
   case RegisterFile::Tma: return {"tma", 14, 2, false};
   case RegisterFile::Ttmp: return {"ttmp", 16, 16, true};
   case RegisterFile::Sgpr: return {"s", 32, 106, true};
-  case RegisterFile::Vgpr: return {"v", 144, 256, true};
+  case RegisterFile::Vgpr: return {"v", 144, 1024, true};
+  // No processor has both these and VGPRs beyond v255.
   case RegisterFile::Agpr: return {"a", 400, 256, true};
   case RegisterFile::Null: break;
   }
   return {"null", 0, 0, false};
 }
-static_assert(layoutOf(RegisterFile::Agpr).firstSlot + layoutOf(RegisterFile::Agpr).size == Wave::slotCount);
+static_assert(layoutOf(RegisterFile::Vgpr).firstSlot + layoutOf(RegisterFile::Vgpr).size == Wave::slotCount);
 
 /// VCC and EXEC keep a whole mask in their first slot, so that it stays in one piece where paths meet.
 bool isMaskFile(RegisterFile file) { return file == RegisterFile::Vcc || file == RegisterFile::Exec; }
+
+bool exists(RegisterFile file, unsigned index, const Target& target) {
+  constexpr unsigned oneBank = 256;
+  return index < layoutOf(file).size && (index < oneBank || index < mostVgprs(target));
+}
+
+/// Only the encodings of 32 bits have room for gfx1250's literals of 64.
+bool hasShortEncoding(const Instruction& instruction) {
+  const Opcode& opcode = opcodeOf(instruction.mnemonic);
+  return opcode.unit == ExecutionUnit::Salu || instruction.encoding == Encoding::E32 ||
+         opcode.has(Trait::NoVop3);
+}
 
 unsigned halfOffset(const Register& reg) { return reg.half == RegisterHalf::High ? 16 : 0; }
 
@@ -100,7 +116,7 @@ void Wave::malformed(const std::string& cause) const {
 
 size_t Wave::slotOf(RegisterFile file, unsigned index) const {
   FileLayout layout = layoutOf(file);
-  if (index >= layout.size)
+  if (!exists(file, index, *target_))
     malformed("there is no register " + std::string(layout.name) + std::to_string(index));
   return layout.firstSlot + index;
 }
@@ -136,7 +152,7 @@ void Wave::declare(const Register& reg) {
 
 bool Wave::isDeclared(const Register& reg) const {
   FileLayout layout = layoutOf(reg.file);
-  return reg.index + reg.count <= layout.size && state_[layout.firstSlot + reg.index] &&
+  return exists(reg.file, reg.index + reg.count - 1, *target_) && state_[layout.firstSlot + reg.index] &&
          state_[layout.firstSlot + reg.index + reg.count - 1];
 }
 
@@ -219,23 +235,28 @@ Term Wave::source(const Operand& operand, OperandType type, bool everyLane) cons
     return trunc(bits, width);
   }
   case Operand::Kind::Integer:
-  case Operand::Kind::Float: {
-    std::optional<EncodedConstant> constant = encodeConstant(operand, type, generation());
-    if (!constant)
-      malformed("a constant cannot be encoded for its operand");
-    Term bits = graph().constant(width, constant->bits);
-    return constant->disputedHalf
-               ? graph().doubt("inline-float-in-integer", bits, bits.like(*constant->disputedHalf))
-               : bits;
-  }
+  case Operand::Kind::Float: return constantSource(operand, type);
   case Operand::Kind::Word: return specialSource(operand, type);
   case Operand::Kind::Symbol:
-    if (width > 32)
-      throw Unsupported("relocation in a 64-bit operand");
-    return trunc(relocatedValue(*launch_, operand), width);
+    if (const Term value = relocatedValue(*launch_, operand);
+        width <= 32 || (width == value.width() && instruction_ && hasShortEncoding(*instruction_)))
+      return trunc(value, width);
+    throw Unsupported("relocation in a 64-bit operand");
   case Operand::Kind::List: break;
   }
   malformed("a list of registers is no operand here");
+}
+
+Term Wave::constantSource(const Operand& operand, OperandType type) const {
+  std::optional<EncodedConstant> constant = encodeConstant(operand, type, generation());
+  if (instruction_ && isCdna5(*target_))
+    constant = asOnCdna5(constant, operand, type, hasShortEncoding(*instruction_));
+  if (!constant)
+    malformed("a constant cannot be encoded for its operand");
+  const Term bits = graph().constant(widthOf(type), constant->bits);
+  return constant->disputedHalf
+             ? graph().doubt("inline-float-in-integer", bits, bits.like(*constant->disputedHalf))
+             : bits;
 }
 
 Term Wave::specialSource(const Operand& operand, OperandType type) const {
@@ -244,19 +265,27 @@ Term Wave::specialSource(const Operand& operand, OperandType type) const {
   if (int64_t number = 0; name == "lit" && operand.arguments.size() == 1 &&
                           !llvm::StringRef(operand.arguments[0]).getAsInteger(0, number))
     return graph().constant(width, literalBits(number, type));
-  // GFX12 extends its 48 bits with zeros (RDNA 4, chapter 5).
+  if (int64_t number = 0; name == "lit64" && operand.arguments.size() == 1 &&
+                          !llvm::StringRef(operand.arguments[0]).getAsInteger(0, number))
+    return graph().constant(width, number);
+  // RDNA 4 extends its 48 bits with zeros (chapter 5).
   if (operand.name == programCounterWord)
-    return zext(trunc(programCounter(graph(), operand.arguments.at(0)), generation() >= gfx12 ? 48 : 64),
+    return zext(trunc(programCounter(graph(), operand.arguments.at(0)),
+                      generation() >= gfx12 && !isCdna5(*target_) ? 48 : 64),
                 width);
   name.consume_front("src_");
   if (name == "scc")
     return zext(scc(), width);
   if (name == "vccz" || name == "execz")
     return zext(eq(name == "vccz" ? vcc() : exec(), 0), width);
+  if (isCdna5(*target_) && name.consume_front("flat_scratch_base_")) {
+    const Term base = flat_scratch::base(graph());
+    return name == "hi" && width < 64 ? extract(base, 32, width) : zext(base, width);
+  }
   bool shared = name.consume_front("shared_");
   if ((shared || name.consume_front("private_")) && (name == "base" || name == "limit")) {
     Term aperture = shared ? launch_->sharedAperture : launch_->privateAperture;
-    if (aperture && generation() >= Generation::Gfx9)
+    if (aperture && generation() >= Generation::Gfx9 && (shared || !isCdna5(*target_)))
       return zext(concat(aperture, aperture.like(name == "base" ? 0 : -1)), width);
   }
   throw Unsupported("operand " + operand.name);

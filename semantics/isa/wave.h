@@ -39,7 +39,7 @@ std::string registerName(const Register& reg);
 class Wave {
 public:
   /// The state has at least this many slots. Callers may keep their own values after them.
-  static constexpr size_t slotCount = 656;
+  static constexpr size_t slotCount = 1168;
   static constexpr size_t execSlot = 4;
 
   /// The wave on entry: EXEC and MODE come from `launch`, and every other register is unknown.
@@ -105,6 +105,7 @@ private:
   Term word(RegisterFile file, unsigned index) const;
   void setWord(RegisterFile file, unsigned index, Term value);
   Term source(const Operand& operand, OperandType type, bool everyLane) const;
+  Term constantSource(const Operand& operand, OperandType type) const;
   Term specialSource(const Operand& operand, OperandType type) const;
   void note(std::string name, Term value, Term lanes) const;
 

@@ -10,8 +10,17 @@ namespace {
 
 constexpr unsigned addLaneIdBit = 119;
 
+/// gfx1250 gives the base 57 bits and the size 45, and has no format (CDNA 5 guide, 9.6).
+bool isWide(unsigned generation) { return generation > 12; }
+
+Term addsLaneId(Term descriptor, unsigned generation) {
+  return isWide(generation) ? descriptor.graph().boolean(false) : bit(descriptor, addLaneIdBit);
+}
+
 /// GFX11 widened the field from one bit to two.
 Term swizzleOf(Term descriptor, unsigned generation) {
+  if (isWide(generation))
+    return zext(bit(descriptor, 124), 2);
   return generation >= 11 ? extract(descriptor, 62, 2) : zext(bit(descriptor, 63), 2);
 }
 
@@ -22,11 +31,13 @@ bool isSurelySwizzled(const BufferAccess& access) {
 /// The fields whose effect is not modelled: swizzling, adding the lane's id, and a type other than a buffer.
 Term unusualFields(Term descriptor, unsigned generation) {
   return join(
-      {swizzleOf(descriptor, generation), bit(descriptor, addLaneIdBit), extract(descriptor, 126, 2)});
+      {swizzleOf(descriptor, generation), addsLaneId(descriptor, generation), extract(descriptor, 126, 2)});
 }
 
 /// A format of zero unbinds a descriptor (Vega 8.1.4; RDNA 3 9.6).
 Term isBound(Term descriptor, unsigned generation) {
+  if (isWide(generation))
+    return descriptor.graph().boolean(true);
   const Term format =
       generation < 10 ? extract(descriptor, 111, 4) : extract(descriptor, 108, generation == 10 ? 7 : 6);
   return ne(format, 0) | bit(descriptor, addLaneIdBit);
@@ -34,11 +45,12 @@ Term isBound(Term descriptor, unsigned generation) {
 
 /// From GFX12, vector instructions multiply the stride by 1, 4, 8 or 32 (RDNA 4 9.6).
 Term strideOf(const BufferAccess& access) {
-  const Term stride = zext(extract(access.descriptor, 48, 14), 32);
+  const Term stride = zext(extract(access.descriptor, isWide(access.generation) ? 108 : 48, 14), 32);
   if (access.generation < 12 || access.isScalar)
     return stride;
-  const Term odd = bit(access.descriptor, 114);
-  return ite(bit(access.descriptor, 115), ite(odd, shl(stride, 5), shl(stride, 3)),
+  const unsigned scale = isWide(access.generation) ? 122 : 114;
+  const Term odd = bit(access.descriptor, scale);
+  return ite(bit(access.descriptor, scale + 1), ite(odd, shl(stride, 5), shl(stride, 3)),
              ite(odd, shl(stride, 2), stride));
 }
 
@@ -47,7 +59,7 @@ Term recordsOf(Term descriptor) { return extract(descriptor, 64, 32); }
 /// Whether this is the descriptor that LLVM builds around a global pointer. All 64 bits of the pointer go in
 /// it unmasked, which is right because real addresses have 48.
 Term wrapsPointer(const BufferAccess& access) {
-  if (access.index || access.isScalar)
+  if (access.index || access.isScalar || isWide(access.generation))
     return access.descriptor.graph().boolean(false);
   const Term flags = extract(access.descriptor, 96, 32);
   // Before GFX10, the bits that are masked off choose how it is cached.
@@ -55,7 +67,21 @@ Term wrapsPointer(const BufferAccess& access) {
          (access.generation >= 10 ? eq(flags, 0x3101'6000) : eq(flags & 0xc0ff'ffff, 0xf000));
 }
 
+/// CDNA 5 guide, 8.1.2 and 9.4.1.
+Term fitsWideRecords(const BufferAccess& access, Term offset, unsigned bytes) {
+  const Term records = zext(extract(access.descriptor, 57, 45), 64), stride = zext(strideOf(access), 64);
+  if (access.isScalar)
+    return ult(zext(offset, 64), ite(eq(stride, 0), 1, stride) * records);
+  Term end = zext(offset, 64) + bytes;
+  if (access.scalarOffset)
+    end = end + zext(access.scalarOffset, 64);
+  return ule(access.index ? end + zext(access.index, 64) * stride : end, records) &
+         (~bit(access.descriptor, 125) | ule(end, stride));
+}
+
 Term fitsRecords(const BufferAccess& access, Term offset, unsigned bytes) {
+  if (isWide(access.generation))
+    return fitsWideRecords(access, offset, bytes);
   Term records = recordsOf(access.descriptor);
   Term stride = strideOf(access);
   if (access.isScalar)
@@ -85,12 +111,14 @@ Access partOf(const BufferAccess& access, unsigned from, unsigned bytes) {
   Term offset = access.offset + from;
   Term pointer = trunc(access.descriptor, 64);
   // The unusual fields go above the address, so that code which changes one reaches other memory.
-  Term base = concat(unusualFields(access.descriptor, access.generation), zext(trunc(pointer, 48), 59));
+  Term base = concat(unusualFields(access.descriptor, access.generation),
+                     zext(trunc(pointer, isWide(access.generation) ? 57 : 48), 59));
   Term address = ite(plain, pointer, base) + zext(offset, 64);
   if (access.scalarOffset)
     address = address + zext(access.scalarOffset, 64);
   if (access.index)
-    address = address + zext(access.index * strideOf(access), 64);
+    address = address + (isWide(access.generation) ? zext(access.index, 64) * zext(strideOf(access), 64)
+                                                   : zext(access.index * strideOf(access), 64));
   return {.address = address,
           .bytes = bytes,
           .guard = access.guard & isInRange(access, offset, bytes),
@@ -113,7 +141,8 @@ unsigned prepare(Effects& effects, const BufferAccess& access) {
                       isInRange(access, access.offset, access.bytes).isOnes();
     return fits ? access.bytes : 4;
   }
-  if (!access.isScalar && (isSurelySwizzled(access) || bit(access.descriptor, addLaneIdBit).isOnes()))
+  if (!access.isScalar &&
+      (isSurelySwizzled(access) || addsLaneId(access.descriptor, access.generation).isOnes()))
     throw Unsupported("swizzled buffer");
   // With operands that differ between lanes, a scalar load becomes a vector load, whose range rule is
   // another.

@@ -6,7 +6,7 @@ namespace wavecheck {
 
 /// An access through a buffer descriptor, as buffer instructions and buffer intrinsics both state it.
 struct BufferAccess {
-  unsigned generation = 9; ///< 6 to 12: the rule for what is in range differs.
+  unsigned generation = 9; ///< 6 to 12, or 13 for gfx1250: what is in range differs.
   Term descriptor;         ///< 128 bits.
   Term index;              ///< Missing for a raw access. This and the offsets are 32 bits wide.
   Term offset;             ///< The lane's offset plus the instruction's.

@@ -60,6 +60,7 @@ MatrixProduct::MatrixProduct(const MatrixOperation& operation, MatrixUnit unit, 
   };
   form_ = {.layout = unit == Rdna3   ? MatrixLayout::Rdna3
                      : unit == Rdna4 ? MatrixLayout::Rdna4
+                     : unit == Cdna5 ? MatrixLayout::Cdna5
                                      : MatrixLayout::Cdna,
            .waveSize = waveSize,
            .size = operation.size,
@@ -70,7 +71,7 @@ MatrixProduct::MatrixProduct(const MatrixOperation& operation, MatrixUnit unit, 
            .d = operation.d,
            .summation = summationOf(operation, unit, fields.clamp),
            .sparse = operation.sparse,
-           .scaled = operation.picksTypes};
+           .scaled = operation.picksTypes || operation.scaled};
 }
 
 /// CDNA 4 guide, 7.1.6.
@@ -104,7 +105,8 @@ Term MatrixProduct::permuteB(Term b) const {
 
 Term MatrixProduct::chosenIndices(Term indices) const {
   const unsigned width = 2 * form_.itemsOfA();
-  return extract(indices, fields_.cbsz % 4 == 0 ? fields_.abid % (32 / width) * width : 0, width);
+  return extract(indices, fields_.cbsz % 4 == 0 ? fields_.abid % (indices.width() / width) * width : 0,
+                 width);
 }
 
 Term MatrixProduct::compute(MatrixOperands operands, const FloatUnit& unit, Effects& effects) const {
@@ -112,7 +114,7 @@ Term MatrixProduct::compute(MatrixOperands operands, const FloatUnit& unit, Effe
   Term a = trunc(operands.a, widthOfA()), b = trunc(operands.b, widthOfB()), c = operands.c;
   if (form_.d != I32)
     effects.assume(form_.summation == Summation::Wide ? "matrix-rounds-once" : "matrix-rounding");
-  if (form_.a == F32)
+  if (form_.a == F32 && unit_ != Cdna5)
     for (Term* bits : {&a, &b})
       *bits = input(unit, {*bits, Format::Single}).bits;
   if (!hasLegalFields()) {

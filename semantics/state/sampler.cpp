@@ -1,5 +1,6 @@
 #include "semantics/state/sampler.h"
 
+#include "semantics/state/flat_scratch.h"
 #include "semantics/term/float_math.h"
 #include "support/bits.h"
 
@@ -337,6 +338,11 @@ void Sampler::fillPlaces(std::vector<uint64_t>& values, const Hint& hint, unsign
                               ? random_.oneIn(2)
                               : random_.oneIn(16);
       stride = shared ? 0 : laneStride(first) >> dropped;
+      if (hint.kind == Kind::FlatPointer && first >> 32 == test_layout::privateAperture && launch_ &&
+          flat_scratch::isReserved(*launch_)) {
+        first = flat_scratch::testedBase + uint32_t(first);
+        stride += flat_scratch::laneStride >> dropped;
+      }
       first >>= dropped;
 
     } else if (hint.kind == Kind::WorkItem) {

@@ -10,6 +10,8 @@ namespace wavecheck {
 
 /// The value of a code, exactly, as an f32.
 Float widenSmall(Term code, ElementType type);
+/// The same for the byte of gfx1250's unsigned scales.
+Float widenE5m3(Term code);
 
 /// The code for an f32, rounded to nearest, or stochastically if there is a `seed` of 32 bits. What is too
 /// large becomes the greatest number if `saturates` holds, or if the type has no infinity and no NaN.
@@ -27,9 +29,12 @@ struct SmallConversion {
   unsigned sources = 1; ///< With two, the elements come from each in turn.
   bool scaled = false;
   bool stochastic = false;
+  bool isCdna5 = false;    ///< Only gfx1250 has it.
+  bool picksScale = false; ///< The scale is a byte of some lane's word: see selectedScale.
+  bool isUnsigned = false; ///< Its fp8 is E5M3, which gfx1250 asks for by `clamp`.
 
   bool widens() const { return widthOf(from) < widthOf(to); }
-  /// gfx942 and GFX12 have the unscaled conversions of fp8 and bf8. Only gfx950 has the rest.
+  /// gfx942 and GFX12 have the unscaled conversions of fp8 and bf8. gfx950 has the others of its own.
   bool isBasic() const { return !scaled && (widthOf(from) == 8 || widthOf(to) == 8); }
   unsigned sourceWidth() const { return count / sources * widthOf(from); }
   unsigned resultWidth() const { return count * widthOf(to); }
@@ -49,6 +54,9 @@ struct ConversionOperands {
 /// The elements of the result.
 std::vector<Term> convertSmall(const SmallConversion& conversion, const ConversionOperands& operands,
                                MatrixUnit flavour, const FloatUnit& unit, Effects& effects);
+
+/// The byte that `scale_sel` picks for this lane, from every lane's `words`. Throws Unsupported.
+Term selectedScale(const SmallConversion& conversion, unsigned selector, Term words);
 
 /// v_dot4_f32_fp8_bf8 and its kin.
 Float smallDotProduct(Term a, ElementType typeOfA, Term b, ElementType typeOfB, Float addend,

@@ -17,6 +17,8 @@ Term Transposition::apply(Term loaded) const {
   const Term column = lane & (columns - 1);
   Term first = lane - column + lshr(column, llvm::Log2_32(elements()));
   unsigned rows = elements();
+  if (run != 0)
+    first = (lane & -int64_t{2} * rows) + (lshr(lane, llvm::Log2_32(rows)) & 1) * run;
   if (isShared(loaded.graph().waveSize())) {
     rows /= 2;
     first = (first & 31) + lshr(lane, 5) * rows;
@@ -24,7 +26,7 @@ Term Transposition::apply(Term loaded) const {
   std::vector<Term> pieces;
   for (unsigned row = 0; row < rows; ++row) {
     // Halving the row that was read spares a shift of a wide value.
-    Term piece = readLane(loaded, first + row * lanesPerRow);
+    Term piece = readLane(loaded, first + (run != 0 ? row + row / run * run : row * lanesPerRow));
     for (unsigned half = elements() / 2; half > 0; half /= 2)
       piece = ite(bit(lane, llvm::Log2_32(half)), extract(piece, half * width, half * width),
                   trunc(piece, half * width));
@@ -41,6 +43,12 @@ llvm::ArrayRef<Transposition> transpositions() {
       {"ds_read_b64_tr_b4", "ds.read.tr4.b64", true, 8, 4},
       {"global_load_tr_b128", "global.load.tr.b128", false, 16, 16},
       {"global_load_tr_b64", "global.load.tr.b64", false, 8, 8},
+      {"ds_load_tr16_b128", "ds.load.tr16.b128", true, 16, 16, 8},
+      {"ds_load_tr8_b64", "ds.load.tr8.b64", true, 8, 8, 4},
+      {"ds_load_tr6_b96", "ds.load.tr6.b96", true, 12, 6, 4},
+      {"ds_load_tr4_b64", "ds.load.tr4.b64", true, 8, 4, 8},
+      {"global_load_tr6_b96", "global.load.tr6.b96", false, 12, 6, 4},
+      {"global_load_tr4_b64", "global.load.tr4.b64", false, 8, 4, 8},
   };
   return all;
 }

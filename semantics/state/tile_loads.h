@@ -17,6 +17,8 @@ struct Transposition {
   bool fromLds;
   unsigned bytes; ///< That a lane reads.
   unsigned elementWidth;
+  /// Set for gfx1250's own: how many lanes in a row read for one group, before as many read for the next.
+  unsigned run = 0;
 
   unsigned elements() const { return 8 * bytes / elementWidth; }
   /// Whether only the low half of the wave reads, and each lane gets half as many elements.

@@ -1,5 +1,5 @@
-// The layouts are those of the CDNA 4 guide, 7.1.4 and 7.5, the RDNA 3 guide, 7.9, and the RDNA 4 guide,
-// 7.12.2.
+// The layouts are those of the CDNA 4 guide, 7.1.4 and 7.5, the RDNA 3 guide, 7.9, and the RDNA 4 and CDNA 5
+// guides, 7.12.
 
 #include "semantics/term/matrix.h"
 
@@ -28,6 +28,10 @@ Dealing dealingOf(const MatrixForm& form, ElementType type, unsigned length) {
   const unsigned width = widthOf(type);
   if (form.layout == MatrixLayout::Rdna3)
     return {1, length};
+  if (form.layout == MatrixLayout::Cdna5) {
+    const bool isLong = length == 128 || (form.sparse && length == form.depth);
+    return {2, width == 32 ? 2U : width < 8 ? 32U : isLong ? 16U : 8U};
+  }
   if (form.layout == MatrixLayout::Cdna) {
     constexpr unsigned longestRunBits = 128;
     const unsigned groups = form.waveSize / form.rows();
@@ -74,7 +78,7 @@ MatrixPlace MatrixForm::placeOfB(unsigned row, unsigned k) const {
 
 MatrixPlace MatrixForm::placeOfD(unsigned row) const {
   const unsigned groups = waveSize / size;
-  if (layout == MatrixLayout::Rdna4)
+  if (layout == MatrixLayout::Rdna4 || layout == MatrixLayout::Cdna5)
     return Dealing{groups, size / groups, groups == 4}.place(0, size, row);
   if (layout == MatrixLayout::Rdna3)
     return Dealing{groups, 1}.place(0, size, row);
@@ -86,8 +90,8 @@ MatrixPlace MatrixForm::placeOfD(unsigned row) const {
 
 Term matrixProduct(const MatrixForm& form, Term a, Term b, Term c) {
   assert(form.waveSize == c.graph().waveSize() && c.width() == form.itemsOfD() * widthOf(form.d));
-  assert(a.width() == form.itemsOfA() * (widthOf(form.a) + 2 * form.sparse) + 8 * form.scaled);
-  assert(b.width() == form.itemsOfB() * widthOf(form.b) + 8 * form.scaled);
+  assert(a.width() == form.itemsOfA() * (widthOf(form.a) + 2 * form.sparse) + form.scaleWidth());
+  assert(b.width() == form.itemsOfB() * widthOf(form.b) + form.scaleWidth());
   return c.graph().make(Op::Matrix, c.width(), {a, b, c}, form.pack());
 }
 

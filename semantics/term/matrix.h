@@ -6,7 +6,7 @@
 namespace wavecheck {
 
 /// How the lanes of a wave share a matrix's elements.
-enum class MatrixLayout : uint8_t { Cdna, Rdna3, Rdna4 };
+enum class MatrixLayout : uint8_t { Cdna, Rdna3, Rdna4, Cdna5 };
 
 /// How products are added up and rounded. docs/reference/matrices.md gives each in full.
 enum class Summation : uint8_t {
@@ -43,6 +43,7 @@ struct MatrixForm {
   /// A keeps two of every four columns. Two bits for each of a lane's elements follow them, and say which.
   bool sparse = false;
   /// A byte follows the elements of A and of B: the biased exponent that scales 32 of a row or column.
+  /// On CDNA 5 four f32 follow instead, each for 16. Lanes 16 to 31 have those of the second 64.
   bool scaled = false;
 
   static constexpr unsigned elementsPerScale = 32;
@@ -50,6 +51,7 @@ struct MatrixForm {
   uint32_t pack() const;
   static MatrixForm unpack(uint32_t bits);
 
+  unsigned scaleWidth() const { return !scaled ? 0 : layout == MatrixLayout::Cdna5 ? 128 : 8; }
   unsigned rows() const { return blocks * size; }
   unsigned storedDepth() const { return sparse ? depth / 2 : depth; }
   /// How many elements each lane holds.

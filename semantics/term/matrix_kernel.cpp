@@ -15,7 +15,7 @@
 namespace wavecheck {
 namespace {
 
-constexpr unsigned mostLanes = 64, mostItems = 32, mostDepth = 128;
+constexpr unsigned mostLanes = 64, mostItems = 64, mostDepth = 128;
 constexpr double leastNormalSingle = 0x1p-126;
 
 double valueOfCode(ElementType type, unsigned code) {
@@ -180,16 +180,19 @@ private:
 
   /// Row or column `i` has its first scale in lane `i`, and each further one `Size` lanes on.
   void scale() {
-    const auto factor = [&](Planes planes, unsigned low, unsigned lane) {
-      const uint64_t exponent = field(planes, lane, low, 8);
+    const bool areFloats = form_.layout == MatrixLayout::Cdna5;
+    const auto factor = [&](Planes planes, unsigned low, unsigned block, unsigned i) {
+      if (areFloats)
+        return double(std::bit_cast<float>(planes[low / 32 + block % 4][first_ + block / 4 * Size + i]));
+      const uint64_t exponent = field(planes, block * Size + i, low, 8);
       return exponent == 0xff ? double(NAN) : std::bit_cast<double>((exponent + 1023 - 127) << 52);
     };
-    constexpr unsigned span = MatrixForm::elementsPerScale;
+    const unsigned span = MatrixForm::elementsPerScale / (areFloats ? 2 : 1);
     for (unsigned k = 0; k < form_.depth; k += span) {
       Row ofA, ofB;
       for (unsigned i = 0; i < Size; ++i) {
-        ofA[i] = factor(planes_.a, form_.itemsOfA() * widthOf(form_.a), k / span * Size + i);
-        ofB[i] = factor(planes_.b, form_.itemsOfB() * widthOf(form_.b), k / span * Size + i);
+        ofA[i] = factor(planes_.a, form_.itemsOfA() * widthOf(form_.a), k / span, i);
+        ofB[i] = factor(planes_.b, form_.itemsOfB() * widthOf(form_.b), k / span, i);
       }
       for (unsigned each = k; each < k + span; ++each) {
         double *column = a_ + tables_.a[each], *row = b_ + tables_.b[each];

@@ -1,5 +1,6 @@
 #include "superopt/search/optimizer.h"
 
+#include "codegen/target/cdna5.h"
 #include "verify/driver/result_text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -195,6 +196,8 @@ Optimizer::Bench::Bench(const Task& task, const Options& options)
                   options.cacheFolder.empty() ? "" : options.cacheFolder + "/superopt") {}
 
 Improvement Optimizer::improve(const Task& task) {
+  if (isCdna5(task.target))
+    throw Unsupported("a search on gfx1250");
   if (task.code->instructions.size() > mostLines)
     throw Unsupported("more than " + std::to_string(mostLines) + " instructions");
   std::string key =

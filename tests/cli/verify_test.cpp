@@ -96,12 +96,12 @@ TEST_F(Verify, TakesConfigurationsFromRunLines) {
                                       "; RUN: llc -mcpu=gfx900 -stop-after=finalize-isel -o - %s\n"
                                       "; RUN: llc -mtriple=r600 < %s\n"
                                       "; RUN: llc -no-such-flag < %s\n"
-                                      "; RUN: llc -mcpu=gfx1250 < %s\n"
+                                      "; RUN: llc -mcpu=gfx1251 < %s\n"
                                       "; RUN: touch '" +
                                           path("touched") + "'\n" + adds);
   Finished run = wavecheck({"verify", "--json", "--run-lines", file});
   EXPECT_EQ(run.code, 0);
-  EXPECT_THAT(run.column("mcpu"), ElementsAre("tahiti", "gfx900", "gfx1250"));
+  EXPECT_THAT(run.column("mcpu"), ElementsAre("tahiti", "gfx900", "gfx1251"));
   EXPECT_THAT(run.column("verdict"), ElementsAre("proved", "proved", "unsupported"));
   EXPECT_THAT(run.errors,
               AllOf(HasSubstr(":2: carrying on"), HasSubstr(":3: RUN line not used: it is for r600"),

@@ -58,7 +58,7 @@ TEST(Target, RefusesWhatItDoesNotKnowOrModel) {
   EXPECT_THROW(describeTarget("amdgcn", "gfx9000"), InputError);
   EXPECT_THROW(describeTarget("amdgcn", "gfx900", "+no-such-feature"), InputError);
   EXPECT_THROW(describeTarget("x86_64", ""), InputError);
-  EXPECT_THROW(describeTarget("amdgcn", "gfx1250"), Unsupported);
+  EXPECT_THROW(describeTarget("amdgcn", "gfx1251"), Unsupported);
   EXPECT_THROW(describeTarget("r600", "redwood"), Unsupported);
 }
 

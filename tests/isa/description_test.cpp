@@ -190,7 +190,8 @@ INSTANTIATE_TEST_SUITE_P(
                     Processor{"gfx1030", "+wavefrontsize32", {"_gfx10"}},
                     Processor{"gfx1100", "+wavefrontsize64,-real-true16", {"_gfx11"}},
                     Processor{"gfx1150", "+wavefrontsize32,+real-true16", {"_gfx11"}},
-                    Processor{"gfx1200", "+wavefrontsize32,+real-true16", {"_gfx12"}}),
+                    Processor{"gfx1200", "+wavefrontsize32,+real-true16", {"_gfx12"}},
+                    Processor{"gfx1250", "+wavefrontsize32,-real-true16", {"_gfx12"}}),
     [](const auto& info) { return info.param.name; });
 
 Description described(const char* text, const char* processor = "gfx900") {

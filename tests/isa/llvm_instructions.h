@@ -39,8 +39,8 @@ public:
       auto inFamily = [name = opcodes_->getName(opcode)](llvm::StringRef family) {
         return name.contains(family);
       };
-      if (opcodes_->get(opcode).isPseudo() || llvm::none_of(families, inFamily) || inFamily("gfx1250") ||
-          inFamily("pad_s_nop"))
+      if (opcodes_->get(opcode).isPseudo() || llvm::none_of(families, inFamily) ||
+          (inFamily("gfx1250") && !subtarget_->getCPU().contains("gfx1250")) || inFamily("pad_s_nop"))
         continue;
       // The lowest bit of a cache policy makes an atomic return.
       const llvm::MCInstrDesc& descriptor = opcodes_->get(opcode);

@@ -1,7 +1,9 @@
 #include "verify/comparisons/machine_call.h"
 
+#include "codegen/target/cdna5.h"
 #include "semantics/isa/memory.h"
 #include "semantics/isa/symbols.h"
+#include "semantics/state/cluster.h"
 #include "semantics/state/integer_formulas.h"
 #include "semantics/state/wave_inputs.h"
 #include "semantics/term/walk.h"
@@ -195,7 +197,8 @@ MachineCall::MachineCall(const Abi& abi, const Target& target, const Launch& lau
 Term MachineCall::specialValue(Special special, const Register& reg) const {
   Graph& graph = *launch_.graph;
   const auto& [itemX, itemY, itemZ] = launch_.workItemId;
-  const auto& [groupX, groupY, groupZ] = launch_.workGroupId;
+  const auto [groupX, groupY, groupZ] =
+      isCdna5(target_) && launch_.workGroupId[0] ? Cluster(graph).position : launch_.workGroupId;
   switch (special) {
   case Special::ScratchDescriptor: return scratchDescriptor(graph);
   case Special::ImplicitBufferPointer: return driverTablePointer(graph);
@@ -209,6 +212,7 @@ Term MachineCall::specialValue(Special special, const Register& reg) const {
   case Special::WorkGroupY: return groupY;
   case Special::WorkGroupZ: return groupZ;
   case Special::PackedWorkGroupYZ: return groupY ? concat(trunc(groupZ, 16), trunc(groupY, 16)) : Term();
+  case Special::PlaceInCluster: return Cluster(graph).packed();
   case Special::WorkItemX: return itemX;
   case Special::WorkItemY: return itemY;
   case Special::WorkItemZ: return itemZ;

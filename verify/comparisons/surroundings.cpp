@@ -1,6 +1,8 @@
 #include "verify/comparisons/surroundings.h"
 
 #include "codegen/read/kernel_descriptor.h"
+#include "codegen/target/cdna5.h"
+#include "semantics/state/flat_scratch.h"
 #include "semantics/state/wave_inputs.h"
 #include "support/errors.h"
 #include "verify/comparisons/emitted_data.h"
@@ -146,6 +148,8 @@ Surroundings::Surroundings(Graph& graph, const Subject& subject, const Abi& abi,
   if (survey.castsAddressSpaces && subject.target.generation < Generation::Gfx9 &&
       subject.source.hasFnAttribute(aperturesInQueue ? "amdgpu-no-queue-ptr" : "amdgpu-no-implicitarg-ptr"))
     throw Unsupported("address-space cast in a function that declines the apertures");
+  if (isCdna5(subject.target) && survey.usesFlatPointers)
+    flat_scratch::reserve(launch_);
   launch_.inheritsScratch = !abi.isEntryPoint();
   if (abi.isEntryPoint())
     launch_.stackPointer = graph.constant(32, 0);

@@ -1,9 +1,11 @@
 #include "verify/comparisons/unknown_call.h"
 
+#include "codegen/target/cdna5.h"
 #include "semantics/ir/frame.h"
 #include "semantics/ir/host.h"
 #include "semantics/isa/memory.h"
 #include "semantics/state/call_record.h"
+#include "semantics/state/flat_scratch.h"
 #include "support/errors.h"
 #include "verify/comparisons/machine_call.h"
 
@@ -223,7 +225,9 @@ Elements UnknownCalls::callFromSource(const llvm::CallBase& call, Term pointer,
   Handover handover(*this, form, callee, context.guard, ballot(context.guard));
   for (const auto [index, operand] : llvm::enumerate(operation.operands)) {
     if (form.objects[index]) {
-      handover.giveObject(index, trunc(context.require(operand.elements[0]), 32));
+      const Term pointer = context.require(operand.elements[0]);
+      const bool hasBase = pointer.width() == 64 && isCdna5(context.target);
+      handover.giveObject(index, hasBase ? flat_scratch::toPrivate(pointer) : trunc(pointer, 32));
       continue;
     }
     const ArgumentLayout& layout = form.abi.arguments[index];
@@ -331,6 +335,8 @@ void UnknownCalls::callFromCode(Wave& wave, Term destination, const Wave& entry)
                : wave.read(registerAt(word));
   };
   const auto inFrame = [&](Term pointer, const LentObject& object) {
+    if (pointer.width() == 64 && isCdna5(wave.target()))
+      pointer = flat_scratch::inModel(launch_, pointer);
     const Term low = trunc(pointer, 32), size = stack - launch_.stackPointer;
     Term fits = uge(size, object.bytes) &
                 ule(low - object.offset - launch_.stackPointer, size - object.bytes) &

@@ -1,6 +1,8 @@
 #include "verify/comparisons/work_group.h"
 
+#include "codegen/target/cdna5.h"
 #include "codegen/target/group_sizes.h"
+#include "semantics/state/cluster.h"
 #include "support/errors.h"
 #include "verify/core/knowledge.h"
 
@@ -60,6 +62,20 @@ void narrowTo(const Knowledge& knowledge, const llvm::Function& function, GroupL
   }
 }
 
+/// The attribute gives a cluster's size, or zeros for no cluster, or 1024 thrice for one of any size. Returns
+/// whether the work-group may be in one.
+bool narrowClusters(const llvm::Function& function, Launch& launch) {
+  constexpr const char* attribute = "amdgpu-cluster-dims";
+  constexpr uint32_t anySize = 1024;
+  const bool isAlone = function.getFnAttribute(attribute).getValueAsString() == "0,0,0";
+  const std::vector<uint32_t> size = isAlone ? std::vector<uint32_t>(3) : numbersIn(function, attribute);
+  if (size.size() == 3)
+    launch.precondition = launch.precondition &
+                          (size[0] == anySize ? Cluster::fixMembership(*launch.graph, true)
+                                              : Cluster::fixSize(*launch.graph, {size[0], size[1], size[2]}));
+  return !isAlone;
+}
+
 } // namespace
 
 WorkGroup::WorkGroup(Graph& graph, const Subject& subject) : graph_(graph), subject_(subject) {
@@ -102,6 +118,20 @@ void WorkGroup::addGroupIds(Launch& launch) {
       launch.precondition = launch.precondition & ult(id, most);
     launch.workGroupId[axis] = zext(id, 32);
     group_.inputs.push_back({id, Field::GroupId, axis});
+  }
+  if (!isCdna5(subject_.target) || !narrowClusters(subject_.source, launch))
+    return;
+  // A launch that the user describes has no clusters.
+  if (subject_.knowledge && (subject_.knowledge->groups || subject_.knowledge->groupSize) &&
+      !subject_.source.hasFnAttribute("amdgpu-cluster-dims")) {
+    launch.precondition = launch.precondition & Cluster::fixMembership(graph_, false);
+    return;
+  }
+  const Cluster cluster(graph_);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    launch.workGroupId[axis] = cluster.workGroupId(axis);
+    if (const uint32_t most = group_.mostGroups[axis]; most != UINT32_MAX)
+      launch.precondition = launch.precondition & ult(launch.workGroupId[axis], most);
   }
 }
 

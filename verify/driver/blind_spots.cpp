@@ -98,9 +98,9 @@ void refuseUnlinkable(const Instruction& instruction, const Subject& subject) {
     if (!global || subject.target.os != OperatingSystem::Hsa ||
         subject.source.getDataLayout().getPointerTypeSizeInBits(global->getType()) != 64)
       continue;
-    if (operand.relocation.starts_with("abs32")
+    if (operand.relocation.starts_with("abs")
             ? !global->isAbsoluteSymbolRef()
-            : operand.relocation.starts_with("rel32") && !global->isDSOLocal())
+            : operand.relocation.starts_with("rel") && !global->isDSOLocal())
       throw Unsupported("relocation " + operand.relocation + " of " + operand.name + " in a shared object");
   }
 }
@@ -131,8 +131,9 @@ void refuseMisplaced(const Subject& subject, const Reach& reach, const Survey& s
 void refuseUnreadParts(const Subject& subject, const MachineFunction& code) {
   for (const auto& setting : code.settings)
     // How much is fetched ahead follows from the size of the code, and changes only its speed.
-    if (llvm::StringRef name = setting.first;
-        name.consume_front(unresolvedPrefix) && !name.contains("inst_pref_size"))
+    if (llvm::StringRef name = setting.first; name.consume_front(unresolvedPrefix) &&
+                                              !name.contains("inst_pref_size") &&
+                                              !name.contains("named_barrier_count"))
       throw Unsupported("a value of " + name.str() + " that is unknown, repeated or out of range");
   const MachineFunction* next = std::next(&code);
   if (!llvm::isCallableCC(subject.source.getCallingConv()) && !subject.source.getReturnType()->isVoidTy() &&

@@ -87,7 +87,7 @@ public:
 private:
   static constexpr size_t fileCount = size_t(RegisterFile::Null) + 1;
   static constexpr size_t mostSlotsInAll = 4 << 20;
-  static constexpr size_t mostInFile = 512;
+  static constexpr size_t mostInFile = 1024;
 
   /// All vector registers share one slot if an index may pick any, or if there would be too many states.
   void numberSlots() {
@@ -160,7 +160,9 @@ private:
     default:
       if (operand.name == "off")
         return constant(0);
-      return {operand.name.ends_with("private_base") ? origin::privateAperture : 0};
+      return {operand.name.ends_with("private_base") || operand.name.starts_with("src_flat_scratch_base")
+                  ? origin::privateAperture
+                  : 0};
     }
   }
 
@@ -169,6 +171,12 @@ private:
       if (use.role == OperandRole::Descriptor)
         return valueOf(use.reg);
     return {};
+  }
+
+  /// Whether gfx1250's `scale_offset` multiplies this part of an address.
+  bool isScaled(const RegisterUse& use) const {
+    return use.reg.count == 1 && (isVector(use.reg.file) || now().unit == ExecutionUnit::Smem) &&
+           code_.instruction(index_).modifier("scale_offset");
   }
 
   TracedValue address() const override {
@@ -184,6 +192,10 @@ private:
     for (const RegisterUse& use : now().reads) {
       TracedValue part = valueOf(use.reg);
       part.origins = originsOf(use.reg);
+      if (use.role == OperandRole::Address && isScaled(use))
+        part = part.base == Base::Zero
+                   ? TracedValue{part.origins, Base::Zero, int32_t(uint32_t(part.offset) * now().bytes)}
+                   : TracedValue{part.origins};
       if (use.role == OperandRole::Address)
         total = sum(total, isVector(use.reg.file) ? part : perLane(part));
       else if (use.role == OperandRole::Descriptor)
@@ -224,6 +236,9 @@ private:
     else if (isPlain && description.has(Trait::Adds))
       set(description.writes[0].reg, 0,
           sum(signedValueOf(operands()[operands().size() - 2]), signedValueOf(operands().back())));
+    else if (isPlain && description.writes[0].reg.count == 2 &&
+             operands().back().kind == Operand::Kind::Symbol)
+      addSymbol();
     else
       compute();
     state_.isMasked |= description.writesFile(RegisterFile::Exec);
@@ -240,6 +255,13 @@ private:
     if (result.count > 1)
       set(result, 1, valueOf(operands()[1], 1));
     set(result, 0, low);
+  }
+
+  /// gfx1250 adds all 64 bits of a symbol's distance at once.
+  void addSymbol() {
+    const TracedValue total = sum(valueOf(operands()[1]), valueOf(operands().back()));
+    compute();
+    set(now().writes[0].reg, 0, total);
   }
 
   void compute() {

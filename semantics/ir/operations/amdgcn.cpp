@@ -1,5 +1,7 @@
+#include "codegen/target/cdna5.h"
 #include "semantics/ir/float_rules.h"
 #include "semantics/ir/operation.h"
+#include "semantics/state/cdna5_formulas.h"
 #include "semantics/state/float_formulas.h"
 #include "semantics/state/integer_formulas.h"
 #include "support/errors.h"
@@ -36,10 +38,45 @@ Term cube(Site& s) {
 }
 
 Float approximated(const Site& s, MathFunction function, Float a) {
-  if (a.format == Format::BFloat)
+  if (a.format == Format::BFloat && !isCdna5(s.context.target))
     throw Unsupported("approximate function of bfloat");
+  if (a.format == Format::BFloat)
+    return approximate(bfloatUnit(s.context.graph), function, a);
   const bool flushes = a.format == Format::Single && function <= MathFunction::Log2;
   return approximate(flushes ? unitOf(s).alwaysFlushing() : unitOf(s), function, a);
+}
+
+Term tangent(Site& s) {
+  return finish(
+      s, hyperbolicTangent(s.format() == Format::BFloat ? bfloatUnit(s.context.graph) : unitOf(s), s.raw(0)),
+      1);
+}
+
+/// The variant's low bit says whether it is signed, and the next whether it takes the greater.
+Term boundedSum(Site& s) {
+  const unsigned kind = s.operation.variant;
+  return addAndBound(s[0], s[1], s[2], {(kind & 1) != 0, (kind & 2) != 0}, s.operation.immediate(3) != 0);
+}
+
+Term stochasticPair(Site& s) {
+  s.context.effects.assume("stochastic-rounding");
+  return packStochastically(s[0], s[1], s[2], Format(s.operation.variant));
+}
+
+void addCdna5Arithmetic(OperationTable& table) {
+  const std::string prefix = "llvm.amdgcn.";
+  table.each(prefix + "tanh", tangent);
+  for (unsigned kind = 0; kind < 4; ++kind) {
+    const char *bound = (kind & 2) != 0 ? "add.max." : "add.min.", *sign = (kind & 1) != 0 ? "i" : "u";
+    table.each(prefix + bound + sign + "32", boundedSum, kind);
+    table.each(prefix + "pk." + bound + sign + "16", boundedSum, kind);
+  }
+  table.each(prefix + "sat.pk4.i4.i8", [](Site& s) { return saturateToNibbles(s[0], true); });
+  table.each(prefix + "sat.pk4.u4.u8", [](Site& s) { return saturateToNibbles(s[0], false); });
+  for (const char* name : {"perm.pk16.b4.u4", "perm.pk16.b6.u4", "perm.pk16.b8.u4"})
+    table.packed(prefix + name, [](Site& s) { return lookUpNibbles(s[0], s[1], s[2]); });
+  table.packed(prefix + "cvt.sr.pk.f16.f32", stochasticPair, unsigned(Format::Half));
+  table.packed(prefix + "cvt.sr.pk.bf16.f32", stochasticPair, unsigned(Format::BFloat));
 }
 
 Term approximation(Site& s) {
@@ -219,6 +256,7 @@ void addIntegerIntrinsics(OperationTable& table) {
   table.each("llvm.amdgcn.perm", [](Site& s) { return permute(s[0], s[1], s[2]); });
   table.each("llvm.amdgcn.alignbyte",
              [](Site& s) { return trunc(lshr(concat(s[0], s[1]), shl(s[2] & 3, 3)), 32); });
+  addCdna5Arithmetic(table);
   table.each("llvm.amdgcn.bitop3",
              [](Site& s) { return lookUpBits(s.operation.immediate(3) & 0xff, {s[0], s[1], s[2]}, s[0]); });
   table.each("llvm.amdgcn.lerp", [](Site& s) { return averageBytes(s[0], s[1], s[2]); });

@@ -1,4 +1,5 @@
 #include "codegen/target/alignment.h"
+#include "codegen/target/cdna5.h"
 #include "semantics/ir/memory.h"
 #include "semantics/ir/operations/tile_loads.h"
 #include "semantics/state/buffer.h"
@@ -37,7 +38,7 @@ BufferAccess accessOf(const Operation& op, size_t first, unsigned width) {
     throw Unsupported("buffer access of part of a byte");
   Context& context = op.context;
   BufferAccess access{
-      .generation = unsigned(context.target.generation), .bytes = width / 8, .guard = context.guard};
+      .generation = bufferGenerationOf(context.target), .bytes = width / 8, .guard = context.guard};
   access.object = op.operands.at(first).facts.argument;
   access.noAlias = op.operands.at(first).facts.noAlias;
   access.descriptor = context.require(op.packed(first++));
@@ -89,7 +90,7 @@ Elements scalarBufferLoad(const Operation& op) {
   // The intrinsic is declared to read no memory, so LLVM moves it past stores.
   context.effects.assume("scalar-buffers-constant");
   const bool becomesVectorLoad = descriptor.perLane() || offset.perLane();
-  return loadResult(op, {.generation = unsigned(context.target.generation),
+  return loadResult(op, {.generation = bufferGenerationOf(context.target),
                          .descriptor = descriptor,
                          .offset = becomesVectorLoad ? offset : alignedForScalarLoad(offset, bytes),
                          .bytes = bytes,
@@ -129,9 +130,17 @@ Elements bufferCompareAndSwap(const Operation& op) {
   return {op.context.defined(atomicBuffer(op.context.effects, atomicAccessOf(op, 2), update))};
 }
 
+Term makeWideDescriptor(Site& s) {
+  const Term records = zext(s[2], 64);
+  s.context.effects.assume("descriptor-fields-fit");
+  s.poisonIf(ne(lshr(s[0], 57) | lshr(records, 45), 0));
+  return join({trunc(s[0], 57), zext(trunc(records, 45), 51), s[1], trunc(s[3], 4)});
+}
+
 /// From base, stride, size and flags.
 Term makeDescriptor(Site& s) {
-  const Term descriptor = join({trunc(s[0], 48), s[1], trunc(s[2], 32), s[3]});
+  const Term descriptor = isCdna5(s.context.target) ? makeWideDescriptor(s)
+                                                    : join({trunc(s[0], 48), s[1], trunc(s[2], 32), s[3]});
   return s.type.width == descriptor.width() ? descriptor : concat(descriptor, s[3].like(0));
 }
 

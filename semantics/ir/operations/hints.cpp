@@ -69,16 +69,24 @@ void addHints(OperationTable& table) {
         "experimental.convergence.anchor", "experimental.convergence.loop"})
     table.whole(std::string("llvm.") + name, nothing);
   // The model has no caches or timing, and a wave's memory operations take effect in order.
-  for (const char* name :
-       {"sched.barrier",     "sched.group.barrier",   "iglp.opt",        "s.nop",
-        "s.sleep",           "s.sleep.var",           "s.setprio",       "s.wait.loadcnt",
-        "s.wait.storecnt",   "s.wait.kmcnt",          "s.wait.expcnt",   "s.wait.samplecnt",
-        "s.wait.bvhcnt",     "s.incperflevel",        "s.decperflevel",  "s.dcache.inv",
-        "s.dcache.inv.vol",  "s.dcache.wb",           "s.dcache.wb.vol", "buffer.wbinvl1",
-        "buffer.wbinvl1.sc", "buffer.wbinvl1.vol",    "s.ttracedata",    "s.ttracedata.imm",
-        "s.prefetch.data",   "s.buffer.prefetch.data"})
+  for (const char* name : {"sched.barrier",     "sched.group.barrier",
+                           "iglp.opt",          "s.nop",
+                           "s.sleep",           "s.sleep.var",
+                           "s.setprio",         "s.wait.loadcnt",
+                           "s.wait.storecnt",   "s.wait.kmcnt",
+                           "s.wait.expcnt",     "s.wait.samplecnt",
+                           "s.wait.bvhcnt",     "s.incperflevel",
+                           "s.decperflevel",    "s.dcache.inv",
+                           "s.dcache.inv.vol",  "s.dcache.wb",
+                           "s.dcache.wb.vol",   "buffer.wbinvl1",
+                           "buffer.wbinvl1.sc", "buffer.wbinvl1.vol",
+                           "s.ttracedata",      "s.ttracedata.imm",
+                           "s.prefetch.data",   "s.buffer.prefetch.data",
+                           "s.monitor.sleep",   "s.setprio.inc.wg",
+                           "global.prefetch",   "flat.prefetch"})
     table.whole(std::string("llvm.amdgcn.") + name, unchecked);
-  for (const char* name : {"llvm.amdgcn.s.waitcnt", "llvm.amdgcn.s.wait.dscnt"})
+  for (const char* name : {"llvm.amdgcn.s.waitcnt", "llvm.amdgcn.s.wait.dscnt", "llvm.amdgcn.s.wait.asynccnt",
+                           "llvm.amdgcn.s.wait.tensorcnt"})
     table.whole(name, waitForLds);
 }
 

@@ -2,6 +2,7 @@
 #include "semantics/ir/float_rules.h"
 #include "semantics/ir/operation.h"
 #include "semantics/state/matrix_product.h"
+#include "semantics/state/wmma.h"
 #include "support/errors.h"
 
 // The intrinsics of MFMA, SMFMAC, WMMA and SWMMAC.
@@ -110,6 +111,87 @@ private:
   bool isHigh_ = false;
 };
 
+/// The same for gfx1250's. The hints that a factor will be used again are passed over.
+class WmmaCall {
+public:
+  explicit WmmaCall(const Operation& op) : op_(op), operation_(wmmaOperations().at(op.variant)) {
+    const bool isInteger = operation_.d == ElementType::I32;
+    for (const size_t index : {0, 1}) {
+      WmmaFactor& factor = in_.factors[index];
+      if (operation_.picksTypes)
+        factor.format = immediate();
+      else if (isInteger)
+        factor.isUnsigned = immediate() == 0;
+      else if (widthOf(operation_.a) > 8 && immediate() != 0)
+        throw Unsupported("a negated factor of a matrix on gfx1250");
+      factors_[index] = next_++;
+    }
+    const unsigned sign = isInteger || operation_.sparse ? 0 : immediate();
+    in_.negatesC = (sign & 1) != 0;
+    in_.takesMagnitudeOfC = (sign & 2) != 0;
+    c_ = next_++;
+    in_.clamp = isInteger && op.immediate(op.operands.size() - 1) != 0;
+  }
+
+  Elements run() {
+    Context& context = op_.context;
+    const Wmma wmma(operation_, matrixUnitOf(context.target), in_);
+    if (op_.resultWidth() != wmma.widthOfD() || op_.packed(c_).bits.width() != wmma.widthOfC())
+      refuseTypes();
+    context.requireWholeWave();
+    for (const size_t index : {0, 1})
+      in_.factors[index].bits = lowBits(factors_[index], wmma.widthOfFactor(index), index);
+    if (operation_.sparse)
+      in_.indices = lowBits(next_++, wmma.widthOfIndices(), 0);
+    for (size_t index = 0; index < 2 && operation_.scaled; ++index)
+      readScales(index);
+    in_.c = op_.packed(c_).bits;
+    const Term d = wmma.compute(in_, FloatUnit(context.launch, gfx12), context.effects);
+    const std::vector<Term> poisoned = wmma.product().reach(poison_[0], poison_[1]);
+    const unsigned count = wmma.widthOfC() / widthOf(operation_.d), width = d.width() / count;
+    Elements results =
+        regroup(op_.operands[c_].elements, std::vector(count, ScalarType{widthOf(operation_.d)}));
+    for (unsigned index = 0; index < count; ++index)
+      results[index] = {extract(d, index * width, width),
+                        results[index].poison | poisoned[index % poisoned.size()]};
+    return regroup(results, op_.results);
+  }
+
+private:
+  unsigned immediate() { return unsigned(op_.immediate(next_++)); }
+  [[noreturn]] static void refuseTypes() {
+    throw Unsupported("matrix intrinsic whose types do not suit the wave");
+  }
+
+  /// Of an operand that belongs to A or to B.
+  Term lowBits(size_t operand, unsigned width, size_t factor) {
+    const Operand& value = op_.operands.at(operand);
+    if (value.elements.size() * value.type.width < width)
+      refuseTypes();
+    const Element low = regroup(value.elements, ScalarType{width})[0];
+    poison_[factor] = poison_[factor] ? poison_[factor] | low.poison : low.poison;
+    return low.bits;
+  }
+
+  void readScales(size_t index) {
+    WmmaFactor& factor = in_.factors[index];
+    factor.scalesAreInUpperLanes = immediate() != 0;
+    factor.scaleFormat = immediate();
+    factor.scales = lowBits(next_++, operation_.scaleWidth, index);
+    if (factor.scales.isZero())
+      factor.scales =
+          op_.context.graph.doubt("zero-scales", factor.scales.like(0x7f7f'7f7f'7f7f'7f7f), factor.scales);
+  }
+
+  const Operation& op_;
+  const WmmaOperation& operation_;
+  WmmaOperands in_;
+  size_t next_ = 0;
+  size_t factors_[2] = {};
+  size_t c_ = 0;
+  Term poison_[2];
+};
+
 } // namespace
 
 void addMatrixOperations(OperationTable& table) {
@@ -121,6 +203,9 @@ void addMatrixOperations(OperationTable& table) {
     if (operation.first == MatrixUnit::Rdna3 && widthOf(operation.d) == 16)
       table.whole("llvm.amdgcn." + operation.intrinsic + ".tied", run, index | tied);
   }
+  for (auto [index, operation] : llvm::enumerate(wmmaOperations()))
+    table.whole(
+        "llvm.amdgcn." + operation.intrinsic, [](const Operation& op) { return WmmaCall(op).run(); }, index);
 }
 
 } // namespace wavecheck::ir

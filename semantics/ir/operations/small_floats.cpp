@@ -32,9 +32,17 @@ Elements convert(const Operation& op) {
   };
   ConversionOperands operands;
   operands.seed = conversion.stochastic ? take() : Term();
-  operands.scale = conversion.scaled ? take() : Term();
-  const unsigned width = conversion.sourceWidth(),
-                 low = conversion.picksSource() ? partNamedBy(op, next, width) : 0;
+  if (conversion.picksScale) {
+    const Element& words = op.scalar(next);
+    const auto selected = [&](Term bits) { return selectedScale(conversion, op.immediate(next + 1), bits); };
+    operands.scale = shl(zext(selected(words.bits), 32), 23);
+    sharedPoison = bit(selected(sext(words.poison | ~context.guard, 32)), 0);
+  } else if (conversion.scaled) {
+    operands.scale = take();
+  }
+  const unsigned width = conversion.sourceWidth(), low = conversion.picksSource() && next < op.operands.size()
+                                                             ? partNamedBy(op, next, width)
+                                                             : 0;
   std::vector<Elements> sources;
   for (size_t index = firstSource; index < firstSource + conversion.sources; ++index) {
     operands.sources.push_back(extract(op.packed(index).bits, low, width));
@@ -51,7 +59,7 @@ Elements convert(const Operation& op) {
     const std::optional<Format> format = formatOf(conversion.to);
     elements.push_back({format ? withAnyNaN({bits, *format}, {}).bits : bits, source.poison | sharedPoison});
   }
-  if (!conversion.picksResult())
+  if (op.resultWidth() == conversion.resultWidth())
     return regroup(elements, op.results);
 
   // Programs fill a word part by part, and often start from poison.

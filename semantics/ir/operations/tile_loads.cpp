@@ -30,6 +30,30 @@ Elements loadToLds(const Operation& op) {
   return storeInLds(op, loadBytes(op.context, place, bytes), offset);
 }
 
+/// gfx1250's copies between global memory and LDS, in which each lane has both addresses. The variant is the
+/// number of bytes.
+template <bool ToLds>
+Elements copyAsynchronously(const Operation& op) {
+  Context& context = op.context;
+  context.effects.assume("copies-awaited");
+  const unsigned bytes = op.variant;
+  Place global = offsetBy(placeOf(op.operands[0]), op.scalar(2).bits);
+  Place lds = offsetBy(placeOf(op.operands[1]), op.scalar(2).bits);
+  global.facts.alignment = std::max(global.facts.alignment, globalAlignment(context.target, bytes));
+  lds.facts.alignment = std::max(lds.facts.alignment, ldsAlignment(context.target, bytes));
+  storeBytes(context, ToLds ? lds : global, loadBytes(context, ToLds ? global : lds, bytes));
+  return {};
+}
+
+/// A load that other work-groups may share, or that starts to watch its address.
+Elements loadWithHint(const Operation& op) {
+  op.context.effects.assume("hints-unchecked");
+  Place place = placeOf(op.operands[0]);
+  place.facts.alignment =
+      std::max(place.facts.alignment, globalAlignment(op.context.target, op.resultWidth() / 8));
+  return load(op.context, place, op.results);
+}
+
 Elements loadTransposed(const Operation& op) {
   Context& context = op.context;
   const Transposition& transposition = transpositions()[op.variant];
@@ -82,6 +106,17 @@ void addTileLoads(OperationTable& table) {
   table.family("Loads straight to LDS, and transposing loads");
   table.whole("llvm.amdgcn.global.load.lds", loadToLds);
   table.whole("llvm.amdgcn.load.to.lds", loadToLds);
+  for (const unsigned bytes : {1, 4, 8, 16}) {
+    const auto named = [&](const std::string& name) {
+      return "llvm.amdgcn." + name + ".b" + std::to_string(8 * bytes);
+    };
+    table.whole(named("global.load.async.to.lds"), copyAsynchronously<true>, bytes);
+    table.whole(named("cluster.load.async.to.lds"), copyAsynchronously<true>, bytes);
+    table.whole(named("global.store.async.from.lds"), copyAsynchronously<false>, bytes);
+    for (const char* name : {"cluster.load", "global.load.monitor", "flat.load.monitor"})
+      if (bytes > 1)
+        table.whole(named(name), loadWithHint);
+  }
   for (auto [index, transposition] : llvm::enumerate(transpositions()))
     table.whole(std::string("llvm.amdgcn.") + transposition.intrinsic, loadTransposed, index);
 }

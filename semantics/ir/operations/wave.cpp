@@ -1,4 +1,7 @@
+#include "codegen/target/cdna5.h"
 #include "semantics/ir/operation.h"
+#include "semantics/state/cdna5_formulas.h"
+#include "semantics/state/cluster.h"
 #include "semantics/state/integer_formulas.h"
 #include "semantics/state/lanes.h"
 #include "semantics/state/wave_inputs.h"
@@ -147,7 +150,7 @@ Term swapHalves(Site& s) {
 
 Elements swapRuns(const Operation& op) {
   op.context.effects.assume("swaps-heed-exec");
-  const FetchRule rule{op.immediate(2) != 0, op.immediate(3) != 0};
+  const FetchRule rule{op.immediate(2) != 0 || isCdna5(op.context.target), op.immediate(3) != 0};
   Elements results;
   for (const size_t own : {0, 1}) {
     Site s(op, own);
@@ -158,6 +161,44 @@ Elements swapRuns(const Operation& op) {
     results.push_back({bits, s.poison});
   }
   return results;
+}
+
+/// gfx1250's, whose variant is the pattern.
+Term permuteInGroup(Site& s) {
+  clearPoison(s);
+  const Term amount = firstLane(s, 1), width = firstLane(s, 2);
+  s.poisonIf(~isGroupWidth(width));
+  const Term lane = laneInGroup(LanePattern(s.operation.variant), amount, width);
+  return result(s, moved(inEveryLane(s, 0), [&](Term value) { return readLane(value, lane); }));
+}
+
+Term indexInGroup(Site& s) {
+  s.poison = s.element(0).poison;
+  return addressInGroup(s[0], firstLane(s, 1));
+}
+
+/// The variant is the axis, or 3 for the flat number.
+template <std::array<Term, 3> Cluster::* ByAxis, Term Cluster::* Flat = nullptr>
+Elements fromCluster(const Operation& op) {
+  if (!isCdna5(op.context.target))
+    throw Unsupported("clusters on a processor that lacks them");
+  const Cluster cluster(op.context.graph);
+  // Outside a cluster, nothing sets the register that holds its shape.
+  const Term value = zext(op.variant < 3 ? (cluster.*ByAxis)[op.variant] : cluster.*Flat, 32);
+  return {{value, Flat != nullptr ? eq(cluster.number, 0) : op.context.graph.boolean(false)}};
+}
+
+void addClusters(OperationTable& table) {
+  const std::string prefix = "llvm.amdgcn.cluster.";
+  constexpr auto place = fromCluster<&Cluster::place, &Cluster::flatPlace>;
+  constexpr auto last = fromCluster<&Cluster::last, &Cluster::flatLast>;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    table.whole(prefix + "id." + "xyz"[axis], fromCluster<&Cluster::position>, axis);
+    table.whole(prefix + "workgroup.id." + "xyz"[axis], place, axis);
+    table.whole(prefix + "workgroup.max.id." + "xyz"[axis], last, axis);
+  }
+  table.whole(prefix + "workgroup.flat.id", place, 3);
+  table.whole(prefix + "workgroup.max.flat.id", last, 3);
 }
 
 /// The variant says which half of EXEC it starts with.
@@ -296,6 +337,7 @@ void addLaunchValues(OperationTable& table) {
         axis);
     table.whole(std::string("llvm.r600.read.local.size.") + "xyz"[axis], readLaunchSize, 6 + axis);
   }
+  addClusters(table);
   table.whole("llvm.amdgcn.groupstaticsize", staticLdsSize);
   static constexpr std::array<std::pair<const char*, Term Launch::*>, 5> fields{
       {{"dispatch.ptr", &Launch::dispatchPointer},
@@ -349,6 +391,11 @@ void addWaveOperations(OperationTable& table) {
   table.each("llvm.amdgcn.permlanex16", permuteInRow, otherRow);
   table.each("llvm.amdgcn.permlane16.var", permuteInRow, variableSelector);
   table.each("llvm.amdgcn.permlanex16.var", permuteInRow, variableSelector | otherRow);
+  table.each("llvm.amdgcn.permlane.bcast", permuteInGroup, unsigned(LanePattern::Broadcast));
+  table.each("llvm.amdgcn.permlane.up", permuteInGroup, unsigned(LanePattern::Up));
+  table.each("llvm.amdgcn.permlane.down", permuteInGroup, unsigned(LanePattern::Down));
+  table.each("llvm.amdgcn.permlane.xor", permuteInGroup, unsigned(LanePattern::Xor));
+  table.each("llvm.amdgcn.permlane.idx.gen", indexInGroup);
   table.each("llvm.amdgcn.permlane64", swapHalves);
   table.whole("llvm.amdgcn.permlane16.swap", swapRuns, 16);
   table.whole("llvm.amdgcn.permlane32.swap", swapRuns, 32);

@@ -28,7 +28,7 @@ bool usesTransLate(const Target& target) { return target.has("valu-trans-use-haz
 bool gfx11Wave64(const Target& target) { return gfx<11>(target) && target.waveSize == 64; }
 bool needsExportPriority(const Target& target) { return target.has("required-export-priority"); }
 bool flushesForCalls(const Target& target) {
-  return gfx<12>(target) && hasChange(target, Change::CallsFlushSgprHazards);
+  return rdna4(target) && hasChange(target, Change::CallsFlushSgprHazards);
 }
 
 template <Selector Which>
@@ -265,14 +265,14 @@ std::vector<Rule> otherRules() {
 std::vector<Rule> dependencyRules() {
   std::vector<Rule> rules = otherRules();
   for (const ScalarWrite& row : scalarWrites) {
-    Rule rule{.heading = {row.id, row.meaning, rdna4Dependencies, gfx<12>, &Progress::hasAluWaits},
+    Rule rule{.heading = {row.id, row.meaning, rdna4Dependencies, rdna4, &Progress::hasAluWaits},
               .first = valuReadsPair,
               .second = row.read,
               .gap = until(row.settles, row.repair),
               .between = row.write,
               .isForgottenBy = forgetsReads};
     rules.push_back(rule);
-    rule.heading = {"scalar-writes-settle", row.meaning, rdna4Words, gfx<12>, &Progress::hasAluWaits};
+    rule.heading = {"scalar-writes-settle", row.meaning, rdna4Words, rdna4, &Progress::hasAluWaits};
     rule.gap.isClosedBy = row.wait;
     rules.push_back(rule);
     rules.push_back(

@@ -32,10 +32,19 @@ MaybeBreach dualInWave64(const LinkedCode& code, SiteIndex index) {
   return code.target.waveSize == 64 ? MaybeBreach({index, "is in a wave of 64 lanes", apart}) : std::nullopt;
 }
 
+/// gfx1250's longer encoding, VOPD3, is freer in its registers, but has no room for a literal.
+bool mayBeLongPair(const Site& site, const Target& target) {
+  const auto hasLiteral = [](const Instruction& half) {
+    return llvm::any_of(half.operands, [](const Operand& operand) { return literalOf(operand).has_value(); });
+  };
+  return isCdna5(target) && !hasLiteral(*site.instruction) && !hasLiteral(site.instruction->dual[0]);
+}
+
 MaybeBreach dualResults(const LinkedCode& code, SiteIndex index) {
   const Site& site = code.sites[index];
-  auto names = findClash(site.writes, site.writes, [](const RegisterUse& x, const RegisterUse& y) {
-    return x.reg.index % 2 == y.reg.index % 2;
+  const bool isLong = mayBeLongPair(site, code.target);
+  auto names = findClash(site.writes, site.writes, [&](const RegisterUse& x, const RegisterUse& y) {
+    return isLong ? overlap(x.reg, y.reg) : x.reg.index % 2 == y.reg.index % 2;
   });
   return names ? MaybeBreach({index, "writes " + *names, "one even and one odd result"}) : std::nullopt;
 }
@@ -51,7 +60,7 @@ MaybeBreach dualBanks(const LinkedCode& code, SiteIndex index) {
                : use.operand - 1;
   };
   auto names = findClash(site.reads, site.reads, [&](const RegisterUse& x, const RegisterUse& y) {
-    unsigned banks = portOf(x) == thirdPort ? 2 : 4;
+    unsigned banks = portOf(x) == thirdPort && !mayBeLongPair(site, code.target) ? 2 : 4;
     return portOf(x) == portOf(y) && x.reg.index % banks == y.reg.index % banks &&
            !(isGfx12 && x.reg.index == y.reg.index);
   });
@@ -97,6 +106,11 @@ MaybeBreach dualOverwriteInTurn(const LinkedCode& code, SiteIndex index) {
                                                                           : std::nullopt;
 }
 
+/// On gfx1250 only f64 takes more than one cycle.
+MaybeBreach dualOverwriteSlowly(const LinkedCode& code, SiteIndex index) {
+  return code.sites[index].has(Trait::Double) ? dualOverwrite(code, index) : std::nullopt;
+}
+
 MaybeBreach dualOverwriteAtOnce(const LinkedCode& code, SiteIndex index) {
   return dualOverwriteInTurn(code, index) ? std::nullopt : dualOverwrite(code, index);
 }
@@ -107,8 +121,8 @@ llvm::ArrayRef<Site> clauseBody(const LinkedCode& code, SiteIndex index) {
       .slice(index + 1, std::min(site.clauseLength(), code.functions[site.function].end - index - 1));
 }
 
-constexpr Test isInternal =
-    allOf<salu, with<Trait::Nop, Trait::DelayHint, Trait::Sleeps, Trait::CounterWait, Trait::DependencyWait>>;
+constexpr Test isInternal = allOf<salu, with<Trait::Nop, Trait::DelayHint, Trait::Sleeps, Trait::CounterWait,
+                                             Trait::DependencyWait, Trait::SelectsBanks>>;
 
 bool isBarredFromClauses(const Site& site) {
   return (salu(site) && !isInternal(site) && site.branching != Branching::Trap) || exports(site) ||
@@ -167,6 +181,12 @@ template <bool OfAtomicAndLoad>
 MaybeBreach clauseMixture(const LinkedCode& code, SiteIndex index) {
   return inClause(code, index, [&](const Site& site) {
     const Site& first = code.sites[index + 1];
+    // The CDNA 5 guide does not part loads from stores.
+    if (isCdna5(code.target))
+      return !OfAtomicAndLoad && !salu(site) && !salu(first) && !site.has(Trait::Async) &&
+             !first.has(Trait::Async) &&
+             std::get<ExecutionUnit>(clauseType(site, Generation::Gfx12)) !=
+                 std::get<ExecutionUnit>(clauseType(first, Generation::Gfx12));
     return !salu(site) && !salu(first) && isAtomicBesideLoad(site, first, code.target) == OfAtomicAndLoad &&
            clauseType(site, code.target.generation) != clauseType(first, code.target.generation);
   });
@@ -221,7 +241,9 @@ MaybeBreach flatOffset(const LinkedCode& code, SiteIndex index) {
 bool ignoresFlatOffsets(const Target& target) { return target.has("flat-segment-offset-bug"); }
 bool isRdna2(const Target& target) { return gfx<10>(target) && target.has("gfx10-3-insts"); }
 bool forbidsMixedClauses(const Target& target) { return gfx<11, 12>(target) || isRdna2(target); }
-bool hasShortClauses(const Target& target) { return target.has("max-hard-clause-length-32"); }
+bool hasShortClauses(const Target& target) {
+  return target.has("max-hard-clause-length-32") && !isCdna5(target);
+}
 bool hasAddressListBug(const Target& target) { return target.has("nsa-clause-bug"); }
 bool hasMultiplyBug(const Target& target) { return target.has("mad-intra-fwd-bug"); }
 
@@ -232,9 +254,11 @@ constexpr FormRule rules[] = {
     {{"dual-banks", "Like sources of a pair lie in one bank of VGPRs", dualIssue, gfx<11, 12>}, isDual, dualBanks},
     {{"dual-constants", "A pair has two literals, or over two scalar sources", dualIssue, gfx<11, 12>}, isDual, dualConstants},
     {{"dual-overwrites-source", "The first half of a pair overwrites a source of the second, which does the same or shares a source",
-      guide("RDNA 4 guide, 7.8"), gfx<12>}, isDual, dualOverwriteInTurn},
+      guide("RDNA 4 guide, 7.8"), rdna4}, isDual, dualOverwriteInTurn},
+    {{"dual-overwrites-source", "The first half of a pair is of f64, and overwrites a source of the second",
+      guide("CDNA 5 guide, 7.8"), isCdna5}, isDual, dualOverwriteSlowly},
     {{"dual-reads-first", "The first half of any other pair overwrites a source of the second",
-      {Evidence::Liberty, "RDNA 4 guide, 7.8"}, gfx<12>}, isDual, dualOverwriteAtOnce},
+      {Evidence::Liberty, "RDNA 4 guide, 7.8"}, rdna4}, isDual, dualOverwriteAtOnce},
 
     {{"clause-length", "A clause is not 2 to 63 instructions long", clauses, gfx<10, 12>}, clause, clauseSize<63>},
     {{"clause-over-32", "A clause is over 32 instructions long", llvmOnly, hasShortClauses}, clause, clauseSize<32>},

@@ -275,6 +275,7 @@ llvm::ArrayRef<Rule> hazards::allRules() {
     std::vector<Rule> all = waitStateRules();
     llvm::append_range(all, matrixRules());
     llvm::append_range(all, dependencyRules());
+    llvm::append_range(all, cdna5Rules());
     return all;
   }();
   return rules;

@@ -1,5 +1,6 @@
 #include "verify/static/hazards/linked_code.h"
 
+#include "codegen/target/cdna5.h"
 #include "semantics/isa/blocks.h"
 #include "semantics/isa/constants.h"
 #include "support/errors.h"
@@ -85,6 +86,18 @@ unsigned passesOf(const Site& site, const Target& target) {
   bool isSlow = !target.has("gfx940-insts") || !isOneBlock || shape.input == "f32" ||
                 (shape.input == "f8f6f4" && (isEightBits("cbsz") || isEightBits("blgp")));
   return isSlow ? shape.m / 2 : shape.m / 4;
+}
+
+/// For how many later VALUs one of gfx1250's matrix instructions runs on, by LLVM's tables.
+unsigned overlapOf(const Site& site) {
+  const auto isEightBits = [&](std::string_view format) {
+    const Modifier* modifier = site.instruction->modifier(format);
+    return !modifier || (modifier->values.empty() ? modifier->text.ends_with('8') : modifier->values[0] < 2);
+  };
+  const bool isSlow =
+      site.matrix.input == "iu8" ||
+      (site.matrix.input == "f8f6f4" && (isEightBits("matrix_a_fmt") || isEightBits("matrix_b_fmt")));
+  return (isSlow ? 8 : 4) / (site.has(Trait::Sparse) ? 2 : 1);
 }
 
 /// Whether it calls a place inside its own function, or takes the address of one other than for a long
@@ -249,7 +262,9 @@ void LinkedCode::append(const Assembly& assembly, const MachineFunction& code, s
     site.isInCalledFunction = *isCalled;
     site.isReturn = blocks.returnsAt(index);
     site.waitStates = waitStatesOf(site, target.generation);
-    site.passes = site.has(Trait::Mfma) ? passesOf(site, target) : 0;
+    site.passes = site.has(Trait::Mfma)                      ? passesOf(site, target)
+                  : site.has(Trait::Wmma) && isCdna5(target) ? overlapOf(site)
+                                                             : 0;
     site.isSgemm = site.matrix.input == "f32" && target.has("gfx940-insts");
     if (!site.has(Trait::Nop) || site.unit != ExecutionUnit::Lds)
       ldsNoOps = 0;

@@ -94,6 +94,7 @@ struct FormRule {
 std::vector<Rule> waitStateRules();
 std::vector<Rule> matrixRules();
 std::vector<Rule> dependencyRules();
+std::vector<Rule> cdna5Rules();
 
 llvm::ArrayRef<Rule> allRules();
 llvm::ArrayRef<FormRule> formRules();

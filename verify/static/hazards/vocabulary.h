@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codegen/target/cdna5.h"
 #include "verify/static/hazards/rule.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -24,6 +25,7 @@ inline bool cdna1(const Target& target) { return target.has("mai-insts") && !tar
 inline bool fromCdna2(const Target& target) { return target.has("gfx90a-insts"); }
 inline bool fromCdna3(const Target& target) { return target.has("gfx940-insts"); }
 inline bool cdna4(const Target& target) { return target.has("gfx950-insts"); }
+inline bool rdna4(const Target& target) { return gfx<12>(target) && !isCdna5(target); }
 inline bool cdna2(const Target& target) { return fromCdna2(target) && !fromCdna3(target); }
 inline bool cdna3(const Target& target) { return fromCdna3(target) && !cdna4(target); }
 

@@ -1,6 +1,7 @@
 // Whether the runtime can find a kernel, start it where its code begins, and let it run to its end.
 
 #include "codegen/read/kernel_descriptor.h"
+#include "codegen/target/cdna5.h"
 #include "codegen/target/group_sizes.h"
 #include "verify/static/launch/rules.h"
 #include "verify/static/launch/source_facts.h"
@@ -62,7 +63,9 @@ void checkExceptions(const EntryPoint& entry) {
 
 void checkCapacity(const EntryPoint& entry, const llvm::Function& source) {
   const Target& target = entry.subject.target;
-  const int64_t capacity = target.has("addressablelocalmemorysize163840") ? 160 << 10 : 64 << 10;
+  const int64_t capacity = isCdna5(target)                                  ? 320 << 10
+                           : target.has("addressablelocalmemorysize163840") ? 160 << 10
+                                                                            : 64 << 10;
   if (const Stated size = settingIn(entry.code.function, ".amdhsa_group_segment_fixed_size");
       size && size->value > capacity)
     entry.fault(capacityRule,
@@ -90,9 +93,10 @@ void checkCapacity(const EntryPoint& entry, const llvm::Function& source) {
   // A group's waves share four SIMDs. A compiler may ask for more than fits if the code, or a callee, needs
   // it.
   const Stated& vgprs = entry.declared.vgprs;
-  const int64_t file = target.generation >= Generation::Gfx10 ? 1536 * 32 / target.waveSize
-                       : target.has("gfx90a-insts")           ? 512
-                                                              : 256;
+  const int64_t file = isCdna5(target)                          ? 1024
+                       : target.generation >= Generation::Gfx10 ? 1536 * 32 / target.waveSize
+                       : target.has("gfx90a-insts")             ? 512
+                                                                : 256;
   const int64_t each = file / int64_t(llvm::divideCeil(items->value, 4 * target.waveSize));
   if (vgprs && vgprs->value > each && !entry.usage.callsUnknownCode)
     entry.fault(capacityRule,

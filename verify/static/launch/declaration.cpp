@@ -1,5 +1,6 @@
 #include "verify/static/launch/declaration.h"
 #include "codegen/read/kernel_descriptor.h"
+#include "codegen/target/cdna5.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
@@ -84,7 +85,7 @@ private:
 
   int64_t vgprBlock() const {
     const int64_t waveSize = out_.waveSize ? out_.waveSize->value : target_.waveSize;
-    return target_.has("gfx90a-insts") || waveSize == 32 ? 8 : 4;
+    return isCdna5(target_) ? 16 : target_.has("gfx90a-insts") || waveSize == 32 ? 8 : 4;
   }
   int64_t sgprBlock() const { return from(Generation::Gfx8) ? 16 : 8; }
   static int64_t inBlocks(int64_t count, int64_t block) {
@@ -182,7 +183,7 @@ private:
   }
 
   void readComputeInputs(const Stated& rsrc2) {
-    out_.userSgprs = field(rsrc2, "USER_SGPR", 1, 5);
+    out_.userSgprs = field(rsrc2, "USER_SGPR", 1, isCdna5(target_) ? 6 : 5);
     out_.workGroupIds = {field(rsrc2, "TGID_X_EN", 7), field(rsrc2, "TGID_Y_EN", 8),
                          field(rsrc2, "TGID_Z_EN", 9)};
     out_.workGroupInfo = rsrc2 && (rsrc2->value >> 10 & 1);

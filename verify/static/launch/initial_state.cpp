@@ -1,5 +1,6 @@
 // What a wave starts with: the registers that are enabled, and the float modes.
 
+#include "codegen/target/cdna5.h"
 #include "codegen/target/group_sizes.h"
 #include "codegen/target/release.h"
 #include "verify/static/launch/rules.h"
@@ -54,6 +55,8 @@ void checkIntrinsic(const EntryPoint& entry, const llvm::IntrinsicInst& call) {
   case intrinsic::amdgcn_workgroup_id_x: return require(declared.workGroupIds[0], 1, "workgroup-id-x");
   case intrinsic::amdgcn_workgroup_id_y: return require(declared.workGroupIds[1], 1, "workgroup-id-y");
   case intrinsic::amdgcn_workgroup_id_z: return require(declared.workGroupIds[2], 1, "workgroup-id-z");
+  case intrinsic::amdgcn_cluster_id_y: return require(declared.workGroupIds[1], 1, "cluster-id-y");
+  case intrinsic::amdgcn_cluster_id_z: return require(declared.workGroupIds[2], 1, "cluster-id-z");
   case intrinsic::amdgcn_workitem_id_y: return requireItemId(1);
   case intrinsic::amdgcn_workitem_id_z: return requireItemId(2);
   case intrinsic::amdgcn_dispatch_ptr:
@@ -133,10 +136,11 @@ void checkInputs(const EntryPoint& entry) {
                     declared.userSgprs->text(),
                 "it set to " + to_string(enabled), {},
                 !source && declared.userSgprs->value == 0 ? Verdict::Inconclusive : Verdict::Miscompile);
-  constexpr unsigned mostUserSgprs = 16;
+  const unsigned mostUserSgprs = isCdna5(entry.subject.target) ? 32 : 16;
   if (enabled > mostUserSgprs)
     entry.fault(userSgprRule,
-                "the inputs that are enabled take " + to_string(enabled) + " SGPRs, of which only 16 are set",
+                "the inputs that are enabled take " + to_string(enabled) + " SGPRs, of which only " +
+                    to_string(mostUserSgprs) + " are set",
                 "fewer inputs");
 
   // A shader's driver enables its inputs.

@@ -1,5 +1,6 @@
 #include "verify/static/memory_model/caches.h"
 
+#include "codegen/target/cdna5.h"
 #include "codegen/target/release.h"
 
 #include <llvm/ADT/StringRef.h>
@@ -10,7 +11,10 @@ namespace {
 constexpr Levels agentLevel = 2;
 constexpr Levels systemLevel = 4;
 
-Levels levelsWithin(Scope scope) { return (1U << unsigned(scope)) - 1; }
+/// As an instruction states it. A cluster lies within one shader engine, as a group that is split does.
+unsigned numberOf(Scope scope) { return unsigned(scope) - unsigned(scope >= Scope::Cluster); }
+
+Levels levelsWithin(Scope scope) { return (1U << numberOf(scope)) - 1; }
 
 } // namespace
 
@@ -21,8 +25,13 @@ Caches::Caches(const Target& target, const MachineFunction& entryPoint)
   if (target.generation >= Generation::Gfx10) {
     family_ = target.generation == Generation::Gfx10   ? Family::Gfx10
               : target.generation == Generation::Gfx11 ? Family::Gfx11
+              : isCdna5(target)                        ? Family::Cdna5
                                                        : Family::Gfx12;
     splitsGroups_ = !target.has("cumode");
+    if (family_ == Family::Cdna5) {
+      splitsGroups_ = false;
+      return;
+    }
   } else if (target.has("gfx90a-insts")) {
     family_ = target.has("gfx940-insts") ? Family::Gfx942 : Family::Gfx90a;
     splitsGroups_ = target.has("tgsplit");
@@ -48,7 +57,8 @@ bool Caches::releaseWaits(Scope scope) const {
 bool Caches::releaseWritesBack(Scope scope) const {
   switch (family_) {
   case Family::Gfx90a: return scope == Scope::System;
-  case Family::Gfx942: return scope >= Scope::Agent;
+  case Family::Gfx942:
+  case Family::Cdna5: return scope >= Scope::Agent;
   case Family::Gfx12: return scope == Scope::System && hasChange(release_, Change::Gfx12AccessesHaveScopes);
   default: return false;
   }
@@ -64,24 +74,26 @@ Levels Caches::staleAfterAcquire(Scope scope) const {
 }
 
 Scope Caches::scopeStatedBy(const Instruction& instruction) const {
+  const Scope scopes[] = {Scope::Wave, family_ == Family::Cdna5 ? Scope::Cluster : Scope::Group, Scope::Agent,
+                          Scope::System};
   if (family_ == Family::Gfx942)
-    return Scope((instruction.modifier("sc0") ? 1 : 0) + (instruction.modifier("sc1") ? 2 : 0));
+    return scopes[(instruction.modifier("sc0") ? 1 : 0) + (instruction.modifier("sc1") ? 2 : 0)];
   const Modifier* scope = instruction.modifier("scope");
   if (!scope)
     return Scope::Wave;
   if (!scope->values.empty())
-    return Scope(scope->values[0] & 3);
+    return scopes[scope->values[0] & 3];
   const llvm::StringRef name = scope->text;
   return name == "SCOPE_SYS"   ? Scope::System
          : name == "SCOPE_DEV" ? Scope::Agent
-         : name == "SCOPE_SE"  ? Scope::Group
+         : name == "SCOPE_SE"  ? scopes[1]
                                : Scope::Wave;
 }
 
 Scope Caches::coherenceOf(const Instruction& access, MemoryClass kind) const {
   const Scope nearest = splitsGroups_ ? Scope::Wave : Scope::Group;
   // Release 18 gave no access a scope.
-  if (family_ == Family::Gfx12)
+  if (family_ >= Family::Gfx12)
     return !hasChange(release_, Change::Gfx12AccessesHaveScopes) ? Scope::System
                                                                  : std::max(scopeStatedBy(access), nearest);
   // On an atomic, sc0 and glc ask for the old value.
@@ -118,13 +130,13 @@ Scope Caches::writtenBackBy(const Instruction& instruction, const Description& d
 std::string Caches::spellScope(Scope scope) const {
   constexpr const char* bits[] = {"", "sc0", "sc1", "sc0 sc1"};
   constexpr const char* names[] = {"scope:SCOPE_CU", "scope:SCOPE_SE", "scope:SCOPE_DEV", "scope:SCOPE_SYS"};
-  return (family_ == Family::Gfx942 ? bits : names)[size_t(scope)];
+  return (family_ == Family::Gfx942 ? bits : names)[numberOf(scope)];
 }
 
 std::string Caches::spellCoherence(Scope scope, MemoryClass kind) const {
   if (family_ == Family::Gfx942 && kind == MemoryClass::Atomic)
     return "`sc1`";
-  if (family_ == Family::Gfx942 || family_ == Family::Gfx12)
+  if (family_ == Family::Gfx942 || family_ >= Family::Gfx12)
     return "`" + spellScope(scope) + "`";
   return family_ == Family::Gfx10 && scope > Scope::Group ? "`glc dlc`" : "`glc`";
 }
@@ -137,7 +149,8 @@ std::string Caches::spellInvalidation(Levels levels) const {
   case Family::Gfx6: return nearest;
   case Family::Gfx90a: return scope == Scope::System ? "`buffer_invl2` and then " + nearest : nearest;
   case Family::Gfx942: return "`buffer_inv " + spellScope(scope) + "`";
-  case Family::Gfx12: return "`global_inv " + spellScope(scope) + "`";
+  case Family::Gfx12:
+  case Family::Cdna5: return "`global_inv " + spellScope(scope) + "`";
   default: return scope == Scope::Group ? "`buffer_gl0_inv`" : "`buffer_gl1_inv` and then `buffer_gl0_inv`";
   }
 }
@@ -149,7 +162,8 @@ std::string Caches::spellWriteBack(Scope scope) const {
 }
 
 std::string Caches::source() const {
-  constexpr const char* names[] = {"GFX6-GFX9", "GFX90A", "GFX942", "GFX10-GFX11", "GFX10-GFX11", "GFX12"};
+  constexpr const char* names[] = {"GFX6-GFX9",   "GFX90A", "GFX942", "GFX10-GFX11",
+                                   "GFX10-GFX11", "GFX12",  "GFX125x"};
   return std::string("AMDGPUUsage, Memory Model ") + names[size_t(family_)];
 }
 

@@ -5,8 +5,8 @@
 // What each family of processors needs for a scope, from the tables of code sequences in AMDGPUUsage.
 namespace wavecheck::memory_model {
 
-/// Who must see an access, or an order of accesses.
-enum class Scope : uint8_t { Wave, Group, Agent, System };
+/// Who must see an access, or an order of accesses. Only gfx1250 has clusters.
+enum class Scope : uint8_t { Wave, Group, Cluster, Agent, System };
 
 /// A set of cache levels. Bit 0 is the cache of one compute unit, bit 1 those that part an agent's units from
 /// one another, and bit 2 those that part it from other agents.
@@ -40,7 +40,7 @@ public:
   std::string source() const;
 
 private:
-  enum class Family : uint8_t { Gfx6, Gfx90a, Gfx942, Gfx10, Gfx11, Gfx12 };
+  enum class Family : uint8_t { Gfx6, Gfx90a, Gfx942, Gfx10, Gfx11, Gfx12, Cdna5 };
   Scope scopeStatedBy(const Instruction& instruction) const;
   std::string spellScope(Scope scope) const;
 

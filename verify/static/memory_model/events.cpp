@@ -1,3 +1,4 @@
+#include "codegen/target/cdna5.h"
 #include "codegen/target/group_sizes.h"
 #include "verify/static/memory_model/source_steps.h"
 
@@ -170,6 +171,8 @@ private:
     Order order{.cause = &instruction,
                 .scope = scopeOf(instruction),
                 .ordersLds = !scopeNameOf(instruction).ends_with("one-as")};
+    if (order.scope == Scope::Cluster && !isCdna5(code_.target))
+      order.scope = Scope::Agent;
     if (order.scope == Scope::Group && isOneWave_)
       order.scope = Scope::Wave;
     return order;
@@ -425,10 +428,11 @@ Scope scopeOf(const llvm::Instruction& instruction) {
   llvm::StringRef name = scopeNameOf(instruction);
   name.consume_back("one-as");
   name.consume_back("-");
-  return name.empty()                           ? Scope::System
-         : name == "agent" || name == "cluster" ? Scope::Agent
-         : name == "workgroup"                  ? Scope::Group
-                                                : Scope::Wave;
+  return name.empty()          ? Scope::System
+         : name == "agent"     ? Scope::Agent
+         : name == "cluster"   ? Scope::Cluster
+         : name == "workgroup" ? Scope::Group
+                               : Scope::Wave;
 }
 
 Origins originsOf(const llvm::Value& pointer) {

@@ -69,7 +69,7 @@ bool PathChecker::spend(size_t steps) {
 }
 
 Traffic PathChecker::trafficOn(Counter counter, size_t index) const {
-  if (counter == Counter::Export || !raises(code_[index], counter))
+  if (counter >= Counter::Export || !raises(code_[index], counter))
     return 0;
   return accesses_[index].traffic &
          (counter == Counter::Data ? traffic::lds : globalTraffic | traffic::ldsFills);
@@ -288,7 +288,7 @@ std::optional<Flaw> PathChecker::checkAcquire(const Anchor& anchor, const Order&
     for (Counter counter : code_[anchor.index].counters)
       if (counter == Counter::Data
               ? order.ordersLds && (access.traffic & traffic::lds) && anchor.event->mayBeLds
-              : counter != Counter::Export && stale != 0 && access.mayBeGlobal)
+              : counter < Counter::Export && stale != 0 && access.mayBeGlobal)
         counters.push_back(counter);
   }
   return findOvertaking(anchor, order, counters, stale);

@@ -31,6 +31,14 @@ bool merge(std::vector<InFlight>& into, const std::vector<InFlight>& from) {
   return changed;
 }
 
+/// Vector memory translates its addresses in order, and loads complete in order.
+bool isTranslatedBefore(const CountedStep& step, const Hold& hold, const InFlight& operation) {
+  if (hold.queue == Queue::Translation ? step.drainsVectorTranslations : step.drainsScalarTranslations)
+    return true;
+  const unsigned allowed = hold.outlastedBy == Counter::Load ? operation.later : 0;
+  return step.waits[static_cast<size_t>(*hold.outlastedBy)] <= allowed;
+}
+
 } // namespace
 
 Analysis::Analysis(CountedCode code)
@@ -70,7 +78,7 @@ void Analysis::findFixedPoint() {
 
 void Analysis::findViolations() {
   constexpr uint32_t caller = UINT32_MAX;
-  std::map<uint32_t, Violation> nearest;
+  std::map<std::pair<uint32_t, bool>, Violation> nearest;
   // A use above its operation in the text comes after every use below it.
   auto distance = [](const Violation& violation) { return violation.use - violation.operation.origin - 1; };
   auto noteHiding = [&](uint32_t step, State& state) { countsHidden_[step] = hidesCounts(state); };
@@ -79,8 +87,11 @@ void Analysis::findViolations() {
       if (std::optional<Conflict> found = conflict(code_.steps[step], operation)) {
         bool isCallers = code_.holds[operation.hold].isCallers;
         Violation violation{operation, step, *found};
-        Violation& known =
-            nearest.try_emplace(isCallers ? caller : operation.origin, violation).first->second;
+        Violation& known = nearest
+                               .try_emplace({isCallers ? caller : operation.origin,
+                                             code_.holds[operation.hold].counter == Counter::Translation},
+                                            violation)
+                               .first->second;
         if (!isCallers && distance(violation) < distance(known))
           known = violation;
       }
@@ -106,7 +117,8 @@ uint32_t Analysis::runBlock(uint32_t start, State& state, Visitor beforeWaits, V
     const CountedStep& step = code_.steps[index];
     if (beforeWaits)
       beforeWaits(index, state);
-    if (step.isWait || step.awaitedBarrier || step.waits[static_cast<size_t>(Counter::Export)] != noWait) {
+    if (step.isWait || step.awaitedBarrier || step.drainsScalarTranslations ||
+        step.drainsVectorTranslations || step.waits[static_cast<size_t>(Counter::Export)] != noWait) {
       bool hidden = hidesCounts(state);
       llvm::erase_if(state, [&](const InFlight& operation) { return completes(step, operation, hidden); });
     }
@@ -132,6 +144,8 @@ bool Analysis::completes(const CountedStep& step, const InFlight& operation, boo
   auto count = [&](Counter counter) { return step.waits[static_cast<size_t>(counter)]; };
   if (hold.barrier && hold.barrier == step.awaitedBarrier)
     return true;
+  if (hold.outlastedBy && isTranslatedBefore(step, hold, operation))
+    return true;
   // An operation that is complete has read its data.
   if ((hold.queue == Queue::StoreData && count(Counter::Load) == 0) ||
       (hold.queue == Queue::GdsData && count(Counter::Data) == 0))
@@ -146,6 +160,9 @@ bool Analysis::outlasts(const CountedStep& step, InFlight& operation) const {
   for (uint32_t issued : step.holds)
     if (hold.queue != Queue::Unordered && code_.holds[issued].queue == hold.queue && operation.later < limit)
       ++operation.later;
+  // LLVM takes a translation to be over once a later vector access has overwritten one of its registers.
+  if (hold.queue == Queue::Translation && step.drainsScalarTranslations && overlap(step.writes, hold.sources))
+    return false;
   return !step.calls && !(operation.later == limit && code_.countersStall);
 }
 
@@ -171,6 +188,8 @@ void Analysis::issue(uint32_t step, State& state) const {
 
 std::optional<Conflict> Analysis::conflict(const CountedStep& step, const InFlight& operation) const {
   const Hold& hold = code_.holds[operation.hold];
+  if (hold.queue == Queue::Translation && step.drainsScalarTranslations)
+    return std::nullopt;
   if (step.returns && hold.dueAtReturn)
     return Conflict{Conflict::Kind::Return};
   if (std::optional<Span> read = overlap(step.reads, hold.results))

@@ -6,6 +6,7 @@
 #include <llvm/IR/Function.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
 
@@ -43,6 +44,47 @@ bool ldsIsOneObject(const llvm::Function& source) {
          llvm::none_of(llvm::instructions(source), mayHaveScope);
 }
 
+llvm::StringRef intrinsicOf(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return call ? llvm::Intrinsic::getBaseName(call->getIntrinsicID()) : "";
+}
+
+/// The intrinsic that waits for an asynchronous copy, or nothing for any other instruction.
+llvm::StringRef waitFor(const llvm::Instruction& instruction) {
+  const llvm::StringRef name = intrinsicOf(instruction);
+  return name.starts_with("llvm.amdgcn.tensor.") ? "llvm.amdgcn.s.wait.tensorcnt"
+         : name.contains(".async.")              ? "llvm.amdgcn.s.wait.asynccnt"
+                                                 : "";
+}
+
+/// The code may run the arms of a branch in any order, so only a wait in the copy's own block counts.
+bool isAwaitedAtOnce(const llvm::Instruction& copy) {
+  for (const llvm::Instruction* next = copy.getNextNode(); next; next = next->getNextNode()) {
+    if (intrinsicOf(*next) == waitFor(copy) && llvm::cast<llvm::ConstantInt>(next->getOperand(0))->isZero())
+      return true;
+    const llvm::Value* pointer = llvm::getLoadStorePointerOperand(next);
+    const bool isGlobal =
+        pointer && llvm::AMDGPU::isExtendedGlobalAddrSpace(pointer->getType()->getPointerAddressSpace());
+    if (!isGlobal && waitFor(*next).empty() && !intrinsicOf(*next).contains(".s.wait.") &&
+        (next->mayReadOrWriteMemory() || next->mayHaveSideEffects()))
+      return false;
+  }
+  return false;
+}
+
+/// Allocas may be moved to LDS, and a callee's copies may have been inlined.
+bool awaitsCopies(const llvm::Function& source) {
+  bool copies = false;
+  for (const llvm::Instruction& instruction : llvm::instructions(source)) {
+    const bool isCopy = !waitFor(instruction).empty();
+    copies |= isCopy;
+    if (llvm::isa<llvm::AllocaInst>(instruction) || (isCopy && !isAwaitedAtOnce(instruction)) ||
+        (llvm::isa<llvm::CallBase>(instruction) && intrinsicOf(instruction).empty()))
+      return false;
+  }
+  return copies;
+}
+
 } // namespace
 
 WaitContext waitContextOf(const llvm::Function& source) {
@@ -62,6 +104,7 @@ WaitContext waitContextOf(const llvm::Function& source) {
   // A shader that another jumps to finds its counters as a callee does.
   context.isCalled = llvm::isCallableCC(convention) || isChained(source);
   context.ldsIsOneObject = ldsIsOneObject(source);
+  context.awaitsCopies = awaitsCopies(source);
   if (!endsAnyhow)
     context.returnsAtEnd = !*context.isCalled && !source.getReturnType()->isVoidTy();
   // A kernel's flat arguments are compiled as global, and a callee may have been inlined.

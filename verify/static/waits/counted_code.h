@@ -28,6 +28,10 @@ enum class Queue : uint8_t {
   ParameterExport,
   PrimitiveExport,
   BlendExport,
+  CopyToLds,
+  CopyFromLds,
+  Tensor,
+  Translation,
 };
 
 /// Consecutive half registers, numbered through all the register files.
@@ -62,6 +66,8 @@ struct Hold {
   bool hidesCounts = false;
   bool isCallers = false;
   std::optional<uint16_t> barrier; ///< A wait for this barrier completes it too.
+  /// For a hold on xcnt: the counter of the operation itself, which completes after its translation.
+  std::optional<Counter> outlastedBy;
 };
 
 /// One instruction.
@@ -69,6 +75,9 @@ struct CountedStep {
   Counts waits = noWaits; ///< Waited for before the registers are used.
   std::optional<uint16_t> awaitedBarrier;
   bool isWait = false; ///< It does nothing else.
+  /// On gfx1250, the translations that the hardware finishes before it goes on.
+  bool drainsScalarTranslations = false;
+  bool drainsVectorTranslations = false;
   Spans reads;
   Spans writes;
   Queue writeOrder = Queue::Unordered;

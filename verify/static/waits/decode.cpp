@@ -1,3 +1,4 @@
+#include "codegen/target/cdna5.h"
 #include "semantics/isa/blocks.h"
 #include "semantics/isa/description.h"
 #include "support/errors.h"
@@ -54,7 +55,7 @@ std::optional<uint16_t> barrierOf(const Instruction& instruction) {
 struct HoldOrder {
   static auto key(const Hold& hold) {
     return std::tie(hold.counter, hold.queue, hold.results, hold.sources, hold.writeOrder, hold.dueAtReturn,
-                    hold.hidesCounts, hold.isCallers, hold.barrier);
+                    hold.hidesCounts, hold.isCallers, hold.barrier, hold.outlastedBy);
   }
   bool operator()(const Hold& a, const Hold& b) const { return key(a) < key(b); }
 };
@@ -138,6 +139,8 @@ private:
     hold(Counter::Load, vector);
     hold(Counter::Data, vector);
     hold(Counter::Scalar, {wholeFile(RegisterFile::Sgpr), wholeFile(RegisterFile::Vcc)});
+    if (isCdna5(target_))
+      return;
     hold(Counter::Export, {}, {wholeFile(RegisterFile::Vgpr), wholeFile(RegisterFile::Exec)});
     if (from(Generation::Gfx12)) {
       hold(Counter::Sample, vector);
@@ -172,9 +175,15 @@ private:
     if (description.has(Trait::BarrierWait))
       step().awaitedBarrier = barrierOf(instruction);
     useRegisters(description);
+    if (isCdna5(target_))
+      followTranslations(description);
+    if (context_.awaitsCopies && description.has(Trait::BarrierSignal))
+      step().writes.push_back(ldsSpan());
     if (description.counters.empty())
       return;
-    if (description.isVectorMemory())
+    if (description.hasAny({Trait::Async, Trait::Tensor}))
+      beginCopy(description);
+    else if (description.isVectorMemory())
       beginVectorMemory(description);
     else if (description.unit == ExecutionUnit::Lds)
       beginDataShare(description);
@@ -184,6 +193,44 @@ private:
       beginExport(instruction);
     else
       beginScalar(instruction, description);
+  }
+
+  /// An access whose page is missing is made again from its registers, so they must last until its address
+  /// has been translated. These rules are LLVM's: the guide only names the counter.
+  void followTranslations(const Description& description) {
+    const bool isScalar = description.unit == ExecutionUnit::Smem;
+    const bool isVector = description.isVectorMemory() && !description.has(Trait::Tensor);
+    const bool drainsAll = description.branching != Branching::None ||
+                           description.hasAny({Trait::SetRegister, Trait::GetRegister, Trait::Message,
+                                               Trait::BarrierSignal, Trait::BarrierWait});
+    step().drainsScalarTranslations = drainsAll || isVector;
+    step().drainsVectorTranslations = drainsAll || isScalar;
+    if ((!isScalar && !isVector) || !target_.has("xnack-support") || function_.instructions[index_].isInline)
+      return;
+    Hold hold{.counter = Counter::Translation,
+              .queue = isVector ? Queue::Translation : Queue::Unordered,
+              .dueAtReturn = false};
+    for (const RegisterUse& use : description.reads)
+      if (description.memory != MemoryClass::Cache && use.role != OperandRole::Kept)
+        hold.sources.push_back(spanOf(use.reg));
+    hold.outlastedBy = isScalar                       ? Counter::Scalar
+                       : description.counters.empty() ? Counter::Load
+                                                      : description.counters.front();
+    begin(std::move(hold));
+  }
+
+  /// Here too, only the source can show that the addresses in LDS meet.
+  void beginCopy(const Description& description) {
+    const bool readsLds = description.memory == MemoryClass::Store;
+    Hold hold{.counter = description.counters.front(),
+              .queue = description.has(Trait::Tensor) ? Queue::Tensor
+                       : readsLds                     ? Queue::CopyFromLds
+                                                      : Queue::CopyToLds,
+              .dueAtReturn = context_.awaitsCopies};
+    if (description.memory != MemoryClass::Atomic &&
+        (context_.awaitsCopies || !takes(Liberty::LdsLoadsApart)))
+      (readsLds ? hold.sources : hold.results).push_back(ldsSpan());
+    begin(std::move(hold));
   }
 
   void beginInOrder(Hold hold) {

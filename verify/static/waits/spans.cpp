@@ -5,8 +5,8 @@
 namespace wavecheck::waits {
 namespace {
 
-/// Each file has room for 256 registers of two halves.
-constexpr unsigned fileStride = 512;
+/// Each file has room for 1,024 registers of two halves.
+constexpr unsigned fileStride = 2048;
 /// In the order of RegisterFile. Nothing is held in `null`, so SCC takes its place.
 /// LDS follows.
 constexpr std::array<const char*, 13> fileNames{

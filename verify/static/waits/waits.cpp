@@ -70,11 +70,19 @@ WaitReport analyse(const MachineFunction& function, const Target& target, const 
   report.result.method = "waits";
   try {
     Analysis analysis(decode(function, target, context, allLiberties));
-    for (const Analysis::Violation& violation : llvm::ArrayRef(analysis.violations()).take_front(maxHazards))
-      report.hazards.push_back(explain(analysis, violation));
+    for (const Analysis::Violation& violation : analysis.violations())
+      if (report.hazards.size() < maxHazards &&
+          analysis.code().holds[violation.operation.hold].counter != Counter::Translation)
+        report.hazards.push_back(explain(analysis, violation));
     if (!report.hazards.empty()) {
       report.result.verdict = Verdict::Miscompile;
       report.result.reason = "missing wait: " + describe(report.hazards[0], function);
+      return report;
+    }
+    if (!analysis.violations().empty()) {
+      report.result.verdict = Verdict::Inconclusive;
+      report.result.reason = "by LLVM's rule for retried accesses, " +
+                             describe(explain(analysis, analysis.violations().front()), function);
       return report;
     }
     report.result.verdict = Verdict::Proved;

@@ -22,6 +22,8 @@ struct WaitContext {
   std::vector<bool> eachFlatReachesLds;
   /// Whether the compiler had no way to tell two accesses to LDS apart.
   bool ldsIsOneObject = false;
+  /// Whether the source waits for each of gfx1250's asynchronous copies before it does anything with LDS.
+  bool awaitsCopies = false;
 };
 
 WaitContext waitContextOf(const llvm::Function& source);

@@ -1,0 +1,9 @@
+; prove-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1250
+; refute-edit-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1250
+; edit: (v_lshl[a-z_0-9]* v[0-9]+, (v[0-9]+, )?)20 => \119
+; about: the lane's number is put in the wrong bits of a flat address
+
+define ptr @f(ptr addrspace(5) %p) {
+  %q = addrspacecast ptr addrspace(5) %p to ptr
+  ret ptr %q
+}
