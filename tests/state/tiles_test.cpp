@@ -29,7 +29,10 @@ TEST(Tiles, TransposingLoadsDealOutColumns) {
       {"ds_read_b64_tr_b8", 64, 3, 2, 4, 3},     {"ds_read_b64_tr_b4", 64, 53, 11, 59, 5},
       {"ds_read_b96_tr_b6", 64, 30, 1, 17, 14},  {"global_load_tr_b128", 32, 13, 2, 10, 5},
       {"global_load_tr_b128", 64, 45, 2, 14, 5}, {"global_load_tr_b64", 32, 26, 7, 31, 2},
-      {"global_load_tr_b64", 64, 58, 1, 29, 2},
+      {"global_load_tr_b64", 64, 58, 1, 29, 2},  {"ds_load_tr16_b128", 32, 13, 2, 10, 5},
+      {"ds_load_tr8_b64", 32, 26, 5, 29, 2},     {"ds_load_tr4_b64", 32, 21, 11, 27, 5},
+      {"ds_load_tr6_b96", 32, 21, 9, 21, 5},     {"global_load_tr4_b64", 32, 3, 9, 17, 3},
+      {"global_load_tr6_b96", 32, 30, 1, 5, 14},
   };
   for (const Case& each : cases) {
     Graph graph(each.waveSize);
