@@ -150,6 +150,9 @@ void readProgramRegisters(Abi& abi, KernelSetup& setup, const Target& target, co
 
 KernelSetup kernelSetup(Abi& abi, const llvm::Function& function, const Target& target,
                         const MachineFunction& code) {
+  if (target.os != OperatingSystem::Hsa && target.has("kernarg-preload") &&
+      llvm::any_of(function.args(), [](const llvm::Argument& argument) { return argument.hasInRegAttr(); }))
+    throw Unsupported("preloaded kernel arguments outside amdhsa");
   if (settingOf(code, "user_sgpr_count"))
     return readKernelCode(abi, code);
   if (llvm::any_of(code.settings, [](const auto& setting) { return setting.first.starts_with(".amdhsa_"); }))

@@ -183,7 +183,7 @@ MachineCall::MachineCall(const Abi& abi, const Target& target, const Launch& lau
     finish_.returnAddress = returnAddressOf(*launch.graph);
   finish_.mustRunOffEnd = finish_.mayRunOffEnd = abi.convention == Convention::Shader && !abi.result.empty();
   for (const auto& [special, reg] : abi.specials) {
-    finish_.skipsPrologue |= special == Special::PreloadedArguments;
+    finish_.skipsPrologue |= special == Special::PreloadedArguments && !isCdna5(target_);
     if (Term value = specialValue(special, reg))
       registers_.emplace_back(reg, value);
   }
@@ -293,7 +293,7 @@ MachineCall::Returned MachineCall::run(const MachineCode& code, Effects& effects
   Wave entry = enter(effects);
   if (const Register high{RegisterFile::Exec, 1}; namesHighExec(code, target_))
     entry.set(high, launch_.graph->doubt("exec-hi-zero", launch_.graph->constant(32, 0), entry.get(high)));
-  if (finish_.skipsPrologue)
+  if (llvm::is_contained(llvm::make_first_range(abi_.specials), Special::PreloadedArguments))
     effects.assume("firmware-preloads");
   if (leeway.setsExec)
     entry.setExec(execBeforeSetting(*launch_.graph));

@@ -1,6 +1,6 @@
 ; right-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1250
 ; refute-edit-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1250
-; edit: s_wait_asynccnt 0x0 =>
+; edit: s_wait_asynccnt 0x0 => s_wait_asynccnt 0x1
 ; about: LDS is read while the copy to it is in flight
 
 define i32 @f(ptr addrspace(1) %p, ptr addrspace(3) %l) {

@@ -1,6 +1,6 @@
 ; prove-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1250
 ; refute-edit-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1250
-; edit: (v_lshl[a-z_0-9]* v[0-9]+, (v[0-9]+, )?)20 => \119
+; edit: , 20, => , 19,
 ; about: the lane's number is put in the wrong bits of a flat address
 
 define ptr @f(ptr addrspace(5) %p) {

@@ -1,5 +1,6 @@
 #include "verify/static/hazards/hazards.h"
 
+#include "codegen/target/cdna5.h"
 #include "semantics/isa/wave.h"
 #include "support/errors.h"
 #include "verify/static/hazards/search.h"
@@ -62,12 +63,19 @@ std::vector<Violation> distinct(std::vector<Violation> violations) {
   return violations;
 }
 
-std::vector<std::string> instructionsThatMend(const Violation& violation, Generation generation) {
+std::vector<std::string> instructionsThatMend(const Violation& violation, const LinkedCode& code) {
   const Gap& gap = violation.rule->gap;
+  if (gap.unit == Gap::Unit::VectorOperations && isCdna5(code.target)) {
+    // The guide's rules ask for one VALU after a WMMA, and LLVM's for as many as it overlaps.
+    const Site& first = code.sites[violation.first];
+    const bool isNext = violation.missing == gap.lengthAfter(first);
+    return std::vector<std::string>(std::max<unsigned>(violation.missing, isNext ? first.passes : 0),
+                                    gap.repair);
+  }
   if (gap.repair)
     return {gap.repair};
   std::vector<std::string> noOps;
-  const unsigned longest = generation < Generation::Gfx8 ? 8 : 16;
+  const unsigned longest = code.target.generation < Generation::Gfx8 ? 8 : 16;
   for (unsigned left = gap.remedy ? 0 : violation.missing; left != 0; left -= std::min(left, longest))
     noOps.push_back("s_nop " + std::to_string(std::min(left, longest) - 1));
   return noOps;
@@ -95,7 +103,7 @@ public:
     for (SiteIndex index : violation.path)
       fault.path.push_back(place(index));
     fault.message = messageOf(violation) + routeOf(violation);
-    std::vector<std::string> added = instructionsThatMend(violation, code_.target.generation);
+    std::vector<std::string> added = instructionsThatMend(violation, code_);
     fault.fix = rule.gap.remedy ? rule.gap.remedy
                                 : "`" + llvm::join(added, "` and `") + "` before line " +
                                       std::to_string(fault.second->line);
@@ -331,7 +339,7 @@ HazardRepairs findRepairs(const MachineFunction& function, const Target& target,
   SearchResult result = search(code, rules, {.weighsWaits = true});
   HazardRepairs found;
   for (const Violation& violation : result.violations) {
-    std::vector<std::string> added = instructionsThatMend(violation, target.generation);
+    std::vector<std::string> added = instructionsThatMend(violation, code);
     found.repairs.push_back({violation.rule->heading.id, violation.second, added.empty() ? "" : added[0]});
   }
   forEachBreach(code, {}, code.sites.size(), [&](const Heading& heading, SiteIndex index, const Breach&) {

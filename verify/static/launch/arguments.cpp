@@ -1,6 +1,7 @@
 // A kernel's arguments: where the metadata puts them, and the prologue that preloads them.
 
 #include "codegen/read/kernel_descriptor.h"
+#include "codegen/target/cdna5.h"
 #include "codegen/target/release.h"
 #include "verify/static/launch/rules.h"
 
@@ -224,7 +225,8 @@ void checkArgumentLoad(const EntryPoint& entry, size_t index, const TracedRegist
 void checkPreloadPrologue(const EntryPoint& entry) {
   const Declaration& declared = entry.declared;
   const DescribedCode& code = entry.code;
-  if (declared.preloadedWords == 0)
+  // All firmware for gfx1250 preloads, so its kernels have no prologue.
+  if (declared.preloadedWords == 0 || isCdna5(entry.subject.target))
     return;
   const auto found = instructionAtPreloadEntry(code);
   if (!found)
