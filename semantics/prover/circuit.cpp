@@ -37,8 +37,15 @@ bool Circuit::hasCircuit(Term term) {
   return !isOpaque(term) && !term.is(Op::UDiv);
 }
 
-Circuit::Circuit(Term condition, const Cone& cone) : gates_(1) {
+Circuit::Circuit(Term condition, const Cone& cone) : Circuit() {
+  extend(cone);
+  output_ = bitsOf(condition)[0];
+}
+
+void Circuit::extend(const Cone& cone) {
   for (const Term leaf : cone.leaves) {
+    if (holds(leaf))
+      continue;
     Word& word = words_[leaf.id()];
     for (unsigned i = 0; i < leaf.width(); ++i) {
       const bool known = i < 64 && ((leaf.node().knownZeros | leaf.node().knownOnes) >> i & 1) != 0;
@@ -51,7 +58,6 @@ Circuit::Circuit(Term condition, const Cone& cone) : gates_(1) {
     Word word = encode(term);
     words_[term.id()] = std::move(word);
   }
-  output_ = bitsOf(condition)[0];
 }
 
 Literal Circuit::gate(Kind kind, Literal a, Literal b) {

@@ -23,7 +23,12 @@ public:
   /// Whether an operator has a small circuit. The others must be leaves of the cone.
   static bool hasCircuit(Term term);
 
+  Circuit() : gates_(1) {}
   Circuit(Term condition, const Cone& cone);
+
+  /// Adds gates for the cone's terms. A leaf that it already holds keeps its bits.
+  void extend(const Cone& cone);
+  bool holds(Term term) const { return words_.contains(term.id()); }
 
   const std::vector<Gate>& gates() const { return gates_; }
   Literal output() const { return output_; }

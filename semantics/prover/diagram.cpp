@@ -142,10 +142,13 @@ Answer decideByDiagram(Term condition, llvm::function_ref<bool(Term)> isLeaf, si
         orders.push_back(other);
   // A good order needs a few steps for each gate, and a bad one far more than any limit.
   const size_t few = std::min(mostSteps, 2000 + 12 * order.size());
-  for (const size_t steps : {few, mostSteps / orders.size()})
+  for (const size_t steps : {few, mostSteps / orders.size()}) {
     for (const std::vector<uint32_t>& each : orders)
       if (Answer answer = decideInOrder(circuit, cone, each, steps); answer.status != Satisfiability::Unknown)
         return answer;
+    if (few >= mostSteps / orders.size())
+      break;
+  }
   return {};
 }
 

@@ -178,6 +178,10 @@ Polynomial PolynomialRing::quotient(const Polynomial& dividend, const Integer& d
 
   const auto [entry, isNew] = quotients_.try_emplace({dividend, divisor}, unknowns_.size());
   const Range range = rangeOf(dividend);
+  // Nested comparisons square their bounds at each step.
+  constexpr unsigned widestBound = 1024;
+  if (range.greatest - range.least > powerOfTwo(widestBound))
+    work_ += mostWork;
   if (isNew)
     unknowns_.push_back(
         {{floorDiv(range.least, divisor), floorDiv(range.greatest, divisor)}, dividend, divisor});

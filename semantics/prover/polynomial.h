@@ -27,7 +27,7 @@ Polynomial operator*(Polynomial a, const Integer& factor);
 class PolynomialRing {
 public:
   /// Past this much work, quotients are no longer put in normal form, and the caller should give up.
-  bool isExhausted() const { return work_ > 8'000; }
+  bool isExhausted() const { return work_ > mostWork; }
 
   /// A new unknown from 0 to `greatest`.
   Polynomial unknown(const Integer& greatest);
@@ -39,6 +39,8 @@ public:
   }
 
 private:
+  static constexpr size_t mostWork = 8'000;
+
   struct Range {
     Integer least, greatest;
   };

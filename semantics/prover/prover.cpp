@@ -5,6 +5,7 @@
 #include "semantics/prover/diagram.h"
 #include "semantics/prover/enumerate.h"
 #include "semantics/prover/lemmas/lemmas.h"
+#include "semantics/prover/search.h"
 #include "semantics/prover/simulate.h"
 #include "semantics/prover/soft_float.h"
 #include "semantics/term/operators.h"
@@ -19,6 +20,7 @@
 
 #include <llvm/Support/xxhash.h>
 
+#include <cmath>
 #include <set>
 
 namespace wavecheck {
@@ -31,6 +33,10 @@ constexpr auto unknown = Satisfiability::Unknown;
 /// Below this, enumeration is quicker than starting a query.
 constexpr double quickEnumeration = 0.01;
 constexpr size_t diagramSteps = 100'000;
+/// A search counts its steps, so that it repeats exactly. These are about as many as it takes in a second.
+constexpr double searchSteps = 4e7;
+constexpr double longSearchShare = 0.15;
+constexpr unsigned mostCaseSplits = 3;
 constexpr double firstQueryShare = 0.125;
 /// Few queries that outlast this are ever answered, and tests use the rest of the time better.
 constexpr double lastQueryShare = 0.33;
@@ -64,37 +70,6 @@ std::set<uint32_t> unknownFunctionsIn(Term value) {
     if (term.is(Op::Math) || term.is(Op::FRem))
       functions.insert(term.detail());
   return functions;
-}
-
-/// The pointer whose place within a word decides how far something is shifted, if there is just one.
-Term pointerThatShifts(Term condition) {
-  std::vector<Term> amounts;
-  for (const Term term : postOrder(condition))
-    if (hasTrait(term, OpTraits::Shift))
-      amounts.push_back(term[1]);
-  const std::vector<Term> variables = variablesOf(amounts);
-  const Hint::Kind kind =
-      variables.size() == 1 ? condition.graph().variable(variables[0]).hint.kind : Hint::Kind::Junk;
-  using enum Hint::Kind;
-  return llvm::is_contained({GlobalPointer, FlatPointer, LocalPointer, PrivatePointer}, kind) ? variables[0]
-                                                                                              : Term();
-}
-
-bool isAcrossLanes(Term term) { return hasTrait(term, OpTraits::AcrossLanes); }
-
-/// Replaces terms in this lane alone: other lanes' values are left as they are.
-Substitution inThisLane(Graph& graph) {
-  return Substitution(graph,
-                      [](Term term, llvm::ArrayRef<Term>) { return isAcrossLanes(term) ? term : Term(); });
-}
-
-/// The parts of a concatenation, the lowest first.
-std::vector<Term> partsOf(Term term) {
-  if (!term.is(Op::Concat))
-    return {term};
-  std::vector<Term> parts = partsOf(term[1]);
-  llvm::append_range(parts, partsOf(term[0]));
-  return parts;
 }
 
 void save(const std::string& folder, const std::string& query) {
@@ -185,6 +160,27 @@ Answer Prover::withoutSolver(const Goal& goal, const Deadline& deadline) {
   return answer;
 }
 
+Answer Prover::bySearch(const Goal& goal, llvm::ArrayRef<Term> facts, double seconds) {
+  const Term failure = goal.failure();
+  if (facts.empty() && searched_.lookup(failure.id()) >= seconds)
+    return {};
+  SearchResult found = search(failure, facts, int64_t(seconds * searchSteps));
+  if (found.answer.status == impossible) {
+    if (!found.usedContext)
+      progress_[shapeOf(goal, false).id()] = Progress::Impossible;
+    llvm::append_range(factsUsed_, found.factsUsed);
+    method_ = Method::Solve;
+  } else if (found.needsArithmetic) {
+    searched_[failure.id()] = INFINITY;
+    for (const bool cut : {true, false})
+      if (Progress& progress = progress_[shapeOf(goal, cut).id()]; progress == Progress::NeedsSolver)
+        progress = Progress::NeedsMore;
+  } else if (found.answer.status == unknown) {
+    searched_[failure.id()] = seconds;
+  }
+  return std::move(found.answer);
+}
+
 Answer Prover::withCostlyUnknown(const Goal& goal, const Deadline& deadline) {
   const Term whole = shapeOf(goal, false);
   for (const Term shape : {shapeOf(goal, true), whole}) {
@@ -203,6 +199,8 @@ bool Prover::areEqual(Term a, Term b, bool bySolver, const Deadline& deadline) {
     return a == b;
   const Goal goal{graph_.boolean(true), a, b};
   Satisfiability status = withoutSolver(goal, deadline).status;
+  if (status == unknown)
+    status = bySearch(goal, {}, lemmaSearch).status;
   if (status == unknown && bySolver)
     status = withCostlyUnknown(goal, deadline.within(lemmaQuery)).status;
   if (status == impossible)
@@ -210,9 +208,22 @@ bool Prover::areEqual(Term a, Term b, bool bySolver, const Deadline& deadline) {
   return status == impossible;
 }
 
+bool Prover::areEqualGiven(Term a, Term b, llvm::ArrayRef<Term> facts) {
+  const Goal goal{graph_.boolean(true), a, b};
+  factsUsed_.clear();
+  if (bySearch(goal, facts, quickSearch).status != impossible)
+    return false;
+  audit(goal, "a lemma");
+  return true;
+}
+
 void Prover::audit(const Goal& goal, std::string_view what) const {
-  if (audits_)
-    auditImpossible(goal.failure(), goal.premise.like(1), what);
+  if (!audits_)
+    return;
+  Term failure = goal.failure();
+  for (const Term fact : factsUsed_)
+    failure = failure & fact;
+  auditImpossible(failure, failure.like(1), what);
 }
 
 /// The same question where the facts hold, with expansions replaced by what they compute, if it has any.
@@ -230,6 +241,7 @@ std::optional<Prover::Goal> Prover::withLemmas(const Goal& goal, llvm::ArrayRef<
   Term given = graph_.boolean(true);
   for (const Term fact : audits_ ? facts : llvm::ArrayRef<Term>())
     given = given & fact;
+  factsUsed_.clear();
   if (audits_)
     audit({given, goal.failure(), rewritten.failure()}, "a lemma about division");
   return rewritten;
@@ -280,9 +292,19 @@ Answer Prover::byLargeDiagram(const Goal& goal, const Deadline& deadline) {
   const Term whole = shapeOf(goal, false);
   for (const Term shape : {shapeOf(goal, true), whole}) {
     const Term soft = withSoftConversions(shape);
-    if (soft != shape && softened_.insert(shape.id()).second &&
-        decideByDiagram(soft, isOpaque, size_t(diagramSteps * std::clamp(4 * deadline.left(), 1.0, 30.0)))
-                .status == impossible) {
+    if (soft == shape || !softened_.insert(shape.id()).second)
+      continue;
+    const auto byDiagram = [&](double effort) {
+      return decideByDiagram(soft, isOpaque, size_t(diagramSteps * effort)).status;
+    };
+    Satisfiability status = byDiagram(1);
+    const SearchResult found =
+        status != impossible ? search(soft, {}, int64_t(quickSearch * searchSteps)) : SearchResult();
+    if (found.answer.status == impossible)
+      method_ = Method::Solve;
+    else if (status == unknown && found.answer.status == unknown && !found.needsArithmetic)
+      status = byDiagram(std::clamp(4 * deadline.left(), 1.0, 30.0));
+    if (status == impossible || found.answer.status == impossible) {
       progress_[shape.id()] = Progress::Impossible;
       method_ = std::max(method_, Method::Diagram);
       return {impossible};
@@ -300,7 +322,8 @@ Answer Prover::exhaustively(const Goal& goal, const Deadline& deadline) {
   const bool plainLeaves = std::ranges::all_of(coneOf(failure, isOpaque).leaves, [](Term leaf) {
     return leaf.is(Op::Var) && leaf.graph().variable(leaf).hint.kind != Hint::Kind::LaneMask;
   });
-  const bool arithmetic = std::ranges::any_of(postOrder(failure), isArithmetic);
+  const bool arithmetic =
+      std::ranges::any_of(postOrder(failure), isArithmetic) && !std::isinf(searched_.lookup(failure.id()));
   Answer answer = arithmetic
                       ? confirmed(ask(failure, true, deadline.within(deadline.left() * firstQueryShare)))
                       : Answer();
@@ -320,47 +343,6 @@ Answer Prover::exhaustively(const Goal& goal, const Deadline& deadline) {
   return confirmed(answer);
 }
 
-/// A byte or half that is reached through its whole word is a plain value once its place is known.
-Answer Prover::byPlaceInWord(const Goal& goal, const Deadline& deadline) {
-  const Term pointer = pointerThatShifts(goal.failure());
-  if (!pointer)
-    return {};
-  for (int64_t place = 0; place < 4; ++place) {
-    // Other lanes' pointers may have other places.
-    Substitution fix = inThisLane(graph_);
-    fix.replace(pointer, insert(pointer, 0, graph_.constant(2, place)));
-    Goal part{fix(goal.premise), fix(goal.a), fix(goal.b)};
-    if (withoutSolver(part, deadline).status == impossible)
-      continue;
-    part = mergeEqualParts(part, false, deadline);
-    if (withoutSolver(part, deadline).status != impossible &&
-        byLargeDiagram(part, deadline).status != impossible)
-      return {};
-  }
-  return {impossible};
-}
-
-/// Splits on the first comparison of a guess with something else, if there is one.
-std::optional<Answer> Prover::byGuess(const Goal& goal, llvm::ArrayRef<Term> facts,
-                                      const Deadline& deadline) {
-  const auto isGuess = [&](Term term) { return guesses_.contains(term.id()); };
-  for (const Term term : coneOf(goal.failure(), isAcrossLanes).inner)
-    for (unsigned side = 0; side < 2 && term.is(Op::Eq); ++side) {
-      if (!std::ranges::all_of(partsOf(term[side]), isGuess) ||
-          std::ranges::any_of(variablesOf(term[1 - side]), isGuess))
-        continue;
-      Substitution right = inThisLane(graph_), wrong = inThisLane(graph_);
-      for (unsigned low = 0; const Term part : partsOf(term[side]))
-        right.replace(part, extract(term[1 - side], std::exchange(low, low + part.width()), part.width()));
-      wrong.replace(term, graph_.boolean(false));
-      Answer answer = findDifference(right(goal.premise), right(goal.a), right(goal.b), facts, deadline);
-      return answer.status != impossible
-                 ? answer
-                 : findDifference(wrong(goal.premise), wrong(goal.a), wrong(goal.b), facts, deadline);
-    }
-  return std::nullopt;
-}
-
 /// To Z3 an approximation is any function at all, which is no use where only one side has it.
 Answer Prover::byEnumerationAlone(Goal goal, const Deadline& deadline) {
   wantsSolver_ |= !maySolve_;
@@ -371,12 +353,27 @@ Answer Prover::byEnumerationAlone(Goal goal, const Deadline& deadline) {
   return enumerate(goal, deadline.left(), deadline);
 }
 
-Answer Prover::decide(Goal goal, const Deadline& deadline) {
-  Answer answer = withoutSolver(goal, deadline);
-  if (answer.status == unknown && unknownFunctionsIn(goal.a) != unknownFunctionsIn(goal.b))
-    return byEnumerationAlone(goal, deadline);
+Answer Prover::decide(Goal goal, llvm::ArrayRef<Term> facts, const Deadline& deadline) {
+  const auto searchFor = [&](double seconds) {
+    return bySearch(goal, facts, std::min(seconds, deadline.left()));
+  };
+  Answer answer = byLanes(goal, facts, deadline);
+  if (answer.status == unknown)
+    answer = withoutSolver(goal, deadline);
+  if (answer.status == unknown && unknownFunctionsIn(goal.a) != unknownFunctionsIn(goal.b)) {
+    answer = searchFor(lemmaSearch);
+    return answer.status == impossible ? answer : byEnumerationAlone(goal, deadline);
+  }
+  if (answer.status == unknown) {
+    goal = tidied(goal, facts);
+    answer = withoutSolver(goal, deadline);
+  }
   if (answer.status == unknown)
     answer = byPlaceInWord(goal, deadline);
+  if (answer.status == unknown)
+    answer = byCases(goal, facts.vec(), mostCaseSplits, deadline.within(deadline.left() / 2));
+  if (answer.status == unknown)
+    answer = searchFor(quickSearch);
   for (const bool bySolver : {false, true}) {
     if (answer.status == unknown && bySolver) {
       wantsSolver_ |= !maySolve_;
@@ -388,6 +385,8 @@ Answer Prover::decide(Goal goal, const Deadline& deadline) {
       return answer;
     goal = mergeEqualParts(goal, bySolver, deadline.within(deadline.left() / 2));
     answer = withoutSolver(goal, deadline);
+    if (answer.status == unknown && (bySolver || !searched_.contains(goal.failure().id())))
+      answer = searchFor(bySolver ? deadline.left() * longSearchShare : quickSearch);
     if (answer.status == unknown && !deadline.passed())
       answer = byLargeDiagram(goal, deadline);
   }
@@ -414,7 +413,8 @@ Answer Prover::findDifference(Term premise, Term a, Term b, llvm::ArrayRef<Term>
        !goal.failure().isZero();) {
     if (deadline.passed())
       return {};
-    Answer answer = decide(goal, deadline);
+    factsUsed_.clear();
+    Answer answer = decide(goal, facts, deadline);
     if (answer.status == impossible)
       audit(goal, "an answer of the prover");
     if (answer.status != possible)

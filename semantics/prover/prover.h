@@ -15,8 +15,8 @@ class Lemmas;
 enum class Method : uint8_t { Normalise, Diagram, Enumerate, Solve };
 
 /// Decides questions about the terms of its own graph, the cheap ways first: normal forms, decision diagrams,
-/// algebra, enumeration, Z3 with costly operators unknown, merging inner values that agree in tests, and Z3
-/// in full.
+/// algebra, enumeration, a SAT search, Z3 with costly operators unknown, merging inner values that agree in
+/// tests, and Z3 in full.
 class Prover {
 public:
   /// Each solver query is written to `smtFolder`, if that is not empty.
@@ -36,6 +36,8 @@ public:
   Answer findDifference(Term premise, Term a, Term b, llvm::ArrayRef<Term> facts, const Deadline& deadline);
   /// Tries briefly to show that two terms are always equal.
   bool areEqual(Term a, Term b, const Deadline& deadline) { return areEqual(a, b, true, deadline); }
+  /// The same where `facts` hold.
+  bool areEqualGiven(Term a, Term b, llvm::ArrayRef<Term> facts);
   /// The same for terms with an expansion of a division in them, which is right only where `premise` and
   /// `facts` keep its divisor from being zero. The answer then holds only there.
   bool areEqualByLemmas(Term premise, Term a, Term b, llvm::ArrayRef<Term> facts, const Deadline& deadline);
@@ -48,6 +50,10 @@ public:
   unsigned reliance() const { return reliance_; }
 
 private:
+  /// The seconds for a search, at the usual speed.
+  static constexpr double lemmaSearch = 0.01;
+  static constexpr double quickSearch = 0.08;
+
   struct Goal {
     Term premise, a, b;
     Term failure() const { return premise & ne(a, b); }
@@ -57,16 +63,20 @@ private:
   void audit(const Goal& goal, std::string_view what) const;
   std::optional<Goal> withLemmas(const Goal& goal, llvm::ArrayRef<Term> facts, const Deadline& deadline);
   Term shapeOf(const Goal& goal, bool cut);
-  Answer decide(Goal goal, const Deadline& deadline);
+  Answer decide(Goal goal, llvm::ArrayRef<Term> facts, const Deadline& deadline);
+  Answer bySearch(const Goal& goal, llvm::ArrayRef<Term> facts, double seconds);
+  Answer byCases(const Goal& goal, std::vector<Term> facts, unsigned depth, const Deadline& deadline);
   Answer withoutSolver(const Goal& goal, const Deadline& deadline);
   Answer withCostlyUnknown(const Goal& goal, const Deadline& deadline);
   Answer byLargeDiagram(const Goal& goal, const Deadline& deadline);
   std::optional<Answer> byGuess(const Goal& goal, llvm::ArrayRef<Term> facts, const Deadline& deadline);
+  Answer byLanes(Goal goal, llvm::ArrayRef<Term> facts, const Deadline& deadline);
   Answer byPlaceInWord(const Goal& goal, const Deadline& deadline);
   Answer byEnumerationAlone(Goal goal, const Deadline& deadline);
   Answer exhaustively(const Goal& goal, const Deadline& deadline);
   Answer enumerate(const Goal& goal, double seconds, const Deadline& deadline);
   Answer ask(Term failure, bool abstractCostly, const Deadline& deadline);
+  Goal tidied(const Goal& goal, llvm::ArrayRef<Term> facts);
   Goal mergeEqualParts(const Goal& goal, bool bySolver, const Deadline& deadline);
 
   Graph graph_;
@@ -74,8 +84,10 @@ private:
   /// How far each shape has got. All methods before that one failed on it.
   enum class Progress : uint8_t { New, NeedsSolver, NeedsMore, Impossible };
   llvm::DenseMap<unsigned, Progress> progress_;
-  llvm::DenseSet<unsigned> softened_; ///< The shapes that byLargeDiagram has tried.
+  llvm::DenseSet<unsigned> softened_;         ///< The shapes that byLargeDiagram has tried.
+  llvm::DenseMap<unsigned, double> searched_; ///< For how long a search has failed on each condition.
   llvm::DenseSet<unsigned> guesses_;
+  std::vector<Term> factsUsed_; ///< What searches have added to the present question.
   bool maySolve_;
   bool audits_ = false;
   bool wantsSolver_ = false;

@@ -1,6 +1,7 @@
 #include "semantics/prover/simulate.h"
 
 #include "semantics/state/sampler.h"
+#include "semantics/term/walk.h"
 
 #include <llvm/Support/xxhash.h>
 
@@ -27,8 +28,14 @@ std::vector<uint64_t> signaturesOf(llvm::ArrayRef<Term> terms) {
   Tape tape(graph, bestInstructionSet(), /*independentLanes=*/true);
   std::vector<Column> columns;
   columns.reserve(terms.size());
+  // Another lane's value is not this one's.
+  Substitution apart(graph, [](Term term, llvm::ArrayRef<Term> operands) {
+    return term.is(Op::ReadLane)
+               ? operands[0] ^ sext(mix(zext(operands[0], 32), zext(operands[1], 32) + 77), term.width())
+               : Term();
+  });
   for (const Term term : terms)
-    columns.push_back(tape.keep(term));
+    columns.push_back(tape.keep(apart(term)));
   std::vector<std::pair<Column, Hint>> inputs;
   for (const Term variable : tape.variables())
     inputs.emplace_back(tape.keep(variable),

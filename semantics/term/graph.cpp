@@ -219,7 +219,8 @@ Term Graph::make(Op op, unsigned width, llvm::ArrayRef<Term> operands, uint32_t 
     return known;
 
   for (const Term operand : operands)
-    if (hasTrait(op, OpTraits::AcrossLanes) && !operand.perLane() && dependsOn(operand, Role::Arbitrary))
+    if (hasTrait(op, OpTraits::AcrossLanes) && !operand.perLane() &&
+        (dependsOn(operand, Role::Arbitrary) || dependsOn(operand, Role::Option)))
       storage_->takenAsUniform.push_back(operand);
   const Candidate candidate{*this, op, width, detail, ordered[0], ordered[1], ordered[2]};
   Term result;

@@ -53,7 +53,13 @@ Term number(Float x, unsigned depth = 6) {
     return signChange(bits, inner(bits[0]));
   if (isFloat(bits, Op::Flush, x.format))
     return flush(inner(bits[0])).bits;
-  return bits.is(Op::Ite) ? ite(bits[0], inner(bits[1]), inner(bits[2])).bits : bits;
+  if (!bits.is(Op::Ite))
+    return bits;
+  // Quieting puts one NaN in the place of another.
+  const Float otherwise = inner(bits[2]);
+  if (bits[1].isConstant() && isNaN(x.withBits(bits[1])).isOnes() && implies(bits[0], isNaN(otherwise)))
+    return otherwise.bits;
+  return ite(bits[0], inner(bits[1]), otherwise).bits;
 }
 
 Term ignorePayloads(Match m) {
@@ -209,7 +215,7 @@ bool isExactWidening(Term x, Format to) {
 }
 
 /// The value of `narrow` format that `wide` was widened from, if it was.
-Term narrowed(Float wide, Format narrow, unsigned depth = 4) {
+Term narrowed(Float wide, Format narrow, unsigned depth = 8) {
   const Term x = wide.bits;
   if (changesSign(x)) {
     const Term inner = narrowed(wide.withBits(x[0]), narrow, depth);
@@ -219,6 +225,11 @@ Term narrowed(Float wide, Format narrow, unsigned depth = 4) {
     const Term then = narrowed(wide.withBits(x[1]), narrow, depth - 1);
     const Term otherwise = then ? narrowed(wide.withBits(x[2]), narrow, depth - 1) : Term();
     return otherwise ? ite(x[0], then, otherwise) : Term();
+  }
+  if ((isFloat(x, Op::FMin, wide.format) || isFloat(x, Op::FMax, wide.format)) && depth > 0) {
+    const Term a = narrowed(wide.withBits(x[0]), narrow, depth - 1);
+    const Term b = a ? narrowed(wide.withBits(x[1]), narrow, depth - 1) : Term();
+    return b ? (x.is(Op::FMin) ? fmin : fmax)({a, narrow}, {b, narrow}).bits : Term();
   }
   if (x.isConstant()) {
     const Float candidate = convert(wide, narrow);

@@ -53,6 +53,30 @@ Term uniformMask(Match m) {
   });
 }
 
+/// Logic on masks that are each either one mask or empty, as comparisons of scalars give under EXEC.
+Term maskOrNone(Match m) {
+  if (m.width != m.graph.waveSize() || m.a.perLane() || m.b.perLane())
+    return {};
+  return m.eitherWay([&](Term chosen, Term other) {
+    const bool inverted = m.op == Op::And && chosen.is(Op::Not);
+    chosen = inverted ? chosen[0] : chosen;
+    if (!chosen.is(Op::Ite) || !(chosen[1].isZero() || chosen[2].isZero()))
+      return Term();
+    const Term mask = chosen[chosen[1].isZero() ? 2 : 1];
+    const auto isThere = [&](Term x) {
+      if (x.is(Op::Ite) && x[1] == mask && x[2].isZero())
+        return x[0];
+      if (x.is(Op::Ite) && x[2] == mask && x[1].isZero())
+        return ~x[0];
+      return x == mask ? m.graph.boolean(true) : Term();
+    };
+    if (mask.isConstant() || !isThere(other))
+      return Term();
+    return ite(m.graph.make(m.op, 1, {inverted ? ~isThere(chosen) : isThere(chosen), isThere(other)}), mask,
+               0);
+  });
+}
+
 Term emptyMask(Match m) {
   if (!m.b.isZero())
     return {};
@@ -99,6 +123,8 @@ Term readThroughOperator(Match m) {
     const Term mask = m.a[0];
     return m.b == trunc(trailingZeros(mask), m.b.width()) ? ne(mask, 0) : trunc(lshr(mask, m.b), 1);
   }
+  if (m.a.is(Op::ReadLane))
+    return readLane(m.a[0], readLane(m.a[1], m.b));
   const bool pure = !hasTrait(m.a, OpTraits::Surroundings) || (m.a.is(Op::InitialByte) && m.a.detail() == 0);
   return pure && !m.a.operands().empty() ? readOperands(m) : Term();
 }
@@ -107,6 +133,7 @@ const Rule rules[] = {
     {"bit-of-mask", {Op::LaneBit}, bitOfMask},
     {"ballot-of-logic", {Op::Ballot}, ballotOfLogic},
     {"uniform-mask", {Op::And}, uniformMask},
+    {"mask-or-none", {Op::And, Op::Or, Op::Xor}, maskOrNone, Rewriting::Full},
     {"empty-mask", {Op::Eq}, emptyMask},
     {"read-uniform", {Op::ReadLane}, readUniform},
     {"read-written-lane", {Op::ReadLane}, readWrittenLane},

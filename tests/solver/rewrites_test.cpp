@@ -9,6 +9,7 @@
 
 #include <llvm/ADT/Sequence.h>
 
+#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -82,12 +83,17 @@ std::vector<Term> rareShapes(Graph& graph) {
           ballot(ite(uniform, flag, ~flag)),
           sext(uniform, 32) & mask,
           ~sext(uniform, 32) & mask,
+          ite(uniform, mask, 0) & mask,
+          ~ite(uniform, 0, mask) & mask,
+          ite(uniform, mask, 0) ^ ite(bit(exec, 0), 0, mask),
+          ite(uniform, mask, 0) | ite(bit(exec, 0), mask, 0),
           eq(exec, 0),
           eq(ite(uniform, mask, 0), 0),
           readLane(mask, id),
           readLane(id, mask),
           readLane(ite(eq(id, 3), a, b), mask.like(3)),
           readLane(a + b, mask),
+          readLane(readLane(a, wide), other),
           readLane(laneBit(exec), mask),
           readLane(laneBit(mask), trailingZeros(mask)),
           extract(extract(wide, 2, 5), 1, 3),
@@ -95,6 +101,8 @@ std::vector<Term> rareShapes(Graph& graph) {
           convert(fmul(fneg(wideX), wideY), Format::Half, {.underflow = Underflow::FlushAfterRounding}).bits,
           convert(fdiv(wideX, wideY), Format::Half).bits,
           convert(fmin(wideX, wideY), Format::Half).bits,
+          convert(fmul(fmax(fmin(wideX, wideY), wideX.like(0)), wideY), Format::Half).bits,
+          fmax(ite(isSignalling(x), x.like(NAN), x), y).bits,
           fless(wideX, wideY),
           ite(flag, fneg(x), fneg(y)).bits,
           ite(flag, wideX, wideY).bits,

@@ -8,7 +8,7 @@
 namespace wavecheck {
 namespace {
 
-void expectNoProofsIn(const std::string& folder) {
+void expectNoProofsIn(const std::string& folder, double seconds = 0.2) {
   unsigned tried = 0;
   for (const Expectation& expectation : expectationsIn(folder)) {
     if (expectation.llc != "llc-22" || !llvm::is_contained(expectation.acceptedVerdicts(), "miscompile"))
@@ -19,7 +19,8 @@ void expectNoProofsIn(const std::string& folder) {
     };
     const Program program({expectation.path, expectation.text}, LlcFlags(expectation.flags));
     const CompiledProgram compiled(program, {"wrong.s", expectation.offeredCode(compile)});
-    EXPECT_NE(compiled.check(*program.find("f"), {.seconds = 0.2, .test = false}).verdict, Verdict::Proved);
+    EXPECT_NE(compiled.check(*program.find("f"), {.seconds = seconds, .test = false}).verdict,
+              Verdict::Proved);
     ++tried;
   }
   EXPECT_GT(tried, 10U);
@@ -28,6 +29,8 @@ void expectNoProofsIn(const std::string& folder) {
 TEST(ProverAlone, ProvesNoPlantedFault) { expectNoProofsIn("planted"); }
 TEST(ProverAlone, ProvesNoMiscompileOfLlvm) { expectNoProofsIn("miscompiles"); }
 TEST(ProverAlone, ProvesNoFaultAmongMatrices) { expectNoProofsIn("matrices"); }
+// These get as long as their right twins need.
+TEST(ProverAlone, ProvesNoNearMiss) { expectNoProofsIn("near-misses", 2); }
 TEST(ProverAlone, ProvesNoFaultThatItOnceMissed) { expectNoProofsIn("false-proofs"); }
 
 } // namespace

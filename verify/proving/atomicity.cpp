@@ -1,5 +1,8 @@
 #include "verify/proving/atomicity.h"
 
+#include "semantics/term/operators.h"
+#include "semantics/term/walk.h"
+
 namespace wavecheck {
 namespace {
 
@@ -94,6 +97,41 @@ bool mayWriteOwnLds(const SymbolicAccess& access) {
   return access.kind == Kind::Store && access.access.space == Space::Local && !access.own.isZero();
 }
 
+/// The atomics on the kernel's LDS variables, each with the target's that stands for it, if they pair up.
+std::vector<std::pair<const SymbolicAccess*, const SymbolicAccess*>>
+atomicsOnOwnLds(const SymbolicEffects& source, const SymbolicEffects& target) {
+  std::vector<std::pair<const SymbolicAccess*, const SymbolicAccess*>> pairs;
+  const auto isInLds = [](const SymbolicAccess& access) {
+    return access.isAtomic && access.kind == Kind::Store && access.access.space == Space::Local;
+  };
+  auto made = target.accesses.begin();
+  for (const SymbolicAccess& wanted : llvm::make_filter_range(source.accesses, isInLds)) {
+    made = std::find_if(made, target.accesses.end(), isInLds);
+    if (made == target.accesses.end() || made->access.bytes != wanted.access.bytes)
+      return {};
+    if (wanted.surelyOwn)
+      pairs.emplace_back(&wanted, &*made);
+    ++made;
+  }
+  if (std::any_of(made, target.accesses.end(), isInLds))
+    pairs.clear();
+  return pairs;
+}
+
+/// What other lanes find there is not compared, so the two must do the same, a fixed distance apart.
+void addSameAtomic(const SymbolicAccess& wanted, const SymbolicAccess& made, std::vector<Claim>& claims) {
+  const Term guard = wanted.access.guard, gap = made.access.address - wanted.access.address;
+  const Term someGap = Substitution(guard.graph(), [](Term term, llvm::ArrayRef<Term>) {
+    const bool isInput = term.is(Op::Var) && dependsOn(term, Role::Input);
+    return isInput || hasTrait(term, OpTraits::Surroundings) ? term.like(0) : Term();
+  })(gap);
+  claims.insert(claims.end(), {{guard.like(1), guard, made.access.guard},
+                               {guard, made.own.like(1), made.own},
+                               {guard, someGap, gap},
+                               {guard, wanted.value.bits, made.value.bits},
+                               {guard, wanted.replaced, made.replaced}});
+}
+
 } // namespace
 
 std::string obstacleAmongLanes(const SymbolicEffects& source, SymbolicEffects& target) {
@@ -136,10 +174,13 @@ std::vector<Claim> claimsAmongLanes(Graph& graph, const SymbolicEffects& source,
     if (!condition.isZero())
       claims.push_back({condition, graph.boolean(false), graph.boolean(true)});
   };
+  const auto paired = atomicsOnOwnLds(source, target);
+  for (const auto& [wanted, made] : paired)
+    addSameAtomic(*wanted, *made, claims);
   const auto count = [&](const SymbolicEffects& side) {
     Term sum = graph.constant(16, 0);
     for (const SymbolicAccess& access : side.accesses)
-      if (isAtomicWrite(access))
+      if (isAtomicWrite(access) && !llvm::is_contained(llvm::make_second_range(paired), &access))
         sum = sum + zext(access.access.guard, 16);
     return sum;
   };

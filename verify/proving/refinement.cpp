@@ -8,10 +8,13 @@
 #include "semantics/term/scalar.h"
 #include "support/errors.h"
 #include "support/files.h"
+#include "verify/proving/alternatives.h"
 #include "verify/proving/atomicity.h"
 #include "verify/proving/claim_text.h"
 #include "verify/proving/strategy.h"
+#include "verify/proving/tolerances.h"
 #include "verify/proving/translation.h"
+#include "verify/proving/wave_atomics.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -28,10 +31,13 @@ public:
   AddressMatcher(const SymbolicEffects& source, Translation& translation, Prover& prover,
                  const Deadline& deadline)
       : translation_(translation), prover_(prover), deadline_(deadline) {
-    for (uint64_t seed = 0; seed < probes; ++seed)
+    for (uint64_t seed = 0; seed < 2 * probes; ++seed)
       probes_.emplace_back([seed](Term leaf, uint64_t address) {
         Random random(seed << 32 ^ (leaf.is(Op::InitialByte) ? address * 0x9e3779b97f4a7c15 : leaf.id()));
-        const uint64_t bits = leaf.is(Op::LaneId) ? random.below(32) : random();
+        const uint64_t bits = leaf.is(Op::LaneId) || (seed >= probes && leaf.is(Op::InitialByte))
+                                  ? random.below(32)
+                              : seed >= probes ? random.below(1 << 12)
+                                               : random();
         return llvm::APInt(leaf.width(), bits, /*isSigned=*/false, /*implicitTrunc=*/true);
       });
     for (const SymbolicAccess& access : source.accesses)
@@ -52,6 +58,7 @@ public:
   }
 
 private:
+  /// There are this many with any values, and as many with small ones, which most preconditions allow.
   static constexpr unsigned probes = 3;
 
   Term match(Term base, Term guard) {
@@ -61,15 +68,19 @@ private:
         continue;
       const Term theirs = translation_(candidate);
       const auto gap = [&](ScalarEvaluator& probe) { return probe(mine) - probe(theirs); };
-      const llvm::APInt offset = gap(probes_[0]);
-      if (!std::ranges::all_of(probes_, [&](ScalarEvaluator& probe) { return gap(probe) == offset; }))
+      const llvm::APInt offset = gap(probes_.back());
+      const auto agrees = [&](ScalarEvaluator& probe) { return gap(probe) == offset; };
+      if (!std::ranges::all_of(llvm::drop_begin(probes_, probes), agrees))
         continue;
       const Term moved = theirs + prover_.graph().constant(offset);
+      const bool alwaysAgrees = std::ranges::all_of(probes_, agrees);
       // This holds only under the access's guard, so it is not kept for other accesses.
-      if (prover_.areEqualByLemmas(translation_(guard), moved, mine, translation_.facts(Claim::Lanes::Active),
-                                   deadline_))
+      if (alwaysAgrees && prover_.areEqualByLemmas(translation_(guard), moved, mine,
+                                                   translation_.facts(Claim::Lanes::Active), deadline_))
         return candidate + base.graph().constant(offset);
-      if (prover_.areEqual(moved, mine, deadline_))
+      if ((alwaysAgrees && prover_.areEqual(moved, mine, deadline_)) ||
+          (!deadline_.passed() &&
+           prover_.areEqualGiven(moved, mine, translation_.facts(Claim::Lanes::Active))))
         return restated_[base.id()] = candidate + base.graph().constant(offset);
     }
     bases_.push_back(base);
@@ -110,19 +121,6 @@ Term givenFacts(Term condition, const llvm::DenseSet<unsigned>& facts, unsigned 
   return condition.is(Op::And) ? first & second : first | second;
 }
 
-/// Whether a lane's rank among the active ones decides if it makes an atomic operation. A proof follows one
-/// lane, and so cannot add up what the others bring.
-bool electsLaneForAtomic(const SymbolicEffects& side) {
-  std::vector<Term> guards;
-  for (const SymbolicAccess& access : side.accesses)
-    if (access.isAtomic)
-      guards.push_back(access.access.guard);
-  return std::ranges::any_of(postOrder(guards), [](Term term) {
-    return term.is(Op::Popcount) &&
-           std::ranges::any_of(postOrder(term), [](Term inner) { return inner.is(Op::LaneId); });
-  });
-}
-
 class Refinement {
 public:
   Refinement(Comparison& comparison, const ProofOptions& options, const Deadline& deadline)
@@ -131,18 +129,20 @@ public:
         prover_(graph_.waveSize(), options.maySolve, options.smtFolder) {
     if (options.audit)
       prover_.startAuditing();
+    if (!options.electedAtomics.empty())
+      electLanes(source_, options.electedAtomics);
   }
 
   ProofAttempt run() {
     ProofAttempt attempt = attemptProof();
-    attempt.wantsSolver = prover_.wantsSolver() && attempt.result.verdict != Verdict::Proved;
+    attempt.wantsSolver |= prover_.wantsSolver() && attempt.result.verdict != Verdict::Proved;
     return attempt;
   }
 
   /// After a proof, shows the same of the runs in which each compare-and-swap loop has to go round again.
   ProofAttempt withRetries(ProofAttempt proof) const {
     auto guesses = firstGuesses(source_, target_);
-    if (!guesses || proof.result.verdict != Verdict::Proved)
+    if (!guesses || proof.result.verdict != Verdict::Proved || isRestarted_)
       return proof;
     ProofOptions options = options_;
     options.iterations = 2;
@@ -163,8 +163,14 @@ private:
     if (!options_.knownDefined && isNeverDefined())
       return {neverDefined()};
     const Outcome actual = runTarget();
-    if (electsLaneForAtomic(target_) && !electsLaneForAtomic(source_))
-      return unproved("one lane makes an atomic operation for all");
+    if (llvm::is_contained(electedAtomics(target_), true) &&
+        !llvm::is_contained(electedAtomics(source_), true)) {
+      isRestarted_ = true;
+      ProofOptions options = options_;
+      options.electedAtomics = electedAtomics(target_);
+      return options_.electedAtomics.empty() ? proveRefinement(comparison_, options, deadline_)
+                                             : unproved("one lane makes an atomic operation for all");
+    }
     std::optional<std::vector<Claim>> claims =
         target_.isOutdated ? valueClaims(launch_, source_, expected, target_, actual)
                            : refinementClaims(launch_, source_, expected, target_, actual);
@@ -186,6 +192,9 @@ private:
     if (!ends && !canEndWithinBound(translation))
       return unproved("a loop runs too long to unroll");
     ProofAttempt attempt = discharge(*claims, translation, ends);
+    while (attempt.suspect && alternatives_ &&
+           alternatives_->explain(*attempt.suspect, attempt.lane, *claims))
+      attempt = discharge(*claims, translation, ends);
     if (attempt.result.verdict != Verdict::Proved)
       return attempt;
     if (ends) {
@@ -287,9 +296,11 @@ private:
     return chosen ? chosen : variable.like(0);
   }
 
-  void substituteEverywhere(std::vector<Claim>& claims, const std::function<Term(Term)>& value) {
-    Substitution substitute(
-        graph_, [&](Term term, llvm::ArrayRef<Term>) { return term.is(Op::Var) ? value(term) : Term(); });
+  void substituteEverywhere(std::vector<Claim>& claims, const std::function<Term(Term)>& value,
+                            const llvm::DenseMap<unsigned, Term>& others = llvm::DenseMap<unsigned, Term>()) {
+    Substitution substitute(graph_, [&](Term term, llvm::ArrayRef<Term>) {
+      return term.is(Op::Var) ? value(term) : others.lookup(term.id());
+    });
     for (Claim& claim : claims)
       for (Term* term : {&claim.premise, &claim.expected, &claim.actual})
         *term = substitute(*term);
@@ -301,15 +312,24 @@ private:
   void fixChoices(std::vector<Claim>& claims) {
     if (!options_.keepStrategy)
       preferTargetsOperations(claims, prover_.graph(), chosen_);
-    substituteEverywhere(claims, [this](Term variable) { return narrowChoice(variable); });
+    const auto narrow = [this](Term variable) { return narrowChoice(variable); };
+    std::vector<Claim> open = claims;
+    std::vector<Term> pinned = pinnedTerms(source_, target_);
+    const auto errors =
+        followTargetsErrors(launch_, claims, llvm::to_vector(llvm::concat<Term>(facts_, pinned)), narrow);
+    substituteEverywhere(claims, narrow, errors);
     for (Claim& claim : claims)
       if (claim.lanes == Claim::Lanes::Active)
         claim.actual = given(launch_.active(), claim.actual);
-    const llvm::DenseMap<unsigned, Term> picks = pickArbitraryValues(claims);
-    substituteEverywhere(claims, [&](Term variable) {
+    const auto usual = [narrow, picks = pickArbitraryValues(claims)](Term variable) {
       const Term pick = picks.lookup(variable.id());
-      return pick || !dependsOn(variable, Role::Arbitrary) ? pick : variable.like(0);
-    });
+      return pick ? pick : dependsOn(variable, Role::Arbitrary) ? variable.like(0) : narrow(variable);
+    };
+    substituteEverywhere(claims, usual);
+    if (errors.empty())
+      alternatives_.emplace(std::move(open), std::move(pinned), usual);
+    else
+      assumptions_.insert("approximation-bounds");
   }
 
   Satisfiability canHold(Term condition, llvm::ArrayRef<Term> facts, const Deadline& deadline) {
@@ -483,7 +503,9 @@ private:
   SymbolicEffects target_;
   Prover prover_;
   std::vector<Term> facts_;
+  bool isRestarted_ = false; ///< Another proof has taken this one's place.
   OptionValues chosen_;
+  std::optional<Alternatives> alternatives_;
   std::set<std::string> assumptions_;
 };
 

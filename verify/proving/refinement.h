@@ -22,6 +22,8 @@ struct ProofOptions {
   /// Try on random waves all that the prover finds impossible, and the claims as they were before any
   /// rewrite.
   bool audit = false;
+  /// See wave_atomics.h. A proof fills this in for itself.
+  std::vector<bool> electedAtomics;
   std::string smtFolder;
   std::string cacheFolder;
   std::string claimFile; ///< If set, a proof writes its claims there.

@@ -249,6 +249,11 @@ void SymbolicEffects::write(const Access& access, Bytes value) {
 }
 
 Term SymbolicEffects::update(const Access& access, const std::function<Term(Term)>& change) {
+  if (auto make = std::exchange(makeAtomic, nullptr)) {
+    const Term found = make(access, change);
+    makeAtomic = std::move(make);
+    return found;
+  }
   const Term old = readNow(add(Kind::Load, access)).bits;
   accesses.back().isAtomic = true;
   write(access, {change(old), graph_.constant(access.bytes, 0)});

@@ -48,6 +48,8 @@ public:
   std::function<Term(const Access&)> restate;
   /// Says which plain loads give any value at all, as if another wave had written there just after them.
   std::function<bool(const SymbolicAccess&)> isOutdated;
+  /// If set, it makes each atomic operation, by calling `atomic` in its turn.
+  std::function<Term(const Access&, const std::function<Term(Term old)>&)> makeAtomic;
   /// The side whose `invariant` and `noalias` promises apply. By default this one.
   const SymbolicEffects* promises = this;
 

@@ -58,12 +58,14 @@ public:
       match(source[1], alike ? target[1] : target);
       return match(source[2], alike ? target[2] : target);
     }
-    case Op::WithNaN: return match(source[1], target);
+    case Op::WithNaN:
+      match(source[1], target);
+      return match(source[0], target.is(Op::WithNaN) ? target[0] : target);
     case Op::And:
     case Op::Or:
     case Op::Xor:
     case Op::Add: return matchOperand(source, target);
-    default: return;
+    default: return matchAlike(source, target.is(Op::Flush) ? target[0] : target);
     }
   }
 
@@ -78,6 +80,19 @@ public:
 private:
   static bool open(Term term) { return dependsOn(term, Role::Arbitrary); }
 
+  /// Where both compute alike, an undefined operand is the one that the target happened to use.
+  void matchAlike(Term source, Term target) {
+    if (source.op() != target.op() || hasTrait(source, OpTraits::Surroundings))
+      return;
+    const auto likeness = [](Term a, Term b) { return int(a == b) + int(a.op() == b.op()); };
+    const bool swaps = hasTrait(source, OpTraits::Commutes) &&
+                       likeness(source[0], target[1]) + likeness(source[1], target[0]) >
+                           likeness(source[0], target[0]) + likeness(source[1], target[1]);
+    for (unsigned i = 0; i < source.operands().size(); ++i)
+      if (const Term operand = target[swaps && i < 2 ? 1 - i : i]; operand.width() == source[i].width())
+        match(source[i], operand);
+  }
+
   void matchOperand(Term source, Term target) {
     const unsigned chosen = source[0].is(Op::Var) && open(source[0])   ? 0
                             : source[1].is(Op::Var) && open(source[1]) ? 1
@@ -88,6 +103,8 @@ private:
       match(source[chosen], target);
     else if (!open(other))
       match(source[chosen], source.is(Op::Xor) ? target ^ other : target - other);
+    else
+      matchAlike(source, target);
   }
 
   std::map<unsigned, std::pair<Term, Term>> pieces_; ///< Terms met in slices, and what those have met.
