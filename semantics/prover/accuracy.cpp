@@ -1,6 +1,7 @@
 #include "semantics/prover/accuracy.h"
 
 #include "semantics/prover/affine.h"
+#include "semantics/prover/float_scale.h"
 #include "semantics/term/float_math.h"
 #include "semantics/term/operators.h"
 #include "semantics/term/scalar.h"
@@ -8,8 +9,12 @@
 #include "semantics/term/walk.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
 
+#include <bit>
 #include <numbers>
+#include <utility>
 
 namespace wavecheck {
 namespace {
@@ -30,33 +35,6 @@ double log2OfBase(MathFunction function) {
   if (function == MathFunction::Exp || function == MathFunction::Log)
     return std::numbers::log2e;
   return function == MathFunction::Exp10 || function == MathFunction::Log10 ? std::log2(10.0) : 1;
-}
-
-/// The exponent of the distance between neighbouring floats of that size.
-int spacingAt(double size, Format format) {
-  return std::max(size > 0 ? std::ilogb(size) : INT_MIN, 1 - exponentBias(format)) -
-         int(fractionBits(format));
-}
-double ulpAt(double size, Format format) { return std::ldexp(1.0, spacingAt(size, format)); }
-double leastNormal(Format format) { return std::ldexp(1.0, 1 - exponentBias(format)); }
-/// From here on, a number rounds to infinity.
-double overflowAt(Format format) {
-  return std::ldexp(1 - std::ldexp(1.0, -int(fractionBits(format)) - 2), exponentBias(format) + 1);
-}
-
-uint64_t magnitudeOf(uint64_t bits, Format format) { return bits & (signMask(format) - 1); }
-bool isZeroOrInfinite(uint64_t bits, Format format) {
-  return magnitudeOf(bits, format) == 0 || magnitudeOf(bits, format) == infinityBits(format);
-}
-
-/// A float's place in the order of `stepBy`.
-int64_t rankOf(uint64_t bits, Format format) {
-  const auto magnitude = int64_t(magnitudeOf(bits, format));
-  return (bits & signMask(format)) != 0 ? ~magnitude : magnitude;
-}
-uint64_t withRank(int64_t rank, Format format) {
-  return std::min(uint64_t(rank < 0 ? ~rank : rank), infinityBits(format)) |
-         (rank < 0 ? signMask(format) : 0);
 }
 
 /// What a term is for a whole range of inputs.

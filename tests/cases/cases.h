@@ -43,7 +43,7 @@ struct Expectation {
       return {"proved", "bounded", "tested"};
     if (key == "allowed" || key == "accept-asm")
       return {"proved", "bounded", "tested", "inconclusive"};
-    if (key == "unproved-asm")
+    if (key.starts_with("unproved"))
       return {"miscompile", "inconclusive", "tested", "unsupported"};
     if (key == "prove" || key == "prove-asm")
       return {"proved"};

@@ -32,7 +32,7 @@ TEST_P(Cases, GetTheVerdictInTheirHeader) {
   };
   if (expectation.key.ends_with("-asm"))
     words.push_back("--asm=" + expectation.assemblyPath());
-  else if (expectation.key.starts_with("refute"))
+  else if (expectation.key.starts_with("refute") || expectation.key == "unproved-edit")
     words.push_back("--asm=" + write("planted.s", expectation.offeredCode(compile)));
   // These need no proof, and some would take the whole time.
   if (expectation.acceptedVerdicts().size() > 1)
