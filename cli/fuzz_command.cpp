@@ -36,8 +36,8 @@ Stop with Ctrl-C, and resume with the same DIR. Several machines may share DIR a
 
 /// The options that mean the same to each task of a job array.
 constexpr std::string_view passedToTasks[] = {
-    "time",    "functions", "llc",          "against",     "compile-timeout",
-    "timeout", "inputs",    "solver-share", "no-feedback", "json"};
+    "time",         "functions", "llc",         "against", "compile-timeout", "timeout", "inputs",
+    "solver-share", "programs",  "no-feedback", "json"};
 
 /// A file that was named must be readable. In a folder, such as LLVM's tests, some never are.
 std::vector<std::string> readSeeds(const Arguments& arguments) {
@@ -60,10 +60,10 @@ std::vector<std::string> readSeeds(const Arguments& arguments) {
     }
   }
   if (unreadable + unsuitable > 0)
-    note(llvm::formatv(
-             "starting from {0} of your functions; left out {1} that are large or use globals, and {2} "
-             "files that are not valid IR",
-             seeds.size(), unsuitable, unreadable)
+    note(llvm::formatv("starting from {0} of your functions; left out {1} that are too large or cannot be "
+                       "copied, and {2} "
+                       "files that are not valid IR",
+                       seeds.size(), unsuitable, unreadable)
              .str());
   llvm::append_range(seeds, builtInSeeds());
   return seeds;
@@ -80,6 +80,9 @@ CampaignOptions campaignOptions(const Arguments& arguments) {
   options.solverShare = static_cast<double>(arguments.number("solver-share", 10)) / 100;
   if (options.solverShare > 0.9)
     throw InputError("--solver-share must be a percentage from 0 to 90");
+  options.programShare = static_cast<double>(arguments.number("programs", 60)) / 100;
+  if (options.programShare > 0.95)
+    throw InputError("--programs must be a percentage from 0 to 95");
   options.solverSeconds = arguments.seconds("timeout", options.solverSeconds);
   options.examine.check.inputs = arguments.number("inputs", options.examine.check.inputs);
   options.examine.compileSeconds = arguments.seconds("compile-timeout", options.examine.compileSeconds);
@@ -133,6 +136,21 @@ private:
   std::set<std::string> announced_;
 };
 
+json::Object sharesOf(const CampaignStatus& status) {
+  json::Object shares;
+  for (const auto& [name, share] : llvm::zip(activityNames, status.shares))
+    shares[name] = share;
+  return shares;
+}
+
+void printShares(const CampaignStatus& status) {
+  llvm::ListSeparator comma;
+  llvm::outs() << status.programs << " of the functions were whole programs; processor time: ";
+  for (const auto& [name, share] : llvm::zip(activityNames, status.shares))
+    llvm::outs() << comma << llvm::formatv("{0:P0} {1}", share, name);
+  llvm::outs() << '\n';
+}
+
 void printJson(const CampaignStatus& status, const Baseline& baseline) {
   json::Object verdicts;
   for (const auto& [verdict, count] : status.verdicts)
@@ -148,6 +166,8 @@ void printJson(const CampaignStatus& status, const Baseline& baseline) {
     findings.push_back(std::move(object));
   }
   llvm::outs() << json::Value(json::Object{{"functions", status.functions},
+                                           {"programs", status.programs},
+                                           {"shares", sharesOf(status)},
                                            {"seconds", status.seconds},
                                            {"cpu_seconds", status.processorSeconds},
                                            {"verdicts", std::move(verdicts)},
@@ -192,6 +212,7 @@ void printSummary(const CampaignStatus& status, const Baseline& baseline) {
                        status.findings.size(), causes, newCauses, status.features, status.corpus);
   if (status.pending > 0)
     out << status.pending << " failing functions wait in pending/ for the next run to reduce them\n";
+  printShares(status);
   if (status.checkerFailures > 0)
     out << "wavecheck itself failed on " << status.checkerFailures << " functions; see samples/\n";
 }
@@ -289,6 +310,7 @@ Command fuzzCommand() {
                   llcOption,
                   {"against", "PATH", "Compare with this llc where the IR is unsupported"},
                   {"compile-timeout", "SECONDS", "Call a longer compilation a hang (default: 2)"},
+                  {"programs", "PERCENT", "The share of the search for whole programs (default: 60)"},
                   {"inputs", "N", "Test N inputs for each function (default: 16384)"},
                   {"solver-share", "PERCENT", "The share of time for the solver (default: 10)"},
                   {"no-feedback", "", "Keep no new function in the corpus, to measure what feedback gains"},

@@ -1,22 +1,30 @@
 #include "fuzzers/examine.h"
 
 #include "codegen/compile/linked_backend.h"
+#include "codegen/compile/optimizer.h"
+#include "codegen/compile/program.h"
 #include "codegen/spelling/newer_ir.h"
 #include "fuzzers/difference.h"
 #include "fuzzers/ir_text.h"
 #include "process/child.h"
 #include "process/descriptor.h"
 #include "verify/driver/check.h"
+#include "verify/driver/ir_check.h"
+#include "verify/driver/ir_units.h"
 #include "verify/static/fault.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include <csignal>
+#include <set>
+#include <sstream>
 
 namespace wavecheck {
 
@@ -57,11 +65,14 @@ namespace {
 
 /// A check that overruns its own limit by this much has hung.
 constexpr double checkGraceSeconds = 5;
+constexpr unsigned mostTimeouts = 3;
 
 /// What a child got done before it ended.
 struct Progress {
   std::vector<Examined> results;
   std::optional<std::string> checking; ///< The function in hand, once the compiler has finished.
+  Examiner::Times times;
+  std::optional<Usage> usage;
 };
 
 Progress readProgress(llvm::StringRef lines) {
@@ -69,20 +80,43 @@ Progress readProgress(llvm::StringRef lines) {
   for (llvm::StringRef line : llvm::split(lines, '\n')) {
     if (line.consume_front("@"))
       progress.checking = line.str();
+    else if (line.consume_front("="))
+      std::istringstream(line.str()) >> progress.times.compiling >> progress.times.checking >>
+          progress.usage.emplace().user >> progress.usage->system;
     else if (std::optional<Examined> examined = llvm::expectedToOptional(json::parse<Examined>(line)))
       progress.results.push_back(std::move(*examined));
   }
   return progress;
 }
 
-/// The function that a compiler's last words name, or nothing.
+/// The function that a compiler's last words name, or whose callee they name; or nothing.
 std::string culpritOf(const Compilation& failure, const std::vector<std::string>& names) {
   const llvm::StringRef text = failure.diagnostics;
+  const std::string crashed = failure.crashedFunction();
   const auto named = llvm::find_if(names, [&](const std::string& name) {
-    return name == failure.crashedFunction() || text.contains("(in function: " + name + ")") ||
-           text.contains("in function " + name + " ");
+    return name == llvm::StringRef(crashed).split('.').first ||
+           text.contains("(in function: " + name + ")") || text.contains("in function " + name + " ") ||
+           text.contains("in function " + name + ".");
   });
   return named == names.end() ? "" : *named;
+}
+
+/// If the compiler went on after its errors and each names a function, the code of the others is good. Then
+/// the compilation counts as a success, and the errors are returned by the function that is checked.
+std::map<std::string, std::string> takeRefusals(Compilation& compiled, const llvm::Module& module) {
+  if (compiled.succeeded() || compiled.output.empty())
+    return {};
+  std::map<std::string, std::string> refusals;
+  for (const llvm::StringRef line : llvm::split(compiled.diagnostics, '\n')) {
+    const llvm::StringRef message = line.split("error: ").second;
+    const llvm::StringRef name = message.split("in function").second.ltrim(" ':").take_while(llvm::isAlnum);
+    if (!message.empty() && !module.getFunction(name))
+      return {};
+    if (!message.empty())
+      refusals.emplace(name, message.contains("): ") ? message.rsplit("): ").second : message);
+  }
+  compiled.status = Compilation().status;
+  return refusals;
 }
 
 Examined failedCompilation(const std::string& function, const Compilation& failure, const LlcFlags& flags) {
@@ -107,14 +141,31 @@ void nameFunctionOnFailure() {
   });
 }
 
-/// Leaves these functions, in this order.
-void keepOnly(llvm::Module& module, const std::vector<std::string>& names) {
-  for (llvm::Function& function : llvm::make_early_inc_range(module))
-    if (!function.isDeclaration() && function.use_empty() && !llvm::is_contained(names, function.getName()))
-      function.eraseFromParent();
-  for (const std::string& name : names)
-    if (llvm::Function* function = module.getFunction(name))
-      module.getFunctionList().splice(module.end(), module.getFunctionList(), function->getIterator());
+/// Leaves these functions, in this order, and what they need.
+void keepInOrder(llvm::Module& module, const std::vector<std::string>& names) {
+  std::vector<llvm::Function*> functions;
+  for (const std::string& name : names) {
+    functions.push_back(module.getFunction(name));
+    module.getFunctionList().splice(module.end(), module.getFunctionList(), functions.back()->getIterator());
+  }
+  keepOnly(module, functions);
+}
+
+/// Adds the time that `work` takes outside the operating system to `account`.
+template <typename Work>
+auto timed(double& account, Work work) {
+  const double before = Usage::soFar().user;
+  auto result = work();
+  account += Usage::soFar().user - before;
+  return result;
+}
+
+/// Without their types.
+std::set<std::string> kindsOfOperationIn(const llvm::Function& function) {
+  std::set<std::string> kinds;
+  for (const llvm::StringRef operation : operationsOf(function))
+    kinds.insert(operation.take_front(operation.find('.', operation.starts_with("amdgcn.") ? 7 : 0)).str());
+  return kinds;
 }
 
 } // namespace
@@ -124,6 +175,7 @@ Examiner::Examiner(Compiler compiler, ExamineOptions options)
       backend_(std::make_unique<LinkedBackend>()),
       servant_([this](const std::string& request) { return examineInChild(request); },
                options_.modulesPerChild) {
+  backend_->reportRemarks();
   if (options_.followsEdges && compiler_.isLinked())
     edges_.emplace();
 }
@@ -137,9 +189,13 @@ Compilation Examiner::compile(const Compiler& compiler, const llvm::Module& modu
   const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
   flags.set("asm-verbose", "0");
   if (compiler.isLinked() && LinkedBackend::takes(flags))
-    return backend_->compile(*copy, flags);
+    return timed(times_.compiling, [&] { return backend_->compile(*copy, flags); });
+  for (const char* word : remarkFlags)
+    if (!flags.globalISel())
+      flags.add(LlcFlags({word}).all()[0]);
   try {
-    return compiler.compile(module, {"fuzzed", printPortable(*copy, compiler.release())}, flags);
+    const InputFile input{"fuzzed", printPortable(*copy, compiler.release())};
+    return timed(times_.compiling, [&] { return compiler.compile(module, input, flags); });
   } catch (const FlagError&) {
     throw;
   } catch (const InputError& error) { // Syntax that an older release lacks.
@@ -173,26 +229,36 @@ std::string Examiner::differenceFor(const llvm::Function& function, const Assemb
 
 Compilation Examiner::examineHere(llvm::Module& module, const LlcFlags& flags,
                                   const std::function<void(const Examined&)>& report) {
+  if (namesIrPasses(flags))
+    return examinePasses(module, flags, report);
   followRelease(module, compiler_.release());
   applyFlags(module, flags);
   Compilation compiled = compile(compiler_, module, flags);
+  const Remarks remarks = takeRemarks(compiled.diagnostics);
+  const std::map<std::string, std::string> refusals = takeRefusals(compiled, module);
   if (!compiled.succeeded())
     return compiled;
   std::optional<Assembly> assembly;
   std::optional<Target> target;
   llvm::Attribute describedProcessor;
   llvm::Attribute describedFeatures;
-  for (const llvm::Function& function : module.getFunctionDefs()) {
+  for (const llvm::Function& function : llvm::make_filter_range(module, isEntry)) {
     Examined examined{.function = function.getName().str()};
     if (starting_)
       starting_(examined.function);
-    if (compiled.fellBack(examined.function)) {
+    if (const auto refusal = refusals.find(examined.function); refusal != refusals.end()) {
+      report({.function = examined.function, .verdict = Verdict::Rejected, .reason = refusal->second});
+      continue;
+    }
+    if (flags.globalISel() && llvm::any_of(functionsOf(function), [&](const llvm::Function* each) {
+          return compiled.fellBack(each->getName());
+        })) {
       report({.function = examined.function, .verdict = Verdict::Rejected, .reason = "GlobalISel fell back"});
       continue;
     }
     try {
       if (!assembly)
-        assembly = readCode(compiled.output, "fuzzed");
+        assembly = timed(times_.checking, [&] { return readCode(compiled.output, "fuzzed"); });
       const llvm::Attribute processor = function.getFnAttribute("target-cpu");
       const llvm::Attribute features = function.getFnAttribute("target-features");
       if (!target || processor != describedProcessor || features != describedFeatures)
@@ -200,18 +266,18 @@ Compilation Examiner::examineHere(llvm::Module& module, const LlcFlags& flags,
       describedProcessor = processor;
       describedFeatures = features;
 
-      const double before = processorSeconds();
-      Result result = checkFunction({function, *assembly, *target}, options_.check);
-      examined.seconds = processorSeconds() - before;
+      Result result = timed(examined.seconds,
+                            [&] { return checkFunction({function, *assembly, *target}, options_.check); });
+      times_.checking += examined.seconds;
       examined.verdict = result.verdict;
       examined.inputs = result.inputs;
       examined.hazard = ruleThatNamesBug(result);
       examined.reason = std::move(result.reason);
-      if (const MachineFunction* code = assembly->find(examined.function)) {
-        examined.machineInstructions = code->instructions.size();
-        examined.features = featuresOf(function, *code, *target);
-        examined.mnemonics = mnemonicsOf(*code);
-      }
+      for (const llvm::Function* each : functionsOf(function))
+        if (const MachineFunction* code = assembly->find(each->getName()))
+          examined.machineInstructions += code->instructions.size();
+      examined.features = featuresOf(function, *assembly, remarks, *target);
+      examined.mnemonics = mnemonicsOf(function, *assembly);
       if (examined.verdict == Verdict::Unsupported)
         examined.difference = differenceFor(function, *assembly, flags);
     } catch (const Unsupported& error) {
@@ -220,6 +286,35 @@ Compilation Examiner::examineHere(llvm::Module& module, const LlcFlags& flags,
     report(examined);
   }
   return compiled;
+}
+
+Compilation Examiner::examinePasses(llvm::Module& module, const LlcFlags& flags,
+                                    const std::function<void(const Examined&)>& report) {
+  const Program program({"fuzzed", printPortable(module, compiler_.release())}, flags, compiler_);
+  const Optimizer optimizer("", compiler_, options_.compileSeconds);
+  const OptimizedProgram optimized =
+      timed(times_.compiling, [&] { return OptimizedProgram(program, optimizer); });
+  if (!optimized.compilation().succeeded())
+    return optimized.compilation();
+  for (const llvm::Function& original : llvm::make_filter_range(module, isEntry)) {
+    Examined examined{.function = original.getName().str()};
+    if (starting_)
+      starting_(examined.function);
+    try {
+      const IrSubject subject = optimized.subject(*program.find(examined.function));
+      const Result result = timed(times_.checking, [&] { return checkIrFunction(subject, options_.check); });
+      examined.verdict = result.verdict;
+      examined.reason = result.reason;
+      examined.inputs = result.method == "unchanged" ? options_.check.inputs : result.inputs;
+      if (examined.isFault())
+        std::ranges::set_difference(kindsOfOperationIn(subject.after), kindsOfOperationIn(subject.before),
+                                    std::back_inserter(examined.mnemonics));
+    } catch (const Unsupported& error) {
+      examined.reason = error.what();
+    }
+    report(examined);
+  }
+  return optimized.compilation();
 }
 
 void Examiner::addEdges(const llvm::Function& function, const LlcFlags& flags,
@@ -246,7 +341,10 @@ std::string Examiner::examineInChild(const std::string& request) {
   const FuzzInput input = FuzzInput::read(text);
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = parseIfValid(input.ir, context);
-  keepOnly(*module, llvm::cantFail(json::parse<std::vector<std::string>>(names)));
+  keepInOrder(*module, llvm::cantFail(json::parse<std::vector<std::string>>(names)));
+  const llvm::SaveAndRestore inputs(options_.check.inputs);
+  llvm::to_integer(input.note("inputs"), options_.check.inputs);
+  times_ = {};
   if (edges_)
     edges_->clear();
   // Only where a module has passed a new edge is each function compiled again, to find out which one did.
@@ -262,13 +360,17 @@ std::string Examiner::examineInChild(const std::string& request) {
   });
   if (newEdges)
     edges_->mark(*newEdges);
+  const Usage usage = Usage::soFar();
+  log_.write(llvm::formatv("={0:f6} {1:f6} {2:f6} {3:f6}\n", compiled.succeeded() ? times_.compiling : 0,
+                           times_.checking, usage.user, usage.system)
+                 .str());
   llvm::errs() << (compiled.succeeded() ? "" : compiled.diagnostics);
   return compiled.succeeded() ? "" : std::to_string(static_cast<int>(compiled.status)) + compiled.message;
 }
 
 void Examiner::examineSome(const FuzzInput& input, std::vector<std::string> names,
                            std::vector<Examined>& results) {
-  if (names.empty())
+  if (names.empty() || (timeouts_ >= mostTimeouts && names.size() > 1))
     return;
   std::string request;
   llvm::raw_string_ostream(request) << json::Value(names) << '\n' << input.text();
@@ -276,6 +378,9 @@ void Examiner::examineSome(const FuzzInput& input, std::vector<std::string> name
       servant_.ask(request, {.seconds = options_.compileSeconds, .memoryBytes = uint64_t{4} << 30});
 
   Progress progress = readProgress(log_.take());
+  times_.compiling += progress.times.compiling;
+  times_.checking += progress.times.checking;
+  usageOfChild_ = progress.usage.value_or(Usage());
   if (progress.checking && ending.ending != Ending::Returned) {
     const llvm::StringRef lastWords = llvm::StringRef(ending.errors).trim().split('\n').first;
     progress.results.push_back({.function = *progress.checking,
@@ -283,6 +388,7 @@ void Examiner::examineSome(const FuzzInput& input, std::vector<std::string> name
                                 .checkerFailed = true});
   } else if (!progress.checking) {
     const bool timedOut = ending.ending == Ending::TimedOut;
+    timeouts_ += timedOut;
     const Compilation failure =
         ending.ending == Ending::Returned && !ending.output.empty()
             ? Compilation{.status = static_cast<Compilation::Status>(ending.output[0] - '0'),
@@ -311,12 +417,14 @@ void Examiner::examineSome(const FuzzInput& input, std::vector<std::string> name
     examineSome(input, std::move(names), results);
 }
 
-std::vector<Examined> Examiner::examine(const llvm::Module& module, const LlcFlags& flags) {
+std::vector<Examined> Examiner::examine(const llvm::Module& module, const LlcFlags& flags, uint64_t inputs) {
   std::vector<std::string> names;
-  for (const llvm::Function& function : module.getFunctionDefs())
+  for (const llvm::Function& function : llvm::make_filter_range(module, isEntry))
     names.push_back(function.getName().str());
   std::vector<Examined> results;
-  examineSome({flags, printModule(module)}, std::move(names), results);
+  timeouts_ = 0;
+  examineSome({flags, printModule(module), {{"inputs", inputs ? std::to_string(inputs) : ""}}},
+              std::move(names), results);
   return results;
 }
 

@@ -4,8 +4,11 @@
 #include "fuzzers/edges.h"
 #include "fuzzers/features.h"
 #include "fuzzers/input.h"
+#include "fuzzers/usage.h"
 #include "process/servant.h"
 #include "verify/driver/decide.h"
+
+#include <utility>
 
 namespace llvm {
 class LLVMContext;
@@ -28,7 +31,7 @@ struct Examined {
   uint64_t inputs = 0;
   double seconds = 0; ///< Of checking.
   std::vector<Feature> features;
-  std::vector<std::string> mnemonics;
+  std::vector<std::string> mnemonics; ///< Or the kinds of operation that IR passes brought in.
 
   bool isFault() const { return verdict == Verdict::Miscompile || verdict == Verdict::Crash; }
   bool passed() const { return verdict <= Verdict::Tested; }
@@ -47,7 +50,8 @@ struct ExamineOptions {
   bool followsEdges = false;
 };
 
-/// Compiles a module's functions together and checks each: the work of the fuzz target.
+/// Compiles a module's functions together, and checks each that no other uses: the work of the fuzz target.
+/// With -passes among the flags, it runs opt and checks the IR that comes out.
 class Examiner {
 public:
   Examiner(Compiler compiler, ExamineOptions options);
@@ -56,8 +60,9 @@ public:
   ExamineOptions& options() { return options_; }
 
   /// Works in a child process, so that a crash or a hang costs one function's result. The order of the
-  /// results is not that of the functions. Throws InputError for flags that the compiler refuses.
-  std::vector<Examined> examine(const llvm::Module& module, const LlcFlags& flags);
+  /// results is not that of the functions, and after a few hangs the rest have none. Throws InputError for
+  /// flags that the compiler refuses. `inputs`, unless 0, takes the place of the options' number.
+  std::vector<Examined> examine(const llvm::Module& module, const LlcFlags& flags, uint64_t inputs = 0);
 
   /// Works in this process, which a crash of the linked LLVM ends. Gives the module the flags' attributes.
   /// Returns the compilation, and reports no function if that failed.
@@ -67,10 +72,22 @@ public:
   /// Builds the tables of LLVM and of the model in this process, so that each child need not.
   void warmUp();
   Servant& child() { return servant_; }
+  /// What the living child has used, which Usage::soFar counts only once it has ended.
+  Usage usageOfChild() const { return servant_.seconds() > 0 ? usageOfChild_ : Usage(); }
+
+  /// Seconds outside the operating system.
+  struct Times {
+    double compiling = 0;
+    double checking = 0;
+  };
+  /// Those since the last call.
+  Times takeTimes() { return std::exchange(times_, {}); }
 
 private:
   void addEdges(const llvm::Function& function, const LlcFlags& flags, std::vector<Feature>& features);
   std::string examineInChild(const std::string& request);
+  Compilation examinePasses(llvm::Module& module, const LlcFlags& flags,
+                            const std::function<void(const Examined&)>& report);
   void examineSome(const FuzzInput& input, std::vector<std::string> names, std::vector<Examined>& results);
   Compilation compile(const Compiler& compiler, const llvm::Module& module, LlcFlags flags);
   std::string differenceFor(const llvm::Function& function, const Assembly& assembly, const LlcFlags& flags);
@@ -81,6 +98,9 @@ private:
   /// Told when compiling has ended and when each check starts.
   std::function<void(std::string_view function)> starting_;
   std::optional<Edges> edges_;
+  Times times_;
+  unsigned timeouts_ = 0; ///< In the module in hand.
+  Usage usageOfChild_;
   Descriptor log_ = Descriptor::inMemory(); ///< What the child has got done.
   Servant servant_;
 };

@@ -1,6 +1,7 @@
 #include "fuzzers/input.h"
 
 #include "codegen/compile/source_module.h"
+#include "fuzzers/knobs.h"
 #include "support/shell.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -19,9 +20,9 @@ struct Processor {
 /// One or two of each generation, and those with instructions of their own.
 constexpr Processor processors[] = {
     {"gfx600", 2, 13},        {"gfx700", 3, 13},        {"gfx803", 4, 13},        {"gfx900", 4, 13},
-    {"gfx906", 4, 13},        {"gfx90a", 2, 13},        {"gfx942", 2, 17},        {"gfx950", 4, 20},
-    {"gfx1010", 2, 13, true}, {"gfx1030", 3, 13, true}, {"gfx1100", 4, 15, true}, {"gfx1150", 1, 17, true},
-    {"gfx1200", 4, 19, true},
+    {"gfx906", 4, 13},        {"gfx908", 1, 13},        {"gfx90a", 2, 13},        {"gfx942", 2, 17},
+    {"gfx950", 4, 20},        {"gfx1010", 2, 13, true}, {"gfx1030", 3, 13, true}, {"gfx1100", 4, 15, true},
+    {"gfx1150", 1, 17, true}, {"gfx1200", 4, 19, true},
 };
 
 constexpr llvm::StringLiteral drawnFlags[] = {"mtriple", "mcpu", "mattr", "O", "global-isel"};
@@ -60,10 +61,10 @@ std::string FuzzInput::note(std::string_view key) const {
 
 std::string digest(std::string_view text) { return llvm::utohexstr(llvm::xxh3_64bits(text), true, 16); }
 
-LlcFlags Configurations::draw(Dice& dice) const {
+LlcFlags Configurations::draw(Dice& dice, unsigned palPercent) const {
   LlcFlags flags;
   if (!fixed_.has("mtriple") && !fixed_.has("march"))
-    flags.set("mtriple", dice.percent(90) ? "amdgcn-amd-amdhsa" : "amdgcn-amd-amdpal");
+    flags.set("mtriple", dice.percent(100 - palPercent) ? "amdgcn-amd-amdhsa" : "amdgcn-amd-amdpal");
   if (!fixed_.has("mcpu")) {
     const bool needsWave32 = llvm::StringRef(fixed_.features()).contains("+wavefrontsize32");
     const Processor* chosen = dice.weighted(processors, [&](const Processor& each) {
@@ -91,7 +92,8 @@ bool Configurations::allows(const LlcFlags& flags) const {
                       [&](const auto& flag) { return llvm::is_contained(flags.all(), flag); }) &&
          llvm::all_of(flags.all(), [&](const auto& flag) {
            return llvm::is_contained(fixed_.all(), flag) ||
-                  (llvm::is_contained(drawnFlags, flag.name) && !fixed_.has(flag.name));
+                  ((llvm::is_contained(drawnFlags, flag.name) || Knobs::isKnob(flag.name)) &&
+                   !fixed_.has(flag.name));
          });
 }
 

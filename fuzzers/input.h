@@ -32,8 +32,9 @@ class Configurations {
 public:
   Configurations(LlcFlags fixed, unsigned release) : fixed_(std::move(fixed)), release_(release) {}
 
-  LlcFlags draw(Dice& dice) const;
-  /// Whether `draw` could have given these flags.
+  /// `palPercent` is the chance of the triple that has shaders.
+  LlcFlags draw(Dice& dice, unsigned palPercent = 10) const;
+  /// Whether `draw` and the knobs could have given these flags.
   bool allows(const LlcFlags& flags) const;
   /// Throws InputError or Unsupported.
   Target targetOf(const LlcFlags& flags) const;

@@ -3,6 +3,7 @@
 #include "codegen/compile/source_module.h"
 #include "codegen/spelling/newer_ir.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -12,6 +13,7 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <functional>
 #include <set>
 
 using namespace llvm;
@@ -19,19 +21,53 @@ using namespace llvm;
 namespace wavecheck {
 namespace {
 
-constexpr unsigned largestSeed = 64;
+constexpr unsigned largestSeed = 800; ///< Instructions, with those of its callees.
 
 constexpr std::string_view corpusFiles[] = {
 #include "built_in_seeds.inc"
 };
 
-bool needsModule(const Value* value) {
-  if (const auto* function = dyn_cast<Function>(value))
-    return !function->isIntrinsic();
-  if (isa<GlobalValue, BlockAddress>(value))
-    return true;
-  const auto* constant = dyn_cast<Constant>(value);
-  return constant && any_of(constant->operand_values(), needsModule);
+void addGlobalsIn(Value* value, SetVector<GlobalValue*>& found) {
+  if (auto* global = dyn_cast<GlobalValue>(value)) {
+    if (const auto* function = dyn_cast<Function>(global); !function || !function->isIntrinsic())
+      found.insert(global);
+  } else if (auto* label = dyn_cast<BlockAddress>(value)) {
+    found.insert(label->getFunction());
+  } else if (auto* constant = dyn_cast<Constant>(value)) {
+    for (Value* operand : constant->operand_values())
+      addGlobalsIn(operand, found);
+  }
+}
+
+void addGlobalsUsedBy(const GlobalValue& global, SetVector<GlobalValue*>& found) {
+  for (const Use& operand : global.operands())
+    addGlobalsIn(operand, found);
+  if (const auto* function = dyn_cast<Function>(&global))
+    for (const Instruction& instruction : instructions(*function))
+      for (const Use& operand : instruction.operands())
+        addGlobalsIn(operand, found);
+}
+
+/// A copy that still refers to the globals of the old module.
+GlobalObject* copyOne(GlobalValue& global, Module& into) {
+  if (auto* variable = dyn_cast<GlobalVariable>(&global)) {
+    auto* copy =
+        new GlobalVariable(into, variable->getValueType(), variable->isConstant(), variable->getLinkage(),
+                           nullptr, "", nullptr, variable->getThreadLocalMode(), variable->getAddressSpace());
+    copy->copyAttributesFrom(variable);
+    return copy;
+  }
+  auto& function = cast<Function>(global);
+  ValueToValueMapTy copies;
+  Function* copy = CloneFunction(&function, copies);
+  copy->removeFromParent();
+  copy->setName("");
+  into.getFunctionList().push_back(copy);
+  for (Instruction& instruction : instructions(*copy))
+    if (auto* call = dyn_cast<IntrinsicInst>(&instruction))
+      call->setCalledFunction(
+          into.getOrInsertFunction(call->getCalledFunction()->getName(), call->getFunctionType()));
+  return copy;
 }
 
 /// Odd widths that are legalised alike share a name.
@@ -63,46 +99,104 @@ std::unique_ptr<Module> parseIfValid(std::string_view text, LLVMContext& context
   return module && !verifyModule(*module) ? std::move(module) : nullptr;
 }
 
-bool standsAlone(const Function& function) {
-  return !function.isDeclaration() && !function.isVarArg() && function.getNumOperands() == 0 &&
-         none_of(instructions(function),
-                 [](const Instruction& each) { return any_of(each.operand_values(), needsModule); });
+bool isEntry(const Function& function) { return !function.isDeclaration() && function.use_empty(); }
+
+std::vector<GlobalValue*> dependentsOf(const Function& function) {
+  SetVector<GlobalValue*> found;
+  addGlobalsUsedBy(function, found);
+  for (size_t next = 0; next < found.size(); ++next)
+    addGlobalsUsedBy(*found[next], found);
+  return {found.begin(), found.end()};
+}
+
+std::vector<const Function*> functionsOf(const Function& function) {
+  std::vector<const Function*> functions{&function};
+  for (const GlobalValue* global : dependentsOf(function))
+    if (isa<Function>(global) && !global->isDeclaration() && global != &function)
+      functions.push_back(cast<Function>(global));
+  return functions;
+}
+
+bool isMovable(const Function& function) {
+  const auto isPlain = [](const GlobalValue* global) {
+    const auto* code = dyn_cast<Function>(global);
+    return code ? code->getNumOperands() == 0 && none_of(*code, std::mem_fn(&BasicBlock::hasAddressTaken))
+                : isa<GlobalVariable>(global);
+  };
+  // A mutation may change the signature, so the function must not refer to itself.
+  return !function.isDeclaration() && !function.isVarArg() && isPlain(&function) &&
+         all_of(dependentsOf(function),
+                [&](const GlobalValue* each) { return each != &function && isPlain(each); });
 }
 
 Function& copyFunction(Function& function, Module& into) {
+  std::vector<GlobalValue*> originals = dependentsOf(function);
+  if (originals.empty())
+    return *cast<Function>(copyOne(function, into));
+  originals.push_back(&function);
   ValueToValueMapTy copies;
-  Function* copy = CloneFunction(&function, copies);
-  copy->removeFromParent();
-  copy->setName("");
-  into.getFunctionList().push_back(copy);
-  for (Instruction& instruction : instructions(*copy))
-    if (auto* call = dyn_cast<IntrinsicInst>(&instruction))
-      call->setCalledFunction(
-          into.getOrInsertFunction(call->getCalledFunction()->getName(), call->getFunctionType()));
-  return *copy;
+  for (GlobalValue* original : originals)
+    copies[original] = copyOne(*original, into);
+  constexpr auto flags = static_cast<RemapFlags>(+RF_NoModuleLevelChanges | +RF_IgnoreMissingLocals);
+  for (GlobalValue* original : originals) {
+    if (auto* code = dyn_cast<Function>(copies[original]))
+      RemapFunction(*code, copies, flags);
+    else if (auto* variable = cast<GlobalVariable>(original); variable->hasInitializer())
+      cast<GlobalVariable>(copies[original])
+          ->setInitializer(MapValue(variable->getInitializer(), copies, flags));
+  }
+  return *cast<Function>(copies[&function]);
+}
+
+void nameWithDependents(Function& function, const Twine& name) {
+  function.setName(name);
+  for (const auto& [index, global] : enumerate(dependentsOf(function)))
+    global->setName(name + "." + Twine(index));
+}
+
+void keepOnly(Module& module, ArrayRef<Function*> functions) {
+  DenseSet<const GlobalValue*> needed(from_range, functions);
+  for (const Function* function : functions)
+    needed.insert_range(dependentsOf(*function));
+  std::vector<GlobalObject*> others;
+  for (GlobalObject& global : module.global_objects())
+    if (!needed.contains(&global) && !global.getName().starts_with("llvm."))
+      others.push_back(&global);
+  for (GlobalObject* global : others) {
+    global->replaceAllUsesWith(PoisonValue::get(global->getType()));
+    global->eraseFromParent();
+  }
 }
 
 std::string printAlone(Function& function) {
   Module module("", function.getContext());
-  copyFunction(function, module).setName("f");
+  nameWithDependents(copyFunction(function, module), "f");
   return printPortable(module);
 }
 
 std::vector<std::string> seedsFrom(Module& module) {
   StripDebugInfo(module);
+  for (GlobalObject& global : module.global_objects())
+    global.setComdat(nullptr);
   std::vector<Function*> suitable;
-  for (Function& function : module)
-    if (standsAlone(function) && !isUnreadable(function) && function.getInstructionCount() <= largestSeed)
+  for (Function& function : module) {
+    function.removeFnAttr("target-cpu");
+    function.removeFnAttr("target-features");
+    unsigned size = 0;
+    for (const Function* each : functionsOf(function))
+      size += isUnreadable(*each) ? largestSeed + 1 : each->getInstructionCount();
+    if (size <= largestSeed && isMovable(function) && !isUncalledTwin(function))
       suitable.push_back(&function);
+  }
   std::vector<std::string> seeds;
   for (Function* function : suitable) {
-    function->setLinkage(GlobalValue::ExternalLinkage);
-    function->setComdat(nullptr);
-    function->setVisibility(GlobalValue::DefaultVisibility);
-    function->setDSOLocal(false);
-    function->removeFnAttr("target-cpu");
-    function->removeFnAttr("target-features");
-    seeds.push_back(printAlone(*function));
+    Module alone("", module.getContext());
+    Function& copy = copyFunction(*function, alone);
+    copy.setLinkage(GlobalValue::ExternalLinkage);
+    copy.setVisibility(GlobalValue::DefaultVisibility);
+    copy.setDSOLocal(false);
+    nameWithDependents(copy, "f");
+    seeds.push_back(printPortable(alone));
   }
   return seeds;
 }
@@ -134,9 +228,10 @@ std::string operationName(const Instruction& instruction) {
 
 std::vector<std::string> operationsOf(const Function& function) {
   std::vector<std::string> names;
-  for (const Instruction& instruction : instructions(function))
-    if (!isa<ReturnInst>(instruction) || function.getInstructionCount() == 1)
-      names.push_back(operationName(instruction));
+  for (const Function* each : functionsOf(function))
+    for (const Instruction& instruction : instructions(*each))
+      if (!isa<ReturnInst>(instruction) || function.getInstructionCount() == 1)
+        names.push_back(operationName(instruction));
   sort(names);
   names.erase(unique(names), names.end());
   return names;

@@ -2,6 +2,9 @@
 
 #include "codegen/compile/source_module.h"
 
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/Twine.h>
+
 #include <memory>
 #include <string>
 #include <string_view>
@@ -9,6 +12,7 @@
 
 namespace llvm {
 class Function;
+class GlobalValue;
 class Instruction;
 class LLVMContext;
 class Module;
@@ -20,16 +24,31 @@ namespace wavecheck {
 /// Null if `text` is not valid IR.
 std::unique_ptr<llvm::Module> parseIfValid(std::string_view text, llvm::LLVMContext& context);
 
-/// Whether the function can move to another module: it refers to no global but intrinsics.
-bool standsAlone(const llvm::Function& function);
+/// Whether a function is checked in its own right: it is defined, and is not there for another's sake.
+bool isEntry(const llvm::Function& function);
 
-/// Copies a function that stands alone into another module of the same context.
+/// The functions and variables that a function needs, at any depth, without intrinsics.
+std::vector<llvm::GlobalValue*> dependentsOf(const llvm::Function& function);
+
+/// The function itself, and then the defined functions that it needs.
+std::vector<const llvm::Function*> functionsOf(const llvm::Function& function);
+
+/// Whether the function can be copied to another module with all that it needs.
+bool isMovable(const llvm::Function& function);
+
+/// Makes such a copy, in a module of the same context. Nothing that is copied has a name.
 llvm::Function& copyFunction(llvm::Function& function, llvm::Module& into);
 
-/// A module with only this function, which stands alone, as `@f`.
+/// Names a function, and what it needs `NAME.0` and up.
+void nameWithDependents(llvm::Function& function, const llvm::Twine& name);
+
+/// Erases what these functions do not need.
+void keepOnly(llvm::Module& module, llvm::ArrayRef<llvm::Function*> functions);
+
+/// A module with only this movable function, as `@f`, and what it needs.
 std::string printAlone(llvm::Function& function);
 
-/// Each function of `module` that stands alone and is small enough to mutate, tied to no processor.
+/// Each function of `module` that is movable and small enough to mutate, tied to no processor.
 std::vector<std::string> seedsFrom(llvm::Module& module);
 
 /// The functions of corpus/.
@@ -38,7 +57,7 @@ std::vector<std::string> builtInSeeds();
 /// What an instruction does, and to what kinds of type: `fma.bf16` or `sext.i64.i<64`.
 std::string operationName(const llvm::Instruction& instruction);
 
-/// The names of a function's operations, sorted, each once.
+/// The names of the operations of a function and its callees, sorted, each once.
 std::vector<std::string> operationsOf(const llvm::Function& function);
 
 /// The kinds of type in a function that the processor has no arithmetic for, sorted, each once.

@@ -21,7 +21,7 @@ CampaignStatus runInNewFolder(CampaignOptions options) {
     throw InputError(error.message());
   options.folder = folder.str();
   options.seeds = builtInSeeds();
-  options.solverShare = 0;
+  options.solverShare = options.programShare = 0;
   options.reduce = false;
   options.wanted = [](const llvm::Function& function) { return function.size() == 1; };
   CampaignStatus status = runCampaign(options, [](const CampaignStatus&) {});

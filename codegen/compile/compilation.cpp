@@ -63,6 +63,10 @@ Compilation compilationFrom(ChildResult ending) {
   result.status = globalISelDeclined || exitedWithDiagnostic ? Compilation::Status::Rejected
                                                              : Compilation::Status::Crashed;
 
+  // After an error that is not fatal, the other functions are still compiled.
+  if (exitedWithDiagnostic && fatal.empty())
+    result.output = std::move(ending.output);
+
   if (ending.ending == Ending::TimedOut)
     result.message = "the compiler did not finish in time";
   else if (!fatal.empty() || !assertion.empty())

@@ -30,10 +30,22 @@ constexpr std::string_view mainFlagsTaken[] = {
 
 /// Writes errors and warnings down as llc would print them.
 struct Diagnostics : llvm::DiagnosticHandler {
-  explicit Diagnostics(std::string& text) : out(text) {}
+  Diagnostics(std::string& text, bool withRemarks) : out(text), withRemarks(withRemarks) {}
+
+  bool isAnalysisRemarkEnabled(llvm::StringRef pass) const override {
+    return withRemarks && pass == "size-info";
+  }
+  bool isMissedOptRemarkEnabled(llvm::StringRef pass) const override {
+    return withRemarks && pass == "regalloc";
+  }
+  bool isPassedOptRemarkEnabled(llvm::StringRef pass) const override {
+    return withRemarks && (pass.starts_with("amdgpu") || pass.starts_with("atomic"));
+  }
+  bool isAnyRemarkEnabled() const override { return withRemarks; }
 
   bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
-    if (info.getSeverity() == llvm::DS_Remark)
+    if (const auto* remark = llvm::dyn_cast<llvm::DiagnosticInfoOptimizationBase>(&info);
+        info.getSeverity() == llvm::DS_Remark && !(withRemarks && remark && remark->isEnabled()))
       return true;
     out << llvm::LLVMContext::getDiagnosticMessagePrefix(info.getSeverity()) << ": ";
     llvm::DiagnosticPrinterRawOStream printer(out);
@@ -43,14 +55,15 @@ struct Diagnostics : llvm::DiagnosticHandler {
   }
 
   llvm::raw_string_ostream out;
+  bool withRemarks;
 };
 
 /// Returns whether it went without an error.
 bool runPasses(llvm::TargetMachine& machine, llvm::Module& module, const LlcFlags& flags,
-               llvm::raw_pwrite_stream& code, std::string& diagnostics) {
+               llvm::raw_pwrite_stream& code, std::string& diagnostics, bool withRemarks) {
   llvm::LLVMContext& context = module.getContext();
   std::unique_ptr<llvm::DiagnosticHandler> previous = context.getDiagnosticHandler();
-  context.setDiagnosticHandler(std::make_unique<Diagnostics>(diagnostics));
+  context.setDiagnosticHandler(std::make_unique<Diagnostics>(diagnostics, withRemarks));
   llvm::scope_exit restore([&] { context.setDiagnosticHandler(std::move(previous)); });
 
   const llvm::TargetOptions& options = machine.Options;
@@ -114,7 +127,8 @@ Compilation LinkedBackend::compile(llvm::Module& module, const LlcFlags& flags) 
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream out(code);
   ChildResult ending;
-  if (!runPasses(machineFor(module, flags), module, flags, out, ending.errors)) {
+  if (!runPasses(machineFor(module, flags), module, flags, out, ending.errors,
+                 reportsRemarks_ && !flags.globalISel())) {
     ending.ending = Ending::Exited;
     ending.code = 1;
   }

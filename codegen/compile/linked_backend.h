@@ -37,10 +37,19 @@ public:
   /// That child's part. It returns the code, or ends the process as llc would.
   std::string compileAsChild(llvm::Module& module, const LlcFlags& flags);
 
+  /// From now on, diagnostics also say what `remarkFlags` make llc say, but not under GlobalISel.
+  void reportRemarks() { reportsRemarks_ = true; }
+
 private:
   llvm::TargetMachine& machineFor(const llvm::Module& module, const LlcFlags& flags);
 
   std::map<std::string, std::unique_ptr<llvm::TargetMachine>> machines_;
+  bool reportsRemarks_ = false;
 };
+
+/// Makes llc say which passes changed the size of each function, what they did, and what was spilled.
+/// The first crashes where GlobalISel falls back and leaves a function empty.
+constexpr const char* remarkFlags[] = {"-pass-remarks-analysis=size-info", "-pass-remarks=^amdgpu|^atomic",
+                                       "-pass-remarks-missed=regalloc"};
 
 } // namespace wavecheck

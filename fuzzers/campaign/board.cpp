@@ -9,12 +9,12 @@ std::shared_ptr<Board> Board::make() {
   return {memory, new (memory.get()) Board()};
 }
 
-bool Board::mark(const std::vector<Feature>& seen) {
+size_t Board::mark(const std::vector<Feature>& seen) {
   uint64_t added = 0;
   for (const Feature feature : seen)
     added += hits_[feature]++ == 0;
   features += added;
-  return added > 0;
+  return added;
 }
 
 double Board::rarityOf(const std::vector<Feature>& seen) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fuzzers/campaign/activity.h"
 #include "fuzzers/features.h"
 #include "verify/core/result.h"
 
@@ -14,8 +15,8 @@ struct Board {
   /// Workers that are forked later see the same one.
   static std::shared_ptr<Board> make();
 
-  /// Marks the features as seen, and says whether any was new.
-  bool mark(const std::vector<Feature>& seen);
+  /// Marks the features as seen, and says how many were new.
+  size_t mark(const std::vector<Feature>& seen);
   /// Grows with the number of these features that few functions have had.
   double rarityOf(const std::vector<Feature>& seen) const;
   /// Ends the campaign with an error. The first one is kept.
@@ -30,6 +31,8 @@ struct Board {
   Count checkerFailures;
   Count shortOfInputs;
   Count reductions;
+  Count programs;
+  std::array<std::atomic<int64_t>, activityNames.size()> microseconds; ///< By Activity.
 
   std::atomic<bool> closing; ///< Little time is left.
   std::atomic<bool> stopping;

@@ -1,5 +1,6 @@
 #include "fuzzers/campaign/campaign.h"
 
+#include "codegen/compile/optimizer.h"
 #include "codegen/compile/program.h"
 #include "fuzzers/campaign/findings.h"
 #include "fuzzers/campaign/worker.h"
@@ -148,6 +149,7 @@ private:
     }
     CampaignStatus status{.seconds = elapsed(),
                           .functions = board_->functions,
+                          .programs = board_->programs,
                           .solverRuns = board_->solverRuns,
                           .reductions = board_->reductions,
                           .shortOfInputs = board_->shortOfInputs,
@@ -162,6 +164,11 @@ private:
     for (size_t verdict = 0; verdict < board_->verdicts.size(); ++verdict)
       if (const uint64_t count = board_->verdicts[verdict])
         status.verdicts[static_cast<Verdict>(verdict)] = count;
+    double microseconds = 0;
+    for (const auto& [share, spent] : llvm::zip(status.shares, board_->microseconds))
+      microseconds += share = static_cast<double>(spent);
+    for (double& share : status.shares)
+      share /= std::max(microseconds, 1.0);
     return status;
   }
 
@@ -184,7 +191,12 @@ private:
 void checkConfiguration(const CampaignOptions& options) {
   Dice dice(options.seed);
   const Configurations configurations(options.flags, options.compiler.release());
-  const LlcFlags flags = configurations.draw(dice);
+  LlcFlags flags = configurations.draw(dice);
+  if (flags.has("passes")) {
+    LlcFlags forOpt({"-mcpu=" + flags.value("mcpu"), "-passes=" + flags.value("passes")});
+    Optimizer("", options.compiler).run({"an empty module", ""}, forOpt, tripleOf(flags, ""));
+    flags.erase("passes");
+  }
   configurations.targetOf(flags);
   const Compilation compiled =
       Program({"an empty function", "define void @f() { ret void }"}, flags, options.compiler).compile();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fuzzers/campaign/activity.h"
 #include "fuzzers/examine.h"
 
 namespace wavecheck {
@@ -17,10 +18,12 @@ struct CampaignOptions {
   bool feedback = true;
   bool reduce = true;       ///< If not, failing functions stay pending.
   double solverShare = 0.1; ///< Of processor time.
+  /// The share of the search that goes to whole programs, which is below 1.
+  double programShare = 0.6;
   double solverSeconds = 1; ///< For each function.
 
-  /// If set, these run in the workers: only functions that are `wanted` are bred, and `observe` sees each
-  /// module.
+  /// If set, these run in the workers: only small functions that are `wanted` are bred, and `observe`
+  /// sees each module of them.
   std::function<bool(const llvm::Function&)> wanted;
   std::function<void(const FuzzInput&)> observe;
 };
@@ -40,6 +43,8 @@ struct CampaignStatus {
   double processorSeconds = 0; ///< Set only at the end.
   uint64_t functions = 0;
   std::map<Verdict, uint64_t> verdicts;
+  uint64_t programs = 0;                             ///< How many of the functions were whole programs.
+  std::array<double, activityNames.size()> shares{}; ///< Of the workers' processor time, by Activity.
   uint64_t solverRuns = 0;
   uint64_t reductions = 0;
 

@@ -11,7 +11,9 @@ namespace wavecheck {
 
 using Shelf = CampaignFolder::Shelf;
 
-void Corpus::seat(const std::string& name, const std::vector<Feature>& features) {
+void Corpus::seat(const std::string& name, const FuzzInput& entry, const std::vector<Feature>& features) {
+  if (entry.notes.contains("recipe"))
+    return takeProgram(entry, features);
   if (seated_.size() < mostSeats_) {
     offers.push_back({seated_.size(), features});
     seated_.push_back(name);
@@ -38,8 +40,8 @@ void Corpus::refresh() {
     if (std::optional<std::vector<Feature>> features =
             allowed ? recordedFeatures(*entry, stamp_) : std::nullopt) {
       board_.mark(*features);
-      seat(name, *features);
-    } else if (isMine_(name)) {
+      seat(name, *entry, *features);
+    } else if (isMine_(name) && !entry->notes.contains("recipe")) {
       unexamined_[allowed ? entry->flags.words() : std::vector<std::string>()].push_back(entry->ir);
     }
   });
@@ -52,7 +54,7 @@ void Corpus::addSeed(const std::string& ir) {
 
 void Corpus::admit(FuzzInput entry, const std::vector<Feature>& features) {
   recordFeatures(entry, stamp_, features);
-  seat(entry.name(), features);
+  seat(entry.name(), entry, features);
   folder_.write(Shelf::Corpus, entry.name(), entry);
   imported_.insert(llvm::xxh3_64bits(entry.name()));
   ++board_.corpus;
@@ -77,8 +79,8 @@ std::optional<FuzzInput> Corpus::takeUnexamined(size_t count, Dice& dice) {
   for (size_t taken = 0; taken < count && !waiting.empty(); waiting.pop_back())
     if (const std::unique_ptr<llvm::Module> module = parseIfValid(waiting.back(), context))
       for (llvm::Function& function : *module)
-        if (standsAlone(function) && mutator::suitsTarget(function, target))
-          copyFunction(function, joined).setName("f" + llvm::Twine(taken++));
+        if (isEntry(function) && isMovable(function) && mutator::suitsTarget(function, target))
+          nameWithDependents(copyFunction(function, joined), "f" + llvm::Twine(taken++));
   if (waiting.empty())
     unexamined_.erase(unexamined_.begin());
   together.ir = printPortable(joined);

@@ -44,9 +44,11 @@ public:
   std::optional<FuzzInput> takeUnexamined(size_t count, Dice& dice);
 
   std::deque<Offer> offers;
+  /// Whole programs take no seat. They are mutated by their recipes, and handed to this instead.
+  std::function<void(const FuzzInput&, const std::vector<Feature>&)> takeProgram;
 
 private:
-  void seat(const std::string& name, const std::vector<Feature>& features);
+  void seat(const std::string& name, const FuzzInput& entry, const std::vector<Feature>& features);
 
   const CampaignFolder& folder_;
   Board& board_;

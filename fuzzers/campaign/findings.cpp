@@ -76,7 +76,9 @@ void updateFindings(const CampaignFolder& folder, std::vector<CampaignFinding>& 
     if (const std::optional<FuzzInput> input =
             isListed(path) ? std::nullopt : folder.read(Shelf::Differences, name))
       findings.push_back({differenceId(name), "difference", path,
-                          "two compilations disagree on " + input->note("unsupported")});
+                          input->note("fault").empty()
+                              ? "two compilations disagree on " + input->note("unsupported")
+                              : input->note("fault")});
   }
 }
 

@@ -1,13 +1,17 @@
 #include "fuzzers/campaign/worker.h"
 
-#include "codegen/spelling/for_release.h"
 #include "fuzzers/campaign/avoidance.h"
 #include "fuzzers/campaign/corpus.h"
 #include "fuzzers/campaign/findings.h"
+#include "fuzzers/campaign/ledger.h"
+#include "fuzzers/campaign/program_search.h"
+#include "fuzzers/campaign/samples.h"
 #include "fuzzers/campaign/triage.h"
 #include "fuzzers/ir_text.h"
+#include "fuzzers/knobs.h"
 #include "fuzzers/libfuzzer.h"
 #include "fuzzers/mutator/breed.h"
+#include "fuzzers/programs/program.h"
 #include "process/descriptor.h"
 #include "reports/store.h"
 #include "support/files.h"
@@ -24,7 +28,6 @@
 namespace wavecheck {
 namespace {
 
-using Shelf = CampaignFolder::Shelf;
 using Clock = std::chrono::steady_clock;
 
 constexpr unsigned moduleSize = 64;
@@ -34,22 +37,35 @@ constexpr size_t largestInput = size_t{1} << 18;
 /// Long code is slow to compile and to test, and its offspring would be too.
 constexpr unsigned longestKeptCode = 100;
 constexpr double slowestKeptOverMean = 4;
-constexpr size_t mostSamples = 200;
+constexpr unsigned longestKeptProgram = 500;
+constexpr size_t newFeaturesOfKeptProgram = 4;
+/// A program's lanes do not repeat each other's work, and each of its inputs costs many times as much.
+constexpr uint64_t inputsOverProgramInputs = 32;
+/// A starting function with a longer text is real code, and is mutated apart from the small ones.
+constexpr size_t longestSmallSeed = 1200;
+constexpr double realCodeShare = 0.25;
+/// Setting the backend up for a configuration takes as long as compiling a dozen small functions.
+constexpr unsigned modulesForConfiguration = 2;
 constexpr size_t provedAtOnce = 4;
 constexpr auto refreshInterval = std::chrono::seconds(10);
 
 /// The shares of processor time that reducing may take, for failures like a known finding and for others.
-constexpr double familiarShare = 0.08;
-constexpr double unfamiliarShare = 0.4;
+constexpr double familiarShare = 0.04;
+constexpr double unfamiliarShare = 0.15;
+/// The same for shrinking the recipes of programs.
+constexpr double familiarShrinkingShare = 0.01;
+constexpr double shrinkingShare = 0.06;
+/// Symptoms list a program's constructs among its operations, under this mark.
+constexpr char constructMark = '+';
 
 /// An input that is run only so that libFuzzer chooses another parent.
 constexpr std::string_view pass = ";";
 
-enum class Origin { Seed, Mutation, Solver };
+enum class Origin { Seed, Mutation, RealCode, Solver };
 
 ExamineOptions forSearching(ExamineOptions options) {
   options.followsEdges = true;
-  options.modulesPerChild = 24;
+  options.modulesPerChild = 48;
   return options;
 }
 
@@ -85,13 +101,18 @@ public:
         examiner_(options.compiler, forSearching(options.examine)),
         choreExaminer_(options.compiler, options.examine),
         corpus_(folder, board, configurations_, stampOf(options.compiler), isMine_),
-        triage_(folder, stampOf(options.compiler)) {
+        triage_(folder, stampOf(options.compiler)), samples_(folder, options.compiler.release()),
+        knobs_(options.compiler, options.flags), programs_(board, options.feedback),
+        ledger_(board, examiner_) {
+    corpus_.takeProgram = [&](const FuzzInput& entry, const std::vector<Feature>& features) {
+      programs_.addParent(entry, features, dice_);
+    };
     if (options.compiler.isLinked())
       examiner_.warmUp();
     refresh();
     triage_.adoptPending(isMine_);
     for (const std::string& ir : options.seeds)
-      corpus_.addSeed(ir);
+      ir.size() > longestSmallSeed ? realCode_.push_back(ir) : corpus_.addSeed(ir);
     examineSeeds();
   }
 
@@ -103,7 +124,9 @@ public:
     }
     if (text.size() > pass.size())
       guarded([&] {
-        absorb(FuzzInput::read(text), Origin::Mutation);
+        smallSeconds_ +=
+            ledger_.charge(Activity::Other, [&] { absorb(FuzzInput::read(text), Origin::Mutation); });
+        searchLargerCode();
         doChores();
       });
     return std::nullopt;
@@ -126,7 +149,7 @@ private:
     try {
       if (!board_.stopping)
         return work();
-      examiner_.child().dismiss();
+      ledger_.charge(Activity::Other, [&] { examiner_.child().dismiss(); });
       countRepeats();
     } catch (const std::exception& error) {
       board_.fail(error.what());
@@ -135,7 +158,8 @@ private:
   }
 
   const Target& targetOf(const LlcFlags& flags) {
-    const std::string key = flags.text();
+    const std::string key = flags.value("mtriple") + flags.value("mcpu") + flags.features() +
+                            std::to_string(flags.optLevel()) + (flags.globalISel() ? "g" : "");
     if (!targets_.contains(key))
       targets_[key] = configurations_.targetOf(flags);
     return targets_[key];
@@ -159,7 +183,11 @@ private:
     if (parents_.size() < parentsForModule)
       return "";
     const bool inherits = options_.feedback && configurations_.allows(parent.flags) && dice_.percent(30);
-    FuzzInput bred{.flags = inherits ? parent.flags : configurations_.draw(dice_)};
+    if (smallModules_++ % modulesForConfiguration == 0)
+      smallFlags_ = inherits ? parent.flags : configurations_.draw(dice_);
+    FuzzInput bred{.flags = smallFlags_};
+    if (!options_.wanted)
+      knobs_.maybeChoosePass(bred.flags, /*forPrograms=*/false, dice_);
     const Target& target = targetOf(bred.flags);
     const auto wanted = [&](const llvm::Function& function) {
       return (!options_.wanted || options_.wanted(function)) &&
@@ -174,11 +202,69 @@ private:
     return bred.text();
   }
 
-  static ExaminedModule examine(Examiner& examiner, const FuzzInput& input) {
+  uint64_t programInputs() const {
+    return (options_.examine.check.inputs + inputsOverProgramInputs - 1) / inputsOverProgramInputs;
+  }
+
+  /// Gives whole programs and real code their shares of the search.
+  void searchLargerCode() {
+    const double share = options_.compiler.release() >= programs::firstRelease ? options_.programShare : 0;
+    while (!board_.stopping && programSeconds_ * (1 - share) < (smallSeconds_ + realSeconds_) * share)
+      programSeconds_ += ledger_.charge(Activity::Other, [&] { searchPrograms(); });
+    while (!board_.stopping && !realCode_.empty() &&
+           realSeconds_ < realCodeShare * (smallSeconds_ + programSeconds_))
+      realSeconds_ += ledger_.charge(Activity::Other, [&] { searchRealCode(); });
+  }
+
+  LlcFlags drawWithKnobs(unsigned palPercent) {
+    LlcFlags flags = configurations_.draw(dice_, palPercent);
+    knobs_.turn(flags, targetOf(flags), dice_);
+    return flags;
+  }
+
+  void searchPrograms() {
+    const std::optional<LlcFlags> inherited =
+        dice_.percent(20) ? programs_.promisingFlags(dice_) : std::nullopt;
+    if (programModules_++ % modulesForConfiguration == 0)
+      programFlags_ = inherited ? *inherited : drawWithKnobs(/*palPercent=*/20);
+    LlcFlags flags = programFlags_;
+    knobs_.maybeChoosePass(flags, /*forPrograms=*/true, dice_);
+    llvm::LLVMContext context;
+    llvm::Module module("", context);
+    const std::map<std::string, programs::Recipe> recipes = programs_.breed(module, targetOf(flags), dice_);
+    for (const Examined& examined : examiner_.examine(module, flags, programInputs())) {
+      const programs::Recipe& recipe = recipes.at(examined.function);
+      const auto alone = [&] {
+        return FuzzInput{
+            flags, printAlone(*module.getFunction(examined.function)), {{"recipe", recipe.text()}}};
+      };
+      count(examined, Origin::RealCode);
+      ++board_.programs;
+      programs_.record(recipe, flags, targetOf(flags), examined);
+      if (!examined.passed() && !examined.isFault())
+        samples_.keepUnjudged(alone(), examined);
+      else if (examined.passed() && board_.mark(examined.features) >= newFeaturesOfKeptProgram &&
+               examined.machineInstructions <= longestKeptProgram && options_.feedback)
+        corpus_.admit(alone(), examined.features);
+    }
+  }
+
+  void searchRealCode() {
+    constexpr unsigned parents = 4, instructions = 1500;
+    FuzzInput bred{.flags = drawWithKnobs(/*palPercent=*/10)};
+    knobs_.maybeChoosePass(bred.flags, /*forPrograms=*/true, dice_);
+    Breeding breeding{.functions = 4 * parents, .instructions = instructions, .freshPercent = 0};
+    for (unsigned count = 0; count < parents; ++count)
+      breeding.parents.push_back(dice_.among(realCode_));
+    bred.ir = breed(breeding, targetOf(bred.flags), dice_);
+    absorb(bred, Origin::RealCode);
+  }
+
+  static ExaminedModule examine(Examiner& examiner, const FuzzInput& input, uint64_t inputs = 0) {
     ExaminedModule done;
     done.module = parseIfValid(input.ir, *done.context);
     if (done.module)
-      done.results = examiner.examine(*done.module, input.flags);
+      done.results = examiner.examine(*done.module, input.flags, inputs);
     return done;
   }
 
@@ -193,27 +279,28 @@ private:
   }
 
   void absorb(const FuzzInput& input, Origin origin) {
-    const ExaminedModule done = examine(origin == Origin::Solver ? choreExaminer_ : examiner_, input);
+    const ExaminedModule done = examine(origin == Origin::Solver ? choreExaminer_ : examiner_, input,
+                                        origin == Origin::RealCode ? programInputs() : 0);
     for (const Examined& examined : done.results) {
       llvm::Function& function = done.functionOf(examined);
       const auto alone = [&] { return FuzzInput{input.flags, printAlone(function)}; };
       count(examined, origin);
-      if (origin != Origin::Solver)
+      if (origin < Origin::RealCode && options_.feedback && !input.flags.has("passes"))
         avoidance_.record(operationsOf(function), targetOf(input.flags), examined.passed());
       if (examined.isFault())
-        keepFailure(alone(), symptomsOf(examined, function, input.flags));
+        keepFailure(alone(), examined, symptomsOf(examined, function, input.flags));
       else if (!examined.difference.empty())
-        keepDifference(alone(), examined);
+        samples_.keepDifference(alone(), examined);
       else if (!examined.passed())
-        keepSample(alone(), examined);
+        samples_.keepUnjudged(alone(), examined);
       else if (origin != Origin::Solver && isQuick(examined, origin) && board_.mark(examined.features))
         keepNovelty(alone(), examined, origin);
     }
-    if (options_.functions && board_.functions >= options_.functions)
-      board_.stopping = true;
   }
 
   bool isQuick(const Examined& examined, Origin origin) {
+    if (origin == Origin::RealCode)
+      return examined.machineInstructions <= longestKeptCode;
     checkingSeconds_ += examined.seconds;
     const double mean = checkingSeconds_ / static_cast<double>(++checked_);
     return examined.machineInstructions <= longestKeptCode &&
@@ -228,11 +315,15 @@ private:
     ++board_.verdicts[static_cast<size_t>(examined.verdict)];
     board_.checkerFailures += examined.checkerFailed;
     board_.shortOfInputs +=
-        origin != Origin::Solver && examined.passed() && examined.inputs < options_.examine.check.inputs;
+        origin < Origin::RealCode && examined.passed() && examined.inputs < options_.examine.check.inputs;
+    if (options_.functions && board_.functions >= options_.functions)
+      board_.stopping = true;
   }
 
-  void keepFailure(FuzzInput input, const Symptoms& symptoms) {
-    if (const std::optional<std::string> id = triage_.add(std::move(input), symptoms))
+  void keepFailure(FuzzInput input, const Examined& examined, const Symptoms& symptoms) {
+    if (input.flags.has("passes"))
+      samples_.keepFaultOfPass(std::move(input), examined);
+    else if (const std::optional<std::string> id = triage_.add(std::move(input), symptoms))
       ++repeats_[*id];
   }
 
@@ -244,33 +335,6 @@ private:
     unproved_.push_back(input);
     if (unproved_.size() > moduleSize)
       unproved_.pop_front();
-  }
-
-  /// One for each construct that the IR side lacks.
-  void keepDifference(FuzzInput input, const Examined& examined) {
-    const std::string name = digest(examined.reason);
-    input.notes = {{"unsupported", examined.reason}, {"differs-from", examined.difference}};
-    if (!folder_.has(Shelf::Differences, name))
-      writeForUser(Shelf::Differences, name, std::move(input));
-  }
-
-  /// One for each reason why a function could not be judged.
-  void keepSample(FuzzInput input, const Examined& examined) {
-    const std::string kind(examined.checkerFailed ? "internal-error" : nameOf(examined.verdict));
-    std::string gist = examined.reason;
-    llvm::erase_if(gist, [](char each) { return each >= '0' && each <= '9'; });
-    const std::string name = kind + "-" + digest(gist);
-    if (sampled_.size() == mostSamples || !sampled_.insert(name).second ||
-        folder_.has(Shelf::Samples, name) || folder_.list(Shelf::Samples).size() >= mostSamples)
-      return;
-    input.notes["reason"] = examined.reason;
-    writeForUser(Shelf::Samples, name, std::move(input));
-  }
-
-  /// The fuzzer works in the linked LLVM's spelling, but these go to the llc under test by hand.
-  void writeForUser(Shelf shelf, const std::string& name, FuzzInput input) const {
-    input.ir = spellForRelease(input.ir, options_.compiler.release());
-    folder_.write(shelf, name, input);
   }
 
   void countRepeats() {
@@ -292,28 +356,40 @@ private:
       absorb(*seeds, Origin::Seed);
   }
 
-  /// Runs `work`, and adds the processor time that it took to `account`.
-  static void charge(double& account, llvm::function_ref<void()> work) {
-    const double before = processorSeconds();
-    work();
-    // One hang must not use up the share of the next hour.
-    constexpr double largestCharge = 10;
-    account += std::min(largestCharge, processorSeconds() - before);
-  }
-
   void doChores() {
     if (Clock::now() - refreshed_ > refreshInterval)
       refresh();
     examineSeeds();
+    while (!board_.stopping && isTimeToShrink())
+      shrinkingSeconds_ += ledger_.charge(Activity::Reducing, [&] { shrinkNext(); });
     while (!board_.stopping && isTimeToReduce())
-      charge(reducingSeconds_, [&] { reduceNext(); });
+      reducingSeconds_ += ledger_.charge(Activity::Reducing, [&] { reduceNext(); });
     for (size_t count = 0; count < provedAtOnce && !board_.stopping && !unproved_.empty() &&
-                           solverSeconds_ < options_.solverShare * secondsSoFar();
+                           solverSeconds_ < options_.solverShare * ledger_.seconds();
          ++count)
-      charge(solverSeconds_, [&] { proveNext(); });
+      solverSeconds_ += ledger_.charge(Activity::Proving, [&] { proveNext(); });
   }
 
-  double secondsSoFar() { return processorSeconds() + examiner_.child().seconds(); }
+  bool isTimeToShrink() const {
+    if (!programs_.hasFailure())
+      return false;
+    const bool familiar = programs_.isNextFamiliar();
+    return shrinkingSeconds_ < (familiar ? familiarShrinkingShare : shrinkingShare) * ledger_.seconds();
+  }
+
+  void shrinkNext() {
+    const auto failure = programs_.shrinkNext(examiner_, configurations_, programInputs());
+    if (!failure)
+      return;
+    llvm::LLVMContext context;
+    const std::unique_ptr<llvm::Module> module = parseIfValid(failure->ir, context);
+    Symptoms symptoms = symptomsOf(failure->examined, *module->getFunction("f"), failure->flags);
+    for (const std::string& construct : failure->recipe.constructs())
+      symptoms.operations.push_back(constructMark + construct);
+    llvm::sort(symptoms.operations);
+    keepFailure({failure->flags, failure->ir, {{"reason", failure->examined.reason}}}, failure->examined,
+                symptoms);
+  }
 
   bool isTimeToReduce() {
     if (!triage_.next() || !options_.reduce)
@@ -322,7 +398,7 @@ private:
     // Near the end, a failure that may be a new fault matters more than further search.
     if (!familiar && board_.closing)
       return true;
-    return reducingSeconds_ < (familiar ? familiarShare : unfamiliarShare) * secondsSoFar();
+    return reducingSeconds_ < (familiar ? familiarShare : unfamiliarShare) * ledger_.seconds();
   }
 
   void reduceNext() {
@@ -342,13 +418,18 @@ private:
     ++board_.reductions;
     triage_.finishNext();
     if (!stored)
-      return keepSample(failure.input, {.verdict = Verdict::Inconclusive, .reason = reason});
+      return samples_.keepUnjudged(failure.input, {.verdict = Verdict::Inconclusive, .reason = reason});
     const ExaminedModule done = examine(choreExaminer_, stored->reduced);
     // Testing alone may miss what the solver or a stored input found, and the symptoms are the same.
     for (Examined examined : done.results) {
       examined.verdict = examined.isFault() ? examined.verdict : failure.symptoms.verdict;
-      triage_.learn(stored->id, stored->reduced,
-                    symptomsOf(examined, done.functionOf(examined), stored->reduced.flags));
+      Symptoms symptoms = symptomsOf(examined, done.functionOf(examined), stored->reduced.flags);
+      avoidance_.suspect(symptoms.operations);
+      // What is left of a program is made of operations that nearly every program has.
+      llvm::copy_if(failure.symptoms.operations, std::back_inserter(symptoms.operations),
+                    [](const std::string& name) { return name.starts_with(constructMark); });
+      llvm::sort(symptoms.operations);
+      triage_.learn(stored->id, stored->reduced, symptoms);
     }
   }
 
@@ -370,16 +451,28 @@ private:
   Examiner choreExaminer_; ///< Its children end at once, so that their time can be charged.
   Corpus corpus_;
   Triage triage_;
+  Samples samples_;
+  Knobs knobs_;
+  ProgramSearch programs_;
+  Ledger ledger_;
   Avoidance avoidance_;
+  std::vector<std::string_view> realCode_;
+  LlcFlags smallFlags_;
+  LlcFlags programFlags_;
+  uint64_t smallModules_ = 0;
+  uint64_t programModules_ = 0;
   std::map<std::string, Target> targets_;
   std::vector<std::string> parents_;
-  std::deque<FuzzInput> unproved_; ///< The latest functions with new features.
-  std::set<std::string> sampled_;
+  std::deque<FuzzInput> unproved_;          ///< The latest functions with new features.
   std::map<std::string, uint64_t> repeats_; ///< By finding, since they were last written down.
   FuzzInput best_;
   double bestPromise_ = 0;
   unsigned candidates_ = 0;
   Clock::time_point refreshed_;
+  double smallSeconds_ = 0;
+  double programSeconds_ = 0;
+  double realSeconds_ = 0;
+  double shrinkingSeconds_ = 0;
   double reducingSeconds_ = 0;
   double solverSeconds_ = 0;
   double checkingSeconds_ = 0;

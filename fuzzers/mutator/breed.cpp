@@ -56,23 +56,31 @@ std::string breed(const Breeding& breeding, const Target& target, Dice& dice) {
   for (const std::string_view text : breeding.parents)
     if (std::unique_ptr<Module> module = parseIfValid(text, context))
       for (Function& function : *modules.emplace_back(std::move(module)))
-        if (standsAlone(function))
+        if (isEntry(function) && isMovable(function))
           parents.push_back(&function);
 
   Module brood("", context);
   DenseSet<uint64_t> made;
-  for (unsigned attempt = 0;
-       made.size() < breeding.functions && attempt < attemptsForEach * breeding.functions; ++attempt) {
+  std::vector<Function*> kept;
+  for (unsigned attempt = 0, size = 0; kept.size() < breeding.functions && size < breeding.instructions &&
+                                       attempt < attemptsForEach * breeding.functions;
+       ++attempt) {
     Function* parent = parents.empty() || dice.percent(breeding.freshPercent) ? nullptr : dice.among(parents);
     Function& child = parent ? mutateFunction(copyFunction(*parent, brood), dice.among(parents), target, dice)
                              : generateFunction(brood, target, dice);
-    const unsigned sizeLimit = std::max(largestOffspring, parent ? parent->getInstructionCount() + 2 : 0);
+    const unsigned sizeLimit =
+        std::max(largestOffspring, parent ? parent->getInstructionCount() * 9 / 8 + 2 : 0);
     if (isWorthChecking(child, sizeLimit) && !verifyFunction(child) && suitsTarget(child, target) &&
-        (!breeding.wanted || breeding.wanted(child)) && made.insert(identityOf(child)).second)
-      child.setName("f" + Twine(made.size() - 1));
-    else
+        (!breeding.wanted || breeding.wanted(child)) && made.insert(identityOf(child)).second) {
+      nameWithDependents(child, "f" + Twine(kept.size()));
+      kept.push_back(&child);
+      for (const Function* each : functionsOf(child))
+        size += each->getInstructionCount();
+    } else {
       child.eraseFromParent();
+    }
   }
+  keepOnly(brood, kept);
   return printPortable(brood);
 }
 

@@ -111,6 +111,7 @@ Function& Draft::finish() {
   finished->setCallingConv(convention);
   finished->setAttributes(
       AttributeList::get(context, body_->getAttributes().getFnAttrs(), resultAttributes, attributes));
+  finished->copyMetadata(body_, 0);
   finished->splice(finished->end(), body_);
   for (auto [parameter, argument] : zip(parameters, finished->args()))
     parameter.value->replaceAllUsesWith(&argument);

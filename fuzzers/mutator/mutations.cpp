@@ -1,6 +1,7 @@
 #include "fuzzers/mutator/mutations.h"
 
 #include "codegen/target/release.h"
+#include "fuzzers/ir_text.h"
 #include "fuzzers/mutator/generator.h"
 
 #include <llvm/FuzzMutate/IRMutator.h>
@@ -419,7 +420,7 @@ Function& mutateFunction(Function& function, Function* donor, const Target& targ
   return *current;
 }
 
-bool suitsTarget(const Function& function, const Target& target) {
+static bool suitsAlone(const Function& function, const Target& target) {
   const CallingConv::ID convention = function.getCallingConv();
   const bool isShader = !is_contained<CallingConv::ID>(
       {CallingConv::C, CallingConv::Fast, CallingConv::AMDGPU_KERNEL, CallingConv::AMDGPU_Gfx}, convention);
@@ -453,6 +454,10 @@ bool suitsTarget(const Function& function, const Target& target) {
             hasType([](const Type& type) { return type.isIntegerTy() && type.getIntegerBitWidth() > 64; }));
   };
   return none_of(instructions(function), isTooNew) && hasIntrinsicsFor(function, target);
+}
+
+bool suitsTarget(const Function& function, const Target& target) {
+  return all_of(functionsOf(function), [&](const Function* each) { return suitsAlone(*each, target); });
 }
 
 } // namespace wavecheck::mutator

@@ -149,6 +149,18 @@ TEST(Avoidance, ThinsOutWhatFailsOften) {
   EXPECT_EQ(avoidance.percentToKeep({"fma.bf16"}, {.globalISel = true}), 100);
 }
 
+TEST(Avoidance, ThinsOutOperationsThatFailOnlyTogether) {
+  Avoidance avoidance;
+  avoidance.suspect({"add.i32", "mul.i32"});
+  for (int round = 0; round < 1000; ++round) {
+    if (round < 10)
+      avoidance.record({"add.i32", "mul.i32"}, {}, false);
+    avoidance.record({round % 2 ? "add.i32" : "mul.i32"}, {}, true);
+  }
+  EXPECT_EQ(avoidance.percentToKeep({"add.i32", "and.i32", "mul.i32"}, {}), 3);
+  EXPECT_EQ(avoidance.percentToKeep({"and.i32", "mul.i32"}, {}), 100);
+}
+
 TEST_F(Folder, BaselineIsTheFirstWordOfEachLine) {
   writeFile(scratch + "/known.txt", "\xef\xbb\xbf# Known\r\nabc  reported\r\n\r\n  def");
   EXPECT_THAT(readBaseline(scratch + "/known.txt"), ElementsAre("abc", "def"));
@@ -171,7 +183,7 @@ protected:
     options.seeds = builtInSeeds();
     options.seeds.emplace_back(miscompiled);
     options.functions = functions;
-    options.solverShare = 0;
+    options.solverShare = options.programShare = 0;
     return options;
   }
 
@@ -198,6 +210,19 @@ TEST_F(Campaign, StoresFindingsAndResumes) {
   const CampaignStatus second = run(options(1));
   EXPECT_GE(second.features, first.features);
   EXPECT_GE(second.findings.size(), first.findings.size());
+}
+
+TEST_F(Campaign, ChecksWholeProgramsAndAccountsForItsTime) {
+  CampaignOptions whole = options(160);
+  whole.programShare = 0.9;
+  whole.reduce = false;
+  const CampaignStatus status = run(whole);
+  EXPECT_GT(status.programs, 0);
+  EXPECT_NEAR(llvm::sum_of(status.shares), 1, 1e-6);
+  EXPECT_GT(status.shares[static_cast<size_t>(Activity::Compiling)], 0.1);
+  EXPECT_GT(status.shares[static_cast<size_t>(Activity::Checking)], 0.01);
+  // Resuming reads their recipes back.
+  EXPECT_THAT(run(options(1)).error, IsEmpty());
 }
 
 TEST_F(Campaign, WithoutFeedbackKeepsOnlySeeds) {

@@ -118,7 +118,7 @@ TEST(Mutator, CrossesParentsAndIgnoresInvalidOnes) {
   EXPECT_THAT(children, testing::Contains(testing::AllOf(HasSubstr("123457"), HasSubstr("765431"))));
 }
 
-TEST(Seeds, LeaveOutWhatNeedsItsModuleAndForgetTheProcessor) {
+TEST(Seeds, TakeWhatTheyNeedAndForgetTheProcessor) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = parseIfValid(R"(
     @g = addrspace(1) global i32 0
@@ -135,9 +135,18 @@ TEST(Seeds, LeaveOutWhatNeedsItsModuleAndForgetTheProcessor) {
       ret i32 %r
     })",
                                                             context);
-  EXPECT_THAT(seedsFrom(*module),
-              ElementsAre(testing::AllOf(HasSubstr("define i32 @f("), HasSubstr("declare i32 @llvm.ctpop"),
-                                         Not(HasSubstr("fiji")))));
+  const std::vector<std::string> seeds = seedsFrom(*module);
+  using testing::AllOf;
+  ASSERT_THAT(seeds, ElementsAre(AllOf(HasSubstr("@f.0 = addrspace(1) global"), Not(HasSubstr("ctpop"))),
+                                 AllOf(HasSubstr("define internal i32 @f.0("), Not(HasSubstr("fiji"))),
+                                 AllOf(HasSubstr("define i32 @f("), HasSubstr("declare i32 @llvm.ctpop"))));
+
+  Dice dice(1);
+  const std::unique_ptr<llvm::Module> brood =
+      parseIfValid(breed({.parents = {seeds[1]}, .freshPercent = 0}, targetNamed("gfx900"), dice), context);
+  ASSERT_TRUE(brood);
+  EXPECT_EQ(llvm::count_if(*brood, isEntry), Breeding().functions);
+  EXPECT_GT(llvm::range_size(brood->getFunctionDefs()), Breeding().functions * 3 / 2);
 }
 
 TEST(Operations, AreNamedByKindsOfType) {

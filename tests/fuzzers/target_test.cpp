@@ -61,6 +61,41 @@ TEST(Examiner, LosesOneFunctionToTheTimeLimit) {
   EXPECT_EQ(results[0].function, "slow");
 }
 
+TEST(Examiner, ChecksIrPassesAlone) {
+  auto results = examine(binary("right", "udiv i32 %a, %b") + R"(define float @wrong(float %x) {
+    %floor = call float @llvm.floor.f32(float %x)
+    %rest = fsub float %x, %floor
+    %r = call nnan float @llvm.minnum.f32(float %rest, float 0x3FEFFFFFE0000000)
+    %nan = fcmp uno float %x, 0.0
+    %s = select i1 %nan, float %x, float %r
+    ret float %s
+  })",
+                         {"-mcpu=gfx900", "-passes=amdgpu-codegenprepare"});
+  EXPECT_EQ(results["right"].verdict, Verdict::Tested) << results["right"].reason;
+  EXPECT_EQ(results["wrong"].verdict, Verdict::Miscompile) << results["wrong"].reason;
+  EXPECT_THAT(results["wrong"].mnemonics, testing::Contains("amdgcn.fract"));
+}
+
+TEST(Features, IncludeWhatTheCompilerSays) {
+  std::string diagnostics =
+      "remark: <unknown>:0:0: 9 spills 1.5e+00 total spills cost generated in function\n"
+      "remark: <unknown>:0:0: Greedy: Function: f: MI Instruction count changed from 5 to 14; Delta: 9\n"
+      "remark: <unknown>:0:0: Sink: IR instruction count changed from 9 to 8; Delta: -1\n"
+      "remark: <unknown>:0:0: Sink: Function: g: IR instruction count changed from 3 to 2; Delta: -1\n"
+      "error: no registers";
+  const Remarks remarks = takeRemarks(diagnostics);
+  EXPECT_THAT(remarks.at("f"), testing::ElementsAre(HasSubstr("spills"), "Greedy +"));
+  EXPECT_THAT(remarks.at("g"), testing::ElementsAre("Sink -"));
+  EXPECT_EQ(diagnostics, "error: no registers (in function: g)\n");
+
+  // Only the backend's remarks tell these apart.
+  auto results =
+      examine(binary("plain", "add i32 %a, %b") + binary("dead", "add i32 %a, %b\n %unused = add i32 %b, %b"),
+              {"-mcpu=gfx900"});
+  EXPECT_EQ(results["plain"].mnemonics, results["dead"].mnemonics);
+  EXPECT_NE(results["plain"].features, results["dead"].features);
+}
+
 TEST(Features, FollowTheInstructionsAndNotTheRegistersOrLiterals) {
   const std::string ir = binary("first", "add i32 %a, 1000") + binary("second", "add i32 %b, 2000") +
                          binary("inline", "add i32 %a, 1") + binary("other", "xor i32 %a, 1000");

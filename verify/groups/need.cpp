@@ -153,6 +153,9 @@ GroupTester::Effort groupEffort(GroupNeed need, size_t lines, const CheckOptions
   const double seconds = std::min(options.seconds, 600.0);
   if (need == GroupNeed::Brief)
     return {256, 1, 20'000'000};
+  // A fuzzer that asks for so few inputs gains more from another kernel than from a search in this one.
+  if (options.inputs != 0 && options.inputs < leastInputs)
+    return {options.inputs, 1, 20'000 * options.inputs};
   // Longer code has more places for a fault to hide in.
   const double size = std::clamp(double(lines), 8.0, 250.0);
   const double effort =
