@@ -27,17 +27,17 @@ constexpr double secondsBetweenLogLines = 60;
 constexpr uint64_t mostSlurmTasks = 100'000;
 
 constexpr std::string_view details = R"(
-Mutates small functions, compiles many at once and checks each. It varies the processor, the
-selector and the -O level unless flags fix them. Failures are reduced, stored in DIR and grouped by
-cause. Each PATH is a file or folder of further starting functions.
+Generates and mutates small functions and whole programs, and checks each. It varies the processor, the
+selector, the -O level and other flags, unless you fix them. Failures are reduced, stored in DIR
+and grouped by cause. Each PATH is a file or folder of further starting functions.
 
 Stop with Ctrl-C, and resume with the same DIR. Several machines may share DIR at once.
 )";
 
 /// The options that mean the same to each task of a job array.
 constexpr std::string_view passedToTasks[] = {
-    "time",         "functions", "llc",         "against", "compile-timeout", "timeout", "inputs",
-    "solver-share", "programs",  "no-feedback", "json"};
+    "time",   "functions",    "llc",      "against",     "compile-timeout", "timeout",
+    "inputs", "solver-share", "programs", "no-feedback", "no-reduce",       "json"};
 
 /// A file that was named must be readable. In a folder, such as LLVM's tests, some never are.
 std::vector<std::string> readSeeds(const Arguments& arguments) {
@@ -76,8 +76,9 @@ CampaignOptions campaignOptions(const Arguments& arguments) {
   options.functions = arguments.number("functions", 0);
   options.workers = arguments.jobs();
   options.seed = arguments.number("seed", llvm::sys::Process::GetRandomNumber());
+  options.reduce = !arguments.has("no-reduce");
   options.feedback = !arguments.has("no-feedback");
-  options.solverShare = static_cast<double>(arguments.number("solver-share", 10)) / 100;
+  options.solverShare = static_cast<double>(arguments.number("solver-share", 4)) / 100;
   if (options.solverShare > 0.9)
     throw InputError("--solver-share must be a percentage from 0 to 90");
   options.programShare = static_cast<double>(arguments.number("programs", 60)) / 100;
@@ -298,28 +299,29 @@ int fuzz(const Arguments& arguments) {
 } // namespace
 
 Command fuzzCommand() {
-  return {
-      .name = "fuzz",
-      .usage = "[llc flags] --dir=DIR [--time=SECONDS] [PATH...]",
-      .summary = "Search for miscompiles and crashes",
-      .details = details,
-      .options = {{"dir", "DIR", "The campaign's folder, which is made or resumed"},
-                  {"time", "SECONDS", "Stop after this long (default: at Ctrl-C)"},
-                  {"functions", "N", "Stop after about N functions"},
-                  {"seed", "N", "Seed the random choices (default: a random seed)"},
-                  llcOption,
-                  {"against", "PATH", "Compare with this llc where the IR is unsupported"},
-                  {"compile-timeout", "SECONDS", "Call a longer compilation a hang (default: 2)"},
-                  {"programs", "PERCENT", "The share of the search for whole programs (default: 60)"},
-                  {"inputs", "N", "Test N inputs for each function (default: 16384)"},
-                  {"solver-share", "PERCENT", "The share of time for the solver (default: 10)"},
-                  {"no-feedback", "", "Keep no new function in the corpus, to measure what feedback gains"},
-                  {"baseline", "PATH",
-                   "Exit with 1 only for causes that are not known, and not in this file or campaign"},
-                  {"fail-on-known", "", "With --baseline, also for known causes that it lacks"},
-                  {"minimize", "", "Only remove the corpus's redundant functions"},
-                  {"slurm", "N", "Submit a Slurm job array of N such campaigns that share DIR"}},
-      .run = fuzz};
+  return {.name = "fuzz",
+          .usage = "[llc flags] --dir=DIR [--time=SECONDS] [PATH...]",
+          .summary = "Search for miscompiles and crashes",
+          .details = details,
+          .options = {{"dir", "DIR", "The campaign's folder, which is made or resumed"},
+                      {"time", "SECONDS", "Stop after this long (default: at Ctrl-C)"},
+                      {"functions", "N", "Stop after about N functions"},
+                      {"seed", "N", "Seed the random choices (default: a random seed)"},
+                      llcOption,
+                      {"against", "PATH", "Compare with this llc where the IR is unsupported"},
+                      {"compile-timeout", "SECONDS", "Call a longer compilation a hang (default: 2)"},
+                      {"programs", "PERCENT", "The share of the search for whole programs (default: 60)"},
+                      {"inputs", "N", "Test N inputs for each function (default: 16384)"},
+                      {"solver-share", "PERCENT", "The share of time for the solver (default: 4)"},
+                      {"no-feedback", "",
+                       "Learn nothing from the functions checked, to measure what feedback gains"},
+                      {"no-reduce", "", "Leave failing functions in pending/ for a later run"},
+                      {"baseline", "PATH",
+                       "Exit with 1 only for causes that are not known, and not in this file or campaign"},
+                      {"fail-on-known", "", "With --baseline, also for known causes that it lacks"},
+                      {"minimize", "", "Only remove the corpus's redundant functions"},
+                      {"slurm", "N", "Submit a Slurm job array of N such campaigns that share DIR"}},
+          .run = fuzz};
 }
 
 } // namespace wavecheck

@@ -16,8 +16,8 @@ struct CampaignOptions {
   unsigned workers = 1;
   uint64_t seed = 1;
   bool feedback = true;
-  bool reduce = true;       ///< If not, failing functions stay pending.
-  double solverShare = 0.1; ///< Of processor time.
+  bool reduce = true;        ///< If not, failing functions stay pending.
+  double solverShare = 0.04; ///< Of processor time.
   /// The share of the search that goes to whole programs, which is below 1.
   double programShare = 0.6;
   double solverSeconds = 1; ///< For each function.

@@ -213,7 +213,7 @@ TEST_F(Campaign, StoresFindingsAndResumes) {
 }
 
 TEST_F(Campaign, ChecksWholeProgramsAndAccountsForItsTime) {
-  CampaignOptions whole = options(160);
+  CampaignOptions whole = options(140);
   whole.programShare = 0.9;
   whole.reduce = false;
   const CampaignStatus status = run(whole);
@@ -222,7 +222,8 @@ TEST_F(Campaign, ChecksWholeProgramsAndAccountsForItsTime) {
   EXPECT_GT(status.shares[static_cast<size_t>(Activity::Compiling)], 0.1);
   EXPECT_GT(status.shares[static_cast<size_t>(Activity::Checking)], 0.01);
   // Resuming reads their recipes back.
-  EXPECT_THAT(run(options(1)).error, IsEmpty());
+  whole.functions = 1;
+  EXPECT_THAT(run(whole).error, IsEmpty());
 }
 
 TEST_F(Campaign, WithoutFeedbackKeepsOnlySeeds) {

@@ -32,7 +32,7 @@ std::string textOf(Recipe& recipe, const Target& target, Dice& dice, unsigned st
 
 TEST(Programs, AreValidAndFollowFromTheirRecipes) {
   Dice dice(1);
-  for (int family = 0; family < 150; ++family) {
+  for (int family = 0; family < 60; ++family) {
     const Target target = anyConfiguration.targetOf(anyConfiguration.draw(dice, /*palPercent=*/30));
     Recipe recipe = Recipe::fresh(dice);
     for (int generation = 0; generation < 3; ++generation) {

@@ -35,11 +35,12 @@ struct Closest {
   unsigned rank = 0;
 
   /// An instruction that has its write-back, and only fails to wait for it, is the nearest to being right.
+  /// One of another size is the furthest.
   void offer(Flaw other, unsigned likeness, const DescribedCode& code) {
     const bool hasWriteBack = other.kind == Flaw::Kind::InFlight && other.first < code.size() &&
                               code[other.first].has(Trait::WritesBack);
-    const unsigned otherRank =
-        3 * likeness + unsigned(other.kind > Flaw::Kind::Incoherent) + unsigned(hasWriteBack);
+    const unsigned otherRank = 4 * likeness + unsigned(other.kind != Flaw::Kind::Torn) +
+                               unsigned(other.kind > Flaw::Kind::Incoherent) + unsigned(hasWriteBack);
     if (!flaw || otherRank > rank)
       *this = {std::move(other), otherRank};
   }
