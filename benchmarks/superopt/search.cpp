@@ -20,8 +20,7 @@ void searchStage(benchmark::State& state) {
   constexpr uint32_t defaultMode = 0x3f0;
   Machine machine(describeTarget("amdgcn-amd-amdhsa", "gfx900"), defaultMode, Metric::Cycles);
   Assembly assembly = readAssembly(functions[state.range(0) - 1], "benchmark");
-  Listing listing(machine, assembly.functions[0], LiveBits{allBits}, false);
-  Dataflow flow(listing);
+  Dataflow flow(Listing(machine, assembly.functions[0], {LiveBits{allBits}}));
   Slice slice(flow, {{4, 3, 2, 1, 0}});
   Samples samples(slice);
   Workshop workshop(machine, 1);
@@ -41,8 +40,7 @@ BENCHMARK(searchStage)
     ->ArgNames({"inputs", "length", "weight"})
     ->ArgsProduct({{1, 2, 3}, {1}, {4}})
     ->ArgsProduct({{1, 2, 3}, {2}, {1, 4, 6}})
-    ->ArgsProduct({{1, 2, 3}, {3}, {0}})
-    ->Args({1, 3, 1})
+    ->ArgsProduct({{1, 2, 3}, {3}, {0, 1}})
     ->Unit(benchmark::kMillisecond);
 
 } // namespace

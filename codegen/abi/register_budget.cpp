@@ -49,6 +49,11 @@ std::pair<unsigned, unsigned> rangeOf(const llvm::Function& function, llvm::Stri
 
 } // namespace
 
+unsigned wavesWithVgprs(unsigned vgprs, const Target& target) {
+  const RegisterPool pool = poolOf(target);
+  return std::min<unsigned>(pool.mostWaves, pool.total / llvm::alignTo(std::max(vgprs, 1U), pool.granule));
+}
+
 unsigned vgprBudget(const llvm::Function& function, const Target& target) {
   const RegisterPool pool = poolOf(target);
   const unsigned groupSize = groupSizesOf(function).most;

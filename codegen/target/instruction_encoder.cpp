@@ -63,7 +63,7 @@ struct InstructionEncoder::Backend {
                : 1;
   }
 
-  Answer assemble(const std::string& text) const {
+  Answer assemble(const std::string& text, std::vector<llvm::MCInst>* parsed = nullptr) const {
     Answer answer;
     llvm::SourceMgr sources;
     sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text), {});
@@ -96,7 +96,18 @@ struct InstructionEncoder::Backend {
       emitter->encodeInstruction(instruction, bytes, fixups, *subtarget);
       answer.instructions.push_back({int(bytes.size()), latency(instruction)});
     }
+    if (parsed)
+      *parsed = std::move(collector.instructions);
     return answer;
+  }
+
+  std::string pseudoOf(llvm::StringRef name) const {
+    std::string stem = name.take_front(std::min(name.find("_gfx"), name.rfind("_vi"))).str();
+    std::string wide = stem + "_e64";
+    for (unsigned opcode = 0; opcode < opcodes->getNumOpcodes(); ++opcode)
+      if (opcodes->getName(opcode) == wide)
+        return wide;
+    return stem;
   }
 
   llvm::Triple triple{"amdgcn-amd-amdhsa"};
@@ -113,6 +124,24 @@ InstructionEncoder::~InstructionEncoder() = default;
 
 InstructionEncoder::Answer InstructionEncoder::assemble(const std::string& lines) const {
   return backend_->assemble(lines);
+}
+
+std::optional<InstructionEncoder::Record> InstructionEncoder::recordOf(const std::string& instruction) const {
+  std::vector<llvm::MCInst> parsed;
+  backend_->assemble(instruction, &parsed);
+  if (parsed.size() != 1)
+    return std::nullopt;
+  const unsigned opcode = parsed[0].getOpcode();
+  Record record{backend_->pseudoOf(backend_->opcodes->getName(opcode))};
+  for (const llvm::MCOperand& operand : parsed[0]) {
+    if (!operand.isReg() && !operand.isImm())
+      return std::nullopt;
+    const bool isResult = record.results.size() < backend_->opcodes->get(opcode).getNumDefs();
+    (isResult ? record.results : record.sources)
+        .push_back(operand.isReg() ? backend_->registers->getName(operand.getReg())
+                                   : std::to_string(operand.getImm()));
+  }
+  return record;
 }
 
 } // namespace wavecheck

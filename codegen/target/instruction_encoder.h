@@ -29,6 +29,14 @@ public:
   /// Without a suffix, an instruction gets its shortest encoding. Labels need not be defined.
   Answer assemble(const std::string& lines) const;
 
+  /// An instruction by the names of LLVM's TableGen files.
+  struct Record {
+    std::string opcode; ///< That of its pseudo-instruction, if one has the same name.
+    /// Registers such as `VGPR0_VGPR1`, and numbers, which include the modifiers.
+    std::vector<std::string> results, sources;
+  };
+  std::optional<Record> recordOf(const std::string& instruction) const;
+
 private:
   struct Backend;
   std::unique_ptr<Backend> backend_;

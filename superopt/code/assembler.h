@@ -1,13 +1,10 @@
 #pragma once
 
-#include "codegen/target/target.h"
+#include "codegen/target/instruction_encoder.h"
 #include "superopt/code/cost.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringMap.h>
-
-#include <memory>
-#include <optional>
 
 namespace wavecheck::superopt {
 
@@ -15,16 +12,24 @@ namespace wavecheck::superopt {
 class Assembler {
 public:
   explicit Assembler(const Target& target);
-  ~Assembler();
 
   /// Nothing if the assembler refuses the instruction. Without a suffix, it gets its shortest encoding.
-  std::optional<Cost> costOf(const std::string& instruction);
+  std::optional<Cost> costOf(const std::string& instruction) { return timingOf(instruction).cost; }
   std::optional<Cost> costOfAll(llvm::ArrayRef<std::string> instructions);
+  /// The cycles from its issue until an ALU instruction's result can be used, and 0 for any other.
+  int latencyOf(const std::string& instruction) { return timingOf(instruction).latency; }
+  const InstructionEncoder& encoder() const { return encoder_; }
 
 private:
-  struct Backend;
-  std::unique_ptr<Backend> backend_;
-  llvm::StringMap<std::optional<Cost>> known_;
+  struct Timing {
+    std::optional<Cost> cost;
+    int latency = 0;
+  };
+  const Timing& timingOf(const std::string& instruction);
+
+  InstructionEncoder encoder_;
+  int quickest_; ///< The latency of a vector instruction that issues at the full rate.
+  llvm::StringMap<Timing> known_;
 };
 
 } // namespace wavecheck::superopt

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "superopt/code/listing.h"
+#include "superopt/code/known_bits.h"
 
 namespace wavecheck::superopt {
 
@@ -13,33 +13,37 @@ struct Use {
   std::array<int, 2> producers; ///< The last lines to write its low and its high half.
 };
 
-/// Who reads what within regions: runs of lines with one entry, one exit, and one EXEC and MODE.
+/// One version of a function: who reads what within each region, what is live, and which bits are known.
 class Dataflow {
 public:
   struct Facts {
-    size_t regionStart = 0;
-    size_t regionEnd = 0;
     std::vector<Use> uses;
     std::vector<size_t> consumers;
     bool escapes = false; ///< Something it writes may be read after the region.
-    std::vector<uint32_t>
-        demanded; ///< For each of its writes, the bits of that register that are live after it.
+    /// For each of its writes, the bits of that register that are live after it.
+    std::vector<uint32_t> demanded;
   };
 
-  explicit Dataflow(const Listing& listing);
+  explicit Dataflow(Listing listing);
+  Dataflow(const Dataflow&) = delete;
 
   const Listing& listing() const { return listing_; }
   const Facts& operator[](size_t line) const { return facts_[line]; }
-  /// What is live at the end of a line's region.
-  const LiveBits& liveAfterRegion(size_t line) const { return liveOut_.at(facts_[line].regionStart); }
+  const Region& regionOf(size_t line) const { return regions_.around(line); }
+  const KnownBits& known() const { return known_; }
+  /// What may be read later, in the lanes that are active in a line's region.
+  const LiveBits& liveAfterRegion(size_t line) const { return liveOut_[regions_.indexOf(line)]; }
+  LiveBits liveAfter(size_t line) const;
 
 private:
-  void findLiveness(const std::vector<size_t>& starts);
-  void connect(size_t start);
+  void findLiveness();
+  void connect(size_t region);
 
-  const Listing& listing_;
+  Listing listing_;
+  Regions regions_;
+  KnownBits known_;
   std::vector<Facts> facts_;
-  std::map<size_t, LiveBits> liveOut_; ///< By the region's start.
+  std::vector<LiveBits> liveOut_; ///< By region.
 };
 
 } // namespace wavecheck::superopt

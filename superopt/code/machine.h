@@ -6,7 +6,9 @@
 
 namespace wavecheck::superopt {
 
-/// What code is searched for: a processor, the float mode on entry, and what counts as cheaper.
+struct Line;
+
+/// What code is searched for: a processor, the usual float mode, and what counts as cheaper.
 struct Machine {
   Machine(Target described, uint32_t entryMode, Metric chosen)
       : target(std::move(described)), mode(entryMode), metric(chosen), assembler(target) {}
@@ -18,10 +20,11 @@ struct Machine {
   uint32_t mode;
   Metric metric;
   Assembler assembler;
+  llvm::StringMap<std::shared_ptr<const Line>> described; ///< By text, for describeLine.
 };
 
-/// A place to run ALU instructions on their own, with every lane active.
-class Sandbox {
+/// A place to run instructions on their own, with every lane active. A load gives unknown bits.
+class Sandbox : NoEffects {
 public:
   explicit Sandbox(const Machine& machine)
       : machine_(machine), graph_(machine.target.waveSize), launch_(plainLaunch(graph_)) {
@@ -31,16 +34,28 @@ public:
   Graph& graph() { return graph_; }
   /// A wave whose registers are all unknown.
   Wave wave() {
-    Wave fresh(machine_.target, launch_, effects_);
+    Wave fresh(machine_.target, launch_, *this);
     fresh.setMode(graph_.constant(32, machine_.mode));
     return fresh;
   }
+  /// Whether the model covers all that has run, with no assumption.
+  bool isExact() const {
+    return !assumes_ && llvm::all_of(unmodelled, [](Term when) { return when.isZero(); });
+  }
 
 private:
+  Bytes load(const Access& access) override {
+    return {graph_.junk(8 * access.bytes,
+                        access.guard.perLane() || access.address.perLane() ? Scope::Lane : Scope::Wave),
+            graph_.constant(access.bytes, 0)};
+  }
+  void undefinedIf(Term condition) override { unmodelled.push_back(condition); }
+  void assume(std::string_view) override { assumes_ = true; }
+
   const Machine& machine_;
   Graph graph_;
   Launch launch_;
-  NoEffects effects_;
+  bool assumes_ = false;
 };
 
 } // namespace wavecheck::superopt

@@ -1,189 +1,168 @@
 #include "superopt/report/example.h"
 
 #include "codegen/spelling/for_release.h"
-#include "semantics/isa/opcode.h"
-#include "superopt/report/ranking.h"
+#include "superopt/report/generalise.h"
+#include "superopt/report/pieces.h"
+#include "superopt/report/tablegen.h"
 #include "verify/driver/compiled_program.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/Constants.h>
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 namespace wavecheck::superopt {
 namespace {
 
-constexpr size_t mostInstructions = 14;
-constexpr size_t mostPieces = 400;
-constexpr size_t mostPiecesSearched = 6;
-constexpr double secondsForOnePiece = 3;
+/// The pieces of each range of sizes are compiled together, and only if no smaller one will do.
+constexpr std::pair<size_t, size_t> sizes[] = {{1, 3}, {4, 7}, {8, 16}};
+constexpr size_t mostPiecesSearched = 4;
+constexpr double secondsForOnePiece = 1;
 
-using Cone = llvm::SmallSetVector<const llvm::Instruction*, 16>;
-
-bool isArithmetic(const llvm::Value* value) {
-  const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
-  if (!instruction || instruction->mayReadOrWriteMemory() || instruction->isTerminator() ||
-      instruction->getType()->isVoidTy() || llvm::isa<llvm::PHINode, llvm::AllocaInst>(instruction) ||
-      (llvm::isa<llvm::CallBase>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction)))
-    return false;
-  return llvm::none_of(instruction->operand_values(), [](const llvm::Value* operand) {
-    return llvm::isa<llvm::ConstantExpr, llvm::GlobalVariable, llvm::MetadataAsValue>(operand);
-  });
-}
-
-/// The root and the instructions nearest above it, breadth first.
-Cone coneOf(const llvm::Instruction& root) {
-  Cone cone;
-  cone.insert(&root);
-  for (size_t next = 0; next < cone.size(); ++next)
-    for (const llvm::Value* operand : cone[next]->operand_values())
-      if (isArithmetic(operand) && cone.size() < mostInstructions)
-        cone.insert(llvm::cast<llvm::Instruction>(operand));
-  return cone;
-}
-
-/// Makes a function `@f` that returns the first of some instructions, with all else that they use as
-/// arguments.
-class PieceBuilder {
-public:
-  PieceBuilder(llvm::ArrayRef<const llvm::Instruction*> instructions, const llvm::Function& source)
-      : instructions_(instructions), module_("", source.getContext()) {
-    llvm::SetVector<const llvm::Value*> inputs;
-    for (const llvm::Instruction* instruction : llvm::reverse(instructions))
-      for (const llvm::Value* operand : instruction->operand_values())
-        if (!llvm::isa<llvm::Constant>(operand) && !llvm::is_contained(instructions, operand))
-          inputs.insert(operand);
-    llvm::SmallVector<llvm::Type*> types(
-        llvm::map_range(inputs, [](const llvm::Value* input) { return input->getType(); }));
-    function_ = llvm::Function::Create(llvm::FunctionType::get(instructions[0]->getType(), types, false),
-                                       llvm::Function::ExternalLinkage, "f", module_);
-    for (const char* name : {"denormal-fp-math", "denormal-fp-math-f32"})
-      if (source.hasFnAttribute(name))
-        function_->addFnAttr(source.getFnAttribute(name));
-    for (auto [input, argument] : llvm::zip(inputs, function_->args()))
-      copies_[input] = &argument;
-    block_ = llvm::BasicBlock::Create(source.getContext(), "", function_);
-    llvm::Value* result = copy(instructions[0]);
-    llvm::IRBuilder<>(block_).CreateRet(result);
-  }
-
-  /// Without declarations, which LLVM adds for intrinsics, and with its attributes in line.
-  std::string text() const {
-    std::string printed;
-    llvm::raw_string_ostream out(printed);
-    function_->print(out);
-    llvm::StringRef definition = llvm::StringRef(printed).substr(printed.find("define "));
-    auto [header, body] = definition.split('\n');
-    std::string attributes = function_->getAttributes().getFnAttrs().getAsString();
-    return header.take_front(header.rfind(')') + 1).str() + (attributes.empty() ? "" : " " + attributes) +
-           " {\n" + body.str();
-  }
-
-private:
-  llvm::Value* copy(const llvm::Value* value) {
-    if (auto known = copies_.find(value); known != copies_.end())
-      return known->second;
-    if (const auto* callee = llvm::dyn_cast<llvm::Function>(value))
-      return module_.getOrInsertFunction(callee->getName(), callee->getFunctionType()).getCallee();
-    if (!llvm::is_contained(instructions_, value))
-      return const_cast<llvm::Value*>(value);
-    llvm::Instruction* clone = llvm::cast<llvm::Instruction>(value)->clone();
-    for (llvm::Use& use : clone->operands())
-      use.set(copy(use.get()));
-    clone->dropUnknownNonDebugMetadata();
-    clone->setDebugLoc({});
-    if (auto* call = llvm::dyn_cast<llvm::CallInst>(clone)) {
-      call->setAttributes({});
-      call->setTailCall(false);
-    }
-    clone->insertInto(block_, block_->end());
-    return copies_[value] = clone;
-  }
-
-  llvm::ArrayRef<const llvm::Instruction*> instructions_;
-  llvm::Module module_;
-  llvm::Function* function_;
-  llvm::BasicBlock* block_;
-  llvm::DenseMap<const llvm::Value*, llvm::Value*> copies_;
-};
-
-/// Distinct pieces of a function, the smallest first.
-std::vector<std::string> piecesOf(const llvm::Function& function) {
-  std::vector<Cone> cones;
-  for (const llvm::Instruction& instruction : llvm::instructions(function))
-    if (isArithmetic(&instruction))
-      cones.push_back(coneOf(instruction));
-  std::vector<std::string> pieces;
-  for (size_t size = 1; size <= mostInstructions; ++size)
-    for (const Cone& cone : cones)
-      if (cone.size() >= size && pieces.size() < mostPieces)
-        if (std::string text = PieceBuilder(cone.getArrayRef().take_front(size), function).text();
-            !llvm::is_contained(pieces, text))
-          pieces.push_back(std::move(text));
-  return pieces;
-}
-
+/// Whether code has the instructions that a change takes out, moves and the readers that it keeps aside.
 bool hasMnemonicsOf(const MachineFunction& code, const Rewrite& rewrite) {
   std::multiset<std::string> present;
   for (const Instruction& instruction : code.instructions)
     for (const Instruction& half :
          llvm::concat<const Instruction>(llvm::ArrayRef(instruction), instruction.dual))
       present.insert(unpaired(half.mnemonic));
+  const llvm::StringRef gone = llvm::StringRef(rewrite.title).split(" => ").first;
   return llvm::all_of(rewrite.before, [&](const std::string& text) {
     const Instruction instruction = readInstruction(text);
-    return hasTrait(instruction, {Trait::Move}) || !present.extract(instruction.mnemonic).empty();
+    return !gone.contains(instruction.mnemonic) || !present.extract(instruction.mnemonic).empty();
   });
 }
 
-std::optional<Example> searchPieces(const std::vector<std::string>& pieces, const LlcFlags& flags,
-                                    const Rewrite& rewrite, const ImproveOptions& options) {
-  std::string module;
-  for (auto [index, piece] : llvm::enumerate(pieces))
-    module += std::string(piece).insert(piece.find("@f(") + 2, std::to_string(index));
-  const unsigned release = options.compiler.release();
-  Program program({"pieces", spellForRelease(module, release)}, flags, options.compiler);
-  CompiledProgram compiled(program);
-  if (!compiled.compilation().succeeded())
-    return std::nullopt;
-  Optimizer optimizer({.metric = options.search.metric,
-                       .length = unsigned(std::clamp<size_t>(rewrite.after.size(), 1, options.search.length)),
-                       .seconds = secondsForOnePiece,
-                       .cacheFolder = options.search.cacheFolder});
-  size_t searched = 0;
-  for (auto [piece, function] : llvm::zip(pieces, program.functions())) {
-    Subject subject = compiled.subject(*function);
-    if (!hasMnemonicsOf(*subject.assembly.find(function->getName()), rewrite))
-      continue;
-    Improvement improvement = optimizer.improve(taskFromSource(subject));
-    for (const Rewrite& found : improvement.rewrites)
-      if (patternOf(found) == patternOf(rewrite))
-        return Example{spellForRelease(piece, release), flags.text(), improvement.before, *improvement.after};
-    if (++searched == mostPiecesSearched)
-      break;
-  }
-  return std::nullopt;
+bool shows(const Improvement& improvement, const Rewrite& rewrite) {
+  return llvm::any_of(improvement.rewrites,
+                      [&](const Rewrite& found) { return found.pattern == rewrite.pattern; });
+}
+
+bool namesScalars(const Rewrite& rewrite) {
+  return llvm::any_of(rewrite.before, [](const std::string& text) {
+    const Instruction instruction = readInstruction(text);
+    return opcodeOf(instruction.mnemonic).unit == ExecutionUnit::Salu ||
+           (hasTrait(instruction, {Trait::Move}) && !movesConstant(instruction) &&
+            !isVector(instruction.operands[1].reg));
+  });
 }
 
 } // namespace
 
-std::optional<Example> findExample(const Unit& unit, const std::string& function, const Rewrite& rewrite,
-                                   const ImproveOptions& options) {
-  if (isAssembly(unit) || options.code)
+struct ExampleFinder::Batch {
+  Batch(const std::string& module, const LlcFlags& flags, const Compiler& compiler)
+      : program({"pieces", spellForRelease(module, compiler.release())}, flags, compiler), compiled(program) {
+  }
+
+  Program program;
+  CompiledProgram compiled;
+};
+
+ExampleFinder::ExampleFinder(const ImproveOptions& options)
+    : options_(options), optimizer_({.metric = options.search.metric,
+                                     .length = options.search.length,
+                                     .seconds = secondsForOnePiece,
+                                     .cacheFolder = options.search.cacheFolder}) {}
+
+ExampleFinder::~ExampleFinder() = default;
+
+void ExampleFinder::compile(llvm::ArrayRef<std::string> pieces, const LlcFlags& flags) {
+  std::string module;
+  std::vector<Piece*> fresh;
+  for (const std::string& text : pieces) {
+    if (auto [piece, isNew] = pieces_.try_emplace({flags.text(), text}); isNew) {
+      module += std::string(text).insert(text.find("@f(") + 2, std::to_string(fresh.size()));
+      fresh.push_back(&piece->second);
+    }
+  }
+  if (fresh.empty())
+    return;
+  const auto batch = std::make_shared<Batch>(module, flags, options_.compiler);
+  for (auto [piece, function] : llvm::zip(fresh, batch->program.functions()))
+    if (batch->compiled.compilation().succeeded())
+      *piece = {batch, function};
+}
+
+std::optional<Example> ExampleFinder::search(llvm::ArrayRef<std::string> pieces, const LlcFlags& flags,
+                                             const Rewrite& rewrite) {
+  size_t searched = 0;
+  for (const std::string& text : pieces) {
+    Piece& piece = pieces_.at({flags.text(), text});
+    if (!piece.batch)
+      continue;
+    const Subject subject = piece.batch->compiled.subject(*piece.function);
+    if (!hasMnemonicsOf(*subject.assembly.find(piece.function->getName()), rewrite) ||
+        (!piece.improvement && searched++ >= mostPiecesSearched))
+      continue;
+    const Task task = taskFromSource(subject);
+    if (!piece.improvement)
+      piece.improvement = optimizer_.improve(task);
+    if (!shows(*piece.improvement, rewrite) || piece.improvement->whole.verdict > Verdict::Tested)
+      continue;
+    Example example{spellForRelease(text, options_.compiler.release()), flags.text(),
+                    piece.improvement->before, *piece.improvement->after};
+    example.newer = askNewer(text, flags, example, rewrite);
+    Machine& machine = optimizer_.machineFor(task);
+    example.generalisations = generaliseConstants(machine, instructionsIn(example.before),
+                                                  instructionsIn(example.after), task.boundary.liveOut);
+    example.tableGen = draftTableGen(*piece.function, instructionsIn(example.after), machine);
+    return example;
+  }
+  return std::nullopt;
+}
+
+NewerCode ExampleFinder::askNewer(const std::string& piece, const LlcFlags& flags, const Example& example,
+                                  const Rewrite& rewrite) {
+  if (!options_.newer)
+    return NewerCode::Unknown;
+  try {
+    const Batch batch(piece, flags, *options_.newer);
+    if (!batch.compiled.compilation().succeeded())
+      return NewerCode::Unknown;
+    const Improvement found =
+        optimizer_.improve(taskFromSource(batch.compiled.subject(*batch.program.functions().at(0))));
+    return shows(found, rewrite)                                                      ? NewerCode::Misses
+           : rank(found.before.cost - example.after.cost, options_.search.metric) > 0 ? NewerCode::Differs
+                                                                                      : NewerCode::Matches;
+  } catch (const std::runtime_error&) {
+    return NewerCode::Unknown;
+  }
+}
+
+std::optional<Example> ExampleFinder::find(const Unit& unit, const std::string& function,
+                                           const Rewrite& rewrite) {
+  if (isAssembly(unit) || options_.code)
     return std::nullopt;
   try {
-    Program program(inputOf(unit), unit.flags, options.compiler);
+    if (!programs_.contains(&unit))
+      programs_.emplace(&unit, unit.program(options_.compiler, {}));
+    const Program& program = programs_.at(&unit);
     const llvm::Function& source = *program.find(function);
-    LlcFlags flags = unit.flags;
+    LlcFlags flags = unit.clang ? LlcFlags() : unit.flags;
+    flags.erase("filetype");
     flags.set("mtriple", program.module().getTargetTriple().str());
     if (source.hasFnAttribute("target-cpu"))
       flags.set("mcpu", source.getFnAttribute("target-cpu").getValueAsString().str());
-    return searchPieces(piecesOf(source), flags, rewrite, options);
+    for (auto [least, most] : sizes) {
+      for (bool areUniform : {false, true}) {
+        if (areUniform && !namesScalars(rewrite))
+          continue;
+        const std::vector<std::string> pieces = piecesOf(source, least, most, areUniform);
+        compile(pieces, flags);
+        if (std::optional<Example> example = search(pieces, flags, rewrite))
+          return example;
+      }
+    }
+    return std::nullopt;
   } catch (const std::runtime_error&) {
     return std::nullopt; // The report then shows the sequences where they were found.
   }
+}
+
+std::vector<std::string> instructionsIn(const Measured& measured) {
+  std::vector<std::string> instructions;
+  for (llvm::StringRef line : llvm::split(measured.assembly, '\n'))
+    if (!line.empty() && !line.ends_with(":"))
+      instructions.push_back(line.trim().str());
+  return instructions;
 }
 
 } // namespace wavecheck::superopt

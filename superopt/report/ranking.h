@@ -2,13 +2,7 @@
 
 #include "superopt/report/example.h"
 
-#include <set>
-
 namespace wavecheck::superopt {
-
-/// What two changes share if they are one missed optimization: their mnemonics and modifiers, in no order,
-/// and without moves of constants. Registers and numbers are left out.
-std::string patternOf(const Rewrite& rewrite);
 
 /// Gathers the changes to many functions into missed optimizations.
 class Ranking {
@@ -33,15 +27,19 @@ private:
   struct Pattern {
     std::vector<Occurrence> occurrences; ///< In the smallest function first.
     Cost saving;                         ///< Over all of them.
+    int64_t weighted = 0; ///< The metric's figure of that, with each weighed by its loop depth.
   };
 
   std::vector<const Pattern*> ranked() const;
   std::string totals() const;
-  static std::string draft(const Pattern& pattern, size_t place, const std::optional<Example>& example);
+  std::string preamble(llvm::ArrayRef<char> marks) const;
+  std::string draft(const Pattern& pattern, size_t place, const std::optional<Example>& example) const;
 
   const ImproveOptions& options_;
   std::map<std::string, Pattern> patterns_;
   size_t functions_ = 0;
+  size_t skipped_ = 0;
+  size_t unfinished_ = 0;
   size_t improved_ = 0;
   Cost saving_;
 };

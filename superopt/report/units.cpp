@@ -2,38 +2,23 @@
 
 #include "codegen/compile/given_code.h"
 #include "process/pool.h"
-#include "support/files.h"
 #include "support/json.h"
 #include "verify/driver/compiled_program.h"
-#include "verify/driver/result_json.h"
 
 #include <llvm/IR/Function.h>
 
 namespace wavecheck::superopt {
 namespace {
 
-using llvm::json::Object;
-using llvm::json::ObjectMapper;
-using llvm::json::Path;
-using llvm::json::Value;
-
 constexpr char progressMark = '#';
-
-Object fieldsOf(Cost cost) {
-  return Object{{"instructions", cost.instructions}, {"bytes", cost.bytes}, {"cycles", cost.cycles}};
-}
-
-Object fieldsOf(const Measured& measured) {
-  Object object = fieldsOf(measured.cost);
-  object["vgprs"] = measured.vgprs;
-  object["sgprs"] = measured.sgprs;
-  object["assembly"] = jsonText(measured.assembly);
-  return object;
-}
+/// Units are compiled and held in memory so many at a time.
+constexpr size_t unitsAtOnce = 64;
 
 /// One function of a unit, whose task is made in the worker.
 struct Job {
+  const Unit* unit;
   std::string name;
+  std::string mcpu;
   std::function<Improvement(Optimizer&)> run;
 };
 
@@ -51,26 +36,23 @@ Entry runJob(const Job& job, Optimizer& optimizer) {
   return entry;
 }
 
-void runJobs(std::vector<Job> jobs, const Entry& common, const ImproveOptions& options,
-             const std::function<void(Entry)>& done) {
-  llvm::erase_if(jobs, [&](const Job& job) {
-    return !options.functions.empty() && !llvm::is_contained(options.functions, job.name);
-  });
+void runJobs(const std::vector<Job>& jobs, const ImproveOptions& options, const ImproveListener& listener) {
   Options search = options.search;
   search.threads = std::max<size_t>(1, options.search.threads / std::max<size_t>(jobs.size(), 1));
   Optimizer optimizer(search);
   auto finish = [&](size_t item, Entry entry) {
-    entry.file = common.file;
-    entry.function = jobs[item].name;
-    entry.mcpu = common.mcpu;
-    entry.flags = common.flags;
-    done(std::move(entry));
+    const Job& job = jobs[item];
+    entry.file = job.unit->path;
+    entry.function = job.name;
+    entry.mcpu = job.mcpu;
+    entry.flags = job.unit->flags.text();
+    listener.improved(*job.unit, entry);
   };
   PoolWork work{.count = jobs.size(),
                 .limits = {.seconds = 3 * search.seconds + 10 + Compiler::defaultSeconds}};
   work.run = [&](size_t item, const Send& send) {
-    optimizer.setProgress([&](const std::string& text) { send(progressMark + text); });
-    send(printJson(toJSON(runJob(jobs[item], optimizer))));
+    optimizer.options().progress = [&](const std::string& text) { send(progressMark + text); };
+    send(printJson(toMessage(runJob(jobs[item], optimizer))));
   };
   work.received = [&](size_t item, const std::string& message) {
     if (message[0] != progressMark)
@@ -92,130 +74,80 @@ Improvement improveCompiled(Optimizer& optimizer, const CompiledProgram& compile
   return optimizer.improve(taskFromSource(compiled.subject(function)));
 }
 
-void improveSource(const Unit& unit, const Entry& common, const ImproveOptions& options,
-                   const std::function<void(Entry)>& done) {
-  Program program(inputOf(unit), unit.flags, options.compiler);
-  CompiledProgram whole = options.code ? CompiledProgram(program, *options.code) : CompiledProgram(program);
+std::vector<Job> jobsOfSource(const Unit& unit, const ImproveOptions& options,
+                              const ImproveListener& listener) {
+  const auto program = std::make_shared<Program>(unit.program(options.compiler, options.code));
+  const auto whole = options.code ? std::make_shared<CompiledProgram>(*program, *options.code)
+                                  : std::make_shared<CompiledProgram>(*program);
+  const std::vector<const llvm::Function*> functions =
+      options.functions.empty() ? unit.mainFunctions(*program) : program->functions();
+  if (listener.compiled && !whole->compilation().succeeded())
+    throw InputError(unit.path + ": the compiler failed: " + whole->compilation().message);
+  if (listener.compiled)
+    listener.compiled(whole->compilation().output,
+                      functions.empty() ? Target() : program->targetOf(*functions[0]));
   std::vector<Job> jobs;
-  for (const llvm::Function* function : program.functions()) {
-    jobs.push_back({displayName(*function), [&, function](Optimizer& optimizer) {
-                      if (whole.compilation().succeeded())
-                        return improveCompiled(optimizer, whole, *function);
+  jobs.reserve(functions.size());
+  for (const llvm::Function* function : functions) {
+    jobs.push_back({&unit, displayName(*function),
+                    rowFor(*function, unit.path, unit.flags, options.compiler).mcpu,
+                    [program, whole, function](Optimizer& optimizer) {
+                      if (whole->compilation().succeeded())
+                        return improveCompiled(optimizer, *whole, *function);
                       const llvm::Function* copy = nullptr;
-                      Program alone = program.only(*function, copy);
+                      Program alone = program->only(*function, copy);
                       return improveCompiled(optimizer, CompiledProgram(alone), *copy);
                     }});
   }
-  runJobs(std::move(jobs), common, options, done);
+  return jobs;
 }
 
-void improveAssembly(const Unit& unit, Entry common, const ImproveOptions& options,
-                     const std::function<void(Entry)>& done) {
-  Assembly assembly = readCode(inputOf(unit).bytes, unit.path);
-  llvm::StringRef stated = llvm::StringRef(assembly.targetId).split(':').first;
+std::vector<Job> jobsOfAssembly(const Unit& unit, const ImproveOptions& options,
+                                const ImproveListener& listener) {
+  const std::string text = unit.read();
+  const auto assembly = std::make_shared<Assembly>(readCode(text, unit.path));
+  llvm::StringRef stated = llvm::StringRef(assembly->targetId).split(':').first;
   checkSameProcessor(unit.path, stated.substr(stated.find("gfx")).split('+').first.str(),
                      unit.flags.value("mcpu"));
-  common.mcpu = unit.flags.value("mcpu", stated.substr(stated.find("gfx")));
-  if (common.mcpu.empty())
+  const std::string mcpu = unit.flags.value("mcpu", stated.substr(stated.find("gfx")));
+  if (mcpu.empty())
     throw InputError(unit.path + ": name its processor with -mcpu");
-  Target target = describeTarget(tripleOf(unit.flags, ""), common.mcpu, unit.flags.features());
+  const Target target = describeTarget(tripleOf(unit.flags, ""), mcpu, unit.flags.features());
+  if (listener.compiled)
+    listener.compiled(text, target);
   std::vector<Job> jobs;
-  jobs.reserve(assembly.functions.size());
-  for (const MachineFunction& code : assembly.functions)
-    jobs.push_back({code.name, [&](Optimizer& optimizer) {
-                      return optimizer.improve(taskFromAssembly(assembly, code, target, options.results));
+  jobs.reserve(assembly->functions.size());
+  for (const MachineFunction& code : assembly->functions)
+    jobs.push_back({&unit, code.name, mcpu, [assembly, target, &code, &options](Optimizer& optimizer) {
+                      return optimizer.improve(taskFromAssembly(*assembly, code, target, options.results));
                     }});
-  runJobs(std::move(jobs), common, options, done);
+  return jobs;
 }
 
 } // namespace
 
-static bool fromJSON(const Value& json, Cost& cost, Path path) {
-  ObjectMapper fields(json, path);
-  return fields && fields.map("instructions", cost.instructions) && fields.map("bytes", cost.bytes) &&
-         fields.map("cycles", cost.cycles);
-}
-
-static bool fromJSON(const Value& json, Measured& measured, Path path) {
-  ObjectMapper fields(json, path);
-  return fields && fromJSON(json, measured.cost, path) && fields.map("vgprs", measured.vgprs) &&
-         fields.map("sgprs", measured.sgprs) && fields.map("assembly", measured.assembly);
-}
-
-static Value toJSON(const Rewrite& rewrite) {
-  return Object{{"before", rewrite.before}, {"after", rewrite.after}, {"saving", fieldsOf(rewrite.saving)}};
-}
-
-static bool fromJSON(const Value& json, Rewrite& rewrite, Path path) {
-  ObjectMapper fields(json, path);
-  return fields && fields.map("before", rewrite.before) && fields.map("after", rewrite.after) &&
-         fields.map("saving", rewrite.saving);
-}
-
-Value toJSON(const Entry& entry) {
-  Object object{{"file", jsonText(entry.file)},
-                {"function", jsonText(entry.function)},
-                {"mcpu", jsonText(entry.mcpu)},
-                {"flags", jsonText(entry.flags)},
-                {"seconds", entry.seconds},
-                {"before", nullptr},
-                {"after", nullptr}};
-  addText(object, "reason", entry.improvement ? entry.improvement->reason : entry.reason);
-  if (!entry.improvement)
-    return object;
-  const Improvement& improvement = *entry.improvement;
-  const Statistics& statistics = improvement.statistics;
-  object["before"] = fieldsOf(improvement.before);
-  object["search"] = Object{{"finished", improvement.finished},
-                            {"slices", statistics.searches},
-                            {"cached", statistics.cacheHits},
-                            {"candidates", statistics.candidates},
-                            {"refuted", statistics.refuted}};
-  if (improvement.after) {
-    Object after = fieldsOf(*improvement.after);
-    after["verdict"] = std::string(nameOf(improvement.proof.verdict));
-    after["assumes"] = improvement.proof.assumes;
-    after["changes"] = improvement.rewrites;
-    object["after"] = std::move(after);
-  }
-  return object;
-}
-
-bool fromJSON(const Value& json, Entry& entry, Path path) {
-  ObjectMapper fields(json, path);
-  std::optional<Measured> before;
-  if (!fields || !fields.map("seconds", entry.seconds) || !fields.mapOptional("reason", entry.reason) ||
-      !fields.map("before", before))
-    return false;
-  const Value* search = json.getAsObject()->get("search");
-  if (!before || !search)
-    return !before;
-  Improvement& improvement =
-      entry.improvement.emplace(Improvement{.before = *before, .reason = std::exchange(entry.reason, {})});
-  Statistics& statistics = improvement.statistics;
-  ObjectMapper counts(*search, path);
-  if (!counts || !counts.map("finished", improvement.finished) ||
-      !counts.map("slices", statistics.searches) || !counts.map("cached", statistics.cacheHits) ||
-      !counts.map("candidates", statistics.candidates) || !counts.map("refuted", statistics.refuted) ||
-      !fields.map("after", improvement.after))
-    return false;
-  if (!improvement.after)
-    return true;
-  ObjectMapper after(*json.getAsObject()->get("after"), path);
-  return after.map("verdict", improvement.proof.verdict) && after.map("assumes", improvement.proof.assumes) &&
-         after.map("changes", improvement.rewrites);
-}
-
 bool isAssembly(const Unit& unit) { return unit.path.ends_with(".s") || unit.path.ends_with(".S"); }
 
-InputFile inputOf(const Unit& unit) { return {unit.path, unit.bytes ? *unit.bytes : readFile(unit.path)}; }
-
-void improveUnit(const Unit& unit, const ImproveOptions& options, const std::function<void(Entry)>& done) {
-  Entry common{.file = unit.path, .mcpu = unit.flags.value("mcpu", "generic"), .flags = unit.flags.text()};
-  if (isAssembly(unit))
-    improveAssembly(unit, common, options, done);
-  else
-    improveSource(unit, common, options, done);
+void improveUnits(llvm::ArrayRef<Unit> units, const ImproveOptions& options,
+                  const ImproveListener& listener) {
+  for (size_t start = 0; start < units.size(); start += unitsAtOnce) {
+    std::vector<Job> jobs;
+    for (const Unit& unit : units.slice(start).take_front(unitsAtOnce)) {
+      if (options.search.progress)
+        options.search.progress("compiling " + unit.path);
+      try {
+        llvm::append_range(jobs, (isAssembly(unit) ? jobsOfAssembly : jobsOfSource)(unit, options, listener));
+      } catch (const InputError& error) {
+        listener.refused(unit, error.what());
+      } catch (const Unsupported& unsupported) {
+        listener.refused(unit, unit.path + ": unsupported: " + unsupported.what());
+      }
+    }
+    llvm::erase_if(jobs, [&](const Job& job) {
+      return !options.functions.empty() && !llvm::is_contained(options.functions, job.name);
+    });
+    runJobs(jobs, options, listener);
+  }
 }
 
 } // namespace wavecheck::superopt

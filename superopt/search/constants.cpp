@@ -3,6 +3,8 @@
 #include <llvm/Support/MathExtras.h>
 
 #include <numeric>
+#include <random>
+#include <set>
 #include <span>
 
 namespace wavecheck::superopt {
@@ -208,6 +210,41 @@ std::vector<LikelyConstant> likelyConstants(const Slice& slice, const Samples& s
       list.add(near, 3);
   }
   return list.constants;
+}
+
+ConstantScreen screenFor(Runner& runner, const Form& form, size_t unknown) {
+  constexpr size_t tests = 32, few = 40;
+  if (formatOf(form.sources[unknown]) || form.sources[unknown] == Mask || form.result == Mask)
+    return {};
+  std::mt19937 random(1);
+  std::vector<Row> results(tests);
+  std::iota(runner.input(form, unknown), runner.input(form, unknown) + rowLength, 0U);
+  for (size_t test = 0; test < tests; ++test) {
+    // The first tests have all mixtures of zeros and ones, which show each bound and each selected source.
+    for (size_t source = 0; source < form.sources.size(); ++source)
+      if (source != unknown)
+        std::fill_n(runner.input(form, source), rowLength,
+                    test < 8 ? -uint32_t(test >> source & 1)
+                             : uint32_t(random()) >> (test % 4 == 0 ? 24 : 0));
+    std::copy_n(runner.run(form), rowLength, results[test].begin());
+  }
+  auto screenOn = [&](uint32_t bits) {
+    ConstantScreen screen{.bits = bits};
+    std::set<std::array<uint8_t, tests>> seen;
+    for (uint32_t constant = 0; constant < rowLength; ++constant) {
+      std::array<uint8_t, tests> behaviour;
+      for (size_t test = 0; test < tests; ++test)
+        behaviour[test] = results[test][constant] & bits;
+      if (seen.insert(behaviour).second)
+        screen.constants.push_back(constant);
+    }
+    return screen;
+  };
+  ConstantScreen whole = screenOn(0xff);
+  if (whole.constants.size() <= few)
+    return whole;
+  ConstantScreen low = screenOn(0x7);
+  return low.constants.size() <= few ? low : whole;
 }
 
 std::optional<uint32_t> solveForConstant(Runner& runner, const Equation& equation, bool thorough) {

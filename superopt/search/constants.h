@@ -26,6 +26,14 @@ struct Equation {
   llvm::function_ref<Row(size_t source)> row;
 };
 
+/// A quick test for whether solveForConstant can succeed without `thorough`: one of `constants` must give the
+/// right `bits` of the result. Each stands for all the low bytes that act alike on those bits.
+struct ConstantScreen {
+  std::vector<uint32_t> constants; ///< None if it cannot succeed.
+  uint32_t bits = 0;
+};
+ConstantScreen screenFor(Runner& runner, const Form& form, size_t unknown);
+
 /// A constant, any 32 bits, with which the form gives what is wanted in every test. `thorough` adds the
 /// methods for bounds, class masks and float arithmetic to the one for bitwise and modular arithmetic.
 std::optional<uint32_t> solveForConstant(Runner& runner, const Equation& equation, bool thorough);

@@ -51,18 +51,18 @@ private:
   std::optional<std::vector<Argument>> argumentsOf(const Match::Link& link, unsigned homes,
                                                    Draft& draft) const {
     std::vector<Argument> arguments;
-    for (const Match::Input& input : link.inputs) {
+    for (auto [input, type] : llvm::zip(link.inputs, link.form->sources)) {
       Argument& argument = arguments.emplace_back(Argument{.view = input.view});
       unsigned home = std::exchange(homes, homes / 3) % 3;
+      if (home != 0 && (input.from != From::Constant || widthOf(type) == 64))
+        return std::nullopt;
       if (input.from != From::Constant) {
-        if (home != 0)
-          return std::nullopt;
         argument.reg = input.from == From::Value ? valueStandIn(slice_, input.index) : results_[input.index];
       } else if (home == 0) {
         argument.constant = input.index;
       } else {
         argument.reg = temporary(draft, home == 1 ? Kind::Scalar : Kind::Vector);
-        draft.instructions.push_back(move(*argument.reg, input.index));
+        draft.instructions.push_back(move(*argument.reg, uint32_t(input.index)));
       }
     }
     return homes == 0 ? std::optional(arguments) : std::nullopt;
@@ -81,16 +81,21 @@ private:
         last && givesFlag ? resultStandIn(slice_) : temporary(givesFlag ? start : scratch, Kind::Mask);
     results_.push_back(givesFlag ? mask : result);
 
+    std::vector<Register> masks{mask};
+    if (!givesFlag && form.operation->has(WritesFlag) && word == Kind::Vector &&
+        machine_.target.generation >= gfx10)
+      masks.push_back({RegisterFile::Null});
+
     std::vector<Draft> drafts;
     for (unsigned homes = 0; homes < 27 && (homes != 1 || drafts.empty()); ++homes) {
       Draft draft = start;
       std::optional<std::vector<Argument>> arguments = argumentsOf(link, homes, draft);
       for (unsigned order = 0; arguments && order < (form.operation->has(Commutes) ? 2 : 1); ++order) {
-        for (const std::string& text :
-             spellings(machine_, form, result, mask, *arguments, last ? match_.field : Field())) {
-          if (machine_.assembler.costOf(text))
-            drafts.emplace_back(draft).instructions.push_back(text);
-        }
+        for (const Register& flag : masks)
+          for (const std::string& text :
+               spellings(machine_, form, result, flag, *arguments, last ? match_.field : Field()))
+            if (machine_.assembler.costOf(text))
+              drafts.emplace_back(draft).instructions.push_back(text);
         if (arguments->size() > 1)
           std::swap((*arguments)[0], (*arguments)[1]);
       }

@@ -1,5 +1,6 @@
 #include "superopt/search/forms.h"
 
+#include "semantics/term/walk.h"
 #include "superopt/code/line.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -14,11 +15,10 @@ using enum OperandType;
 constexpr size_t longTape = 24;
 
 bool isSearchable(const AluOperation& operation) {
-  auto isNarrow = [](OperandType type) { return widthOf(type) <= 32 && type != BF16 && type != PackedBF16; };
-  bool packsWords = operation.has(Packed) && operation.result == F32;
-  return operation.unit != AluUnit::PseudoScalar && !packsWords && isNarrow(operation.result) &&
-         llvm::all_of(operation.sources, isNarrow) &&
-         !operation.has(Approximate | Disputed | SeesLane | WritesExec | ReadsVcc | Accumulates | WritesHigh);
+  auto fits = [](OperandType type) { return widthOf(type) <= 64 && type != BF16 && type != PackedBF16; };
+  return operation.unit != AluUnit::PseudoScalar && fits(operation.result) &&
+         llvm::all_of(operation.sources, fits) &&
+         !operation.has(Approximate | Disputed | SeesLane | WritesExec | ReadsVcc | WritesHigh);
 }
 
 Form plainForm(const std::string& mnemonic, const AluOperation& operation) {
@@ -27,9 +27,11 @@ Form plainForm(const std::string& mnemonic, const AluOperation& operation) {
             .sources = operation.sources,
             .result = operation.result};
   if (operation.has(Packed)) {
-    form.result = operation.result == F16 ? PackedF16 : PackedB16;
+    form.result = operation.result == F32 ? PackedF32 : operation.result == F16 ? PackedF16 : PackedB16;
     form.sources.assign(form.sources.size(), form.result);
   }
+  form.isWide = widthOf(form.result) == 64 ||
+                llvm::any_of(form.sources, [](OperandType type) { return widthOf(type) == 64; });
   if (operation.has(ReadsFlag))
     form.sources.push_back(Mask);
   return form;
@@ -64,8 +66,33 @@ void addSignViews(std::vector<View>& views, uint32_t sign) {
         views.push_back({.field = view.field, .cleared = cleared, .flipped = flipped});
 }
 
+unsigned wordsOf(OperandType type) { return widthOf(type) == 64 ? 2 : 1; }
+
 Register resultRegister(const Form& form) {
-  return registerAt(form.operation->unit == AluUnit::Scalar ? firstScalar : 0);
+  return registerAt(form.operation->unit == AluUnit::Scalar ? firstScalar : 0, wordsOf(form.result));
+}
+
+/// The whole bytes of an input that a result depends on, as far as its form shows.
+uint32_t bitsUsedOf(Term input, Term result) {
+  if (input.width() != 32)
+    return allBits;
+  Term bytes[4];
+  for (Term& byte : bytes)
+    byte = input.graph().junk(8, input.perLane() ? Scope::Lane : Scope::Wave);
+  Substitution split(input.graph());
+  split.replace(input, join(bytes));
+  const std::vector<Term> used = variablesOf(split(result));
+  uint32_t bits = 0;
+  for (auto [index, byte] : llvm::enumerate(bytes))
+    bits |= llvm::is_contained(used, byte) ? 0xffU << 8 * index : 0;
+  return bits;
+}
+
+uint8_t bytesSeenThrough(const View& view, uint32_t bitsUsed) {
+  uint8_t bytes = 0;
+  for (unsigned byte = 0; byte < 4; ++byte)
+    bytes |= uint8_t(((view(0xffU << 8 * byte) ^ view(0)) & bitsUsed) != 0) << byte;
+  return bytes;
 }
 
 } // namespace
@@ -106,6 +133,12 @@ void FormSet::addVariants(const std::string& mnemonic, const AluOperation& opera
     return;
   }
   addWith("", 0);
+  if (plainForm(mnemonic, operation).isWide) {
+    for (const char* words : {" op_sel:[0,1]", " op_sel:[1,0]", " op_sel:[1,1]"})
+      if (operation.ownModifier == "op_sel")
+        addWith(words, 1);
+    return;
+  }
   if (operation.has(WritesFlag | TestsResult)) {
     Form flag = plainForm(mnemonic, operation);
     flag.result = Mask;
@@ -137,16 +170,23 @@ std::optional<Cost> FormSet::probe(const Form& form, llvm::ArrayRef<Argument> ar
 void FormSet::add(Form form) {
   std::vector<Argument> arguments;
   for (auto [index, type] : llvm::enumerate(form.sources))
-    arguments.push_back({type == Mask ? registerAt(vccLocation, machine_.maskWords())
-                                      : registerAt(*locationOf(resultRegister(form)) + 1 + index)});
+    arguments.push_back({type == Mask
+                             ? registerAt(vccLocation, machine_.maskWords())
+                             : registerAt(*locationOf(resultRegister(form)) + 2 + 2 * index, wordsOf(type))});
+  if (form.operation->has(Accumulates))
+    arguments[form.operation->sources.size() - 1].reg = resultRegister(form);
+  std::vector<uint32_t> bitsUsed;
   std::string text;
   std::optional<Cost> cost = arguments.size() <= 3 ? probe(form, arguments, {}, &text) : std::nullopt;
-  if (!cost || !compile(form, text, arguments))
+  if (!cost || !compile(form, text, arguments, bitsUsed))
     return;
   form.cost = *cost;
   form.index = forms_.size();
   form.weight += int(!formatOf(form.operation->sources[0]) && form.tape->position() > longTape);
   findViews(form, arguments);
+  for (auto [views, bits] : llvm::zip(form.views, bitsUsed))
+    llvm::transform(views, std::back_inserter(form.bytesSeen.emplace_back()),
+                    [used = bits](const View& view) { return bytesSeenThrough(view, used); });
   forms_.push_back(std::move(form));
 }
 
@@ -157,11 +197,12 @@ void FormSet::findViews(Form& form, std::vector<Argument> arguments) {
     changed[source] = argument;
     return probe(form, changed).has_value();
   };
-  form.takesLiteral = accepts(0, {.constant = 0x1234});
-  form.takesSdwa = vector && machine_.target.has("sdwa") && accepts(0, {arguments[0].reg, 0, {{8, 8}}});
+  form.takesLiteral = form.isWide || accepts(0, {.constant = 0x1234});
+  form.takesSdwa =
+      vector && !form.isWide && machine_.target.has("sdwa") && accepts(0, {arguments[0].reg, 0, {{8, 8}}});
   for (auto [source, type] : llvm::enumerate(form.sources)) {
     std::vector<View>& views = form.views.emplace_back(1);
-    if (!vector || type == Mask)
+    if (!vector || type == Mask || form.isWide || arguments[source].reg == resultRegister(form))
       continue;
     if (form.operation->has(Packed))
       views = packedViews(type);
@@ -176,15 +217,16 @@ void FormSet::findViews(Form& form, std::vector<Argument> arguments) {
   }
 }
 
-bool FormSet::compile(Form& form, const std::string& text, llvm::ArrayRef<Argument> arguments) {
+bool FormSet::compile(Form& form, const std::string& text, llvm::ArrayRef<Argument> arguments,
+                      std::vector<uint32_t>& bitsUsed) {
   Graph& graph = sandbox_.graph();
   Wave wave = sandbox_.wave();
   bool scalar = form.operation->unit == AluUnit::Scalar;
   std::vector<Term> inputs;
   for (auto [argument, type] : llvm::zip(arguments, form.sources)) {
     Term input =
-        inputs.emplace_back(graph.input("source " + registerName(*argument.reg) + (scalar ? "s" : "v"), 32,
-                                        scalar ? Scope::Wave : Scope::Lane));
+        inputs.emplace_back(graph.input("source " + registerName(*argument.reg) + (scalar ? "s" : "v"),
+                                        32 * wordsOf(type), scalar ? Scope::Wave : Scope::Lane));
     if (type == Mask && scalar)
       wave.setScc(bit(input, 0));
     else
@@ -192,7 +234,7 @@ bool FormSet::compile(Form& form, const std::string& text, llvm::ArrayRef<Argume
   }
   try {
     execute(wave, readInstruction(text));
-  } catch (const Unsupported&) {
+  } catch (const std::runtime_error&) {
     return false;
   }
   Term result = form.result != Mask ? wave.get(resultRegister(form))
@@ -208,8 +250,10 @@ bool FormSet::compile(Form& form, const std::string& text, llvm::ArrayRef<Argume
   fingerprint_ += text + toString(result);
 
   form.tape = std::make_unique<Tape>(graph, bestInstructionSet(), /*independentLanes=*/true);
-  for (Term input : inputs)
+  for (Term input : inputs) {
     form.inputs.push_back(form.tape->keep(input));
+    bitsUsed.push_back(bitsUsedOf(input, result));
+  }
   form.output = form.tape->keep(result);
   form.tape->finish();
   return form.tape->variables().size() == inputs.size();

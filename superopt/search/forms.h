@@ -41,7 +41,7 @@ struct View {
   }
 };
 
-/// An instruction with its output modifiers chosen, as a function of up to three words or flags.
+/// An instruction with its output modifiers chosen, as a function of up to three words, pairs or flags.
 struct Form {
   std::string mnemonic;
   std::string modifiers;
@@ -49,6 +49,9 @@ struct Form {
   std::vector<OperandType> sources;      ///< A flag is a Mask, and comes last.
   OperandType result = OperandType::B32; ///< A Mask for a comparison, or for an addition used for its carry.
   std::vector<std::vector<View>> views;  ///< For each source, the plain one first.
+  /// For each source and view, a bit for each byte of the register on which the result may depend.
+  std::vector<std::vector<uint8_t>> bytesSeen;
+  bool isWide = false; ///< Its result or one of its sources has 64 bits.
   bool takesSdwa = false;
   bool takesLiteral = false;
   Cost cost;
@@ -63,7 +66,7 @@ struct Form {
 /// A register or a constant, under a view.
 struct Argument {
   std::optional<Register> reg;
-  uint32_t constant = 0;
+  uint64_t constant = 0;
   View view;
 };
 
@@ -88,7 +91,8 @@ private:
   std::optional<Cost> probe(const Form& form, llvm::ArrayRef<Argument> arguments, Field field = {},
                             std::string* text = nullptr);
   void findViews(Form& form, std::vector<Argument> arguments);
-  bool compile(Form& form, const std::string& text, llvm::ArrayRef<Argument> arguments);
+  bool compile(Form& form, const std::string& text, llvm::ArrayRef<Argument> arguments,
+               std::vector<uint32_t>& bitsUsed);
 
   Machine& machine_;
   Sandbox sandbox_;
@@ -103,9 +107,11 @@ public:
   explicit Runner(const FormSet& forms) : evaluators_(forms.all().size()) {}
 
   /// The row for the caller to fill with one source.
-  uint32_t* input(const Form& form, size_t source) {
-    return evaluatorOf(form).plane(form.inputs[source].planes[0]);
+  uint32_t* input(const Form& form, size_t source, unsigned word = 0) {
+    return evaluatorOf(form).plane(form.inputs[source].planes[word]);
   }
+  /// Of the last run of a form with a 64-bit result.
+  const uint32_t* highWords(const Form& form) { return evaluatorOf(form).plane(form.output.planes[1]); }
   const uint32_t* run(const Form& form) {
     Evaluator& evaluator = evaluatorOf(form);
     evaluator.run();

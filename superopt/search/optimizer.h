@@ -1,5 +1,7 @@
 #pragma once
 
+#include "superopt/code/schedule.h"
+#include "superopt/edit/rewrite.h"
 #include "superopt/search/synthesis.h"
 #include "superopt/search/task.h"
 
@@ -14,13 +16,19 @@ struct Options {
   unsigned threads = 1;
   std::string cacheFolder;
   std::function<void(const std::string&)> progress;
+  /// Takes the place of the search, if set. What it proposes gets the same checks.
+  std::function<std::optional<Recipe>(const Slice&)> proposer;
 };
+
+/// By line of the assembly, the instructions that take the place of the one there.
+using Patch = std::map<unsigned, std::vector<std::string>>;
 
 struct Improvement {
   Measured before;
-  std::optional<Measured> after; ///< Only if the whole changed function is proved.
+  std::optional<Measured> after; ///< Only if every change is proved.
   std::vector<Rewrite> rewrites;
-  Result proof;
+  Result whole; ///< The verdict on the whole changed function.
+  Patch patch;
   std::string reason;   ///< Why cheaper code was not offered, or why there was no search.
   bool finished = true; ///< False if the time ran out before the last stage ended.
   Statistics statistics;
@@ -33,9 +41,8 @@ public:
 
   /// Throws Unsupported.
   Improvement improve(const Task& task);
-  void setProgress(std::function<void(const std::string&)> progress) {
-    options_.progress = std::move(progress);
-  }
+  Options& options() { return options_; }
+  Machine& machineFor(const Task& task) { return benchFor(task).machine; }
 
 private:
   struct Bench {
@@ -43,6 +50,7 @@ private:
     Machine machine;
     Synthesiser synthesiser;
   };
+  Bench& benchFor(const Task& task);
 
   Options options_;
   std::map<std::string, Bench> benches_; ///< By target and mode.

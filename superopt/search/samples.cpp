@@ -2,6 +2,8 @@
 
 #include "semantics/term/walk.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 #include <random>
 
 namespace wavecheck::superopt {
@@ -9,11 +11,12 @@ namespace {
 
 constexpr size_t drawnInputs = 1024;
 constexpr size_t mostVariables = 31;
+constexpr size_t inputsBeforeProof = 4096;
 
 /// Draws words that are likely to tell near misses apart.
 class WordSource {
 public:
-  explicit WordSource(const Slice& slice) : slice_(slice) {}
+  WordSource(const Slice& slice, unsigned seed) : slice_(slice), random_(seed) {}
 
   /// `other` is what another input holds in the same test.
   uint32_t next(uint32_t other) {
@@ -60,23 +63,28 @@ private:
   }
 
   const Slice& slice_;
-  std::mt19937 random_{1};
+  std::mt19937 random_;
 };
 
 /// Any quiet NaN will do for one.
-uint32_t careFor(const Slice::Goal& goal, uint32_t result) {
+uint32_t careFor(const Slice& slice, uint32_t result) {
+  const Slice::Goal& goal = slice.goal();
   uint32_t care = goal.demanded;
   for (unsigned low = 0; goal.format && low < 32; low += widthOf(*goal.format)) {
     auto quietNaN = uint32_t(canonicalNaNBits(*goal.format) << low);
     auto whole = uint32_t((2 * signMask(*goal.format) - 1) << low);
     if ((result & quietNaN) == quietNaN)
       care &= quietNaN | ~whole;
+    if (auto sign = uint32_t(signMask(*goal.format) << low);
+        slice.ignoresSignOfZero() && (result & whole & ~sign) == 0)
+      care &= ~sign;
   }
   return care;
 }
 
 std::optional<Aim> aimAt(const Aim& whole, Field field) {
   Aim aim{field};
+  aim.probes = whole.probes;
   uint32_t mask = (1U << field.width) - 1;
   for (size_t test = 0; test < rowLength; ++test) {
     aim.wanted[test] = whole.wanted[test] >> field.low & mask;
@@ -88,7 +96,64 @@ std::optional<Aim> aimAt(const Aim& whole, Field field) {
   return aim;
 }
 
+Term highWordOf(Term term) {
+  return term.width() == 64 ? extract(term, 32, 32) : term.graph().constant(32, 0);
+}
+
+/// The places of the terms that Samples runs. Each value has two, for its words.
+enum Output : uint8_t { Result, HighResult, Premise, FirstValue };
+
+std::vector<Term> termsOf(const Slice& slice) {
+  std::vector<Term> terms{slice.goal().term, highWordOf(slice.goal().term), slice.premise()};
+  for (const Slice::Value& value : slice.values())
+    llvm::append_range(terms, std::array{value.term, highWordOf(value.term)});
+  return terms;
+}
+
 } // namespace
+
+/// Terms that are ready to run on tests. Of each, only the low word is given.
+class Samples::Program {
+public:
+  Program(llvm::ArrayRef<Term> terms, llvm::ArrayRef<Term> variables)
+      : tape_(terms[0].graph(), bestInstructionSet(), /*independentLanes=*/true) {
+    for (Term term : terms)
+      outputs_.push_back(tape_.keep(term).planes[0]);
+    for (Term variable : std::vector(tape_.variables()))
+      leaves_.push_back(
+          {variable, size_t(llvm::find(variables, variable) - variables.begin()), tape_.keep(variable)});
+    tape_.finish();
+  }
+
+  /// A variable that is no input of the slice is a register that a candidate should not have read.
+  Table run(const Table& inputs, size_t tests) const {
+    Evaluator evaluator(tape_, tests);
+    for (const auto& [variable, index, column] : leaves_) {
+      const auto mask = llvm::maskTrailingOnes<uint32_t>(std::min(variable.width(), 32U));
+      const uint32_t step = variable.is(Op::Var) ? 0x9e3779b9 : 0;
+      for (uint32_t plane : column.planes)
+        for (size_t test = 0; test < tests; ++test)
+          evaluator.plane(plane)[test] =
+              (index < inputs.size() ? inputs[index][test] : step * (test + 1)) & mask;
+    }
+    evaluator.run();
+    Table results;
+    results.reserve(outputs_.size());
+    for (uint32_t plane : outputs_)
+      results.emplace_back(evaluator.plane(plane), evaluator.plane(plane) + tests);
+    return results;
+  }
+
+private:
+  struct Leaf {
+    Term variable;
+    size_t index;
+    Column column;
+  };
+  Tape tape_;
+  std::vector<uint32_t> outputs_;
+  std::vector<Leaf> leaves_;
+};
 
 bool Aim::accepts(const uint32_t* row) const {
   uint32_t wrong = 0;
@@ -97,114 +162,160 @@ bool Aim::accepts(const uint32_t* row) const {
   return wrong == 0;
 }
 
-Samples::Samples(const Slice& slice) : slice_(slice), variables_(variablesOf(resultAndValues())) {
+std::array<ProbeSet, 4> movesOf(const uint32_t* row) {
+  uint32_t flags[probedTests] = {};
+  for (size_t round = 0; round < probeCount / probedTests; ++round) {
+    for (size_t test = 0; test < probedTests; ++test) {
+      const uint32_t moved = row[firstProbe + probedTests * round + test] ^ row[test];
+      flags[test] |= ((moved | ((moved & 0x7f7f7f7f) + 0x7f7f7f7f)) >> 7 & 0x01010101) << round;
+    }
+  }
+  std::array<ProbeSet, 4> moves{};
+  for (size_t byte = 0; byte < 4; ++byte)
+    for (size_t test = 0; test < probedTests; ++test)
+      moves[byte] |= ProbeSet{flags[test] >> 8 * byte & 0xff} << 8 * test;
+  return moves;
+}
+
+Samples::Samples(const Slice& slice) : slice_(slice), variables_(variablesOf(termsOf(slice))) {
   variables_.resize(std::min(variables_.size(), mostVariables));
-  WordSource source(slice);
-  Inputs many(variables_.size(), std::vector<uint32_t>(drawnInputs));
-  for (size_t test = 0; test < drawnInputs; ++test)
-    for (size_t index = 0; index < many.size(); ++index)
-      many[index][test] =
-          test % 8 == 0 ? source.ordinary() : source.next(many[index == 0 ? 0 : test % index][test]);
-  findSupports(many);
-  keepMostTelling(many);
+  program_ = std::make_unique<Program>(termsOf(slice), variables_);
+  Table many = draw(drawnInputs);
+  if (!slice.premise().isOnes())
+    keepDefined(many);
+  const Table rows = program_->run(many, drawnInputs);
+  findSupports(many, rows);
+  keepMostTelling(many, rows);
   refresh();
 }
 
-std::vector<Term> Samples::resultAndValues() const {
-  std::vector<Term> terms{slice_.goal().term};
-  for (const Slice::Value& value : slice_.values())
-    terms.push_back(value.term);
-  return terms;
+Samples::~Samples() = default;
+
+Samples::Table Samples::draw(size_t tests) {
+  WordSource source(slice_, ++draws_);
+  Table many(variables_.size(), std::vector<uint32_t>(tests));
+  for (size_t test = 0; test < tests; ++test)
+    for (size_t index = 0; index < many.size(); ++index)
+      many[index][test] =
+          test % 8 == 0 ? source.ordinary() : source.next(many[index == 0 ? 0 : test % index][test]);
+  return many;
 }
 
-/// A variable that is no input of the slice is a register that a candidate should not have read.
-std::vector<std::vector<uint32_t>> Samples::evaluate(llvm::ArrayRef<Term> terms, const Inputs& inputs) const {
-  Tape tape(slice_.sandbox().graph(), bestInstructionSet(), /*independentLanes=*/true);
-  std::vector<Column> outputs;
-  for (Term term : terms)
-    outputs.push_back(tape.keep(term));
-  std::vector<std::pair<Term, Column>> leaves;
-  for (Term variable : std::vector(tape.variables()))
-    leaves.emplace_back(variable, tape.keep(variable));
-  tape.finish();
-  size_t tests = inputs.empty() ? drawnInputs : inputs[0].size();
-  Evaluator evaluator(tape, tests);
-  for (const auto& [variable, column] : leaves) {
-    size_t index = llvm::find(variables_, variable) - variables_.begin();
-    auto mask = llvm::maskTrailingOnes<uint32_t>(std::min(variable.width(), 32U));
-    for (uint32_t plane : column.planes)
-      for (size_t test = 0; test < tests; ++test)
-        evaluator.plane(plane)[test] = (index < inputs.size()  ? inputs[index][test]
-                                        : variable.is(Op::Var) ? 0x9e3779b9 * (test + 1)
-                                                               : 0) &
-                                       mask;
-  }
-  evaluator.run();
-  std::vector<std::vector<uint32_t>> results;
-  results.reserve(outputs.size());
-  for (const Column& column : outputs)
-    results.emplace_back(evaluator.plane(column.planes[0]), evaluator.plane(column.planes[0]) + tests);
-  return results;
+/// Replaces the tests by some on which the result matters, with repeats if there are too few.
+void Samples::keepDefined(Table& many) {
+  const Table more = draw(inputsBeforeProof);
+  const Table rows = program_->run(more, inputsBeforeProof);
+  std::vector<size_t> defined;
+  for (size_t test = 0; test < inputsBeforeProof; ++test)
+    if (rows[Premise][test] != 0)
+      defined.push_back(test);
+  isUsable_ = defined.size() >= probeCount;
+  for (size_t index = 0; index < many.size() && isUsable_; ++index)
+    for (size_t test = 0; test < drawnInputs; ++test)
+      many[index][test] = more[index][defined[test % defined.size()]];
 }
 
-void Samples::findSupports(const Inputs& many) {
+bool Samples::differ(const Table& a, size_t first, const Table& b, size_t second) const {
+  const uint32_t x = a[Result][first], y = b[Result][second];
+  return a[Premise][first] != 0 && b[Premise][second] != 0 &&
+         (a[HighResult][first] != b[HighResult][second] ||
+          (x != y && ((x ^ y) & careFor(slice_, x) & careFor(slice_, y)) != 0));
+}
+
+void Samples::findSupports(const Table& many, const Table& rows) {
   for (const Slice::Value& value : slice_.values()) {
     std::vector<Term> mentioned = variablesOf(value.term);
     Support& support = supports_.emplace_back();
     for (auto [index, variable] : llvm::enumerate(variables_))
       support |= Support(llvm::is_contained(mentioned, variable)) << index;
   }
-  Term result = slice_.observable(slice_.goal().term);
-  auto usual = evaluate(result, many);
   for (size_t index = 0; index < many.size(); ++index) {
-    Inputs changed = many;
+    Table changed = many;
     std::ranges::reverse(changed[index]);
-    required_ |= Support(evaluate(result, changed) != usual) << index;
+    const Table others = program_->run(changed, drawnInputs);
+    for (size_t test = 0; test < drawnInputs && (required_ >> index & 1) == 0; ++test)
+      required_ |= Support(differ(rows, test, others, test)) << index;
   }
 }
 
 /// Tests are classed by which values the result equals and by whether it is a common one, and are taken from
 /// the classes in turn. The first is from the class that the fewest wrong candidates pass.
-void Samples::keepMostTelling(const Inputs& many) {
-  auto rows = evaluate(resultAndValues(), many);
-  uint32_t demanded = slice_.goal().demanded;
-  std::map<uint32_t, unsigned> occurrences;
-  for (uint32_t result : rows[0])
+void Samples::keepMostTelling(const Table& many, const Table& rows) {
+  const uint32_t demanded = slice_.goal().demanded;
+  llvm::DenseMap<uint64_t, unsigned> occurrences;
+  for (uint32_t result : rows[Result])
     ++occurrences[result & demanded];
   using Class = std::pair<uint32_t, uint64_t>;
   std::map<Class, unsigned> taken;
   std::vector<std::tuple<unsigned, Class, size_t>> order;
+  order.reserve(drawnInputs);
   for (size_t test = 0; test < drawnInputs; ++test) {
-    uint32_t result = rows[0][test] & demanded;
+    const uint32_t result = rows[Result][test] & demanded;
     Class kind{0, occurrences[result] > drawnInputs / 32 ? uint64_t{result} + 1 : 0};
-    for (size_t value = 1; value < rows.size(); ++value)
-      kind.first |= uint32_t((rows[value][test] & demanded) == result) << value;
-    unsigned turn = taken[kind]++;
+    for (size_t value = 0; value < slice_.values().size(); ++value)
+      kind.first |= uint32_t((rows[FirstValue + 2 * value][test] & demanded) == result) << value;
+    const unsigned turn = taken[kind]++;
     order.emplace_back(kind == Class() ? turn / 3 : turn, kind, test);
   }
   std::ranges::sort(order);
-  inputs_.resize(many.size());
+  inputs_.assign(many.size(), std::vector<uint32_t>(rowLength));
   for (size_t index = 0; index < many.size(); ++index)
     for (size_t test = 0; test < rowLength; ++test)
-      inputs_[index].push_back(many[index][std::get<size_t>(order[test])]);
+      inputs_[index][test] = many[index][std::get<size_t>(order[test])];
+}
+
+/// Flips one bit of one input in each probed test in turn, and keeps flips that change the result, each bit
+/// once if there are enough. A place for which there is none keeps an ordinary test.
+ProbeSet Samples::placeProbes() {
+  llvm::SmallVector<size_t> needed;
+  for (size_t index = 0; index < inputs_.size(); ++index)
+    if ((required_ >> index & 1) != 0)
+      needed.push_back(index);
+  const size_t flips = 32 * needed.size(), tests = probedTests * (1 + flips);
+  Table tried(inputs_.size(), std::vector<uint32_t>(tests));
+  for (size_t index = 0; index < inputs_.size(); ++index)
+    for (size_t test = 0; test < tests; ++test)
+      tried[index][test] = inputs_[index][test % probedTests];
+  for (size_t flip = 0; flip < flips; ++flip)
+    for (size_t test = 0; test < probedTests; ++test)
+      tried[needed[flip % needed.size()]][probedTests * (1 + flip) + test] ^=
+          1U << (31 + 13 * (flip / needed.size())) % 32;
+  const Table rows = program_->run(tried, tests);
+
+  ProbeSet probes = 0;
+  std::vector<bool> isTaken(tests);
+  for (size_t pass = 0; pass < 2; ++pass) {
+    for (size_t flip = 0; flip < flips; ++flip) {
+      for (size_t turn = 0; turn < probedTests; ++turn) {
+        const size_t test = (flip + turn) % probedTests, at = probedTests * (1 + flip) + test;
+        const size_t round = llvm::popcount(probes >> 8 * test & 0xff);
+        if (round == probeCount / probedTests || isTaken[at] || !differ(rows, test, rows, at))
+          continue;
+        isTaken[at] = true;
+        probes |= ProbeSet{1} << (8 * test + round);
+        for (size_t index = 0; index < inputs_.size(); ++index)
+          inputs_[index][firstProbe + probedTests * round + test] = tried[index][at];
+        break;
+      }
+    }
+  }
+  return probes;
 }
 
 void Samples::refresh() {
-  auto rows = evaluate(resultAndValues(), inputs_);
-  values_.resize(rows.size() - 1);
-  for (size_t value = 0; value < values_.size(); ++value)
-    std::copy_n(rows[value + 1].begin(), rowLength, values_[value].begin());
-  findAims(rows[0]);
-}
-
-void Samples::findAims(const std::vector<uint32_t>& results) {
-  const Slice::Goal& goal = slice_.goal();
   Aim whole;
+  whole.probes = placeProbes();
+  const Table rows = program_->run(inputs_, rowLength);
+  values_.resize(rows.size() - FirstValue);
+  for (size_t word = 0; word < values_.size(); ++word)
+    std::ranges::copy(rows[FirstValue + word], values_[word].begin());
+  std::ranges::copy(rows[HighResult], highResult_.begin());
   for (size_t test = 0; test < rowLength; ++test) {
-    whole.wanted[test] = results[test];
-    whole.care[test] = careFor(goal, results[test]);
+    whole.wanted[test] = rows[Result][test];
+    whole.care[test] = careFor(slice_, whole.wanted[test]);
   }
   aims_ = {whole};
+  const Slice::Goal& goal = slice_.goal();
   for (unsigned width = 16; width >= 8 && goal.kind == Kind::Vector; width /= 2) {
     std::optional<Aim> aim;
     for (unsigned low = 0; low < 32 && !aim; low += width)
@@ -215,12 +326,27 @@ void Samples::findAims(const std::vector<uint32_t>& results) {
   }
 }
 
-bool Samples::accepts(Term result) const { return aims_[0].accepts(evaluate(result, inputs_)[0].data()); }
+std::optional<size_t> Samples::findFailure(Term result, const Table& inputs, size_t tests) const {
+  const Term wrong = ne(slice_.observable(result), slice_.observable(slice_.goal().term));
+  const std::vector<uint32_t> row = Program(wrong, variables_).run(inputs, tests)[0];
+  const auto failure = llvm::find(row, 1U);
+  return failure == row.end() ? std::nullopt : std::optional<size_t>(failure - row.begin());
+}
 
-void Samples::add(llvm::function_ref<uint32_t(const std::string&)> input) {
+bool Samples::accepts(Term result) const { return !findFailure(result, inputs_, rowLength); }
+
+bool Samples::refute(Term result) {
+  const Table more = draw(inputsBeforeProof);
+  const std::optional<size_t> failure = findFailure(result, more, inputsBeforeProof);
+  if (failure)
+    add([&](Term variable) { return more[llvm::find(variables_, variable) - variables_.begin()][*failure]; });
+  return failure.has_value();
+}
+
+void Samples::add(llvm::function_ref<uint32_t(Term)> input) {
   for (auto [variable, tests] : llvm::zip(variables_, inputs_)) {
-    tests.pop_back();
-    tests.insert(tests.begin() + 2, input(variable.graph().variable(variable).name));
+    std::shift_right(tests.begin() + 2, tests.begin() + firstProbe, 1);
+    tests[2] = input(variable);
   }
   refresh();
 }

@@ -1,10 +1,8 @@
 #include "superopt/search/search.h"
 
-#include "semantics/isa/constants.h"
-#include "superopt/search/tuples.h"
+#include "superopt/search/trial.h"
 
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/Support/xxhash.h>
 
 #include <atomic>
 #include <mutex>
@@ -14,24 +12,16 @@ namespace wavecheck::superopt {
 namespace {
 
 using enum OperandType;
-using Is = Source::Is;
 
 constexpr size_t mostNodes = 1 << 20;
 constexpr size_t mostMatches = 4096;
-constexpr size_t survivorBatch = 16 * rowLength;
 constexpr int mostInnerWeight = 4;
+constexpr size_t nodesWorthThreads = 2000;
+/// What a constant weighs that is solved for, in a single instruction and in the last of several.
+constexpr int unknownAlone = 2;
+constexpr int unknownInLast = 3;
 /// Marks what is computed from the first of three instructions.
 constexpr Support usesFirstStep = 1U << 31;
-
-/// One of the slice's values, or an instruction on other nodes.
-struct Node {
-  std::array<uint32_t, quickTests> quick;
-  const Form* form = nullptr;
-  Tuple sources;
-  const Row* row = nullptr; ///< Kept only for bases.
-  Base base;
-  int weight = 0;
-};
 
 /// Nodes that can stand for each other in a tuple.
 struct Bucket {
@@ -41,15 +31,6 @@ struct Bucket {
   auto operator<=>(const Bucket&) const = default;
 };
 using Buckets = std::map<Bucket, std::vector<uint32_t>>;
-
-bool isWithin(const Form& form, const Slice& slice) {
-  auto isAbsent = [&](OperandType type) {
-    std::optional<Format> format = formatOf(type == PackedF16 ? F16 : type);
-    return format && !slice.computesWith(*format);
-  };
-  return (form.operation->unit == AluUnit::Scalar) == (slice.goal().kind == Kind::Scalar) &&
-         !isAbsent(form.result) && llvm::none_of(form.sources, isAbsent);
-}
 
 /// The extra weight of ending with this form and this aim, if that makes sense at all.
 std::optional<int> weightOfEnding(const Form& form, const Aim& aim, const Slice::Goal& goal) {
@@ -67,392 +48,259 @@ std::optional<int> weightOfEnding(const Form& form, const Aim& aim, const Slice:
   return form.takesSdwa ? std::optional(unlikely + 1) : std::nullopt;
 }
 
+/// Sixteen simple hashes side by side, which the compiler can vectorise.
+uint64_t signatureOf(const uint32_t* row, bool isFlag) {
+  constexpr size_t ways = 16;
+  uint32_t sums[ways] = {};
+  for (size_t start = 0; start < rowLength; start += ways) {
+    for (size_t way = 0; way < ways; ++way) {
+      uint32_t sum = sums[way] + row[start + way];
+      sum += sum << 10;
+      sums[way] = sum ^ sum >> 6;
+    }
+  }
+  auto signature = uint64_t(isFlag);
+  for (uint32_t sum : sums)
+    signature = (std::rotl(signature, 29) + sum) * 0x9e3779b97f4a7c15;
+  return signature >> 1;
+}
+
+/// What is saved by each choice of values, as a rank. Each thread needs its own.
+class Savings {
+public:
+  explicit Savings(const Slice& slice) : slice_(slice) {}
+
+  bool exceed(Slice::ValueSet used, int64_t price) {
+    auto [entry, isNew] = ranks_.try_emplace(used);
+    if (isNew)
+      entry->second = slice_.machine().rank(slice_.saving(used));
+    return entry->second > price;
+  }
+
+private:
+  const Slice& slice_;
+  llvm::DenseMap<Slice::ValueSet, int64_t> ranks_;
+};
+
 class Search {
 public:
   Search(const Slice& slice, const Samples& samples, Workshop& workshop, const Deadline& deadline)
-      : slice_(slice), samples_(samples), machine_(slice.machine()), deadline_(deadline),
-        runners_(workshop.runners) {
+      : slice_(slice), samples_(samples), machine_(slice.machine()), deadline_(deadline), workshop_(workshop),
+        nodes_(slice, samples) {
     for (const Form& form : workshop.forms.all())
-      if (isWithin(form, slice))
+      if (!form.isWide && suits(form, slice))
         forms_.push_back(&form);
     for (OperandType type : {B16, F16, B32, F32, PackedB16, PackedF16})
       constants_[type] = likelyConstants(slice, samples, type);
-    for (auto [index, value] : llvm::enumerate(slice.values())) {
-      Node& node = nodes_.emplace_back(
-          Node{.row = &samples.value(index),
-               .base = {uint32_t(index), value.kind == Kind::Mask, samples.supportOf(index), 1U << index}});
-      std::copy_n(node.row->begin(), quickTests, node.quick.begin());
-      if (slice.goal().kind != Kind::Scalar || value.kind == Kind::Scalar)
-        bases_.push_back(node.base);
-    }
+    for (auto [index, value] : llvm::enumerate(slice.values()))
+      if (value.term.width() <= 32 && (slice.goal().kind != Kind::Scalar || value.kind == Kind::Scalar))
+        bases_.push_back(nodes_[index].base);
+    // Probes tell more than supports do, and fewer buckets make fuller rows.
+    if (llvm::popcount(samples.aims()[0].probes) >= int(probeCount / 2))
+      presumed_ = ~usesFirstStep;
+    for (size_t thread = 0; thread < workshop.runners.size() / 2; ++thread)
+      savings_.emplace_back(slice);
   }
 
   SearchResult run(Stage stage) {
     Support reachable = 0;
     for (const Base& base : bases_)
       reachable |= base.support;
-    if ((samples_.required() & ~reachable) != 0 || forms_.empty())
+    if ((samples_.required() & ~reachable) != 0 || forms_.empty() || slice_.goal().term.width() == 64)
       return {};
+    if (stage.length > 1 && stage.mostWeight >= unknownInLast && workshop_.screens.empty())
+      makeScreens();
     if (stage.length == 1)
       searchOne(stage);
     else if (stage.length == 2)
-      searchTwo(stage, samples_.required(), {});
+      searchLast(stage, grow(stage.mostWeight, 0, forms_[0]->cost), samples_.required(), forms_[0]->cost);
     else
       searchThree(stage);
-    std::ranges::sort(matches_, [](const Match& a, const Match& b) {
-      return std::tie(a.gain, b.weight, b.order) > std::tie(b.gain, a.weight, a.order);
-    });
     return {std::move(matches_), candidates_, !late_};
   }
 
 private:
-  /// What one thread needs while it tries one form as the last instruction.
-  struct Trial {
-    const Form& form;
-    const Aim& aim;
-    Runner& runner;
-    Runner& spare; ///< For work that must not disturb the inputs of the other.
-    std::vector<Tuple> survivors;
-    uint64_t candidates = 0;
-    uint64_t nextCheck = 1 << 12;
-  };
-
   bool shouldStop() {
     if (!late_ && deadline_.passed())
       late_ = true;
     return late_ || full_;
   }
 
-  uint32_t quickValue(const Form& form, const Tuple& tuple, size_t source, size_t test) const {
-    Source from = tuple[source];
-    if (from.is == Is::Constant)
-      return from.index;
-    uint32_t word = nodes_[from.index].quick[test];
-    return from.view == 0 ? word : form.views[source][from.view](word);
-  }
-
-  Row rowOf(const Form& form, const Tuple& tuple, size_t source, Runner& runner) const {
-    Row row;
-    if (tuple[source].is == Is::Constant) {
-      row.fill(tuple[source].index);
-      return row;
-    }
-    const Node& node = nodes_[tuple[source].index];
-    std::copy_n(node.row ? node.row->data() : evaluate(*node.form, node.sources, runner), rowLength,
-                row.begin());
-    if (tuple[source].view != 0)
-      std::ranges::transform(row, row.begin(), form.views[source][tuple[source].view]);
-    return row;
-  }
-
-  /// On all samples. The result lasts until the runner runs this form again.
-  const uint32_t* evaluate(const Form& form, const Tuple& tuple, Runner& runner) const {
-    Row rows[3];
-    for (size_t source = 0; source < form.sources.size(); ++source)
-      rows[source] = rowOf(form, tuple, source, runner);
-    for (size_t source = 0; source < form.sources.size(); ++source)
-      std::ranges::copy(rows[source], runner.input(form, source));
-    return runner.run(form);
-  }
-
-  static uint64_t signatureOf(const uint32_t* row, bool isFlag) {
-    return (llvm::xxh3_64bits({reinterpret_cast<const uint8_t*>(row), sizeof(Row)}) + uint64_t(isFlag)) >> 1;
+  void makeScreens() {
+    workshop_.screens.resize(workshop_.forms.all().size());
+    for (const Form& form : workshop_.forms.all())
+      for (size_t source = 0; source < form.sources.size() && !form.isWide; ++source)
+        workshop_.screens[form.index][source] = screenFor(workshop_.runners[0], form, source);
   }
 
   /// Adds a node for each function of the bases that one instruction computes and no lighter one does.
-  Buckets grow(int mostWeight, Cost others) {
+  Buckets grow(int mostWeight, Support required, Cost others) {
+    constexpr size_t tuplesBetweenChecks = 4096;
     Buckets buckets;
     llvm::DenseSet<uint64_t> seen;
     for (const Base& base : bases_)
       seen.insert(signatureOf(nodes_[base.node].row->data(), base.isFlag));
     std::vector<Tuple> tuples;
+    size_t unchecked = 0;
     for (int weight = 0; weight <= std::min(mostWeight, mostInnerWeight); ++weight) {
       for (const Form* form : forms_) {
-        if (shouldStop() || nodes_.size() > mostNodes)
-          return buckets;
-        auto isWorthwhile = [&](Slice::ValueSet used) {
-          return machine_.rank(slice_.saving(used) - form->cost - others) > 0;
-        };
+        const int64_t price = machine_.rank(form->cost + others);
+        auto isWorthwhile = [&](Slice::ValueSet used) { return savings_[0].exceed(used, price); };
+        if (form->operation->has(Accumulates) || !isWorthwhile(0))
+          continue;
         tuples.clear();
-        listTuples(
-            *form,
-            {.bases = bases_, .leastWeight = weight, .mostWeight = weight, .isWorthwhile = isWorthwhile},
-            constants_, tuples);
+        listTuples(*form, {bases_, required, weight, weight, {}, {}, isWorthwhile}, constants_, tuples);
+        if (unchecked += tuples.size(); unchecked > tuplesBetweenChecks) {
+          unchecked = 0;
+          if (shouldStop() || nodes_.size() > mostNodes)
+            return buckets;
+        }
         for (const Tuple& tuple : tuples) {
-          const uint32_t* row = evaluate(*form, tuple, runners_[0]);
+          const uint32_t* row = nodes_.evaluate(*form, tuple, workshop_.runners[0]);
           if (std::equal(row, row + rowLength - 1, row + 1) ||
               !seen.insert(signatureOf(row, form->result == Mask)).second)
             continue;
-          const Base& base = addNode(*form, tuple, row, weight).base;
-          buckets[{base.isFlag, weight, base.support}].push_back(base.node);
+          const Base& base = nodes_.add(*form, tuple, row).base;
+          buckets[{base.isFlag, weight, base.support | presumed_}].push_back(base.node);
         }
       }
     }
     return buckets;
   }
 
-  const Node& addNode(const Form& form, const Tuple& tuple, const uint32_t* row, int weight) {
-    Node node{.form = &form,
-              .sources = tuple,
-              .base = {uint32_t(nodes_.size()), form.result == Mask},
-              .weight = weight};
-    std::copy_n(row, quickTests, node.quick.begin());
-    for (Source source : llvm::ArrayRef(tuple).take_front(form.sources.size())) {
-      if (source.is == Is::Node) {
-        node.base.support |= nodes_[source.index].base.support;
-        node.base.used |= nodes_[source.index].base.used;
-      }
-    }
-    return nodes_.emplace_back(node);
+  /// A source that is also the destination must be the value that lies there.
+  bool admits(const Form& form, const Tuple& tuple) const {
+    const Source last = tuple[form.operation->sources.size() - 1];
+    return !form.operation->has(Accumulates) ||
+           (last.is == Source::Is::Node && last.index < slice_.values().size() &&
+            slice_.isAtHome(slice_.values()[last.index]));
   }
 
+  using IsWorthwhile = llvm::function_ref<bool(Slice::ValueSet)>;
+  using Attempt = llvm::function_ref<void(Trial&, int weight, IsWorthwhile)>;
+
   /// Calls `attempt` for each form that may come last, with each aim and the weight that the aim adds.
-  void forEachEnding(size_t threads, llvm::function_ref<void(Trial&, int weight)> attempt) {
+  void forEachEnding(size_t threads, Cost others, Attempt attempt) {
     std::atomic<size_t> next = 0;
+    auto found = [&](const Trial& trial, const Tuple& tuple) { record(trial, tuple); };
     auto work = [&](size_t thread) {
+      Hand hand{workshop_.runners[2 * thread], workshop_.runners[2 * thread + 1]};
       for (size_t index = next++; index < forms_.size() && !late_ && !full_; index = next++) {
+        const Form& form = *forms_[index];
+        const int64_t price = machine_.rank(form.cost + others);
+        auto isWorthwhile = [&](Slice::ValueSet used) { return savings_[thread].exceed(used, price); };
         for (const Aim& aim : samples_.aims()) {
-          if (std::optional<int> weight = weightOfEnding(*forms_[index], aim, slice_.goal())) {
-            Trial trial{*forms_[index], aim, runners_[2 * thread], runners_[2 * thread + 1]};
-            attempt(trial, *weight);
-            sift(trial);
+          if (std::optional<int> weight = weightOfEnding(form, aim, slice_.goal());
+              weight && isWorthwhile(0)) {
+            Trial trial(nodes_, form, aim, hand,
+                        workshop_.screens.empty() ? nullptr : workshop_.screens[form.index].data(), found);
+            attempt(trial, *weight, isWorthwhile);
+            trial.sift();
             candidates_ += trial.candidates;
           }
         }
       }
     };
     std::vector<std::jthread> helpers;
+    helpers.reserve(threads);
     for (size_t thread = 1; thread < threads; ++thread)
       helpers.emplace_back(work, thread);
     work(0);
   }
 
+  /// Reading the clock is a system call, so it is done only once in so many candidates.
+  bool shouldStop(const Trial& trial, uint64_t& checked, uint64_t interval) {
+    if (trial.candidates < checked + interval)
+      return false;
+    checked = trial.candidates;
+    return shouldStop();
+  }
+
   void searchOne(Stage stage) {
-    forEachEnding(1, [&](Trial& trial, int weight) {
-      if (trial.form.index % 16 == 0 && shouldStop())
-        return;
-      auto isWorthwhile = [&](Slice::ValueSet used) {
-        return machine_.rank(slice_.saving(used) - trial.form.cost) > 0;
-      };
-      std::vector<Tuple> tuples;
+    std::vector<Tuple> tuples;
+    forEachEnding(1, {}, [&](Trial& trial, int weight, IsWorthwhile isWorthwhile) {
+      tuples.clear();
       listTuples(trial.form,
                  {bases_,
                   samples_.required(),
                   stage.leastWeight - weight,
                   stage.mostWeight - weight,
                   {},
-                  2,
+                  unknownAlone,
                   isWorthwhile},
                  constants_, tuples);
-      for (const Tuple& tuple : tuples) {
-        if (++trial.candidates >= trial.nextCheck && shouldStop(trial))
-          return;
-        if (unknownIn(trial.form, tuple))
-          solve(trial, tuple, true);
-        else
-          trial.survivors.push_back(tuple);
+      for (uint64_t checked = 0; const Tuple& tuple : tuples)
+        if (admits(trial.form, tuple) && !late_ && !shouldStop(trial, checked, 1 << 12))
+          trial.attempt(tuple);
+    });
+  }
+
+  /// Tries a last instruction on the bases and one node of the buckets.
+  void searchLast(Stage stage, const Buckets& buckets, Support required, Cost others) {
+    size_t nodes = 0;
+    for (const auto& [bucket, members] : buckets)
+      nodes += members.size();
+    const size_t threads = nodes < nodesWorthThreads ? 1 : savings_.size();
+    forEachEnding(threads, others, [&](Trial& trial, int weight, IsWorthwhile isWorthwhile) {
+      std::vector<Tuple> tuples;
+      uint64_t checked = 0;
+      for (const auto& [bucket, members] : buckets) {
+        const int spent = weight + bucket.weight;
+        if (bucket.isFlag && !trial.form.operation->has(ReadsFlag))
+          continue;
+        tuples.clear();
+        listTuples(trial.form,
+                   {bases_, required & ~bucket.support, stage.leastWeight - spent, stage.mostWeight - spent,
+                    bucket.isFlag, unknownInLast, isWorthwhile},
+                   constants_, tuples);
+        for (const Tuple& tuple : tuples) {
+          if (shouldStop(trial, checked, 1 << 18))
+            return;
+          if (admits(trial.form, tuple))
+            trial.sweep(tuple, members);
+        }
       }
     });
   }
 
-  void searchTwo(Stage stage, Support required, Cost first) {
-    constexpr size_t nodesWorthThreads = 2000;
-    size_t oldNodes = nodes_.size();
-    Cost others = first + forms_[0]->cost;
-    Buckets buckets = grow(stage.mostWeight, others);
-    forEachEnding(nodes_.size() - oldNodes < nodesWorthThreads ? 1 : runners_.size() / 2,
-                  [&](Trial& trial, int weight) {
-                    auto isWorthwhile = [&](Slice::ValueSet used) {
-                      return machine_.rank(slice_.saving(used) - trial.form.cost - others) > 0;
-                    };
-                    std::vector<Tuple> tuples;
-                    for (const auto& [bucket, nodes] : buckets) {
-                      int spent = weight + bucket.weight;
-                      tuples.clear();
-                      listTuples(trial.form,
-                                 {bases_, required & ~bucket.support, stage.leastWeight - spent,
-                                  stage.mostWeight - spent, bucket.isFlag, 3, isWorthwhile},
-                                 constants_, tuples);
-                      for (size_t start = 0; start < nodes.size() && !tuples.empty(); start += rowLength) {
-                        if (trial.candidates >= trial.nextCheck && shouldStop(trial))
-                          return;
-                        sweep(trial, tuples, llvm::ArrayRef(nodes).slice(start).take_front(rowLength));
-                      }
-                    }
-                  });
-    nodes_.resize(oldNodes);
-  }
-
-  /// Reading the clock is a system call, so it is done only now and then.
-  bool shouldStop(Trial& trial) {
-    trial.nextCheck = trial.candidates + (1 << 16);
-    return shouldStop();
-  }
-
-  /// Each first instruction becomes one more value, which the other two must use.
+  /// Each first instruction becomes one more value, which the second or the last must use.
   void searchThree(Stage stage) {
-    Cost cheapest = forms_[0]->cost;
-    for (const auto& [bucket, nodes] : grow(stage.mostWeight, cheapest + cheapest)) {
-      for (uint32_t index : nodes) {
+    const Cost cheapest = forms_[0]->cost;
+    const Buckets firsts = grow(stage.mostWeight, 0, cheapest + cheapest);
+    const size_t oldNodes = nodes_.size();
+    for (const auto& [bucket, members] : firsts) {
+      const Stage rest{2, stage.leastWeight - bucket.weight, stage.mostWeight - bucket.weight};
+      for (uint32_t first : members) {
         if (shouldStop() || !matches_.empty())
           return;
         Row row;
-        std::copy_n(evaluate(*nodes_[index].form, nodes_[index].sources, runners_[0]), rowLength,
-                    row.begin());
-        nodes_[index].row = &row;
-        nodes_[index].base.support |= usesFirstStep;
-        bases_.push_back(nodes_[index].base);
-        searchTwo({2, stage.leastWeight - bucket.weight, stage.mostWeight - bucket.weight},
-                  samples_.required() | usesFirstStep, nodes_[index].form->cost);
+        std::copy_n(nodes_.evaluate(*nodes_[first].form, nodes_[first].sources, workshop_.runners[0]),
+                    rowLength, row.begin());
+        nodes_[first].row = &row;
+        bases_.push_back(nodes_[first].base);
+        bases_.back().support |= usesFirstStep;
+        const Cost others = nodes_[first].form->cost + cheapest;
+        Buckets seconds;
+        for (auto& [later, nodes] : grow(rest.mostWeight, usesFirstStep, others))
+          seconds[{later.isFlag, later.weight, later.support | usesFirstStep}] = std::move(nodes);
+        // Of two instructions that do not feed each other, the heavier is taken as the first.
+        for (const auto& [other, nodes] : firsts)
+          if (other.weight <= std::min(rest.mostWeight, bucket.weight))
+            seconds[other] = nodes;
+        searchLast(rest, seconds, samples_.required() | usesFirstStep, others);
         bases_.pop_back();
-        nodes_[index].row = nullptr;
+        nodes_[first].row = nullptr;
+        nodes_.truncate(oldNodes);
       }
     }
-  }
-
-  static std::optional<size_t> unknownIn(const Form& form, const Tuple& tuple) {
-    for (size_t source = 0; source < form.sources.size(); ++source)
-      if (tuple[source].is == Is::Unknown)
-        return source;
-    return std::nullopt;
-  }
-
-  static Tuple with(Tuple tuple, uint32_t node) {
-    for (Source& source : tuple)
-      if (source.is == Is::Swept)
-        source = {Is::Node, source.view, node};
-    return tuple;
-  }
-
-  /// The inner loop: each tuple on the first sample, with a row of nodes in its swept sources.
-  void sweep(Trial& trial, llvm::ArrayRef<Tuple> tuples, llvm::ArrayRef<uint32_t> nodes) {
-    const Form& form = trial.form;
-    Row swept{};
-    for (auto [index, node] : llvm::enumerate(nodes))
-      swept[index] = nodes_[node].quick[0];
-    std::array<std::optional<Source>, 3> loaded;
-    for (const Tuple& tuple : tuples) {
-      trial.candidates += nodes.size();
-      if (unknownIn(form, tuple)) {
-        for (uint32_t node : nodes)
-          solve(trial, with(tuple, node), false);
-        loaded = {};
-        continue;
-      }
-      for (size_t source = 0; source < form.sources.size(); ++source) {
-        if (std::exchange(loaded[source], tuple[source]) == tuple[source])
-          continue;
-        uint32_t* input = trial.runner.input(form, source);
-        if (tuple[source].is == Is::Swept)
-          std::ranges::transform(swept, input, View(form.views[source][tuple[source].view]));
-        else
-          std::fill_n(input, rowLength, quickValue(form, tuple, source, 0));
-      }
-      collect(trial, tuple, nodes, trial.runner.run(form));
-      if (trial.survivors.size() >= survivorBatch) {
-        sift(trial);
-        loaded = {};
-      }
-    }
-  }
-
-  static void collect(Trial& trial, const Tuple& tuple, llvm::ArrayRef<uint32_t> nodes,
-                      const uint32_t* results) {
-    uint32_t care = trial.aim.care[0];
-    uint32_t wanted = trial.aim.wanted[0] & care;
-    uint32_t hits = 0;
-    for (size_t index = 0; index < rowLength; ++index)
-      hits |= uint32_t((results[index] & care) == wanted);
-    for (size_t index = 0; index < nodes.size() && hits != 0; ++index)
-      if ((results[index] & care) == wanted)
-        trial.survivors.push_back(with(tuple, nodes[index]));
-  }
-
-  /// Tries the survivors on one quick test after another, and what is left of them on all samples.
-  void sift(Trial& trial) {
-    const Form& form = trial.form;
-    std::vector<Tuple>& tuples = trial.survivors;
-    for (size_t test = 1; test < quickTests && !tuples.empty(); ++test) {
-      size_t kept = 0;
-      for (size_t start = 0; start < tuples.size(); start += rowLength) {
-        size_t count = std::min(rowLength, tuples.size() - start);
-        for (size_t source = 0; source < form.sources.size(); ++source) {
-          uint32_t* input = trial.runner.input(form, source);
-          for (size_t index = 0; index < count; ++index)
-            input[index] = quickValue(form, tuples[start + index], source, test);
-        }
-        const uint32_t* results = trial.runner.run(form);
-        for (size_t index = 0; index < count; ++index) {
-          tuples[kept] = tuples[start + index];
-          kept += size_t(trial.aim.accepts(results[index], test));
-        }
-      }
-      tuples.resize(kept);
-    }
-    for (const Tuple& tuple : std::exchange(tuples, {}))
-      if (!full_ && trial.aim.accepts(evaluate(form, tuple, trial.runner)))
-        record(trial, tuple);
-  }
-
-  void solve(Trial& trial, Tuple tuple, bool thorough) {
-    size_t unknown = *unknownIn(trial.form, tuple);
-    auto quick = [&](size_t source, size_t test) { return quickValue(trial.form, tuple, source, test); };
-    auto row = [&](size_t source) { return rowOf(trial.form, tuple, source, trial.spare); };
-    if (std::optional<uint32_t> constant =
-            solveForConstant(trial.runner, {trial.form, unknown, trial.aim, quick, row}, thorough)) {
-      tuple[unknown] = {Is::Constant, 0, *constant};
-      record(trial, tuple);
-    }
-  }
-
-  /// Adds an instruction to a match after those that it needs, and returns its place.
-  uint32_t addStep(Match& match, const Form& form, const Tuple& tuple,
-                   std::map<uint32_t, uint32_t>& links) const {
-    using From = Match::Input::From;
-    Match::Link link{&form};
-    for (size_t source = 0; source < form.sources.size(); ++source) {
-      Source from = tuple[source];
-      Match::Input input{From::Constant, from.index, form.views[source][from.view]};
-      if (from.is == Is::Node) {
-        const Node& node = nodes_[from.index];
-        if (node.form && !links.contains(from.index))
-          links.emplace(from.index, addStep(match, *node.form, node.sources, links));
-        input.from = node.form ? From::Link : From::Value;
-        input.index = node.form ? links[from.index] : from.index;
-        match.used |= node.base.used;
-      }
-      match.weight += input.view.weight() + int(from.is == Is::Constant);
-      match.order.push_back(input.index << 8 | from.view);
-      link.inputs.push_back(input);
-    }
-    match.weight += form.weight;
-    match.order.push_back(form.index);
-    match.links.push_back(std::move(link));
-    return match.links.size() - 1;
-  }
-
-  Cost leastCost(const Match::Link& link) const {
-    Cost cost = link.form->cost;
-    for (auto [input, type] : llvm::zip(link.inputs, link.form->sources)) {
-      bool isLiteral = input.from == Match::Input::From::Constant && type != PackedB16 && type != PackedF16 &&
-                       !llvm::is_contained(inlineConstants(type, machine_.target.generation), input.index);
-      if (isLiteral)
-        return link.form->takesLiteral ? cost + Cost{0, 4, 0} : cost + Cost{1, 4, 1};
-      if (input.view.weight() > 0 && !machine_.target.has("real-true16"))
-        cost.bytes = 8;
-    }
-    return cost;
   }
 
   void record(const Trial& trial, const Tuple& tuple) {
-    Match match{.field = trial.aim.field};
-    std::map<uint32_t, uint32_t> links;
-    addStep(match, trial.form, tuple, links);
-    Cost gain = slice_.saving(match.used);
-    for (const Match::Link& link : match.links)
-      gain = gain - leastCost(link);
-    match.gain = machine_.rank(gain);
-    if (match.gain <= 0)
+    if (full_)
+      return;
+    Match match = nodes_.matchOf(trial.form, tuple);
+    match.field = trial.aim.field;
+    if (!match.assess(slice_))
       return;
     std::scoped_lock lock(mutex_);
     matches_.push_back(std::move(match));
@@ -463,11 +311,13 @@ private:
   const Samples& samples_;
   const Machine& machine_;
   const Deadline& deadline_;
-  std::deque<Runner>& runners_;
+  Workshop& workshop_;
   std::vector<const Form*> forms_;
   ConstantsByType constants_;
-  std::vector<Node> nodes_;
+  Nodes nodes_;
   std::vector<Base> bases_;
+  Support presumed_ = 0;        ///< The inputs that every node is taken to depend on.
+  std::deque<Savings> savings_; ///< One for each thread.
   std::mutex mutex_;
   std::vector<Match> matches_;
   std::atomic<uint64_t> candidates_ = 0;
@@ -479,7 +329,13 @@ private:
 
 SearchResult search(const Slice& slice, const Samples& samples, Workshop& workshop, Stage stage,
                     const Deadline& deadline) {
-  return Search(slice, samples, workshop, deadline).run(stage);
+  SearchResult result = Search(slice, samples, workshop, deadline).run(stage);
+  if (stage.length == 1 && stage.leastWeight == 0)
+    searchWideForms(slice, samples, workshop, result);
+  std::ranges::sort(result.matches, [](const Match& a, const Match& b) {
+    return std::tie(a.gain, b.weight, b.order) > std::tie(b.gain, a.weight, a.order);
+  });
+  return result;
 }
 
 } // namespace wavecheck::superopt

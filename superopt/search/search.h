@@ -1,7 +1,7 @@
 #pragma once
 
 #include "process/deadline.h"
-#include "superopt/search/samples.h"
+#include "superopt/search/constants.h"
 
 namespace wavecheck::superopt {
 
@@ -10,7 +10,7 @@ struct Match {
   struct Input {
     enum class From : uint8_t { Constant, Value, Link };
     From from = From::Constant;
-    uint32_t index = 0; ///< A constant's bits, one of the slice's values, or an earlier link.
+    uint64_t index = 0; ///< A constant's bits, one of the slice's values, or an earlier link.
     View view;
   };
   struct Link {
@@ -23,7 +23,10 @@ struct Match {
   Slice::ValueSet used = 0;
   int64_t gain = 0; ///< An estimate from above, as a rank.
   int weight = 0;
-  std::vector<uint32_t> order; ///< Breaks ties in the same way, whichever thread was first.
+  std::vector<uint64_t> order; ///< Breaks ties in the same way, whichever thread was first.
+
+  /// Works the last three out. Returns whether it may gain anything.
+  bool assess(const Slice& slice);
 };
 
 /// What all searches on one machine share.
@@ -35,6 +38,8 @@ struct Workshop {
 
   FormSet forms;
   std::deque<Runner> runners; ///< Two for each thread.
+  std::vector<std::array<ConstantScreen, 3>>
+      screens; ///< By form and source. They are made when first needed.
 };
 
 /// One stage of the search: candidates of one length, within a range of weights.
@@ -54,5 +59,11 @@ struct SearchResult {
 /// is tried on many candidates at once, one sample after another, until none is left.
 SearchResult search(const Slice& slice, const Samples& samples, Workshop& workshop, Stage stage,
                     const Deadline& deadline);
+
+/// The part of that search which tries single instructions with an operand of 64 bits.
+void searchWideForms(const Slice& slice, const Samples& samples, Workshop& workshop, SearchResult& result);
+
+/// Whether a form is of the slice's unit, and computes only with kinds of float that the slice has.
+bool suits(const Form& form, const Slice& slice);
 
 } // namespace wavecheck::superopt

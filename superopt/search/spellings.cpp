@@ -53,8 +53,8 @@ public:
       operands.push_back(nameOf(result, operation_.has(Packed) ? B32 : operation_.result, field_));
     if (vector && (operation_.result == Mask || operation_.has(WritesFlag)))
       operands.push_back(registerName(mask));
-    for (auto [argument, type] : llvm::zip(arguments_, form_.sources))
-      if (vector || type != Mask)
+    for (auto [index, argument, type] : llvm::enumerate(arguments_, form_.sources))
+      if (type == Mask ? vector : !operation_.has(Accumulates) || index + 1 != operation_.sources.size())
         operands.push_back(textOf(argument, type, style));
     std::string text = form_.mnemonic + (style == Style::Sdwa ? "_sdwa " : " ") + llvm::join(operands, ", ");
     return style == Style::Sdwa             ? text + form_.modifiers + sdwaSelectors()
@@ -66,9 +66,11 @@ private:
   /// An inline constant fills only the low half of a packed source, so equal halves are best taken from
   /// there.
   void splat(Argument& argument, OperandType type) const {
-    if (argument.reg || !operation_.has(Packed) || argument.constant >> 16 != (argument.constant & 0xffff))
+    if (argument.reg || !operation_.has(Packed) || form_.isWide ||
+        argument.constant >> 16 != (argument.constant & 0xffff))
       return;
-    argument.constant = type == PackedB16 ? uint32_t(int16_t(argument.constant)) : argument.constant & 0xffff;
+    argument.constant =
+        type == PackedB16 ? uint32_t(int16_t(argument.constant)) : uint32_t(argument.constant & 0xffff);
     argument.view.highFromLow = argument.constant != 0;
   }
 

@@ -1,9 +1,9 @@
 #include "superopt/search/synthesis.h"
 
+#include "superopt/edit/equality.h"
 #include "superopt/search/encode.h"
 #include "support/files.h"
 #include "support/json.h"
-#include "verify/core/comparison.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>
@@ -13,38 +13,17 @@ namespace wavecheck::superopt {
 namespace {
 
 /// Part of every key. Raise it when a stage's candidates or the stored form change.
-constexpr int cacheVersion = 1;
+constexpr int cacheVersion = 2;
 constexpr double secondsWorthStoring = 0.01;
 constexpr double secondsForOneProof = 12;
 constexpr size_t mostMatchesEncoded = 48;
 constexpr unsigned mostRefutations = 24;
 constexpr unsigned mostUndecided = 2;
 
-class TermComparison : public Comparison {
-public:
-  TermComparison(Term expected, Term actual)
-      : launch_(plainLaunch(expected.graph())), expected_(expected), actual_(actual) {}
-
-  const Launch& launch() const override { return launch_; }
-  const std::vector<Described>& arguments() const override { return arguments_; }
-  Outcome runSource(Effects&) override { return outcomeOf(expected_); }
-  Outcome runTarget(Effects&) override { return outcomeOf(actual_); }
-
-private:
-  static Outcome outcomeOf(Term term) {
-    return {{"result", "i" + std::to_string(term.width()), {term}, {std::nullopt}}};
-  }
-
-  Launch launch_;
-  std::vector<Described> arguments_;
-  Term expected_;
-  Term actual_;
-};
-
 struct Candidate {
   Recipe recipe;
   Term result;
-  int64_t gain = 0; ///< Doubled, to leave room for a tie-break.
+  int64_t gain = 0;
 };
 
 /// Matches as real instructions that save something, the best first.
@@ -59,22 +38,17 @@ std::vector<Candidate> candidatesFrom(const Slice& slice, const Samples& samples
     Term result = gain > 0 ? resultOf(slice, recipe) : Term();
     if (!result || !samples.accepts(result))
       return false;
-    // Swapped sources can give another NaN, which assembly without IR must not, so the very same term wins a
-    // tie.
-    bool same = (result & slice.goal().demanded) == (slice.goal().term & slice.goal().demanded);
-    gain = 2 * gain + int(same);
     candidates.insert(std::ranges::upper_bound(candidates, gain, std::greater(), &Candidate::gain),
                       {recipe, result, gain});
-    return same || !slice.goal().format;
+    return true;
   };
   for (auto [index, value] : llvm::enumerate(slice.values()))
-    if (value.home.touch.location == slice.goal().home && value.kind == slice.goal().kind &&
-        samples.aims()[0].accepts(samples.value(index).data()))
+    if (slice.isAtHome(value) && samples.aims()[0].accepts(samples.value(index).data()))
       consider({{}, 1U << index});
   size_t encoded = 0;
   for (const Match& match : matches) {
-    if ((candidates.size() >= enough && candidates[0].gain >= 2 * match.gain) ||
-        ++encoded > mostMatchesEncoded * (candidates.empty() ? 8 : 1))
+    if ((candidates.size() >= enough && candidates[0].gain >= match.gain) ||
+        ++encoded > mostMatchesEncoded * (candidates.empty() ? 2 : 1))
       break;
     for (const Recipe& recipe : encode(slice, match))
       if (consider(recipe))
@@ -83,20 +57,26 @@ std::vector<Candidate> candidatesFrom(const Slice& slice, const Samples& samples
   return candidates;
 }
 
-void learnFrom(const Counterexample& counterexample, Samples& samples) {
-  samples.add([&](const std::string& name) -> uint32_t {
-    auto found = counterexample.witness.inputs.find(name);
-    if (found == counterexample.witness.inputs.end() || found->second.empty())
-      return 0;
-    return found->second[counterexample.lane % found->second.size()].getZExtValue();
+/// Tests a candidate further, and then proves it. An input on which it is wrong joins the samples.
+Satisfiability findFault(const Slice& slice, Samples& samples, Term result, const Deadline& deadline) {
+  const Term expected = slice.observable(slice.goal().term), actual = slice.observable(result);
+  if (expected != actual && samples.refute(result))
+    return Satisfiability::Satisfiable;
+  const Answer answer = findDifference(slice.premise(), expected, actual, secondsForProof(deadline));
+  if (answer.status != Satisfiability::Satisfiable)
+    return answer.status;
+  samples.add([&](Term variable) {
+    auto found = answer.model.variables.find(variable.graph().variable(variable).name);
+    return found == answer.model.variables.end() ? 0 : uint32_t(found->second.getZExtValue());
   });
+  // The samples have all lanes alike, so they cannot show every fault.
+  return samples.accepts(result) ? Satisfiability::Unknown : answer.status;
 }
 
 } // namespace
 
-Result compareResults(const Slice& slice, Term expected, Term actual, double seconds) {
-  TermComparison comparison(slice.observable(expected), slice.observable(actual));
-  return decide(comparison, {.seconds = seconds});
+double secondsForProof(const Deadline& deadline) {
+  return std::clamp(deadline.left() / 4, 0.1, secondsForOneProof);
 }
 
 Synthesiser::Synthesiser(Machine& machine, unsigned threads, std::string cacheFolder)
@@ -114,7 +94,9 @@ std::optional<Recipe> Synthesiser::improve(const Slice& slice, Stage stage, cons
     return known->second;
   }
   std::optional<Answer> answer = load(name);
-  if (answer && answer->recipe && answer->recipe->used >> slice.values().size() != 0)
+  if (answer && answer->recipe &&
+      (answer->recipe->used >> slice.values().size() != 0 ||
+       (answer->recipe->instructions.empty() && answer->recipe->used == 0)))
     answer.reset();
   statistics_.cacheHits += answer.has_value();
   if (!answer) {
@@ -131,6 +113,8 @@ std::optional<Recipe> Synthesiser::improve(const Slice& slice, Stage stage, cons
 /// A counterexample may split nodes that the search had merged, so the search starts again after one.
 Synthesiser::Answer Synthesiser::synthesise(const Slice& slice, Stage stage, const Deadline& deadline) {
   Samples samples(slice);
+  if (!samples.isUsable())
+    return {};
   unsigned undecided = 0;
   for (unsigned refutations = 0; refutations < mostRefutations;) {
     SearchResult found = search(slice, samples, workshop_, stage, deadline);
@@ -139,12 +123,10 @@ Synthesiser::Answer Synthesiser::synthesise(const Slice& slice, Stage stage, con
     for (const Candidate& candidate : candidatesFrom(slice, samples, found.matches)) {
       if (refutations > before && !samples.accepts(candidate.result))
         continue;
-      Result verdict = compareResults(slice, slice.goal().term, candidate.result,
-                                      std::clamp(deadline.left() / 3, 0.5, secondsForOneProof));
-      if (verdict.verdict == Verdict::Proved)
+      const Satisfiability fault = findFault(slice, samples, candidate.result, deadline);
+      if (fault == Satisfiability::Unsatisfiable)
         return {candidate.recipe, found.finished};
-      if (verdict.counterexample) {
-        learnFrom(*verdict.counterexample, samples);
+      if (fault == Satisfiability::Satisfiable) {
         ++refutations;
         ++statistics_.refuted;
       } else if (++undecided == mostUndecided) {
@@ -157,7 +139,7 @@ Synthesiser::Answer Synthesiser::synthesise(const Slice& slice, Stage stage, con
   return {};
 }
 
-/// A damaged entry is searched for again. A wrong one cannot get past the proof of the whole function.
+/// A damaged entry is searched for again. A wrong one cannot get past the proof of the change.
 std::optional<Synthesiser::Answer> Synthesiser::load(const std::string& name) const {
   std::string path = cacheFolder_ + "/" + name + ".json";
   if (cacheFolder_.empty() || !llvm::sys::fs::exists(path))

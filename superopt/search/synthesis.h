@@ -2,7 +2,6 @@
 
 #include "superopt/search/recipe.h"
 #include "superopt/search/search.h"
-#include "verify/driver/decide.h"
 
 namespace wavecheck::superopt {
 
@@ -40,7 +39,7 @@ private:
   Statistics statistics_;
 };
 
-/// Whether two terms of a slice give the same result, as far as it matters.
-Result compareResults(const Slice& slice, Term expected, Term actual, double seconds);
+/// The time for one question to the prover.
+double secondsForProof(const Deadline& deadline);
 
 } // namespace wavecheck::superopt

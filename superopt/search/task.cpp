@@ -1,8 +1,8 @@
 #include "superopt/search/task.h"
 
 #include "codegen/abi/abi.h"
+#include "superopt/search/leeway.h"
 #include "verify/comparisons/code_comparison.h"
-#include "verify/static/waits/waits.h"
 
 #include <llvm/IR/Function.h>
 #include <llvm/Support/MathExtras.h>
@@ -12,9 +12,38 @@ namespace {
 
 constexpr uint32_t keepsAllDenormals = 0xf0;
 
-uint32_t entryMode(const Launch& launch, const Target& target) {
-  const Node& mode = FloatUnit(launch, target.generation).mode().node();
-  return mode.knownOnes | (keepsAllDenormals & ~mode.knownZeros);
+void setMode(Task& task, Known mode) {
+  task.boundary.entry[modeLocation] = mode;
+  task.mode = mode.ones | (keepsAllDenormals & ~mode.zeros);
+}
+
+Known modeAt(const Launch& launch, const Target& target) {
+  return Known::of(FloatUnit(launch, target.generation).mode());
+}
+
+/// The most that work-item ids can be follows from the size of the group.
+void noteWorkItems(const Abi& abi, const Launch& launch, Boundary& boundary) {
+  constexpr unsigned packedBits = 10;
+  for (const auto& [special, reg] : abi.specials) {
+    const unsigned axis = unsigned(special) - unsigned(Special::WorkItemX);
+    if (axis < 3 && launch.workItemId[axis])
+      boundary.entry[*locationOf(reg)].zeros = Known::of(launch.workItemId[axis]).zeros;
+    if (special != Special::PackedWorkItems || abi.convention != Convention::Kernel || !launch.workItemId[0])
+      continue;
+    // The fields of ids that the kernel does not ask for are left unknown.
+    for (unsigned field = 0; field < std::min(abi.workItemDimensions, 3U); ++field)
+      boundary.entry[*locationOf(reg)].zeros |=
+          (Known::of(launch.workItemId[field]).zeros & ((1U << packedBits) - 1)) << packedBits * field;
+  }
+}
+
+bool isNamedIn(const Assembly& assembly, const std::string& name) {
+  for (const MachineFunction& function : assembly.functions)
+    for (const Instruction& instruction : function.instructions)
+      for (const Operand& operand : instruction.operands)
+        if (operand.kind == Operand::Kind::Symbol && operand.name == name)
+          return true;
+  return false;
 }
 
 LiveBits keptByCallee(const Abi& abi, const Target& target) {
@@ -26,7 +55,7 @@ LiveBits keptByCallee(const Abi& abi, const Target& target) {
 
 /// Only what the changed function can reach is copied, since a module may be large.
 Assembly withReplaced(const Assembly& assembly, const MachineFunction& changed) {
-  Assembly copy{{changed}, assembly.data, assembly.constants, assembly.targetId};
+  Assembly copy{{changed}, assembly.data, assembly.constants, assembly.targetId, assembly.placements};
   for (size_t next = 0; next < copy.functions.size(); ++next) {
     std::vector<const MachineFunction*> callees;
     for (const Instruction& instruction : copy.functions[next].instructions)
@@ -43,14 +72,21 @@ Assembly withReplaced(const Assembly& assembly, const MachineFunction& changed) 
 /// A live register that neither version names is the same in both.
 CodeInterface interfaceOf(const Task& task, const MachineCode& before, const MachineCode& after) {
   const unsigned maskWords = task.target.waveSize / 32;
-  CodeInterface interface{.outputs = {{{RegisterFile::Exec, 0, maskWords}}}, .returns = !task.isEntryPoint};
-  LiveBits live = task.liveOut;
+  CodeInterface interface{.outputs = {{{RegisterFile::Exec, 0, maskWords}}},
+                          .returns = !task.boundary.isEntryPoint};
+  LiveBits live = task.boundary.liveOut;
   for (const Register& reg : llvm::concat<const Register>(before.registers(), after.registers()))
     if (std::optional<Location> location = locationOf(reg); location && live[*location] != 0)
       interface.outputs.push_back({reg, std::exchange(live[*location], 0)});
-  if (task.liveOut[vccLocation] != 0)
+  if (task.boundary.liveOut[vccLocation] != 0)
     interface.outputs.push_back({{RegisterFile::Vcc, 0, maskWords}});
   return interface;
+}
+
+Launch launchInAnyDenormalMode(Graph& graph) {
+  Launch launch = plainLaunch(graph);
+  launch.floatMode = concat(graph.input("denormal-mode", 4, Scope::Wave), graph.constant(4, 0));
+  return launch;
 }
 
 Result compareVersions(const Task& task, const Assembly& assembly, const MachineFunction& changed,
@@ -62,9 +98,8 @@ Result compareVersions(const Task& task, const Assembly& assembly, const Machine
   try {
     const MachineCode source(before.functions[0], before), target(after.functions[0], after);
     Graph graph(task.target.waveSize);
-    Launch launch = plainLaunch(graph);
-    launch.floatMode = concat(graph.input("denormal-mode", 4, Scope::Wave), graph.constant(4, 0));
-    CodeComparison comparison(task.target, launch, source, target, interfaceOf(task, source, target));
+    CodeComparison comparison(task.target, launchInAnyDenormalMode(graph), source, target,
+                              interfaceOf(task, source, target));
     return decide(comparison, options);
   } catch (const Unsupported& unsupported) {
     return {.verdict = Verdict::Unsupported, .reason = unsupported.what()};
@@ -74,19 +109,27 @@ Result compareVersions(const Task& task, const Assembly& assembly, const Machine
 } // namespace
 
 Task taskFromSource(const Subject& subject) {
-  Graph graph(subject.target.waveSize);
-  std::unique_ptr<Comparison> comparison = compareWithMachine(graph, subject);
+  auto graph = std::make_shared<Graph>(subject.target.waveSize);
+  std::unique_ptr<Comparison> comparison = compareWithMachine(*graph, subject);
   Task task{subject.assembly.find(subject.source.getName()), subject.target};
-  Abi abi = describeAbi(subject.source, subject.target, *task.code);
-  task.mode = abi.mode.value_or(entryMode(comparison->launch(), subject.target));
-  task.isEntryPoint = abi.isEntryPoint();
-  task.liveOut = keptByCallee(abi, subject.target);
+  const Abi abi = describeAbi(subject.source, subject.target, *task.code);
+  setMode(task, abi.mode ? Known{~*abi.mode, *abi.mode} : modeAt(comparison->launch(), subject.target));
+  Boundary& boundary = task.boundary;
+  noteWorkItems(abi, comparison->launch(), boundary);
+  boundary.isEntryPoint = abi.isEntryPoint();
+  boundary.hasKnownCallers =
+      !abi.isEntryPoint() && (!subject.source.use_empty() || isNamedIn(subject.assembly, task.code->name));
+  boundary.liveOut = keptByCallee(abi, subject.target);
   for (const Piece& piece : abi.result) {
+    if (piece.location.kind != AbiWord::Kind::Sgpr && piece.location.kind != AbiWord::Kind::Vgpr)
+      continue;
     Location location = piece.location.index + (piece.location.kind == AbiWord::Kind::Sgpr ? firstScalar : 0);
-    task.liveOut[location] |= piece.filling == Filling::Unspecified
-                                  ? llvm::maskTrailingOnes<uint32_t>(piece.width) << piece.shift
-                                  : allBits;
+    boundary.liveOut.at(location) |= piece.filling == Filling::Unspecified
+                                         ? llvm::maskTrailingOnes<uint32_t>(piece.width) << piece.shift
+                                         : allBits;
   }
+  task.waits = waitContextOf(subject.source);
+  task.leeway = leewayOf(subject.source, abi, *comparison, graph);
   task.check = [subject](const MachineFunction& code, const CheckOptions& options) {
     return checkFunction({subject.source, withReplaced(subject.assembly, code), subject.target}, options);
   };
@@ -96,14 +139,22 @@ Task taskFromSource(const Subject& subject) {
 Task taskFromAssembly(const Assembly& assembly, const MachineFunction& code, const Target& target,
                       llvm::ArrayRef<Register> results) {
   Graph graph(target.waveSize);
-  Task task{&code, target, entryMode(plainLaunch(graph), target)};
-  task.isEntryPoint = llvm::any_of(
-      code.instructions, [](const Instruction& each) { return branchingOf(each) == Branching::EndProgram; });
-  if (!task.isEntryPoint) {
-    task.liveOut = keptByCallee({}, target);
+  Task task{&code, target};
+  setMode(task, modeAt(launchInAnyDenormalMode(graph), target));
+  Boundary& boundary = task.boundary;
+  boundary.isEntryPoint =
+      llvm::any_of(code.instructions,
+                   [](const Instruction& each) { return branchingOf(each) == Branching::EndProgram; }) &&
+      llvm::none_of(code.instructions, isReturn);
+  // A descriptor may set any mode.
+  if (boundary.isEntryPoint && !code.settings.empty())
+    boundary.entry.erase(modeLocation);
+  if (!boundary.isEntryPoint) {
+    boundary.hasKnownCallers = isNamedIn(assembly, code.name);
+    boundary.liveOut = keptByCallee({}, target);
     for (const Register& reg : results)
       for (unsigned word = 0; word < reg.count; ++word)
-        task.liveOut.at(locationOf(reg).value() + word) |=
+        boundary.liveOut.at(locationOf(reg).value() + word) |=
             reg.half == RegisterHalf::Whole ? allBits : halfBits[reg.half == RegisterHalf::High];
   }
   task.check = [task, &assembly](const MachineFunction& changed, const CheckOptions& options) {

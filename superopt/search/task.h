@@ -1,17 +1,19 @@
 #pragma once
 
-#include "superopt/code/line.h"
+#include "superopt/code/slice.h"
 #include "verify/driver/check.h"
+#include "verify/static/waits/waits.h"
 
 namespace wavecheck::superopt {
 
-/// One function to improve, and the means to prove a changed copy of it.
+/// One function to improve, and the means to check a changed copy of it.
 struct Task {
   const MachineFunction* code = nullptr;
   Target target;
   uint32_t mode = 0; ///< MODE on entry, with a guess for any field that is unknown.
-  LiveBits liveOut{};
-  bool isEntryPoint = false;
+  Boundary boundary;
+  WaitContext waits;
+  std::optional<Leeway> leeway; ///< Set if there is IR.
   std::function<Result(const MachineFunction& code, const CheckOptions& options)> check;
 };
 

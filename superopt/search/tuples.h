@@ -8,7 +8,7 @@ namespace wavecheck::superopt {
 struct Source {
   enum class Is : uint8_t {
     Constant, ///< `index` is its bits.
-    Unknown,  ///< A constant that is yet to be solved for.
+    Unknown,  ///< A constant that is yet to be solved for. `index` may hold a guess.
     Swept,    ///< Each of many nodes in turn.
     Node,
   };
@@ -16,7 +16,7 @@ struct Source {
   uint8_t view = 0; ///< Among the form's views for this source.
   uint32_t index = 0;
 
-  bool operator==(const Source&) const = default;
+  auto operator<=>(const Source&) const = default;
 };
 
 using Tuple = std::array<Source, 3>;

@@ -1,40 +1,13 @@
-#include "superopt/code/hazards.h"
+#include "superopt/edit/hazards.h"
 #include "superopt/report/ranking.h"
-
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
+#include "tests/superopt/code.h"
 
 namespace wavecheck::superopt {
 namespace {
 
-using testing::HasSubstr;
-using testing::Not;
-
-/// Assembly with `;` between its lines, as a function that returns v0.
-struct Code {
-  Code(const char* processor, std::string lines, const std::vector<Register>& results = {registerAt(0)})
-      : assembly(readAssembly(asFunction(std::move(lines)), "test")),
-        task(taskFromAssembly(assembly, assembly.functions[0], describeTarget("amdgcn-amd-amdhsa", processor),
-                              results)),
-        machine(task.target, task.mode, Metric::Cycles), listing(machine, *task.code, task.liveOut, false) {}
-
-  static std::string asFunction(std::string lines) {
-    std::ranges::replace(lines, ';', '\n');
-    return "f:\ns_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\n" + lines + "\ns_setpc_b64 s[30:31]\n";
-  }
-
-  /// The cheaper code, or nothing.
-  std::string improved(Options options = {.length = 1}) const {
-    Improvement improvement = Optimizer(std::move(options)).improve(task);
-    EXPECT_TRUE(!improvement.after || improvement.proof.verdict == Verdict::Proved);
-    return improvement.after ? improvement.after->assembly : "";
-  }
-
-  Assembly assembly;
-  Task task;
-  Machine machine;
-  Listing listing;
-};
+bool guardHazards(const Listing& original, Listing& edited) {
+  return HazardGuard(original).guard(edited) != HazardGuard::Outcome::Broken;
+}
 
 const std::string absoluteDifference = "v_min_u32 v2, v0, v1; v_max_u32 v0, v0, v1; v_sub_u32 v0, v0, v2";
 
@@ -89,7 +62,7 @@ TEST(Superopt, FindsTwoInstructionsWithAnyNumberOfThreads) {
   Improvement alone = Optimizer({.threads = 1}).improve(code.task);
   ASSERT_TRUE(alone.after);
   EXPECT_EQ(alone.after->cost.instructions, 2);
-  EXPECT_EQ(code.improved({.threads = 3}), alone.after->assembly);
+  EXPECT_EQ(code.improved(Options{.threads = 3}), alone.after->assembly);
 }
 
 TEST(Superopt, SearchesTheScalarUnit) {
@@ -103,7 +76,7 @@ TEST(Superopt, RejectsACandidateThatIsWrongOnOneRareInput) {
       "gfx1030",
       "v_mul_lo_u32 v1, 0x9e3779b1, v0; v_cmp_ne_u32 vcc_lo, 0x1234567, v1; v_cndmask_b32 v0, 0, v0, vcc_lo");
   Dataflow flow(code.listing);
-  Slice slice(flow, cutsAt(flow, 3).at(0));
+  Slice slice(flow, wideCutsAt(flow, 3).at(0));
   ASSERT_TRUE(Samples(slice).accepts(slice.values().at(0).term))
       << "v0 itself should pass all the first tests";
 
@@ -112,14 +85,46 @@ TEST(Superopt, RejectsACandidateThatIsWrongOnOneRareInput) {
   EXPECT_GE(synthesiser.takeStatistics().refuted, 1U);
 }
 
-TEST(Superopt, OffersNothingThatTheWholeFunctionsCheckDoesNotProve) {
+TEST(Superopt, OffersAProvedChangeUnlessTheWholeFunctionsCheckGetsWorse) {
   Code code("gfx900", absoluteDifference);
-  code.task.check = [&](const MachineFunction& changed, const CheckOptions&) {
-    return Result{.verdict = changed.text == code.task.code->text ? Verdict::Proved : Verdict::Tested};
+  Optimizer optimizer({.length = 1});
+  for (Verdict verdict : {Verdict::Tested, Verdict::Inconclusive, Verdict::Miscompile}) {
+    code.task.check = [&](const MachineFunction& changed, const CheckOptions&) {
+      return Result{.verdict = changed.text == code.task.code->text ? Verdict::Proved : verdict};
+    };
+    EXPECT_EQ(optimizer.improve(code.task).after.has_value(), verdict == Verdict::Tested);
+  }
+}
+
+TEST(Superopt, SearchesPairsOfRegistersAndOtherForms) {
+  const std::string store = "; global_store_dword v[0:1], v8, off; s_waitcnt vmcnt(0)";
+  const std::array<std::string, 3> cases[] = {
+      {"gfx900",
+       "v_ashrrev_i32 v1, 31, v0; v_lshlrev_b64 v[0:1], 2, v[0:1]; v_add_co_u32 v0, vcc, v2, v0; "
+       "v_addc_co_u32 v1, vcc, v3, v1, vcc" +
+           store,
+       "v_mad_i64_i32 v[0:1], vcc, "},
+      {"gfx942", "v_mov_b32 v0, s4; v_mov_b32 v1, s5; s_branch .L1; .L1:" + store,
+       "v_mov_b64 v[0:1], s[4:5]"},
+      {"gfx942", "v_fma_f32 v0, v1, v2, v0", "v_fmac_f32 v0, v1, v2"},
+      {"gfx900", "v_mov_b32 v1, s4; v_mul_lo_u32 v1, v1, s5; v_xor_b32 v0, v1, v0", "s_mul_i32"},
+      {"gfx900", "v_mov_b32_dpp v2, v0 row_shr:1 bound_ctrl:1; v_add_u32 v0, v1, v2",
+       "v_add_u32_dpp v0, v0, v1"},
+      {"gfx1100", "v_mul_f32 v0, v0, v1; v_add_f32 v1, v2, v3; s_branch .L1; .L1:; v_sub_f32 v0, v0, v1",
+       " :: "},
+      {"gfx900",
+       "v_and_b32 v1, 4095, v1; v_and_b32 v0, 4095, v0; s_branch .L1; .L1:; v_mul_lo_u32 v0, v0, v1", "24"},
   };
-  Improvement improvement = Optimizer({.length = 1}).improve(code.task);
-  EXPECT_FALSE(improvement.after);
-  EXPECT_THAT(improvement.reason, HasSubstr("not proved"));
+  for (const auto& [processor, code, expected] : cases)
+    EXPECT_THAT(Code(processor.c_str(), code).improved(), HasSubstr(expected)) << code;
+}
+
+TEST(Superopt, WeighsLoopsAndStalls) {
+  Code code("gfx1030", "v_not_b32 v1, v1; .L0:; v_not_b32 v0, v0; v_not_b32 v0, v0; s_cbranch_scc1 .L0");
+  const Measured measured = measure(code.listing);
+  EXPECT_EQ(measured.cost, (Cost{8, 16, 4, 4}));
+  EXPECT_EQ(measured.innerLoopCycles, 7);
+  EXPECT_EQ(measured.weightedCycles, 1 + 8 * 7);
 }
 
 TEST(Superopt, TheCheckOfAssemblyRefutesAWrongChange) {
@@ -148,13 +153,14 @@ TEST(Superopt, MinimisesTheChosenCost) {
   // A full multiplication takes four cycles.
   Code code("gfx900", "v_lshlrev_b32 v1, 4, v0; v_lshlrev_b32 v2, 2, v0; v_add3_u32 v0, v0, v1, v2");
   EXPECT_THAT(code.improved(), Not(HasSubstr("v_mul_lo_u32")));
-  EXPECT_THAT(code.improved({.metric = Metric::Instructions, .length = 1}),
+  EXPECT_THAT(code.improved(Options{.metric = Metric::Instructions, .length = 1}),
               HasSubstr("v_mul_lo_u32 v0, 21, v0"));
 }
 
 TEST(Superopt, RemembersASliceWhateverItsRegisters) {
   Optimizer optimizer({.length = 1});
-  EXPECT_GT(optimizer.improve(Code("gfx900", absoluteDifference).task).statistics.candidates, 0U);
+  Code first("gfx900", "v_min_u32 v7, v0, v3; v_max_u32 v0, v0, v3; v_sub_u32 v0, v0, v7");
+  EXPECT_GT(optimizer.improve(first.task).statistics.candidates, 0U);
   Improvement again = optimizer.improve(
       Code("gfx900", "v_min_u32 v9, v0, v5; v_max_u32 v0, v0, v5; v_sub_u32 v0, v0, v9").task);
   EXPECT_TRUE(again.after);
@@ -168,7 +174,7 @@ TEST(Hazards, KeepsWaitStatesThatRemovedInstructionsGave) {
   Listing edited = code.listing;
   edited.erase(2);
   ASSERT_TRUE(guardHazards(code.listing, edited));
-  EXPECT_THAT(edited.measure().assembly, HasSubstr("s_nop 1\n  s_nop 0\n  v_div_fmas_f32"));
+  EXPECT_THAT(measure(edited).assembly, HasSubstr("s_nop 1\n  s_nop 0\n  v_div_fmas_f32"));
 }
 
 TEST(Hazards, AreFollowedAcrossBranches) {
@@ -177,7 +183,7 @@ TEST(Hazards, AreFollowedAcrossBranches) {
   Listing edited = code.listing;
   edited.erase(2);
   ASSERT_TRUE(guardHazards(code.listing, edited));
-  EXPECT_THAT(edited.measure().assembly, HasSubstr(".L1:\n  s_nop 0\n  v_mov_b32_dpp"));
+  EXPECT_THAT(measure(edited).assembly, HasSubstr(".L1:\n  s_nop 0\n  v_mov_b32_dpp"));
 }
 
 TEST(Hazards, GuardANewUseOfATranscendental) {
@@ -185,7 +191,7 @@ TEST(Hazards, GuardANewUseOfATranscendental) {
   Listing edited = code.listing;
   edited.insert(2, "v_not_b32 v2, v1");
   ASSERT_TRUE(guardHazards(code.listing, edited));
-  EXPECT_THAT(edited.measure().assembly, HasSubstr("s_waitcnt_depctr 0xfff\n  v_not_b32 v2, v1"));
+  EXPECT_THAT(measure(edited).assembly, HasSubstr("s_waitcnt_depctr 0xfff\n  v_not_b32 v2, v1"));
 }
 
 TEST(Hazards, LoseOnlyTheNoOpsThatAnEditMadeNeedless) {
@@ -193,7 +199,7 @@ TEST(Hazards, LoseOnlyTheNoOpsThatAnEditMadeNeedless) {
   Listing edited = code.listing;
   edited.erase(2);
   ASSERT_TRUE(guardHazards(code.listing, edited));
-  EXPECT_THAT(edited.measure().assembly, HasSubstr("s_nop 2\n  v_mov_b32_dpp"));
+  EXPECT_THAT(measure(edited).assembly, HasSubstr("s_nop 2\n  v_mov_b32_dpp"));
 }
 
 TEST(Hazards, RefuseAnEditInsideAClause) {
@@ -212,11 +218,34 @@ TEST(Assembler, KnowsLimitsAndCosts) {
   EXPECT_TRUE(Assembler(describeTarget("amdgcn-amd-amdhsa", "gfx1010")).costOf("v_add3_u32 v0, s0, s1, v1"));
 }
 
+TEST(Superopt, UsesPoisonOnlyWithAProofOfTheWholeFunction) {
+  auto source = std::make_shared<std::string>(R"(
+    define i32 @small(i32 range(i32 0, 100) %a) {
+      %r = call i32 @llvm.umin.i32(i32 %a, i32 200)
+      %s = mul i32 %r, 12345
+      ret i32 %s
+    })");
+  Unit unit{"small.ll", LlcFlags({"-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900"}), 0, source};
+  Improvement found;
+  improveUnits(unit, {.search = {.length = 1}},
+               {[&](const Unit&, const Entry& entry) { found = entry.improvement.value(); }});
+  ASSERT_TRUE(found.after);
+  EXPECT_EQ(found.after->cost.instructions, 1);
+  EXPECT_TRUE(found.rewrites.back().needsSource);
+  EXPECT_EQ(found.whole.verdict, Verdict::Proved);
+}
+
 TEST(Ranking, CountsPatternsAndCutsOutASmallFunction) {
   auto source = std::make_shared<std::string>(R"(
     define i32 @once(i32 %a) {
       %r = call i32 @llvm.scmp.i32.i32(i32 %a, i32 0)
       ret i32 %r
+    }
+    define ptr addrspace(1) @index(ptr addrspace(1) %p, i32 %i) {
+      %w = sext i32 %i to i64
+      %s = shl i64 %w, 3
+      %r = getelementptr i8, ptr addrspace(1) %p, i64 %s
+      ret ptr addrspace(1) %r
     }
     define <2 x i32> @twice(<2 x i32> %a, <2 x i32> %b, <2 x i32> %c) {
       %p = mul <2 x i32> %a, %c
@@ -228,12 +257,15 @@ TEST(Ranking, CountsPatternsAndCutsOutASmallFunction) {
   Unit unit{"two.ll", LlcFlags({"-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900"}), 0, source};
   ImproveOptions options{.search = {.length = 1}};
   Ranking ranking(options);
-  improveUnit(unit, options, [&](const Entry& entry) { ranking.add(unit, entry); });
+  improveUnits(unit, options, {[&](const Unit& own, const Entry& entry) { ranking.add(own, entry); }});
   std::string report = ranking.report();
   EXPECT_THAT(report, HasSubstr("| 1 | 2 | 4 | 8 | v_min_u32, v_max_u32, v_sub_u32 => v_sad_u32 |"));
   EXPECT_THAT(report, HasSubstr("=> v_med3_i32 |"));
   EXPECT_THAT(report, HasSubstr("@llvm.umin.v2i32"));
   EXPECT_THAT(report, Not(HasSubstr(" mul ")));
+  EXPECT_THAT(report, HasSubstr("; CHECK-NEXT: v_med3_i32\n"));
+  EXPECT_THAT(report, HasSubstr("`3` may be C = 0 to 30, with `1 << C` for `8`."));
+  EXPECT_THAT(report, HasSubstr("(V_MAD_I64_I32_e64 "));
 }
 
 } // namespace
