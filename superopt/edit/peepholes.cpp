@@ -52,7 +52,7 @@ std::optional<std::string> pairOf(Assembler& assembler, llvm::ArrayRef<std::stri
                                   llvm::ArrayRef<std::string> seconds) {
   for (const std::string& first : firsts)
     for (const std::string& second : seconds)
-      for (auto [x, y] : {std::pair(&second, &first), {&first, &second}})
+      for (auto [x, y] : {std::pair(&first, &second), {&second, &first}})
         if (std::string text = *x + " :: " + *y; assembler.costOf(text))
           return text;
   return std::nullopt;

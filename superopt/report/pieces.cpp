@@ -48,13 +48,11 @@ public:
         if (!llvm::isa<llvm::Constant>(operand) && !llvm::is_contained(instructions, operand))
           used.insert(operand);
     // With the widest first, pairs of registers need no copies to align them.
-    auto inputs = used.takeVector();
-    llvm::stable_sort(inputs, [&](const llvm::Value* a, const llvm::Value* b) {
-      auto isWide = [&](const llvm::Value* input) {
-        return source.getDataLayout().getTypeSizeInBits(input->getType()) > 32;
-      };
-      return isWide(a) && !isWide(b);
-    });
+    llvm::SmallVector<const llvm::Value*> inputs;
+    for (bool isWide : {true, false})
+      for (const llvm::Value* input : used)
+        if ((source.getDataLayout().getTypeSizeInBits(input->getType()) > 32) == isWide)
+          inputs.push_back(input);
     llvm::SmallVector<llvm::Type*> types(
         llvm::map_range(inputs, [](const llvm::Value* input) { return input->getType(); }));
     function_ = llvm::Function::Create(llvm::FunctionType::get(instructions[0]->getType(), types, false),

@@ -11,6 +11,7 @@ namespace wavecheck::superopt {
 namespace {
 
 constexpr uint32_t keepsAllDenormals = 0xf0;
+constexpr uint32_t usualMode = 0x3f0;
 
 void setMode(Task& task, Known mode) {
   task.boundary.entry[modeLocation] = mode;
@@ -109,13 +110,23 @@ Result compareVersions(const Task& task, const Assembly& assembly, const Machine
 } // namespace
 
 Task taskFromSource(const Subject& subject) {
-  auto graph = std::make_shared<Graph>(subject.target.waveSize);
-  std::unique_ptr<Comparison> comparison = compareWithMachine(*graph, subject);
   Task task{subject.assembly.find(subject.source.getName()), subject.target};
+  if (!task.code)
+    throw Unsupported("function for which there is no code");
   const Abi abi = describeAbi(subject.source, subject.target, *task.code);
-  setMode(task, abi.mode ? Known{~*abi.mode, *abi.mode} : modeAt(comparison->launch(), subject.target));
   Boundary& boundary = task.boundary;
-  noteWorkItems(abi, comparison->launch(), boundary);
+  try {
+    auto graph = std::make_shared<Graph>(subject.target.waveSize);
+    const std::unique_ptr<Comparison> comparison = compareWithMachine(*graph, subject);
+    setMode(task, modeAt(comparison->launch(), subject.target));
+    noteWorkItems(abi, comparison->launch(), boundary);
+    task.leeway = leewayOf(subject.source, abi, *comparison, graph);
+  } catch (const Unsupported&) {
+    // The code can still be improved, with nothing known of its surroundings.
+    task.mode = usualMode;
+  }
+  if (abi.mode)
+    setMode(task, {~*abi.mode, *abi.mode});
   boundary.isEntryPoint = abi.isEntryPoint();
   boundary.hasKnownCallers =
       !abi.isEntryPoint() && (!subject.source.use_empty() || isNamedIn(subject.assembly, task.code->name));
@@ -129,7 +140,6 @@ Task taskFromSource(const Subject& subject) {
                                          : allBits;
   }
   task.waits = waitContextOf(subject.source);
-  task.leeway = leewayOf(subject.source, abi, *comparison, graph);
   task.check = [subject](const MachineFunction& code, const CheckOptions& options) {
     return checkFunction({subject.source, withReplaced(subject.assembly, code), subject.target}, options);
   };

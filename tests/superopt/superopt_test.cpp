@@ -220,17 +220,18 @@ TEST(Assembler, KnowsLimitsAndCosts) {
 
 TEST(Superopt, UsesPoisonOnlyWithAProofOfTheWholeFunction) {
   auto source = std::make_shared<std::string>(R"(
-    define i32 @small(i32 range(i32 0, 100) %a) {
-      %r = call i32 @llvm.umin.i32(i32 %a, i32 200)
-      %s = mul i32 %r, 12345
-      ret i32 %s
+    define i32 @small(i32 %a, i32 %b) {
+      %d = sub nuw i32 %a, %b
+      %m = call i32 @llvm.umin.i32(i32 %a, i32 %b)
+      %r = xor i32 %d, %m
+      ret i32 %r
     })");
   Unit unit{"small.ll", LlcFlags({"-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900"}), 0, source};
   Improvement found;
   improveUnits(unit, {.search = {.length = 1}},
                {[&](const Unit&, const Entry& entry) { found = entry.improvement.value(); }});
   ASSERT_TRUE(found.after);
-  EXPECT_EQ(found.after->cost.instructions, 1);
+  EXPECT_THAT(found.after->assembly, Not(HasSubstr("v_min_u32")));
   EXPECT_TRUE(found.rewrites.back().needsSource);
   EXPECT_EQ(found.whole.verdict, Verdict::Proved);
 }
