@@ -51,8 +51,12 @@ Term resultOf(const Slice& slice, const Recipe& recipe) {
       wave.set(resultStandIn(slice), value.term);
   }
   Term before = wave.get(resultStandIn(slice));
-  for (const std::string& instruction : recipe.instructions)
-    execute(wave, readInstruction(instruction));
+  try {
+    for (const std::string& instruction : recipe.instructions)
+      execute(wave, readInstruction(instruction));
+  } catch (const std::runtime_error&) {
+    return {}; // The assembler takes operands that the model does not.
+  }
   Term after = wave.get(resultStandIn(slice));
   for (unsigned half : {0, 1})
     if ((goal.kept & halfBits[half]) != 0 && extract(after, 16 * half, 16) != extract(before, 16 * half, 16))
