@@ -49,6 +49,12 @@ Term toInteger(Op op, Float a, unsigned width) {
 /// How far a denormal's fraction must move up to bring its leading one to the hidden bit.
 Term normalisingShift(Float a) { return ite(isDenormal(a), zext(leadingZeros(fractionField(a)), 32) + 1, 0); }
 
+/// For what does not look at NaNs, so that it is the same term whichever NaN `a` may be.
+Float withoutPayload(Float a) {
+  const bool wrapped = a.bits.is(Op::WithNaN) && FloatDetail::unpack(a.bits.detail()).format == a.format;
+  return wrapped ? a.withBits(a.bits[0]) : a;
+}
+
 } // namespace
 
 Float Float::like(double number) const { return floatConstant(bits.graph(), format, number); }
@@ -94,11 +100,13 @@ Term isInClass(Float a, Term mask) {
 }
 
 Float frexpFraction(Float a) {
+  a = withoutPayload(a);
   const Term exponent = exponentField(a).like(exponentBias(a.format) - 1);
   return a.withBits(join({shl(fractionField(a), normalisingShift(a)), exponent, signBit(a.bits)}));
 }
 
 Term frexpExponent(Float a) {
+  a = withoutPayload(a);
   return umax(zext(exponentField(a), 32), 1) - normalisingShift(a) - (exponentBias(a.format) - 1);
 }
 

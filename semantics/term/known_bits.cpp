@@ -38,6 +38,14 @@ Known product(const Node& node, Known a, Known b) {
   return result;
 }
 
+/// Whether x - y is what `urem` builds, which is never more than x.
+bool isRemainder(Term x, Term y) {
+  const auto isQuotient = [&](Term term, Term divisor) {
+    return term.is(Op::UDiv) && term[0] == x && term[1] == divisor;
+  };
+  return x.width() <= 64 && y.is(Op::Mul) && (isQuotient(y[0], y[1]) || isQuotient(y[1], y[0]));
+}
+
 Known derive(const Node& node) {
   const Known a = knownOf(node.operands[0]), b = knownOf(node.operands[1]), c = knownOf(node.operands[2]);
   switch (node.op) {
@@ -47,7 +55,9 @@ Known derive(const Node& node) {
   case Op::Or: return {a.zeros & b.zeros, a.ones | b.ones};
   case Op::Xor: return {(a.zeros & b.zeros) | (a.ones & b.ones), (a.zeros & b.ones) | (a.ones & b.zeros)};
   case Op::Add: return sum(a, b, 0);
-  case Op::Sub: return sum(a, ~b, 1);
+  case Op::Sub:
+    return isRemainder(node.operands[0], node.operands[1]) ? atMost(greatestValue(node.operands[0]))
+                                                           : sum(a, ~b, 1);
   case Op::Mul: return product(node, a, b);
   case Op::UDiv:
     return node.width <= 64 && b.ones != 0 ? atMost(greatestValue(node.operands[0]) / b.ones) : Known{};

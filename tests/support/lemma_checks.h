@@ -1,6 +1,7 @@
 #pragma once
 
 #include "semantics/prover/lemmas/lemma.h"
+#include "semantics/state/rough_division.h"
 #include "semantics/state/sampler.h"
 #include "semantics/term/float_math.h"
 #include "semantics/term/graph.h"
@@ -337,6 +338,41 @@ inline void checkRootOfDouble(LemmaCheck& check, uint64_t keeps, bool knownFinit
   check.run(holds, 1 << 18, roughErrors, [](uint64_t i) { return LemmaCheck::Pair(hashed(i), 0); });
 }
 
+/// Bounds settle the formulas that !fpmath and `contract` allow. This samples them with each pair of
+/// exponents.
+inline void checkRoughFormulas(LemmaCheck& check, uint64_t keeps) {
+  using enum MathFunction;
+  const FloatUnit unit = check.unit(keeps);
+  const RoughDivision rough(unit, [&](MathFunction function, Float a) {
+    return a.format == Format::Single ? flushedApproximation(check.steps, function, a)
+                                      : check.steps.approximate(function, input(unit, a));
+  });
+  const auto isWithin = [&](Float computed, Float exact, int steps, Term isExact) {
+    Term found = isNaN(computed) & isNaN(exact);
+    for (int step = -steps; step <= steps; ++step) {
+      const Float moved = stepBy(exact, ite(isExact, 0, check.error.like(step)));
+      found = found | eq(computed.bits, moved.bits) | eq(computed.bits, output(unit, moved).bits);
+    }
+    return found;
+  };
+  const auto isSpecial = [](Float a) { return isZero(a) | isInfinite(a); };
+  const Float b = check.single(check.first), a = check.single(check.second), x = input(unit, b);
+  const Float inverseRoot = exactMath(Rsq, x);
+  check.run(isWithin(rough.quotient(a, b), fdiv(input(unit, a), x), 3, isSpecial(a) | isSpecial(b)) &
+                isWithin(rough.reciprocal(b), fdiv(b.like(1), x), 1, isSpecial(b)) &
+                isWithin(rough.root(b), fsqrt(x), 1, isSpecial(b)) &
+                isWithin(rough.unlessDenormal(Sqrt, b), fsqrt(x), 1, isSpecial(b)) &
+                isWithin(rough.inverseRoot(b.like(-1), b), fneg(inverseRoot), 1, isSpecial(inverseRoot)),
+            1 << 22, oneUlp, [](uint64_t i) {
+              return LemmaCheck::Pair(floatWith(Format::Single, i & 255, 2 * i),
+                                      floatWith(Format::Single, hashed(i) & 255, 2 * i + 1));
+            });
+  const Float wide{check.first, Format::Double}, exact = exactMath(Rsq, input(unit, wide));
+  check.run(isWithin(rough.inverseRootOfDouble(wide.like(1), wide, true), exact, 1, isSpecial(exact)),
+            1 << 18, roughErrors,
+            [](uint64_t i) { return LemmaCheck::Pair(floatWith(Format::Double, hashed(i) % 2048, i), 0); });
+}
+
 struct NamedCheck {
   std::string name;
   std::function<void(LemmaCheck&)> run;
@@ -371,6 +407,8 @@ inline std::vector<NamedCheck> lemmaChecks() {
           [](LemmaCheck& on, uint64_t mode, bool finite) { checkRootOfDouble(on, mode, finite, {0}); }, keeps,
           knownFinite);
   }
+  for (const uint64_t keeps : {0, 1, 2, 3})
+    add("rough", checkRoughFormulas, keeps);
   add("root-by-neighbours", checkRootOfSingle, uint64_t{3}, true);
   return checks;
 }

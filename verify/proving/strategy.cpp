@@ -1,6 +1,7 @@
 #include "verify/proving/strategy.h"
 
 #include "semantics/term/operators.h"
+#include "semantics/term/traverse.h"
 #include "semantics/term/walk.h"
 #include "verify/core/terms.h"
 
@@ -14,7 +15,7 @@ namespace {
 constexpr unsigned widestOption = 2;
 constexpr size_t mostTermsRebuilt = 200'000;
 
-bool rounds(Term term) { return hasTrait(term, OpTraits::Rounds); }
+bool rounds(Term term) { return hasTrait(term, OpTraits::Rounds) || isApproximation(term); }
 
 /// For each narrow option, in the order they were made, the outermost selection that it decides.
 std::map<unsigned, std::pair<Term, Term>> sitesOf(llvm::ArrayRef<Term> terms) {

@@ -1,6 +1,7 @@
 #include "codegen/target/release.h"
 #include "semantics/ir/float_rules.h"
 #include "semantics/ir/operation.h"
+#include "semantics/ir/relaxed_division.h"
 #include "support/errors.h"
 
 #include <cmath>
@@ -15,7 +16,8 @@ const Origin* originOf(const Element& element, Origin::Kind kind) {
 bool isUnit(Float a) { return fabs(a).bits == a.like(1).bits; }
 
 /// Applies what every arithmetic result is subject to: !fpmath, the choice of NaN, and rewrites.
-Term finish(Site& s, Float result, llvm::ArrayRef<Float> operands, bool rewritable) {
+Term finish(Site& s, Float result, llvm::ArrayRef<Float> operands, bool rewritable,
+            const Formulas& formulas = {}) {
   if (s.flags.ulps > 0) {
     Term exact = s.context.graph.boolean(false);
     for (const Float& operand : operands)
@@ -24,7 +26,7 @@ Term finish(Site& s, Float result, llvm::ArrayRef<Float> operands, bool rewritab
     const auto steps = unsigned(std::min(s.flags.ulps + 0.5F, 1e6F));
     result = asOutput(s.context, within(s.context, result, steps, exact));
   }
-  return unlessRewritten(s.context, withAnyNaN(result, operands), rewritable).bits;
+  return unlessRewritten(s.context, withAnyNaN(formulas.besides(result), operands), rewritable).bits;
 }
 
 Float product(Context& context, Float a, Float b) {
@@ -141,20 +143,6 @@ Float byReciprocal(Context& context, Float a, Float b) {
   return ite(isInfinite(b) | isInfinite(result), either(result, a.like(NAN)), result);
 }
 
-/// `exact`, or under `afn` what the f32 instruction gives, which flushes in every mode.
-Float orByInstruction(const Site& s, Float exact, MathFunction function, Float a) {
-  const bool isOffered =
-      s.flags.approximate && a.format == Format::Single && !s.context.effects.estimatesRewrites();
-  return isOffered ? either(exact, flush(approximateMath(function, flush(a)))) : exact;
-}
-
-/// The product with a reciprocal, which `arcp` allows in so many words.
-Float timesReciprocal(const Site& s, Float a, Float b) {
-  const Float reciprocal =
-      rounded(s.context, a.format, [&](FloatMode mode) { return fdiv(b.like(1), b, mode); });
-  return product(s.context, a, orByInstruction(s, reciprocal, MathFunction::Rcp, b));
-}
-
 Term divide(Site& s) {
   const Float a = s.input(0);
   const Float b = withLooseZero(s.input(1), s.flags);
@@ -168,9 +156,7 @@ Term divide(Site& s) {
   const bool rewritable = s.flags.reassociate || s.flags.reciprocal || s.flags.approximate;
   if (rewritable && s.context.effects.estimatesRewrites())
     result = either(result, byReciprocal(s.context, a, b));
-  else if (s.flags.reciprocal || s.flags.approximate)
-    result = either(result, timesReciprocal(s, a, b));
-  return finish(s, result, {s.raw(0), s.raw(1)}, rewritable);
+  return finish(s, result, {s.raw(0), s.raw(1)}, rewritable, quotientFormulas(s));
 }
 
 Term remainder(Site& s) {
@@ -191,8 +177,8 @@ Term squareRoot(Site& s) {
   const Float a = s.input(0);
   if (s.flags.contract)
     s.origin = s.context.remember({Origin::Kind::Root, a});
-  const Float exact = fsqrt(orFlushedByRewrite(s.context, a, s.flags.approximate));
-  return finish(s, orByInstruction(s, exact, MathFunction::Sqrt, a), s.raw(0), s.flags.approximate);
+  return finish(s, fsqrt(orFlushedByRewrite(s.context, a, s.flags.approximate)), s.raw(0),
+                s.flags.approximate, rootFormulas(s));
 }
 
 Term negate(Site& s) {

@@ -86,7 +86,9 @@ private:
     if (hasRemainder_ && magnitudeOf(a) == x_ && magnitudeOf(b) == y_ && (a != x_ || b != y_)) {
       const Term size = urem(x_, y_);
       const Term remainder = ite(shortCut, zext(zext(size, 32), size.width()), ite(signBit(a), -size, size));
-      const bool replaced = question_.replace({{srem(a, b), remainder, ~shortCut | fits(a, 32)}});
+      const Term condition = ~shortCut | fits(a, 32);
+      const bool replaced = question_.replace(
+          {{srem(a, b), remainder, condition}, {zext(srem(a, b), 32), zext(remainder, 32), condition}});
       hasRemainder_ = !replaced || shortCut.isZero();
     }
     const unsigned width = std::max(signedBits(a), signedBits(b));
