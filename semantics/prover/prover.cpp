@@ -63,12 +63,19 @@ bool isBeyondBitBlasting(Term condition) {
   });
 }
 
-/// The functions that no solver knows, and that a value depends on otherwise than for a NaN's payload.
+/// The functions that no solver knows, and that a value depends on otherwise than for a NaN's payload or
+/// through a ballot, which mostly just says whether a branch is skipped.
 std::set<uint32_t> unknownFunctionsIn(Term value) {
   std::set<uint32_t> functions;
-  for (const Term term : withoutPayloads(value))
-    if (term.is(Op::Math) || term.is(Op::FRem))
+  std::optional<Cone> inLane;
+  for (const Term term : withoutPayloads(value)) {
+    if (!(term.is(Op::Math) || term.is(Op::FRem)) || functions.contains(term.detail()))
+      continue;
+    if (!inLane)
+      inLane = coneOf(value, [](Term each) { return each.is(Op::Ballot); });
+    if (llvm::is_contained(inLane->inner, term))
       functions.insert(term.detail());
+  }
   return functions;
 }
 
@@ -231,6 +238,9 @@ std::optional<Prover::Goal> Prover::withLemmas(const Goal& goal, llvm::ArrayRef<
                                                const Deadline& deadline) {
   if (!lemmas_->mayApplyTo(goal.failure()))
     return {};
+  // What the code does about EXEC is often right whatever its branches decide.
+  if (failsByLogic(goal.failure()))
+    return Goal{graph_.boolean(false), goal.a, goal.a};
   Question question(goal.premise, goal.a, goal.b, facts);
   const unsigned reliance = lemmas_->apply(question, deadline);
   if (reliance == 0)

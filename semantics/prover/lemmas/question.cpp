@@ -30,6 +30,8 @@ bool isImpossible(Term condition, llvm::function_ref<bool(Term)> isLeaf) {
 
 bool looksAtWave(Term term) { return hasTrait(term, OpTraits::AcrossLanes) || term.is(Op::LaneBit); }
 
+bool failsByLogic(Term condition) { return isImpossible(condition, isAtom); }
+
 bool areEqualCheaply(Term a, Term b, bool algebraFirst) {
   return a == b || (algebraFirst && equalByAlgebra(a, b)) || isImpossible(ne(a, b), sharedFrontier(a, b)) ||
          (!algebraFirst && equalByAlgebra(a, b)) || isImpossible(ne(a, b), isOpaque);

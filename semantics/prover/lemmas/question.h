@@ -54,6 +54,9 @@ private:
 /// Whether a term's operands belong to the whole wave, and not to this lane.
 bool looksAtWave(Term term);
 
+/// Whether a condition is false whatever the comparisons in it give.
+bool failsByLogic(Term condition);
+
 /// Whether diagrams or algebra show two terms equal.
 bool areEqualCheaply(Term a, Term b, bool algebraFirst);
 
