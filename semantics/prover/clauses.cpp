@@ -235,7 +235,8 @@ Satisfiability ClauseSolver::solve(int64_t& stepsLeft) {
 
 void ClauseSolver::bump(uint32_t variable) {
   constexpr double limit = 1e100;
-  if ((activities_[variable] += increment_) > limit) {
+  activities_[variable] += increment_;
+  if (activities_[variable] > limit) {
     for (double& activity : activities_)
       activity /= limit;
     increment_ /= limit;

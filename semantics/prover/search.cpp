@@ -28,7 +28,7 @@ bool isLeaf(Term term) { return !term.isConstant() && !Circuit::hasCircuit(term)
 /// otherwise. Integers are small, so that a model's loops are short.
 APInt usualValue(Term leaf) {
   const auto truncated = [&](uint64_t bits) { return APInt(64, bits).zextOrTrunc(leaf.width()); };
-  const APInt scattered = truncated((leaf.id() + 1) * 0x9e3779b97f4a7c15 >> (leaf.width() < 48 ? 20 : 0));
+  APInt scattered = truncated((leaf.id() + 1) * 0x9e3779b97f4a7c15 >> (leaf.width() < 48 ? 20 : 0));
   if (!leaf.is(Op::Var))
     return leaf.is(Op::InitialByte) || hasTrait(leaf, OpTraits::Float) || leaf.is(Op::Mix) ? scattered
                                                                                            : truncated(0);
