@@ -70,6 +70,25 @@ GlobalObject* copyOne(GlobalValue& global, Module& into) {
   return copy;
 }
 
+/// What a front end has found out about a function need not hold of its mutants.
+void forgetPromises(Function& function) {
+  for (const Attribute attribute : function.getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute() && attribute.getKindAsString().starts_with("amdgpu-no-"))
+      function.removeFnAttr(attribute.getKindAsString());
+  for (const Attribute::AttrKind kind : {Attribute::Memory, Attribute::NoSync, Attribute::Speculatable})
+    function.removeFnAttr(kind);
+  for (Argument& argument : function.args())
+    for (const Attribute::AttrKind kind : {Attribute::ReadOnly, Attribute::WriteOnly, Attribute::ReadNone,
+                                           Attribute::Captures, Attribute::Initializes, Attribute::Returned})
+      argument.removeAttr(kind);
+  MDNode* groupSize = function.getMetadata("reqd_work_group_size");
+  function.clearMetadata();
+  function.setMetadata("reqd_work_group_size", groupSize);
+  for (Instruction& instruction : instructions(function))
+    for (const char* kind : {"amdgpu.noclobber", "amdgpu.uniform"})
+      instruction.setMetadata(kind, nullptr);
+}
+
 /// Odd widths that are legalised alike share a name.
 std::string typeName(const Type* type) {
   if (const auto* vector = dyn_cast<FixedVectorType>(type))
@@ -195,6 +214,7 @@ std::vector<std::string> seedsFrom(Module& module) {
     copy.setLinkage(GlobalValue::ExternalLinkage);
     copy.setVisibility(GlobalValue::DefaultVisibility);
     copy.setDSOLocal(false);
+    forgetPromises(copy);
     nameWithDependents(copy, "f");
     seeds.push_back(printPortable(alone));
   }

@@ -97,8 +97,9 @@ bool findsOpt(const Compiler& compiler) try {
 Knobs::Knobs(const Compiler& compiler, LlcFlags fixed)
     : fixed_(std::move(fixed)), hasOpt_(findsOpt(compiler)) {
   const bool hasAll = compiler.isLinked() || (compiler.release() >= linkedRelease && takes(compiler, knobs));
+  const bool hasNone = !hasAll && (compiler.release() < linkedRelease || !takes(compiler, {}));
   for (const Knob& knob : knobs)
-    if (!hasAll && (compiler.release() < linkedRelease || !takes(compiler, knob)))
+    if (!hasAll && (hasNone || !takes(compiler, knob)))
       lacked_.push_back(knob.name);
 }
 

@@ -64,8 +64,8 @@ void ProgramSearch::addParent(const FuzzInput& entry, std::vector<Feature> featu
   (promiseOf(first) < promiseOf(second) ? first : second) = std::move(parent);
 }
 
-std::map<std::string, Recipe> ProgramSearch::breed(llvm::Module& module, const Target& target,
-                                                   Dice& dice) const {
+std::map<std::string, Recipe> ProgramSearch::breed(llvm::Module& module, const Target& target, Dice& dice,
+                                                   unsigned scale) const {
   llvm::DenseMap<const programs::Construct*, unsigned> percents;
   const auto percentFor = [&](const programs::Construct& construct) {
     const auto [entry, isNew] = percents.try_emplace(&construct);
@@ -74,7 +74,7 @@ std::map<std::string, Recipe> ProgramSearch::breed(llvm::Module& module, const T
     return entry->second;
   };
   std::map<std::string, Recipe> recipes;
-  for (unsigned size = 0; size < instructionsInModule; ++size) {
+  for (unsigned size = 0; size < scale * instructionsInModule; ++size) {
     const bool isMutant = !parents_.empty() && dice.percent(mutantPercent);
     Recipe recipe = isMutant ? mutated(chooseParent(dice).recipe, dice.among(parents_).recipe, dice)
                              : Recipe::fresh(dice);

@@ -24,8 +24,9 @@ public:
   /// Without `feedback`, every program is new and nothing is avoided.
   ProgramSearch(const Board& board, bool feedback) : board_(board), feedback_(feedback) {}
 
-  /// Adds programs to an empty module, and returns their recipes by name.
-  std::map<std::string, programs::Recipe> breed(llvm::Module& module, const Target& target, Dice& dice) const;
+  /// Adds programs to an empty module, and returns their recipes by name. `scale` multiplies its size.
+  std::map<std::string, programs::Recipe> breed(llvm::Module& module, const Target& target, Dice& dice,
+                                                unsigned scale = 1) const;
   /// The flags of a promising parent, if there is one.
   std::optional<LlcFlags> promisingFlags(Dice& dice) const;
 

@@ -33,7 +33,7 @@ using Clock = std::chrono::steady_clock;
 constexpr unsigned moduleSize = 64;
 constexpr size_t parentsForModule = 20;
 constexpr unsigned candidatesForParent = 6;
-constexpr size_t largestInput = size_t{1} << 18;
+constexpr size_t largestInput = size_t{1} << 19;
 /// Long code is slow to compile and to test, and its offspring would be too.
 constexpr unsigned longestKeptCode = 100;
 constexpr double slowestKeptOverMean = 4;
@@ -193,14 +193,18 @@ private:
       return (!options_.wanted || options_.wanted(function)) &&
              dice_.percent(avoidance_.percentToKeep(operationsOf(function), target));
     };
-    bred.ir =
-        breed({.parents = {parents_.begin(), parents_.end()}, .functions = moduleSize, .wanted = wanted},
-              target, dice_);
+    bred.ir = breed({.parents = {parents_.begin(), parents_.end()},
+                     .functions = moduleSize * moduleScale(),
+                     .wanted = wanted},
+                    target, dice_);
     parents_.clear();
     if (options_.observe)
       options_.observe(bred);
     return bred.text();
   }
+
+  /// Starting an llc takes as long as compiling dozens of small functions.
+  unsigned moduleScale() const { return options_.compiler.isLinked() ? 1 : 3; }
 
   uint64_t programInputs() const {
     return (options_.examine.check.inputs + inputsOverProgramInputs - 1) / inputsOverProgramInputs;
@@ -231,7 +235,8 @@ private:
     knobs_.maybeChoosePass(flags, /*forPrograms=*/true, dice_);
     llvm::LLVMContext context;
     llvm::Module module("", context);
-    const std::map<std::string, programs::Recipe> recipes = programs_.breed(module, targetOf(flags), dice_);
+    const std::map<std::string, programs::Recipe> recipes =
+        programs_.breed(module, targetOf(flags), dice_, moduleScale());
     for (const Examined& examined : examiner_.examine(module, flags, programInputs())) {
       const programs::Recipe& recipe = recipes.at(examined.function);
       const auto alone = [&] {
@@ -280,7 +285,7 @@ private:
 
   void absorb(const FuzzInput& input, Origin origin) {
     const ExaminedModule done = examine(origin == Origin::Solver ? choreExaminer_ : examiner_, input,
-                                        origin == Origin::RealCode ? programInputs() : 0);
+                                        origin == Origin::RealCode ? 2 * programInputs() : 0);
     for (const Examined& examined : done.results) {
       llvm::Function& function = done.functionOf(examined);
       const auto alone = [&] { return FuzzInput{input.flags, printAlone(function)}; };

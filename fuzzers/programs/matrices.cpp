@@ -3,6 +3,7 @@
 #include "fuzzers/programs/writer.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Attributes.h>
 #include <llvm/IR/DerivedTypes.h>
 #include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/LLVMContext.h>

@@ -70,7 +70,7 @@ std::string Writer::load(size_t variable) {
 }
 
 /// An i32 that depends on all bits of the value.
-std::string Writer::toWord(std::string value, std::string type) {
+std::string Writer::toWord(std::string value, const std::string& type) {
   const Shape shape(type);
   if (shape.bits() <= 32)
     return convert(convert(value, type, integerType(shape.bits())), integerType(shape.bits()), "i32");

@@ -4,6 +4,7 @@
 #include "fuzzers/programs/construct.h"
 #include "fuzzers/programs/recipe.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/Twine.h>
 
@@ -155,7 +156,7 @@ private:
   std::string slotOf(size_t variable);
   std::string load(size_t variable);
   std::string initialValue(const Variable& variable);
-  std::string toWord(std::string value, std::string type);
+  std::string toWord(std::string value, const std::string& type);
   std::string fromWord(std::string word, const std::string& type);
   std::string inherited(llvm::StringRef name, const std::string& type, std::string (Writer::*get)());
   std::string makeRegion(llvm::StringRef name);

@@ -122,7 +122,7 @@ TEST(Seeds, TakeWhatTheyNeedAndForgetTheProcessor) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = parseIfValid(R"(
     @g = addrspace(1) global i32 0
-    define i32 @reads() {
+    define i32 @reads() memory(read) "amdgpu-no-queue-ptr" {
       %r = load i32, ptr addrspace(1) @g
       ret i32 %r
     }
@@ -137,7 +137,7 @@ TEST(Seeds, TakeWhatTheyNeedAndForgetTheProcessor) {
                                                             context);
   const std::vector<std::string> seeds = seedsFrom(*module);
   using testing::AllOf;
-  ASSERT_THAT(seeds, ElementsAre(AllOf(HasSubstr("@f.0 = addrspace(1) global"), Not(HasSubstr("ctpop"))),
+  ASSERT_THAT(seeds, ElementsAre(AllOf(HasSubstr("@f.0 = addrspace(1) global"), Not(HasSubstr("attributes"))),
                                  AllOf(HasSubstr("define internal i32 @f.0("), Not(HasSubstr("fiji"))),
                                  AllOf(HasSubstr("define i32 @f("), HasSubstr("declare i32 @llvm.ctpop"))));
 
