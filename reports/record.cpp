@@ -10,6 +10,7 @@
 #include "reports/finding_key.h"
 #include "reports/pass_names.h"
 #include "reports/reduce/reduce.h"
+#include "reports/reduce/zeros.h"
 #include "reports/title.h"
 #include "reports/trial.h"
 
@@ -23,6 +24,8 @@ namespace {
 
 /// How many findings a fuzzer stores of a cause that is not known. Several let a reader check the grouping.
 constexpr size_t mostFindingsOfNewCause = 3;
+
+constexpr double secondsForSmallFunction = 2;
 
 /// What the child process answers. With neither an id nor an error, the function does not fail.
 struct Answer {
@@ -71,7 +74,8 @@ Result confirm(const Reproducer& input, const Compiler& compiler, const RecordOp
   if (options.witness)
     check.firstInputs.push_back(*options.witness);
   Trial trial(input, compiler, "the input");
-  return trial.compiled().check(trial.function(), check);
+  const Result result = trial.compiled().check(trial.function(), check);
+  return withoutZeros(trial, result).value_or(Replay{result}).result;
 }
 
 /// In a module that fails for another function's sake, the function is judged alone.
@@ -123,10 +127,9 @@ void complete(Finding& finding, const Compiler& compiler, const RecordOptions& o
       distinct.push_back(other);
   }
   // Old releases hang on some inputs, and each would otherwise get a minute to do so.
-  constexpr double secondsForFuzzedFunction = 2;
-  if (options.byFuzzer)
+  if (options.byFuzzer || finding.unfinished.empty())
     for (Compiler& other : distinct)
-      other.setTimeLimit(secondsForFuzzedFunction);
+      other.setTimeLimit(secondsForSmallFunction);
   surveyReleases(fault, compiler, distinct, finding.blame);
 }
 
@@ -145,9 +148,13 @@ public:
   /// Each smaller fault is written to `progress`.
   Recorded reduceAndFile(const Descriptor& progress) {
     const KeptChild child;
+    const double start = KeptChild::seconds();
     const Fault fault = faultOf(input_, compiler_, options_);
     if (!isFault(fault.result.verdict))
       return {};
+    // An edit, or another processor, may make the compiler hang, and each would get a minute to do so.
+    if (!options_.byFuzzer && fault.result.verdict != Verdict::Crash)
+      compiler_.setTimeLimit(secondsForSmallFunction + 3 * (KeptChild::seconds() - start));
     if (isCounted(fault, /*isReduced=*/false))
       return count(fault);
     const ReductionHooks hooks{.improved =
@@ -234,7 +241,7 @@ private:
 
   const FindingStore& store_;
   Reproducer input_;
-  const Compiler& compiler_;
+  Compiler compiler_;
   const RecordOptions& options_;
   Recorded recorded_;
 };

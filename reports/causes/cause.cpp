@@ -7,6 +7,7 @@
 #include "reports/finding_key.h"
 #include "reports/pass_names.h"
 #include "reports/reduce/reduce.h"
+#include "reports/reduce/zeros.h"
 #include "reports/trial.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -83,8 +84,9 @@ Fault normalised(const Fault& reduced, const Blame& blame, const Compiler& compi
     normal = onFirstProcessor(isSame ? normal : reduced, compiler);
   }
   // One bug can show in several ways. A fresh search finds the same one for the same function.
-  if (Result typical = Trial(normal.input, compiler).search(); failsAlike(typical, normal.result))
-    normal.result = std::move(typical);
+  const Trial trial(normal.input, compiler);
+  if (const Result typical = trial.search(); failsAlike(typical, normal.result))
+    normal.result = withoutZeros(trial, typical).value_or(Replay{typical}).result;
   return normal;
 }
 

@@ -49,7 +49,7 @@ std::optional<WrongElement> firstWrongElement(const Counterexample& counterexamp
   size_t index = 0;
   for (const auto& [wanted, got] :
        llvm::zip(counterexample.expected.elements, counterexample.actual.elements)) {
-    const WrongElement element{index++, wanted, got};
+    WrongElement element{index++, wanted, got};
     if (wanted.poison || got.poison || llvm::APInt::isSameValue(wanted.bits, got.bits))
       continue;
     if (!isNaN(wanted) || !isNaN(got))

@@ -4,6 +4,7 @@
 #include "reports/causes/symptom.h"
 #include "reports/reduce/races.h"
 #include "reports/reduce/steps.h"
+#include "reports/reduce/zeros.h"
 #include "verify/testing/iteration_limit.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -138,6 +139,8 @@ private:
         if (Result found = trial.search({}, isProgram(trial.function()) ? secondsToSearch : 1);
             isAlike(found))
           replay = trial.rerun(found);
+      if (std::optional<Replay> plainer = withoutZeros(trial, replay.result))
+        replay = std::move(*plainer);
       if (!isAlike(replay.result) || (isRaceFree_ && racesInGroup(trial, replay.result)))
         return false;
       if (replay.result.counterexample)
@@ -289,6 +292,8 @@ private:
     for (const auto& [name, lanes] : witness().inputs)
       if (name.starts_with('%') && lanes.size() == 1)
         simplifyValue(trial, name);
+    if (std::optional<Replay> plainer = withoutZeros(trial, best_.result))
+      best_.result = std::move(plainer->result);
     // A whole check also says what its verdict rests on.
     best_.result.assumes = trial.search(best_.result).assumes;
   }

@@ -64,6 +64,19 @@ TEST(Cause, IsNotOneThatTheReleaseHasFixed) {
   EXPECT_FALSE(traits.match("selector:gisel only-type:i64"));
 }
 
+TEST(Cause, IsNotAWrongSignOfZeroIfOtherNumbersFailToo) {
+  const Fault fault = reduce(faultIn(R"(
+    define half @f(half %a) {
+      %large = fcmp oge half %a, 1.0
+      %r = select i1 %large, half -1.0, half %a
+      ret half %r
+    })",
+                                     {"-mcpu=gfx600"}),
+                             {}, 10);
+  const KnownCause* known = recogniseQuickly(fault, {}, /*isReduced=*/true);
+  EXPECT_NE(known ? known->name : "", "min-legacy-zero-tie");
+}
+
 TEST(NormalForm, HasPlainTypesAndAdditions) {
   const Fault fault = faultIn(unary("bfloat", "fmul bfloat %a, 3.0", "bfloat"), {"-mcpu=gfx700"});
   EXPECT_THAT(normalForm(fault, {}, 10).input.ir, HasSubstr("fadd bfloat"));

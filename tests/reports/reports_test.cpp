@@ -2,6 +2,7 @@
 #include "reports/blame.h"
 #include "reports/draft.h"
 #include "reports/finding_key.h"
+#include "reports/record.h"
 #include "reports/reduce/reduce.h"
 #include "reports/store.h"
 #include "reports/trial.h"
@@ -190,6 +191,24 @@ TEST_F(Store, NoticesAFixedFindingThatComesBack) {
   writeFile(folder + "/mark.json", R"({"status": "fixed", "time": 1000})");
   store().countSightings("back");
   EXPECT_EQ(describeStatus(loadFinding(folder)), "seen again");
+}
+
+TEST_F(Store, KeepsTwoCausesWithOneKeyApartAndCountsAFuzzersRepeats) {
+  const auto release = [](const std::string& type) {
+    return Reproducer{"define void @f(ptr addrspace(1) %a) {\n store atomic " + type +
+                          " 1, ptr addrspace(1) %a release, align 8\n ret void\n}",
+                      "f", LlcFlags({"-mcpu=gfx950"})};
+  };
+  store().insert({.id = "release-wait-3fe4184e", .cause = "loop-loses-release-wait"});
+  const Recorded first = recordFault(store(), release("i32"), {}, {.byFuzzer = true}).value();
+  EXPECT_TRUE(first.isNew);
+  EXPECT_EQ(first.cause, "write-back-not-awaited");
+  EXPECT_EQ(loadFinding(store().folderOf("release-wait-3fe4184e")).count, 1U);
+  EXPECT_THAT(loadFinding(first.folder).key, testing::EndsWith("; write-back-not-awaited"));
+
+  const Recorded second = recordFault(store(), release("i64"), {}, {.byFuzzer = true}).value();
+  EXPECT_EQ(second.id, first.id);
+  EXPECT_THAT(second.reduced.input.ir, HasSubstr("atomic i64"));
 }
 
 TEST_F(Store, RefusesAnotherFormat) {
