@@ -175,6 +175,7 @@ private:
   /// With a wild approximation, no stage agrees with the next by being right already.
   void sample() {
     std::vector<Term> marked;
+    marked.reserve(plain_.stages.size() + plain_.lemma.results.size());
     for (const auto& stage : plain_.stages)
       marked.push_back(stage.value);
     for (const auto& result : plain_.lemma.results)
@@ -239,7 +240,7 @@ private:
       words.push_back(word);
     }
     landmark.name = join(words);
-    return landmarks_.emplace_back(std::move(landmark)).name;
+    return landmarks_.emplace_back(landmark).name;
   }
 
   bool isSliceOf(Term rebuilt, const Landmark& landmark, Term name, Term definition) {
