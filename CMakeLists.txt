@@ -24,7 +24,7 @@ include(cmake/Libraries.cmake)
 
 foreach(folder support process codegen semantics/term semantics/solver semantics/state semantics/prover
                semantics/ir semantics/mir semantics/isa verify/core verify/comparisons verify/proving
-               verify/testing verify/groups verify/static verify/driver reports fuzzers superopt cli)
+               verify/pieces verify/testing verify/groups verify/static verify/driver reports fuzzers superopt cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -56,20 +56,20 @@ Cone coneOf(Term root, llvm::function_ref<bool(Term)> isLeaf) {
   return cone;
 }
 
+bool isTransparent(Term term) {
+  return term.is(Op::Extract) || term.is(Op::SExt) || term.is(Op::Not) || term.is(Op::Flush) ||
+         term.is(Op::WithNaN) || term.is(Op::FConvert) || term.width() == 1 ||
+         (term.is(Op::Concat) && (term[0].isConstant() || term[1].isConstant())) ||
+         (hasTrait(term, OpTraits::Logic) && term.operands().back().isConstant());
+}
+
 std::function<bool(Term)> sharedFrontier(Term a, Term b) {
   llvm::DenseSet<unsigned> underA, shared;
   for (const Term term : postOrder(a))
     underA.insert(term.id());
-  for (const Term term : postOrder(b)) {
-    // Cutting at a mere rearrangement of bits, or at a test, would lose how it relates to its operand.
-    const bool transparent = term.is(Op::Extract) || term.is(Op::SExt) || term.is(Op::Not) ||
-                             term.is(Op::Flush) || term.is(Op::WithNaN) || term.is(Op::FConvert) ||
-                             term.width() == 1 ||
-                             (term.is(Op::Concat) && (term[0].isConstant() || term[1].isConstant())) ||
-                             (hasTrait(term, OpTraits::Logic) && term.operands().back().isConstant());
-    if (!transparent && underA.contains(term.id()))
+  for (const Term term : postOrder(b))
+    if (!isTransparent(term) && underA.contains(term.id()))
       shared.insert(term.id());
-  }
   return [shared = std::move(shared)](Term term) { return isOpaque(term) || shared.contains(term.id()); };
 }
 
@@ -89,15 +89,16 @@ Term rebuild(Term root, const Cone& cone, Graph& into, llvm::function_ref<Term(s
   return copies.lookup(root.id());
 }
 
+Term standIn(Term leaf, size_t number, Graph& into) {
+  const unsigned width = leaf.width();
+  const Term variable =
+      into.input("x" + std::to_string(number) + "." + std::to_string(width), width, Scope::Lane);
+  return (variable & ~into.constant(width, leaf.node().knownZeros)) |
+         into.constant(width, leaf.node().knownOnes);
+}
+
 Term generalise(Term root, const Cone& cone, Graph& into) {
-  return rebuild(root, cone, into, [&](size_t index) {
-    const Term leaf = cone.leaves[index];
-    const unsigned width = leaf.width();
-    const Term variable =
-        into.input("x" + std::to_string(index) + "." + std::to_string(width), width, Scope::Lane);
-    return (variable & ~into.constant(width, leaf.node().knownZeros)) |
-           into.constant(width, leaf.node().knownOnes);
-  });
+  return rebuild(root, cone, into, [&](size_t index) { return standIn(cone.leaves[index], index, into); });
 }
 
 Model modelOf(const Cone& cone, llvm::function_ref<llvm::APInt(size_t)> value) {

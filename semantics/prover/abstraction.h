@@ -24,6 +24,10 @@ struct Cone {
 
 Cone coneOf(Term root, llvm::function_ref<bool(Term)> isLeaf);
 
+/// Whether it is a mere rearrangement of bits, or a test. Cutting there would lose how it relates to its
+/// operand.
+bool isTransparent(Term term);
+
 /// The terms nearest to `a` and `b` that both depend on, as a test for coneOf. What holds for any values of
 /// them holds for their real ones, and is often a far smaller question.
 std::function<bool(Term)> sharedFrontier(Term a, Term b);
@@ -31,7 +35,10 @@ std::function<bool(Term)> sharedFrontier(Term a, Term b);
 /// Copies the cone to `into`, with `leaf(index)` in place of each leaf.
 Term rebuild(Term root, const Cone& cone, Graph& into, llvm::function_ref<Term(size_t index)> leaf);
 
-/// The same with a variable for each leaf, named by its position and keeping its known bits. Questions that
+/// The variable with that number, but with the bits that are known of `leaf`.
+Term standIn(Term leaf, size_t number, Graph& into);
+
+/// As `rebuild`, with a stand-in for each leaf, numbered by its position. Questions that
 /// differ only in their leaves, as a vector's elements do, become one term.
 Term generalise(Term root, const Cone& cone, Graph& into);
 

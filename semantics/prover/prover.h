@@ -27,6 +27,8 @@ public:
   /// From now on, whatever it finds impossible is also tried on random waves. See audit.h.
   void startAuditing() { audits_ = true; }
 
+  void allowSolver(bool maySolve) { maySolve_ = maySolve; }
+
   /// Says that a variable is a guess at some value, so that it pays to take apart the cases in which it is
   /// right. Satisfiable then comes with a model that may have any value for it.
   void noteGuess(Term variable) { guesses_.insert(variable.id()); }

@@ -130,8 +130,9 @@ public:
   virtual bool tracing() const { return false; }
   virtual void trace(const TraceNote& /*note*/) {}
 
-  /// Whether each iteration of a loop is compared on its own, on a memory of its own.
-  virtual bool cutsLoops() const { return false; }
+  /// Missing unless each stretch between barriers and loop heads is compared on its own. Then it is a word
+  /// that changes with the memory, and whatever an outside unit or callee answers must depend on it.
+  virtual Term epoch() const { return {}; }
   /// For walkBlocks. Runs `iteration` until no lane goes round again, and returns the final values.
   virtual std::vector<Term> loop(std::vector<Term> values,
                                  const std::function<LoopState(std::vector<Term>)>& iteration) = 0;

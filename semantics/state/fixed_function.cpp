@@ -46,7 +46,10 @@ Term UnitRequest::keyOf(unsigned channel, unsigned width) const {
   return mix(key_, key_.like(channel << 8 | width));
 }
 
-Term UnitRequest::read(unsigned channel, unsigned width) const { return trunc(keyOf(channel, width), width); }
+Term UnitRequest::read(unsigned channel, unsigned width) const {
+  const Term key = keyOf(channel, width), epoch = effects_->epoch();
+  return trunc(epoch ? mix(key, epoch) : key, width);
+}
 
 Term UnitRequest::readWords(unsigned first, unsigned count) const {
   std::vector<Term> words;

@@ -101,7 +101,11 @@ Term wideSum(const Summands& summands, Term a, Term b, bool subtract, unsigned h
   const Term zero = a.graph().constant(highWidth, 0);
   Term highs[2] = {zero, zero};
   const auto continues = [](Term high, Term low) {
-    return high.isConstant() ? low.isConstant() : !concat(high, low).is(Op::Concat);
+    if (high.isConstant())
+      return low.isConstant();
+    // The low word of an aligned pointer has been masked.
+    const Term whole = concat(high, low.is(Op::And) && low[1].isConstant() ? low[0] : low);
+    return !whole.is(Op::Concat) || whole[0].width() > high.width();
   };
   const auto add = [&](unsigned side, const Summand& summand) {
     const bool negative = summand.negative != (side == 1 && subtract);
@@ -143,8 +147,11 @@ Term rejoinCarryChain(Match m) {
 
 /// The low bits of a sum or product depend only on the operands' low bits.
 Term narrowArithmetic(Match m) {
-  if (m.detail != 0 || !(m.a.is(Op::Add) || m.a.is(Op::Sub) || m.a.is(Op::Mul)))
+  if (!(m.a.is(Op::Add) || m.a.is(Op::Sub) || m.a.is(Op::Mul)))
     return {};
+  if (m.detail != 0)
+    return m.a.width() == 64 && m.detail + m.width <= 32 ? extract(trunc(m.a, 32), m.detail, m.width)
+                                                         : Term();
   return m.graph.make(m.a.op(), m.width, {trunc(m.a[0], m.width), trunc(m.a[1], m.width)});
 }
 

@@ -99,7 +99,14 @@ Term knownToBeNaN(Match m) {
   const Term nan = given(isNaN(operand(m, m.a)), m.b);
   if (nan != m.b)
     return m.with({m.a, nan});
-  return isFloat(m.b, Op::WithNaN, operandFormat(m)) && m.b[0] == m.a ? m.b : Term();
+  const auto isWrapped = [&](Term x) { return isFloat(x, Op::WithNaN, operandFormat(m)) && x[0] == m.a; };
+  // Quieting changes nothing in a NaN that is quiet already.
+  const uint64_t quietBit = canonicalNaNBits(operandFormat(m)) & ~infinityBits(operandFormat(m));
+  for (unsigned side = 0; side < 2 && m.b.is(Op::Or); ++side)
+    if (const Term x = m.b[side];
+        isWrapped(x) && (leastValue(x[1]) & quietBit) != 0 && (greatestValue(m.b[1 - side]) & ~quietBit) == 0)
+      return x;
+  return isWrapped(m.b) ? m.b : Term();
 }
 
 bool neverDenormal(Float x) {

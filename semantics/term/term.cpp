@@ -84,6 +84,9 @@ Term givenWithin(Term condition, Term value, unsigned depth) {
     else if (depth > 0 && !value[0].perLane() && value.perLane())
       return ite(value[0], givenWithin(condition, value[1], depth - 1),
                  givenWithin(condition, value[2], depth - 1));
+    else if (depth > 0 && value[0].is(Op::And) && (value[0][0] == condition || value[0][1] == condition))
+      return ite(value[0][value[0][0] == condition ? 1 : 0], value[1],
+                 givenWithin(condition, value[2], depth - 1));
     else
       break;
   }

@@ -40,7 +40,7 @@ TEST_F(Claims, OfProofsAreConfirmedByAnotherSolver) {
   EXPECT_EQ(checked.code, 0);
 }
 
-TEST_F(Claims, AreWrittenForABoundedProof) {
+TEST_F(Claims, AreWrittenForAProofByInduction) {
   Finished run = wavecheck({"verify", "-mcpu=gfx900", "--dump-claims", path("claims")}, R"(
     define i32 @f(i32 inreg %n) {
       br label %loop
@@ -52,8 +52,10 @@ TEST_F(Claims, AreWrittenForABoundedProof) {
     done:
       ret i32 %next
     })");
-  ASSERT_THAT(run.output, HasSubstr("1 bounded"));
-  EXPECT_THAT(recheck().output, HasSubstr("1 confirmed"));
+  ASSERT_THAT(run.output, HasSubstr("1 proved"));
+  const Finished checked = recheck();
+  EXPECT_EQ(checked.code, 0);
+  EXPECT_THAT(checked.output, testing::AnyOf(HasSubstr("1 confirmed"), HasSubstr("1 relaxed")));
 }
 
 TEST_F(Claims, ThatAreFalseAreRefuted) {

@@ -55,6 +55,7 @@ INSTANTIATE_TEST_SUITE_P(FalseProofs, Cases, testing::ValuesIn(expectationsIn("f
 INSTANTIATE_TEST_SUITE_P(Matrices, Cases, testing::ValuesIn(expectationsIn("matrices")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Miscompiles, Cases, testing::ValuesIn(expectationsIn("miscompiles")), nameOf);
 INSTANTIATE_TEST_SUITE_P(NearMisses, Cases, testing::ValuesIn(expectationsIn("near-misses")), nameOf);
+INSTANTIATE_TEST_SUITE_P(Pieces, Cases, testing::ValuesIn(expectationsIn("pieces")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Planted, Cases, testing::ValuesIn(expectationsIn("planted")), nameOf);
 INSTANTIATE_TEST_SUITE_P(Shaders, Cases, testing::ValuesIn(expectationsIn("shaders")), nameOf);
 INSTANTIATE_TEST_SUITE_P(WorkGroups, Cases, testing::ValuesIn(expectationsIn("work-groups")), nameOf);

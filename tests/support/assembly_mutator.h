@@ -11,9 +11,9 @@
 
 namespace wavecheck::samples {
 
-enum class MutantKind { Instruction, Address, Space, Exec, Branch, Directive, Data, Rare };
-constexpr std::array mutantKindNames{"instruction", "address",   "space", "exec",
-                                     "branch",      "directive", "data",  "rare"};
+enum class MutantKind { Instruction, Address, Space, Exec, Branch, Directive, Data, Rare, Late };
+constexpr std::array mutantKindNames{"instruction", "address", "space", "exec", "branch",
+                                     "directive",   "data",    "rare",  "late"};
 
 /// Puts instructions before the one at `index`, after any label that it has.
 inline void insertBefore(MachineFunction& code, size_t index, const std::vector<std::string>& lines) {
@@ -29,6 +29,7 @@ public:
   struct Change {
     std::string text;    ///< Empty if it found none to make.
     std::string trigger; ///< For a rare fault: an instruction that, run first, makes it show on every input.
+    size_t triggerPlace = 0; ///< How many instructions come before it.
   };
 
   AssemblyMutator(Assembly& assembly, MachineFunction& code, const Target& target, uint64_t seed)
@@ -45,7 +46,7 @@ public:
     trigger_.clear();
     where_.clear();
     const std::string change = make(kind);
-    return {change.empty() ? change : where_ + change, trigger_};
+    return {change.empty() ? change : where_ + change, trigger_, kind == MutantKind::Late ? 1U : 0U};
   }
 
 private:
@@ -67,6 +68,7 @@ private:
     case MutantKind::Directive: return changeSetting();
     case MutantKind::Data: return changeData();
     case MutantKind::Rare: return at(any, &AssemblyMutator::addRareFault);
+    case MutantKind::Late: return at(any, &AssemblyMutator::addLateFault);
     }
     return {};
   }
@@ -209,7 +211,7 @@ private:
 
   /// A fault that needs one value in a register that the code never writes.
   std::string addRareFault(size_t index) {
-    const uint32_t value = random_() | 1U << 20, factor = 3 + 2 * pick(30);
+    const uint32_t value = random_() | 1U << 20;
     if (const std::optional<unsigned> free = unused(RegisterFile::Sgpr); free && pick(2) == 0) {
       const std::string junk = "s" + std::to_string(*free);
       trigger_ = "s_mov_b32 " + junk + ", " + std::to_string(value);
@@ -217,6 +219,29 @@ private:
       return insert(index,
                     {"s_cmp_eq_u32 " + junk + ", " + std::to_string(value), "s_cbranch_scc1 .Lplanted"});
     }
+    return flipResultFor(value, index, {});
+  }
+
+  /// A fault in a loop that shows only when its instruction has run a million times.
+  std::string addLateFault(size_t index) {
+    const auto goesBack = [&](const Instruction& jump) {
+      const auto label =
+          jump.operands.empty() ? code_.labels.end() : code_.labels.find(jump.operands.back().name);
+      return label != code_.labels.end() && label->second <= index;
+    };
+    const std::optional<unsigned> free = unused(RegisterFile::Vgpr);
+    if (!free || llvm::none_of(llvm::drop_begin(code_.instructions, index), goesBack))
+      return {};
+    const std::string count = "v" + std::to_string(*free);
+    const std::string change =
+        flipResultFor(1U << 20 | pick(1U << 20), index, {"v_mad_u32_u24 " + count + ", " + count + ", 1, 1"});
+    insertBefore(code_, 0, {"v_mov_b32 " + count + ", 0"});
+    return change;
+  }
+
+  /// Changes an instruction's result where a spare register holds `value`, and then runs `more`.
+  std::string flipResultFor(uint32_t value, size_t index, const std::vector<std::string>& more) {
+    const uint32_t factor = 3 + 2 * pick(30);
     const std::optional<unsigned> free = unused(RegisterFile::Vgpr);
     const RegisterUses writes = describeInstruction(code_.instructions[index], target_).writes;
     if (!free || writes.empty() || writes[0].reg.file != RegisterFile::Vgpr)
@@ -224,6 +249,7 @@ private:
     const std::string junk = "v" + std::to_string(*free), hit = "v" + std::to_string(*free + 1);
     const std::string result = "v" + std::to_string(writes[0].reg.index);
     trigger_ = "v_mov_b32 " + junk + ", " + std::to_string(value);
+    insertBefore(code_, index + 1, more);
     return insert(index + 1, {"v_mul_lo_u32 " + hit + ", " + junk + ", " + std::to_string(factor),
                               "v_xor_b32 " + hit + ", " + std::to_string(value * factor) + ", " + hit,
                               "v_min_u32 " + hit + ", 1, " + hit, "v_xor_b32 " + hit + ", 1, " + hit,

@@ -51,7 +51,7 @@ inline void tryMutants(const CompiledProgram& compiled, const llvm::Function& fu
                        uint64_t seed, MutantResults& results) {
   const Subject original = compiled.subject(function);
   const double start = processorSeconds();
-  if (checkFunction(original, {.seconds = 0.1, .test = false}).verdict != Verdict::Proved)
+  if (checkFunction(original, {.seconds = 1, .test = false}).verdict != Verdict::Proved)
     return;
   // A false proof would go the way of the true one, and so take about as long.
   const CheckOptions proofAlone{.seconds = 0.02 + 4 * (processorSeconds() - start), .test = false};
@@ -72,7 +72,7 @@ inline void tryMutants(const CompiledProgram& compiled, const llvm::Function& fu
     if (proof == Verdict::Unsupported)
       continue;
     if (!change.trigger.empty())
-      insertBefore(code, 0, {change.trigger});
+      insertBefore(code, change.triggerPlace, {change.trigger});
     const Verdict tested =
         proof == Verdict::Miscompile
             ? proof

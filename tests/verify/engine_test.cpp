@@ -81,8 +81,22 @@ TEST(Engine, ProvesNoMutantThatTestingRefutes) {
   EXPECT_EQ(results.all.wronglyProved, 0U) << results.examples;
   EXPECT_GT(results.all.refutedByProver, 10U);
   for (const auto& [kind, counts] : llvm::zip(samples::mutantKindNames, results.byKind))
-    EXPECT_GT(counts.tried, 0U) << kind;
+    EXPECT_EQ(counts.tried == 0, kind == llvm::StringRef("late")) << kind;
   EXPECT_GT(results.byKind[size_t(samples::MutantKind::Rare)].refuted, 0U);
+}
+
+TEST(Engine, ProvesNoMutantOfALoopOrATiledKernel) {
+  samples::MutantResults results;
+  for (const char* name :
+       {"nested", "two-exits", "tiles", "strided-half-axpy", "counter-after-divergent-loop"}) {
+    const std::string path = WAVECHECK_SOURCE_DIR "/tests/cases/pieces/" + std::string(name) + ".ll";
+    const Program program({path, readFile(path)}, LlcFlags({"-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900"}));
+    const unsigned before = results.all.tried;
+    samples::tryMutants(CompiledProgram(program), *program.find("f"), 12, 1, results);
+    EXPECT_GT(results.all.tried, before) << name;
+  }
+  EXPECT_EQ(results.all.wronglyProved, 0U) << results.examples;
+  EXPECT_GT(results.byKind[size_t(samples::MutantKind::Late)].refuted, 0U);
 }
 
 } // namespace

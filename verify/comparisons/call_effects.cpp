@@ -145,7 +145,8 @@ Term CallEffects::synchronise(const Synchronisation& event) {
 
 std::vector<Term> CallEffects::loop(std::vector<Term> values,
                                     const std::function<LoopState(std::vector<Term>)>& iteration) {
-  if (cutsLoops()) {
+  // Calls are then told apart by their epochs.
+  if (epoch()) {
     const Term before = count_;
     return RewritingEffects::loop(std::move(values), [&](std::vector<Term> current) {
       LoopState next = iteration(std::move(current));

@@ -28,7 +28,7 @@ public:
   void assume(std::string_view id) override { inner_.assume(id); }
   void atInstruction(const llvm::Instruction& instruction) override;
   void atVariable(const llvm::GlobalVariable& variable) override { inner_.atVariable(variable); }
-  bool cutsLoops() const override { return inner_.cutsLoops(); }
+  Term epoch() const override { return inner_.epoch(); }
   void atLine(unsigned line, Term lanes) override;
   bool estimatesRewrites() const override { return inner_.estimatesRewrites(); }
   bool tracing() const override { return inner_.tracing(); }

@@ -89,6 +89,8 @@ public:
     if (!form.isPure) {
       number_ = calls.effects_.beginCall(guard);
       key_ = mix(key_, zext(number_, 32));
+      if (const Term epoch = calls.effects_.epoch())
+        key_ = mix(key_, epoch);
     }
     give(call_record::Callee, 0, {callee, {}});
     if (form.isConvergent)
@@ -165,7 +167,8 @@ private:
   Term resultElement(unsigned index, const ir::ScalarType& type) const {
     Term value = answer(index << 8, type.width);
     const std::string name = form_.callee ? "@" + form_.callee->getName().str() : "indirect callee";
-    for (size_t call = 0; !form_.isPure && call < std::min(calls_.callees_.siteCount(), mostCallsWithInputs);
+    const bool hasInputs = !form_.isPure && !calls_.effects_.epoch();
+    for (size_t call = 0; hasInputs && call < std::min(calls_.callees_.siteCount(), mostCallsWithInputs);
          ++call)
       if (const Term isThis = eq(number_, int64_t(call)); !isThis.isZero())
         value = ite(

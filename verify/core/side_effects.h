@@ -49,6 +49,12 @@ public:
   Term objectsAreApart() const;
 
 protected:
+  struct Object {
+    Space space;
+    Term address;
+    uint64_t bytes;
+  };
+
   virtual Bytes read(const Access& access) = 0;
   virtual void write(const Access& access, Bytes value) = 0;
   virtual Term update(const Access& access, const std::function<Term(Term old)>& change) = 0;
@@ -57,6 +63,7 @@ protected:
   /// The address, in the form in which rules about it are easiest to prove.
   virtual Term plainestAddress(const Access& access) { return access.address; }
 
+  llvm::ArrayRef<Object> objects() const { return objects_; }
   /// The place among the source's objects of the one that the access surely lies in, or -1.
   int objectIndexOf(const Access& access) const;
   Term flatAddress(const Access& access) const;
@@ -77,12 +84,6 @@ protected:
   std::function<Term(uint64_t bytes, uint64_t alignment)> placeInLds_;
 
 private:
-  struct Object {
-    Space space;
-    Term address;
-    uint64_t bytes;
-  };
-
   /// The access in the narrowest address space that the form of its address shows.
   Access resolved(const Access& access);
   const Object* objectOf(const Access& access) const;

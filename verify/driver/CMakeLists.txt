@@ -1,1 +1,1 @@
-wavecheck_library(verify comparisons groups static)
+wavecheck_library(verify comparisons pieces groups static)

@@ -6,7 +6,7 @@
 #include "verify/groups/group_report.h"
 #include "verify/groups/group_tester.h"
 #include "verify/groups/need.h"
-#include "verify/proving/refinement.h"
+#include "verify/pieces/proof.h"
 #include "verify/testing/show.h"
 #include "verify/testing/tester.h"
 
@@ -29,12 +29,27 @@ constexpr Effort afterFailedProof{1 << 22, 2'000'000, 3e7};
 constexpr unsigned mostIterationsProved = 16;
 constexpr unsigned iterationsWhenBounded = 3;
 
+bool hasBarrier(const Recording& side) { return llvm::any_of(side.steps, std::mem_fn(&Step::isBarrier)); }
+
+bool hasLoop(const Recording& side) {
+  return llvm::any_of(side.steps, [](const Step& step) { return step.kind == Step::Kind::LoopStart; });
+}
+
+ProofOptions proofOptionsOf(const CheckOptions& options, bool knownDefined) {
+  return {.knownDefined = knownDefined,
+          .audit = options.audit,
+          .smtFolder = options.smtFolder,
+          .cacheFolder = options.cacheFolder,
+          .claimFile = options.claimFile};
+}
+
 /// Runs the prover in a child, which is the only limit that Z3 always respects.
-ProofAttempt proveIsolated(Comparison& comparison, const ProofOptions& options, double seconds) {
+ProofAttempt proveIsolated(decltype(proveRefinement) prove, Comparison& comparison,
+                           const ProofOptions& options, double seconds) {
   prepareSolver();
   const ChildResult child = runIsolated(
       [&] {
-        ProofAttempt attempt = proveRefinement(comparison, options, Deadline(seconds));
+        ProofAttempt attempt = prove(comparison, options, Deadline(seconds));
         if (attempt.suspect)
           attempt.result.counterexample = {.lane = attempt.lane, .witness = *attempt.suspect};
         return printJson(toJSON(attempt.result));
@@ -68,9 +83,11 @@ public:
                const Deadline& deadline, bool groupsCompared)
       : comparison_(comparison), options_(options), deadline_(deadline),
         obstacle_(obstacleToProof(source, Side::Source, comparison.launch())),
+        hasBarrier_(hasBarrier(source)), hasLoop_(hasLoop(source)),
         tester_(comparison, std::move(source), options.seed), leastInputs_(groupsCompared ? 0 : leastInputs) {
     if (obstacle_.empty())
       obstacle_ = obstacleToProof(tester_.target(), Side::Target, comparison.launch());
+    hasBarrier_ |= hasBarrier(tester_.target());
   }
 
   Result run() {
@@ -87,13 +104,7 @@ public:
       return combine({.verdict = Verdict::Tested, .reason = obstacle_});
     }
 
-    // Most proofs need no solver. Before one that does, it pays to look harder for a counterexample.
-    ProofAttempt attempt = prove(/*bySolver=*/false, options_.seconds / 3);
-    if (attempt.wantsSolver && !tester_.foundMiscompile()) {
-      test(beforeSolver, deadline_.within(options_.seconds / 6));
-      if (!tester_.foundMiscompile())
-        attempt = prove(/*bySolver=*/true, 0.95 * deadline_.left());
-    }
+    ProofAttempt attempt = proveSomehow();
     if (attempt.result.verdict == Verdict::Undefined)
       attempt.result.reason += whereUndefined(tester_.statistics());
     else if (attempt.result.verdict != Verdict::Proved)
@@ -114,28 +125,65 @@ private:
                    effort.work + uint64_t(effort.workPerSecond * std::min(options_.seconds, 60.0)), deadline);
   }
 
+  bool hasShortLoops() const {
+    const Batch::Statistics& statistics = tester_.statistics();
+    return !statistics.sourceTooSlow && !statistics.targetTooSlow &&
+           statistics.iterations <= mostIterationsProved;
+  }
+
+  ProofAttempt inPieces(double seconds) {
+    ProofAttempt attempt =
+        proveIsolated(proveInPieces, comparison_,
+                      proofOptionsOf(options_, leastInputs_ == 0 || tester_.result().inputs > 0), seconds);
+    if (attempt.suspect && attempt.result.reason == needsLongRun)
+      tester_.testLongRun(*attempt.suspect, attempt.lane, deadline_);
+    else if (attempt.suspect)
+      tester_.test(*attempt.suspect, attempt.lane, deadline_);
+    refutedByProver_ = attempt.suspect && tester_.foundMiscompile();
+    return attempt;
+  }
+
+  /// A function is proved whole, with its loops unrolled, or in pieces. Whichever is likelier comes first.
+  ProofAttempt proveSomehow() {
+    if (hasBarrier_)
+      return inPieces(0.95 * deadline_.left());
+    const bool needsPieces = hasLoop_ || leastInputs_ == 0;
+    const bool piecesFirst = needsPieces && (leastInputs_ == 0 || !hasShortLoops());
+    const auto settles = [&](const ProofAttempt& attempt) {
+      return tester_.foundMiscompile() ||
+             (attempt.result.verdict != Verdict::Tested && attempt.result.verdict != Verdict::Bounded);
+    };
+    if (piecesFirst)
+      if (ProofAttempt attempt = inPieces(0.7 * deadline_.left()); settles(attempt))
+        return attempt;
+    // Most proofs need no solver. Before one that does, it pays to look harder for a counterexample.
+    ProofAttempt attempt = prove(/*bySolver=*/false, options_.seconds / 3);
+    if (needsPieces && !piecesFirst && !settles(attempt))
+      if (ProofAttempt second = inPieces(0.6 * deadline_.left()); settles(second))
+        return second;
+    if (attempt.wantsSolver && !tester_.foundMiscompile()) {
+      test(beforeSolver, deadline_.within(options_.seconds / 6));
+      if (!tester_.foundMiscompile())
+        attempt = prove(/*bySolver=*/true, 0.95 * deadline_.left());
+    }
+    return attempt;
+  }
+
   /// A counterexample that the source allows shows that other choices are needed, so the proof is tried
   /// again.
   ProofAttempt prove(bool bySolver, double seconds) {
     constexpr unsigned mostStrategies = 4;
     const Deadline deadline = deadline_.within(seconds);
-    const Batch::Statistics& statistics = tester_.statistics();
-    const bool shortLoops = !statistics.sourceTooSlow && !statistics.targetTooSlow &&
-                            statistics.iterations <= mostIterationsProved;
-    ProofOptions options{.iterations =
-                             shortLoops ? std::max(statistics.iterations, 1U) : iterationsWhenBounded,
-                         .knownDefined = tester_.result().inputs > 0,
-                         .maySolve = bySolver,
-                         .audit = options_.audit,
-                         .smtFolder = options_.smtFolder,
-                         .cacheFolder = options_.cacheFolder,
-                         .claimFile = options_.claimFile};
+    ProofOptions options = proofOptionsOf(options_, tester_.result().inputs > 0);
+    options.iterations =
+        hasShortLoops() ? std::max(tester_.statistics().iterations, 1U) : iterationsWhenBounded;
+    options.maySolve = bySolver;
     ProofAttempt attempt{{.verdict = Verdict::Tested, .reason = "the prover ran out of time"},
                          /*wantsSolver=*/true};
     for (unsigned round = 0; round < mostStrategies && !deadline.passed(); ++round) {
       options.strategy = tester_.strategy();
       options.keepStrategy = round > 0;
-      attempt = bySolver ? proveIsolated(comparison_, options, deadline.left())
+      attempt = bySolver ? proveIsolated(proveRefinement, comparison_, options, deadline.left())
                          : proveRefinement(comparison_, options, deadline);
       attempt.wantsSolver |= deadline.passed() && attempt.result.verdict == Verdict::Tested;
       if (attempt.suspect)
@@ -172,6 +220,8 @@ private:
   const CheckOptions& options_;
   const Deadline& deadline_;
   std::string obstacle_;
+  bool hasBarrier_;
+  bool hasLoop_;
   Tester tester_;
   uint64_t leastInputs_;
   bool refutedByProver_ = false;
@@ -196,8 +246,6 @@ public:
     hasResult_ = !source.outcome.result.elements.empty();
     need_ = options_.test ? groupNeedOf(source, comparison_.launch()) : GroupNeed::None;
     exchanges_ = need_ == GroupNeed::Only || mayExchangeInLds(source, comparison_.launch());
-    const std::string obstacle =
-        options_.prove ? obstacleToProof(source, Side::Source, comparison_.launch()) : "";
     if (need_ >= GroupNeed::Brief ||
         (need_ == GroupNeed::Spare && llvm::any_of(options_.firstInputs, isOfGroup)))
       testGroups();
@@ -205,7 +253,8 @@ public:
       return groups_->result();
     const bool compared = groups_ && groups_->comparedAny();
     if (compared && need_ == GroupNeed::Only)
-      return withCoverage(merge({.verdict = Verdict::Tested, .reason = obstacle}));
+      return withCoverage(
+          merge(options_.prove ? proveWithoutWaves(source) : Result{.verdict = Verdict::Tested}));
 
     WaveDecision waves(comparison_, std::move(source), options_, deadline_,
                        compared && need_ >= GroupNeed::Thorough);
@@ -237,6 +286,18 @@ public:
   }
 
 private:
+  /// Single waves show nothing of a kernel whose work-items hand each other values.
+  Result proveWithoutWaves(const Recording& source) {
+    std::string obstacle = obstacleToProof(source, Side::Source, comparison_.launch());
+    if (obstacle.empty())
+      obstacle = obstacleToProof(record(comparison_, Side::Target), Side::Target, comparison_.launch());
+    if (!obstacle.empty() || groups_->foundDoubtful())
+      return {.verdict = Verdict::Tested, .reason = obstacle};
+    return proveIsolated(proveInPieces, comparison_, proofOptionsOf(options_, /*knownDefined=*/true),
+                         0.95 * deadline_.left())
+        .result;
+  }
+
   void testGroups() {
     groups_.emplace(comparison_, options_.seed);
     for (const Witness& witness : options_.firstInputs)
@@ -350,7 +411,9 @@ Replay replay(Comparison& comparison, const Witness& witness) {
       return GroupReporter(comparison).report(witness);
     const Recording source = record(comparison, Side::Source, {.tracing = true});
     const Recording target = record(comparison, Side::Target, {.tracing = true});
-    return Judge(comparison, source, target, InstructionSet::Scalar).replay(witness, Deadline(10));
+    return Judge(comparison, source, target, InstructionSet::Scalar)
+        .allowLongRuns()
+        .replay(witness, Deadline(10));
   } catch (const Unsupported& unsupported) {
     return {{.verdict = Verdict::Unsupported, .reason = unsupported.what()}};
   }

@@ -22,9 +22,14 @@ unsigned passesOver(llvm::ArrayRef<Step> steps) {
   return llvm::any_of(steps, [](const Step& step) { return step.kind == Kind::LoopStart; }) ? 2 : 1;
 }
 
+/// A proof sees to what is handed over at a barrier, and looks only between them.
+enum class Span : uint8_t { Whole, BetweenBarriers };
+
+bool endsSpan(const Step& step, Span span) { return span == Span::BetweenBarriers && step.isBarrier(); }
+
 /// Whether a load may be meant to see another lane's store: a fence lies between them, or both are volatile
 /// or atomic accesses to one of the kernel's LDS variables, whose contents a proof does not compare.
-bool exchangesValues(llvm::ArrayRef<Step> steps) {
+bool exchangesValues(llvm::ArrayRef<Step> steps, Span span = Span::Whole) {
   const auto isShared = [](const Step& step) {
     return step.mayBeOwn && step.access.space != Space::Private &&
            (step.access.isVolatile || step.kind == Kind::AtomicRead || step.kind == Kind::AtomicWrite);
@@ -32,6 +37,8 @@ bool exchangesValues(llvm::ArrayRef<Step> steps) {
   std::set<Space> pending, released, shared;
   for (unsigned pass = 0; pass < passesOver(steps); ++pass)
     for (const Step& step : steps) {
+      if (endsSpan(step, span))
+        pending = released = shared = {};
       const auto sees = [&](Space space) { return mayMeet(space, step.access.space); };
       const bool isUsed = step.kind == Kind::Load || !step.instruction || !step.instruction->use_empty();
       if (step.reads() && !step.access.invariant &&
@@ -68,11 +75,13 @@ bool readsBack(const Step& load, const Step& store, const Launch& launch) {
 /// Whether a fence keeps a store behind another lane's access to the same object. A proof sees only whether
 /// one lane's own accesses overlap, which covers all lanes if the addresses are uniform or come from separate
 /// arguments.
-bool ordersLanesStores(llvm::ArrayRef<Step> steps) {
+bool ordersLanesStores(llvm::ArrayRef<Step> steps, Span span = Span::Whole) {
   // For each address space and object, whether an access had an address of its own in each lane.
   std::map<std::pair<Space, int>, bool> pending, released;
   for (unsigned pass = 0; pass < passesOver(steps); ++pass)
     for (const Step& step : steps) {
+      if (endsSpan(step, span))
+        pending = released = {};
       if (step.kind == Kind::Synchronise)
         for (const auto& [place, perLane] : pending)
           released[place] |= perLane;
@@ -103,9 +112,7 @@ bool usesGroupId(const Recording& source, const GroupLaunch& group) {
   });
 }
 
-} // namespace
-
-bool mayExchangeInLds(const Recording& source, const Launch& launch) {
+bool mayExchangeInLds(const Recording& source, const Launch& launch, Span span) {
   if (!launch.group)
     return false;
   const auto variesByLane = [&](const Step& step) {
@@ -115,6 +122,8 @@ bool mayExchangeInLds(const Recording& source, const Launch& launch) {
   std::vector<std::pair<const Step*, const llvm::Value*>> stores;
   for (unsigned pass = 0; pass < passesOver(source.steps); ++pass)
     for (const Step& step : source.steps) {
+      if (endsSpan(step, span))
+        stores.clear();
       if ((step.kind != Kind::Load && !step.writes()) ||
           (step.access.space != Space::Local &&
            (step.access.space != Space::Flat || !source.hasObjects || launch.staticLdsBytes == 0)))
@@ -131,6 +140,12 @@ bool mayExchangeInLds(const Recording& source, const Launch& launch) {
         return true;
     }
   return false;
+}
+
+} // namespace
+
+bool mayExchangeInLds(const Recording& source, const Launch& launch) {
+  return mayExchangeInLds(source, launch, Span::Whole);
 }
 
 GroupNeed groupNeedOf(const Recording& source, const Launch& launch) {
@@ -165,12 +180,12 @@ GroupTester::Effort groupEffort(GroupNeed need, size_t lines, const CheckOptions
 }
 
 std::string obstacleToProof(const Recording& recording, Side side, const Launch& launch) {
-  if (llvm::any_of(recording.steps, [](const Step& step) { return step.isBarrier(); }))
-    return "a proof cannot cross a barrier";
+  constexpr Span span = Span::BetweenBarriers;
   // The compiler moves allocas to LDS, where each lane has its own.
-  if (exchangesValues(recording.steps) || (side == Side::Source && mayExchangeInLds(recording, launch)))
+  if (exchangesValues(recording.steps, span) ||
+      (side == Side::Source && mayExchangeInLds(recording, launch, span)))
     return "a proof cannot follow values from one lane to another through memory";
-  return ordersLanesStores(recording.steps)
+  return ordersLanesStores(recording.steps, span)
              ? "a proof cannot follow the order that a fence gives to several lanes"
              : "";
 }

@@ -1,6 +1,5 @@
 #include "verify/proving/refinement.h"
 
-#include "semantics/prover/audit.h"
 #include "semantics/prover/lemmas/lemmas.h"
 #include "semantics/prover/proof_cache.h"
 #include "semantics/prover/prover.h"
@@ -10,7 +9,7 @@
 #include "support/files.h"
 #include "verify/proving/alternatives.h"
 #include "verify/proving/atomicity.h"
-#include "verify/proving/claim_text.h"
+#include "verify/proving/conclusion.h"
 #include "verify/proving/strategy.h"
 #include "verify/proving/tolerances.h"
 #include "verify/proving/translation.h"
@@ -22,7 +21,6 @@ namespace wavecheck {
 namespace {
 
 constexpr unsigned mostIterationsInAll = 600;
-constexpr const char* methodNames[] = {"normalise", "diagram", "enumerate", "solve"};
 
 /// Restates an address as an earlier one plus a constant, where that can be proved. Loads and
 /// stores then pair up by their form, with no reasoning about memory.
@@ -225,12 +223,8 @@ private:
   void handOver(llvm::ArrayRef<Claim> claims, bool loopsEnd) const {
     ProvedClaims proof{claims, facts_, launch_.active(), source_.beyondBound, loopsEnd};
     llvm::append_range(proof.beyondBound, target_.beyondBound);
-    if (options_.audit) {
-      Term fails = graph_.boolean(false);
-      for (const Term failure : proof.failures())
-        fails = fails | failure;
-      auditImpossible(fails, proof.given(), "a claim that was proved");
-    }
+    if (options_.audit)
+      auditClaims(proof);
     if (!options_.claimFile.empty())
       writeFile(options_.claimFile, claimsAsSmtLib(proof));
   }
@@ -450,14 +444,12 @@ private:
   ProofAttempt proved(const CachedProof& proof) {
     for (const SymbolicEffects* side : {&source_, &target_})
       assumptions_.insert(side->assumptions().begin(), side->assumptions().end());
-    if (std::ranges::any_of(source_.accesses, [](const SymbolicAccess& access) {
-          return !access.surelyOwn && !access.inSegment && access.kind != SymbolicAccess::Kind::Readable;
-        }))
+    if (sharesMemory(source_))
       assumptions_.insert("no-races");
     for (const std::string& id : assumptionsOf(proof.reliance | prover_.reliance()))
       assumptions_.insert(id);
     return {{.verdict = Verdict::Proved,
-             .method = methodNames[size_t(proof.method)],
+             .method = nameOf(proof.method),
              .assumes = {assumptions_.begin(), assumptions_.end()}}};
   }
 
@@ -477,16 +469,10 @@ private:
     return answer.status == Satisfiability::Satisfiable ? answer.model : model;
   }
 
-  /// Tests have fixed surroundings, so a model's own choice of those is left out.
   ProofAttempt refuted(const Model& model, const Translation& translation) {
-    ProofAttempt attempt = unproved("the prover's counterexample did not replay");
-    Witness& witness = attempt.suspect.emplace();
-    attempt.lane = model.lane;
-    witness.memory = model.memory;
+    ProofAttempt attempt = refutedBy(model, prover_.graph());
+    Witness& witness = *attempt.suspect;
     ScalarEvaluator evaluate(model);
-    for (const Variable& variable : prover_.graph().variables())
-      if (variable.hint.kind != Hint::Kind::Fixed)
-        witness.inputs[variable.name] = {evaluate(variable.term)};
     for (const auto& [variable, value] : translation.solved())
       if (const auto found = witness.inputs.find(prover_.graph().variable(variable).name);
           found != witness.inputs.end())
@@ -512,14 +498,10 @@ private:
 } // namespace
 
 ProofAttempt proveRefinement(Comparison& comparison, const ProofOptions& options, const Deadline& deadline) {
-  try {
+  return attemptOrExplain([&] {
     Refinement refinement(comparison, options, deadline);
     return refinement.withRetries(refinement.run());
-  } catch (const Unsupported& limit) {
-    return {{.verdict = Verdict::Tested, .reason = limit.what()}};
-  } catch (const FailedAudit& fault) {
-    return {{.verdict = Verdict::Unsupported, .reason = std::string(checkerFailure) + fault.what()}};
-  }
+  });
 }
 
 } // namespace wavecheck

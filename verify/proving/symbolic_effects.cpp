@@ -108,18 +108,24 @@ SymbolicAccess& SymbolicEffects::add(Kind kind, const Access& access) {
   restated.address = plainestAddress(restated);
   SymbolicAccess& added = accesses.emplace_back(describe(kind, restated));
   added.inLoop = inLoop_;
-  if (side_ == Side::Source && kind != Kind::Readable) {
-    const auto [entry, isNew] =
-        promised_.try_emplace(added.at.base.id(), Promise{true, restated.noAlias, restated.object});
-    entry->second.invariant &= access.invariant && kind == Kind::Load;
-    if (entry->second.object != restated.object) {
-      entry->second.noAlias = false;
-      entry->second.object = -1;
-    }
-    entry->second.extend(added);
-  }
+  if (side_ == Side::Source && kind != Kind::Readable)
+    notePromise(added);
   return added;
 }
+
+void SymbolicEffects::notePromise(const SymbolicAccess& made) {
+  const Access& access = made.access;
+  Promise& promise =
+      promised_.try_emplace(made.at.base.id(), Promise{true, access.noAlias, access.object}).first->second;
+  promise.invariant &= access.invariant && made.kind == Kind::Load;
+  if (promise.object != access.object) {
+    promise.noAlias = false;
+    promise.object = -1;
+  }
+  promise.extend(made);
+}
+
+void SymbolicEffects::borrow(const SymbolicAccess& load) { notePromise(accesses.emplace_back(load)); }
 
 bool SymbolicEffects::mayAlias(const SymbolicAccess& a, const SymbolicAccess& b) const {
   if (a.access.space != b.access.space && a.access.space != Space::Flat && b.access.space != Space::Flat)
@@ -205,6 +211,8 @@ bool SymbolicEffects::isInvariant(const SymbolicAccess& load) const {
 void SymbolicEffects::beginStretch(Term memory) {
   memory_ = memory;
   accesses.clear();
+  promised_.clear();
+  reliedOn_.clear();
   undefined.clear();
   unmodelled.clear();
   escapingIndices.clear();

@@ -83,6 +83,9 @@ public:
   /// Whether the source's promise about its base speaks of these bytes.
   bool isPromised(const SymbolicAccess& access) const;
 
+  /// Takes in a load that was made before this stretch, with its promise.
+  void borrow(const SymbolicAccess& load);
+
   void atInstruction(const llvm::Instruction& instruction) override;
   void dereferenceable(const Access& access) override;
   void undefinedIf(Term condition) override;
@@ -92,10 +95,12 @@ public:
                          const std::function<LoopState(std::vector<Term>)>& iteration) override;
 
 protected:
-  /// Forgets what has been listed, and the stores to all but this side's own memory. Loads then find the
-  /// memory that `memory`, a 64-bit variable, stands for.
+  /// Forgets what has been listed or promised, and the stores to all but this side's own memory. Loads then
+  /// find the memory that `memory`, a 64-bit variable, stands for.
   void beginStretch(Term memory);
   void write(const Access& access, Bytes value) override;
+
+  Term memory_; ///< Missing for the memory on entry.
 
 private:
   /// What holds for every access of the source from one base.
@@ -113,6 +118,7 @@ private:
   Term update(const Access& access, const std::function<Term(Term)>& change) override;
   void noteSegmentRead(const Access& access) override;
   Term plainestAddress(const Access& access) override;
+  void notePromise(const SymbolicAccess& made);
   bool isInvariant(const SymbolicAccess& load) const;
   SymbolicAccess& add(SymbolicAccess::Kind kind, const Access& access);
   Bytes readPiece(const SymbolicAccess& piece, llvm::ArrayRef<const SymbolicAccess*> stores,
@@ -123,7 +129,6 @@ private:
   std::vector<const SymbolicAccess*> stores_;
   llvm::DenseMap<unsigned, Promise> promised_;
   mutable llvm::DenseSet<unsigned> reliedOn_;
-  Term memory_; ///< Missing for the memory on entry.
   bool readsSegmentVolatile_ = false;
   bool inLoop_ = false;
 };

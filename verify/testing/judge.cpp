@@ -112,6 +112,11 @@ Judge::Judge(Comparison& comparison, const Recording& source, const Recording& t
   batch_.mostIterations = mostIterations;
 }
 
+Judge& Judge::allowLongRuns() {
+  batch_.mostIterations = 10 * mostIterations;
+  return *this;
+}
+
 bool Judge::run(const Witness& witness) {
   batch_.fill(witness);
   batch_.runBoth();

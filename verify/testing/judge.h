@@ -24,6 +24,9 @@ class Judge {
 public:
   Judge(Comparison& comparison, const Recording& source, const Recording& target, InstructionSet set);
 
+  /// Lets the source's loops run ten times as long as usual.
+  Judge& allowLongRuns();
+
   /// `suspect` is the lane to try alone first, since a witness with one lane is the easiest to read.
   Judgement examine(const Witness& witness, std::optional<unsigned> suspect, const Deadline& deadline);
   Replay replay(const Witness& witness, const Deadline& deadline);

@@ -167,6 +167,7 @@ void Tester::examine(const Witness& witness, std::optional<unsigned> suspect, co
   // Nothing is reported on the word of the SIMD kernels alone.
   if (judgement.kind == Judgement::Kind::Wrong)
     judgement = Judge(comparison_, source_, target_, InstructionSet::Scalar)
+                    .allowLongRuns()
                     .examine(judgement.result.counterexample->witness, {}, deadline);
   if (judgement.kind == Judgement::Kind::Race)
     sampler_.singleLane = lanesRace_ = true;
@@ -314,6 +315,12 @@ void Tester::test(const Witness& witness, std::optional<unsigned> suspect, const
     refutedChoices_.push_back(choices_);
     tuneStrategy(single, differences, refutedChoices_);
   }
+}
+
+void Tester::testLongRun(const Witness& witness, unsigned suspect, const Deadline& deadline) {
+  judge_.emplace(comparison_, source_, target_, bestInstructionSet()).allowLongRuns();
+  examine(withOnly(witness, suspect, comparison_.launch()), suspect, deadline);
+  judge_.reset();
 }
 
 Result Tester::result() const {

@@ -15,6 +15,8 @@ public:
   void test(uint64_t least, uint64_t most, uint64_t work, const Deadline& deadline);
   /// Examines one input, and lets it teach the strategy.
   void test(const Witness& witness, std::optional<unsigned> suspect, const Deadline& deadline);
+  /// Examines one on which a loop may run for very long.
+  void testLongRun(const Witness& witness, unsigned suspect, const Deadline& deadline);
   /// Learns the strategy from one batch, and reports nothing.
   void learn();
 

@@ -1,0 +1,1 @@
+wavecheck_library(pieces proving isa)
