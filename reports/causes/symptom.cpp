@@ -79,10 +79,10 @@ std::string symptomKind(const Result& result) {
   const llvm::StringRef reason = result.reason;
   if (name.contains(" of unknown call "))
     return "call";
+  if (name == "end of the program" || reason.ends_with("never ends"))
+    return "hang";
   if (name == "behaviour")
     return "undefined";
-  if (name == "end of the program")
-    return "hang";
   if (name == "barrier operations")
     return "barrier";
   if (reason.ends_with(" is not preserved"))
