@@ -74,7 +74,14 @@ inline ExpansionMutants tryExpansionMutants(const Expansion& expansion, unsigned
     if ((*each)[1] == "32" || index++ % stride != 0)
       continue;
     const std::string line = each->str();
-    for (const std::string& changed : {std::string(), line + corrupting("v" + each->str(1), "0x40800101")}) {
+    // The next instruction overwrites such a sum unread, so no fault in it is one.
+    const std::regex overwrites("\n\tv_addc\\w+ v" + each->str(1) + ", vcc(, (?!v" + each->str(1) +
+                                "\\b)\\w+)+\n");
+    const bool isOnlyForCarry = std::regex_search(each->suffix().first, code.cend(), overwrites,
+                                                  std::regex_constants::match_continuous);
+    for (const std::string& changed : {std::string(), line + corrupting("v" + each->str(1), "0xc0800101")}) {
+      if (!changed.empty() && isOnlyForCarry)
+        continue;
       ++results.tried;
       if (isProved(std::string(code).replace(each->position(), each->length(), changed), seconds))
         results.proved.push_back((changed.empty() ? "without" : "a rare fault in") + line);
