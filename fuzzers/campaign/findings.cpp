@@ -87,7 +87,7 @@ std::set<std::string> readBaseline(const std::string& path) {
   if (llvm::sys::fs::is_directory(path)) {
     for (const std::string& folder : findFindings(path))
       if (const std::optional<Finding> finding = loadIfWhole(folder))
-        ids.insert({finding->id, finding->cause});
+        ids.insert(finding->cause); // Not its id, which another cause may have in another campaign.
       else
         ids.insert(llvm::sys::path::filename(folder).str());
     return ids;

@@ -26,7 +26,7 @@ std::optional<StoredFinding> storeFinding(const CampaignFolder& folder, const Fu
 /// Adds the folder's findings and differences that the list lacks, but for damaged ones.
 void updateFindings(const CampaignFolder& folder, std::vector<CampaignFinding>& findings);
 
-/// The ids and causes in a text file, one at the start of each line, or those of a campaign folder. Throws
+/// The ids and causes in a text file, one at the start of each line, or a campaign folder's causes. Throws
 /// InputError.
 std::set<std::string> readBaseline(const std::string& path);
 

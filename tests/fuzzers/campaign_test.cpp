@@ -205,7 +205,7 @@ TEST_F(Campaign, StoresFindingsAndResumes) {
   EXPECT_GE(first.functions, 200);
   EXPECT_GT(first.corpus, builtInSeeds().size());
   ASSERT_THAT(first.findings, testing::Not(IsEmpty()));
-  EXPECT_TRUE(readBaseline(scratch).contains(first.findings[0].id));
+  EXPECT_TRUE(readBaseline(scratch).contains(first.findings[0].cause));
 
   const CampaignStatus second = run(options(1));
   EXPECT_GE(second.features, first.features);
