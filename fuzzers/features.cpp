@@ -145,15 +145,15 @@ private:
 Remarks takeRemarks(std::string& diagnostics) {
   Remarks remarks;
   std::string rest;
-  // Only a change of size names its function. Other remarks go to the next that does.
+  // Only a change of size names its function. Other remarks and errors go to the next that does.
   std::vector<std::string> waiting;
-  StringRef function;
+  std::vector<StringRef> errors;
   for (StringRef line : llvm::split(diagnostics, '\n')) {
     if (!line.consume_front("remark: ")) {
-      rest.append(line);
-      if (line.contains("error: ") && !line.contains("in function") && !function.empty())
-        rest.append(" (in function: ").append(function).append(")");
-      rest += '\n';
+      if (line.contains("error: ") && !line.contains("in function"))
+        errors.push_back(line);
+      else
+        rest.append(line).append("\n");
       continue;
     }
     line.consume_front("<unknown>:0:0: ");
@@ -163,10 +163,12 @@ Remarks takeRemarks(std::string& diagnostics) {
     if (change.empty())
       continue;
     waiting.push_back(pass.str() + (change.contains("Delta: -") ? " -" : " +"));
-    function = change.split(": ").first;
+    const StringRef function = change.split(": ").first;
+    for (const StringRef error : std::exchange(errors, {}))
+      rest.append(error).append(" (in function: ").append(function).append(")\n");
     llvm::append_range(remarks[function.str()], std::exchange(waiting, {}));
   }
-  diagnostics = std::move(rest);
+  diagnostics = rest + llvm::join(errors, "\n");
   return remarks;
 }
 

@@ -20,7 +20,7 @@ constexpr unsigned featureScheme = 2;
 using Remarks = std::map<std::string, std::vector<std::string>, std::less<>>;
 
 /// Takes the remarks out of a compiler's diagnostics. An error that names no function gets that of the
-/// remark before it.
+/// remark after it.
 Remarks takeRemarks(std::string& diagnostics);
 
 /// Stands in for code coverage of an LLVM that has no instrumentation. Callees count too. Sorted, each once.

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <algorithm>
+
 namespace wavecheck {
 namespace {
 
@@ -66,6 +68,9 @@ double resemblance(const Symptoms& reduced, const Symptoms& failing) {
   const double likeness = (kinds + shareOf(reduced.operations, failing.operations) +
                            shareOf(reduced.mnemonics, failing.mnemonics)) /
                           3;
+  // A program has some of the operations of nearly every finding.
+  if (failing.isOfProgram() && !reduced.isOfProgram() && likeness < 1)
+    return likeness / 2;
   return reduced.globalISel == failing.globalISel ? likeness : 0.8 * likeness;
 }
 
@@ -97,6 +102,11 @@ void Triage::reorder() {
     folder_.remove(Shelf::Pending, pending_.back().input.name());
     pending_.pop_back();
   }
+  const auto preferred = llvm::find_if(pending_, [&](const Failure& each) {
+    return each.symptoms.isOfProgram() == prefersProgram_ && each.familiarity < familiar;
+  });
+  if (preferred != pending_.end())
+    std::rotate(pending_.begin(), preferred, preferred + 1);
 }
 
 void Triage::refresh() {
@@ -134,7 +144,9 @@ std::optional<std::string> Triage::add(FuzzInput input, const Symptoms& symptoms
 
 void Triage::finishNext() {
   folder_.remove(Shelf::Pending, pending_.front().input.name());
+  prefersProgram_ = !pending_.front().symptoms.isOfProgram();
   pending_.erase(pending_.begin());
+  reorder();
 }
 
 void Triage::learn(const std::string& id, FuzzInput reduced, const Symptoms& symptoms) {

@@ -18,6 +18,10 @@ struct Symptoms {
   std::vector<std::string> mnemonics;
   std::vector<std::string> emulatedTypes;
 
+  /// A whole program's constructs are among its operations, under this mark.
+  static constexpr char constructMark = '+';
+  bool isOfProgram() const { return !operations.empty() && operations[0].starts_with(constructMark); }
+
   static Symptoms notedIn(const FuzzInput& input);
   void noteIn(FuzzInput& input) const;
 };
@@ -73,6 +77,7 @@ private:
   std::set<std::string> knownNames_;
   std::vector<Known> known_;
   std::vector<Failure> pending_;
+  bool prefersProgram_ = true; ///< Small functions fail far more often, so the two kinds take turns.
 };
 
 } // namespace wavecheck

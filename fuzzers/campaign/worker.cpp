@@ -55,8 +55,6 @@ constexpr double unfamiliarShare = 0.15;
 /// The same for shrinking the recipes of programs.
 constexpr double familiarShrinkingShare = 0.01;
 constexpr double shrinkingShare = 0.06;
-/// Symptoms list a program's constructs among its operations, under this mark.
-constexpr char constructMark = '+';
 
 /// An input that is run only so that libFuzzer chooses another parent.
 constexpr std::string_view pass = ";";
@@ -390,7 +388,7 @@ private:
     const std::unique_ptr<llvm::Module> module = parseIfValid(failure->ir, context);
     Symptoms symptoms = symptomsOf(failure->examined, *module->getFunction("f"), failure->flags);
     for (const std::string& construct : failure->recipe.constructs())
-      symptoms.operations.push_back(constructMark + construct);
+      symptoms.operations.push_back(Symptoms::constructMark + construct);
     llvm::sort(symptoms.operations);
     keepFailure({failure->flags, failure->ir, {{"reason", failure->examined.reason}}}, failure->examined,
                 symptoms);
@@ -432,7 +430,7 @@ private:
       avoidance_.suspect(symptoms.operations);
       // What is left of a program is made of operations that nearly every program has.
       llvm::copy_if(failure.symptoms.operations, std::back_inserter(symptoms.operations),
-                    [](const std::string& name) { return name.starts_with(constructMark); });
+                    [](const std::string& name) { return name.starts_with(Symptoms::constructMark); });
       llvm::sort(symptoms.operations);
       triage_.learn(stored->id, stored->reduced, symptoms);
     }

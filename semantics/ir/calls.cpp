@@ -218,6 +218,9 @@ void Frame::applyAttributes(Elements& value, const llvm::Type& type, llvm::Attri
                     .dereferenceableOrNull = attributes.getDereferenceableOrNullBytes(),
                     .defined = attributes.hasAttribute(llvm::Attribute::NoUndef),
                     .maySpeculate = maySpeculate};
+  // The LangRef leaves this alignment to the target.
+  if (llvm::Type* copied = attributes.getByValType(); copied && !attributes.getAlignment())
+    promises.alignment = layout_.getABITypeAlign(copied).value();
   if (attributes.hasAttribute(llvm::Attribute::Range))
     promises.ranges.push_back(attributes.getAttribute(llvm::Attribute::Range).getRange());
   for (llvm::Type* pointee :

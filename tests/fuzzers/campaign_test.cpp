@@ -95,6 +95,19 @@ TEST_F(Folder, TriagePutsTheUnfamiliarFirstAndDropsTheExplained) {
   EXPECT_FALSE(withAnotherCompiler.add({.ir = "again"}, repeat));
 }
 
+TEST_F(Folder, TriageLetsProgramsAndSmallFunctionsTakeTurns) {
+  const CampaignFolder folder(scratch);
+  Triage triage(folder, "stamp");
+  for (const char* name : {"a", "bb"})
+    triage.add({.ir = name}, {.operations = {"add.i32"}});
+  for (const char* name : {"program", "longer program"})
+    triage.add({.ir = name}, {.operations = {"+if", "br"}});
+  for (const char* name : {"program", "a", "longer program", "bb"}) {
+    EXPECT_EQ(triage.next()->input.ir, name);
+    triage.finishNext();
+  }
+}
+
 TEST_F(Folder, TriageKnowsAHazardByItsRuleAlone) {
   const CampaignFolder folder(scratch);
   Triage triage(folder, "stamp");

@@ -80,13 +80,14 @@ TEST(Features, IncludeWhatTheCompilerSays) {
   std::string diagnostics =
       "remark: <unknown>:0:0: 9 spills 1.5e+00 total spills cost generated in function\n"
       "remark: <unknown>:0:0: Greedy: Function: f: MI Instruction count changed from 5 to 14; Delta: 9\n"
+      "error: no registers\n"
       "remark: <unknown>:0:0: Sink: IR instruction count changed from 9 to 8; Delta: -1\n"
       "remark: <unknown>:0:0: Sink: Function: g: IR instruction count changed from 3 to 2; Delta: -1\n"
-      "error: no registers";
+      "error: last";
   const Remarks remarks = takeRemarks(diagnostics);
   EXPECT_THAT(remarks.at("f"), testing::ElementsAre(HasSubstr("spills"), "Greedy +"));
   EXPECT_THAT(remarks.at("g"), testing::ElementsAre("Sink -"));
-  EXPECT_EQ(diagnostics, "error: no registers (in function: g)\n");
+  EXPECT_EQ(diagnostics, "error: no registers (in function: g)\nerror: last");
 
   // Only the backend's remarks tell these apart.
   auto results =
