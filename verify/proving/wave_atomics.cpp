@@ -126,14 +126,15 @@ Term atomicForWave(SymbolicEffects& source, const Access& access, const Change& 
 } // namespace
 
 std::vector<bool> electedAtomics(const SymbolicEffects& side) {
-  const auto isRank = [](Term term) {
-    return term.is(Op::Popcount) &&
-           std::ranges::any_of(postOrder(term), [](Term inner) { return inner.is(Op::LaneId); });
+  // The rewrites may take the count out of a test of the rank, but the mask of the lower lanes stays.
+  const auto masksLowerLanes = [](Term term) {
+    return term.is(Op::Shl) && term[0].isConstant() &&
+           std::ranges::any_of(postOrder(term[1]), [](Term inner) { return inner.is(Op::LaneId); });
   };
   std::vector<bool> elected;
   for (const SymbolicAccess& access : side.accesses)
     if (access.isAtomic && access.kind == SymbolicAccess::Kind::Store)
-      elected.push_back(std::ranges::any_of(postOrder(access.access.guard), isRank));
+      elected.push_back(std::ranges::any_of(postOrder(access.access.guard), masksLowerLanes));
   return elected;
 }
 
