@@ -74,9 +74,10 @@ LlcFlags Configurations::draw(Dice& dice, unsigned palPercent) const {
     if (!fixed_.has("mattr") && chosen->hasWave32 && dice.percent(20))
       flags.set("mattr", "+wavefrontsize64");
   }
-  if (!fixed_.has("O"))
+  const bool isForLlc = !fixed_.has("passes");
+  if (isForLlc && !fixed_.has("O"))
     flags.set("O", dice.percent(80) ? "2" : dice.pick({"0", "0", "0", "1", "3"}));
-  if (!fixed_.has("global-isel") && dice.percent(35))
+  if (isForLlc && !fixed_.has("global-isel") && dice.percent(35))
     flags.set("global-isel");
   for (const LlcFlags::Flag& flag : fixed_.all())
     flags.add(flag);
