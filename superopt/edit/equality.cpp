@@ -4,6 +4,7 @@
 #include "semantics/term/walk.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/raw_ostream.h>
 
 namespace wavecheck::superopt {
 namespace {
