@@ -155,9 +155,11 @@ Term solveForOperand(Match m) {
     return eq(x[0], m.b ^ x[1]);
   if ((x.is(Op::Xor) || x.is(Op::Sub)) && m.b.isZero())
     return eq(x[0], x[1]);
-  if (x.is(Op::Popcount) && m.b.isZero())
+  // A lane's rank stays a count until the prover has it, so that an elected lane can be told by its form.
+  const bool countsNone = m.b.isZero() && m.graph.rewriting() == Rewriting::Full;
+  if (countsNone && x.is(Op::Popcount))
     return eq(x[0], 0);
-  if (x.is(Op::Add) && m.b.isZero() && x[0].is(Op::Popcount) && x[1].is(Op::Popcount) && x.width() > 2)
+  if (countsNone && x.is(Op::Add) && x[0].is(Op::Popcount) && x[1].is(Op::Popcount) && x.width() > 2)
     return eq(x[0], 0) & eq(x[1], 0);
   if (x.is(Op::SExt))
     return m.b.value().isSignedIntN(x[0].width()) ? eq(x[0], trunc(m.b, x[0].width())) : m.constant(0);

@@ -71,8 +71,8 @@ TEST_F(Passes, MustBeRightForEveryChoiceOfTheOutput) {
 }
 
 TEST_F(Passes, AreNotProvedAcrossAChangeThatNoValueShows) {
-  EXPECT_EQ(compare("define float @f(float %a, float %b)", "%r = fdiv float %a, %b ret float %r",
-                    "%r = fdiv arcp float %a, %b ret float %r"),
+  EXPECT_EQ(compare("define float @f(float %a, float %b)", "%r = fadd float %a, %b ret float %r",
+                    "%r = fadd reassoc float %a, %b ret float %r"),
             "inconclusive: the values agree, but the passes added reassoc, arcp or afn");
   EXPECT_THAT(
       compare("define void @f(ptr addrspace(1) %p)",

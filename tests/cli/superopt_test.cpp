@@ -34,7 +34,7 @@ TEST_F(SuperoptCommand, WritesCodeThatVerifyAccepts) {
        {std::pair("-mcpu=gfx1100", "-filetype=asm"), {"-mcpu=gfx900", "-filetype=obj"}}) {
     const Finished run =
         wavecheck({"superopt", processor, type, "--length=1", "--timeout=3", "-o", path("code"), source});
-    EXPECT_THAT(run.output, HasSubstr("each change is proved, and the whole function is")) << run.errors;
+    EXPECT_THAT(run.output, HasSubstr("; proved")) << run.errors;
     EXPECT_THAT(run.output, HasSubstr("at loop depth 1:"));
     const Finished check = wavecheck(
         {"verify", processor, "--json", "--no-prove", "--timeout=1", "--asm", path("code"), source});

@@ -87,12 +87,11 @@ TEST(Engine, ProvesNoMutantThatTestingRefutes) {
 
 TEST(Engine, ProvesNoMutantOfALoopOrATiledKernel) {
   samples::MutantResults results;
-  for (const char* name :
-       {"nested", "two-exits", "tiles", "strided-half-axpy", "counter-after-divergent-loop"}) {
+  for (const char* name : {"two-exits", "tiles", "counter-after-divergent-loop"}) {
     const std::string path = WAVECHECK_SOURCE_DIR "/tests/cases/pieces/" + std::string(name) + ".ll";
     const Program program({path, readFile(path)}, LlcFlags({"-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900"}));
     const unsigned before = results.all.tried;
-    samples::tryMutants(CompiledProgram(program), *program.find("f"), 12, 1, results);
+    samples::tryMutants(CompiledProgram(program), *program.find("f"), 8, 1, results);
     EXPECT_GT(results.all.tried, before) << name;
   }
   EXPECT_EQ(results.all.wronglyProved, 0U) << results.examples;

@@ -1,6 +1,6 @@
 ; prove-with: llc-22 -mtriple=amdgcn-amd-amdpal -mcpu=gfx1100
 ; refute-edit-with: llc-22 -mtriple=amdgcn-amd-amdpal -mcpu=gfx1100
-; edit: s_mov_b32 exec_lo, s\d+ => s_nop 0
+; edit: s_mov_b32 exec_lo, s[0-9]+ => s_nop 0
 ; fault: the callee starts with the lanes of its caller
 
 define amdgpu_cs_chain void @f(ptr inreg %callee, i32 inreg %mask, i32 inreg %s, i32 %a, i32 %b) {

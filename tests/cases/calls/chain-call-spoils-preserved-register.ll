@@ -1,6 +1,6 @@
 ; right-with: llc-22 -mtriple=amdgcn-amd-amdpal -mcpu=gfx1030
 ; refute-edit-with: llc-22 -mtriple=amdgcn-amd-amdpal -mcpu=gfx1030
-; edit: (s_mov_b32 exec_lo, s\d+) => v_mov_b32 v9, 0\n\1
+; edit: (s_mov_b32 exec_lo, s[0-9]+) => v_mov_b32 v9, 0\n\1
 ; fault: the convention keeps the registers that are not passed on
 
 define amdgpu_cs_chain_preserve void @f(ptr inreg %callee, i32 inreg %mask, i32 inreg %s, i32 %a, i32 %b) {

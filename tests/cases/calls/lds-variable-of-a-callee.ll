@@ -1,6 +1,6 @@
 ; right-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -amdgpu-lower-module-lds-strategy=table
 ; refute-edit-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -amdgpu-lower-module-lds-strategy=table
-; edit: v_add_u32_e32 (v\d+), v => v_sub_u32_e32 \1, v
+; edit: v_add_u32_e32 (v[0-9]+), v => v_sub_u32_e32 \1, v
 ; fault: the wrong value is stored in a variable whose address comes from a table
 
 @count = addrspace(3) global i32 poison

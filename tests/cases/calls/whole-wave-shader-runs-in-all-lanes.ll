@@ -1,6 +1,6 @@
 ; right-with: llc-22 -mtriple=amdgcn-amd-amdpal -mcpu=gfx1200
 ; refute-edit-with: llc-22 -mtriple=amdgcn-amd-amdpal -mcpu=gfx1200
-; edit: s_and_saveexec_b32 (s\d+), s\d+ => s_and_saveexec_b32 \1, -1
+; edit: s_and_saveexec_b32 (s[0-9]+), s[0-9]+ => s_and_saveexec_b32 \1, -1
 ; fault: lanes that were off on entry run the shader too
 
 define amdgpu_cs_chain void @f(ptr inreg %callee, i32 inreg %mask, i32 %a) {

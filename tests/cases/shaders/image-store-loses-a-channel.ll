@@ -1,6 +1,6 @@
 ; prove-with: llc-22 -mtriple=amdgcn -mcpu=gfx1100
 ; refute-edit-with: llc-22 -mtriple=amdgcn -mcpu=gfx1100
-; edit: image_store v\[(\d+):\d+\], (.*) dmask:0x3 => image_store v\1, \2 dmask:0x1
+; edit: image_store v\[([0-9]+):[0-9]+\], (.*) dmask:0x3 => image_store v\1, \2 dmask:0x1
 ; fault: the second channel becomes zero
 
 define amdgpu_ps void @f(<8 x i32> inreg %image, <2 x float> %data, i32 %x) {

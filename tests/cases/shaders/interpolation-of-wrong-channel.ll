@@ -1,6 +1,6 @@
 ; prove-with: llc-22 -mtriple=amdgcn -mcpu=gfx900
 ; refute-edit-with: llc-22 -mtriple=amdgcn -mcpu=gfx900
-; edit: (v_interp_p2_f32\S* .*attr1)\.y => \1.x
+; edit: (v_interp_p2_f32[_e0-9]* .*attr1)\.y => \1.x
 ; fault: the second step reads another channel than the first
 
 define amdgpu_ps float @f(i32 inreg %m0, float %i, float %j) {

@@ -1,6 +1,6 @@
 ; right-with: llc-22 -mtriple=amdgcn -mcpu=gfx900
 ; refute-edit-with: llc-22 -mtriple=amdgcn -mcpu=gfx900
-; edit: v_mov_b32_e32 v\d, v\d\n(\s*buffer_load) => \1
+; edit: v_mov_b32_e32 v[0-9], v[0-9][[:space:]]([[:space:]]*buffer_load) => \1
 ; fault: the hardware writes only a failure, so the register must start as zero
 
 define amdgpu_cs { float, float } @f(<4 x i32> inreg %buffer, i32 %offset) {

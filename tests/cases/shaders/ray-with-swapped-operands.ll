@@ -1,7 +1,7 @@
 ; right-with: llc-22 -mtriple=amdgcn -mcpu=gfx1100
 ; wrong-with: llc-22 -mtriple=amdgcn -mcpu=gfx1100 -global-isel
 ; refute-edit-with: llc-22 -mtriple=amdgcn -mcpu=gfx1100
-; edit: \[(v\d+), (v\d+), => [\2, \1,
+; edit: \[(v[0-9]+), (v[0-9]+), => [\2, \1,
 ; fault: the node and the extent change places
 
 define amdgpu_ps <4 x float> @f(<4 x i32> inreg %tree, i32 %node, float %extent, <3 x float> %origin, <3 x half> %direction, <3 x half> %inverse) {
