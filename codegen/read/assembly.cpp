@@ -3,10 +3,10 @@
 #include "codegen/read/assembly_data.h"
 #include "codegen/read/assembly_placement.h"
 #include "codegen/read/assembly_scanner.h"
+#include "codegen/read/assembly_settings.h"
 #include "codegen/read/assembly_statements.h"
 #include "codegen/read/assembly_symbols.h"
 #include "codegen/read/kernel_descriptor.h"
-#include "codegen/read/kernel_metadata.h"
 #include "codegen/read/vgpr_banks.h"
 #include "support/errors.h"
 
@@ -22,7 +22,6 @@ constexpr int64_t nopEncoding = 0xbf800000;
 constexpr int64_t codeEndEncoding = 0xbf9f0000;
 
 enum class Section { Code, Data, Config, Ignored };
-enum class Block { None, Descriptor, KernelCode, Metadata };
 
 Section kindOfSection(StringRef name, StringRef flags) {
   if (name.starts_with(".text") || name == ".hsatext" || flags.contains('x'))
@@ -36,7 +35,7 @@ Section kindOfSection(StringRef name, StringRef flags) {
 class FileReader {
 public:
   FileReader(StringRef text, StringRef path)
-      : text_(text), path_(path), symbols_(result_.constants), data_(result_) {}
+      : text_(text), path_(path), symbols_(result_.constants), data_(result_), settings_(symbols_) {}
 
   Assembly read() {
     if (text_.contains('\0'))
@@ -47,8 +46,8 @@ public:
       for (StringRef rest = text_; !rest.empty();) {
         auto [line, after] = rest.split(newline);
         ++line_;
-        if (block_ == Block::Metadata)
-          readMetadata(line);
+        if (settings_.isInMetadata())
+          settings_.readMetadata(line);
         else
           for (const StringRef part : llvm::split(line, '\r')) // The assembler ends a comment there too.
             readLine(part.trim());
@@ -62,24 +61,11 @@ public:
   }
 
 private:
-  struct Setting {
-    std::string function;
-    std::string name;
-    std::string expression;
-  };
-
   struct Place {
     std::string name = ".text"; ///< With the number of a subsection, if any.
     bool isWritable = false;
     Section kind = Section::Code;
   };
-
-  void readMetadata(StringRef line) {
-    if (line.ltrim().starts_with(".end_amd"))
-      block_ = Block::None;
-    else
-      metadata_.back().append(line).push_back('\n');
-  }
 
   void readLine(StringRef line) {
     if (line == ";;#ASMSTART" || line == "; Start of file scope inline assembly") {
@@ -113,8 +99,8 @@ private:
       line_ = readExpression(scanner, symbols_.scope()).value_or(line_ + 1) - 1;
       return;
     }
-    if (block_ != Block::None)
-      return readSetting(scanner);
+    if (settings_.isInBlock())
+      return settings_.readSetting(scanner);
     while (scanner.atName()) {
       AssemblyScanner ahead = scanner;
       std::string name = ahead.name();
@@ -185,11 +171,7 @@ private:
     home_ = section_.name;
     dataInCode_ = false;
     declared_ = declaredFunctions_.contains(name);
-    for (Setting& setting : config_) {
-      setting.function = name;
-      settings_.push_back(std::move(setting));
-    }
-    config_.clear();
+    settings_.beginFunction(name);
   }
 
   /// Without `.type`, a label begins a function if neither a branch nor the code above leads to it.
@@ -337,16 +319,14 @@ private:
       StringRef id = result_.targetId;
       symbols_.processor = id.substr(id.find("gfx")).split(':').first.str();
     } else if (directive == ".amdhsa_kernel") {
-      block_ = Block::Descriptor;
-      described_ = scanner.name();
-      placements_.defineLabel(described_ + ".kd");
+      const std::string kernel = scanner.name();
+      settings_.beginDescriptor(kernel);
+      placements_.defineLabel(kernel + ".kd");
       placements_.advance(kernelDescriptorBytes);
     } else if (directive == ".amd_kernel_code_t") {
-      block_ = Block::KernelCode;
-      described_ = function_ ? function_->name : "";
+      settings_.beginKernelCode(function_ ? function_->name : "");
     } else if (directive.starts_with(".amd") && directive.ends_with("_metadata") && scanner.atEnd()) {
-      block_ = Block::Metadata;
-      metadata_.emplace_back();
+      settings_.beginMetadata();
     }
   }
 
@@ -362,29 +342,6 @@ private:
       placements_.stateSize(name, *size);
     }
     data_.end();
-  }
-
-  void readSetting(AssemblyScanner& scanner) {
-    std::string name = scanner.name();
-    if (name == (block_ == Block::Descriptor ? ".end_amdhsa_kernel" : ".end_amd_kernel_code_t")) {
-      block_ = Block::None;
-      return;
-    }
-    if (block_ == Block::KernelCode)
-      scanner.expect("=");
-    std::optional<int64_t> value = symbols_.evaluate(scanner.rest());
-    if (value && name == "amd_machine_version_major" && symbols_.processor.empty())
-      symbols_.processor = "gfx" + std::to_string(*value);
-    settings_.push_back({described_, name, value ? std::to_string(*value) : scanner.rest().str()});
-  }
-
-  /// `.AMDGPU.config` holds pairs of a register's address and its value, for the function that follows.
-  void readConfig(StringRef expression) {
-    std::optional<int64_t> value = symbols_.evaluate(expression);
-    if (!config_.empty() && config_.back().expression.empty())
-      config_.back().expression = expression.str();
-    else
-      config_.push_back({"", "config.0x" + llvm::utohexstr(value.value_or(0), true), ""});
   }
 
   bool readData(StringRef directive, AssemblyScanner& scanner) {
@@ -404,7 +361,7 @@ private:
     if (!isFill)
       placements_.advance(std::max(size, 1U));
     if (section_.kind == Section::Config)
-      readConfig(scanner.rest());
+      settings_.readConfig(scanner.rest());
     else if (isFill && section_.kind != Section::Ignored)
       readFill(directive == ".fill", scanner);
     else if (data_.isOpen())
@@ -435,25 +392,12 @@ private:
   }
 
   void finish() {
-    if (block_ != Block::None || stripper_.insideComment())
-      throw InputError(block_ == Block::None ? "the file ends inside a comment"
-                                             : "the file ends inside a block of settings or metadata");
+    if (settings_.isInBlock() || stripper_.insideComment())
+      throw InputError(!settings_.isInBlock() ? "the file ends inside a comment"
+                                              : "the file ends inside a block of settings or metadata");
     symbols_.resolveAll();
-    for (const Setting& setting : settings_) {
-      auto index = indexOf_.find(setting.function);
-      if (index == indexOf_.end() || setting.expression.empty())
-        continue;
-      std::optional<int64_t> value = symbols_.evaluate(setting.expression);
-      if (value && setting.name.starts_with(".amdhsa_") &&
-          (result_.functions[index->second].settings.contains(setting.name) ||
-           !fitsDescriptor(setting.name, *value)))
-        value.reset();
-      result_.functions[index->second].settings[(value ? "" : std::string(unresolvedPrefix)) + setting.name] =
-          value.value_or(0);
-    }
     placements_.finish(result_);
-    for (const std::string& text : metadata_)
-      addYamlMetadata(text, result_.functions);
+    settings_.finish(result_.functions, indexOf_);
     for (MachineFunction& function : result_.functions) {
       for (Instruction& instruction : function.instructions)
         resolveLateConstants(instruction);
@@ -483,11 +427,11 @@ private:
   CommentStripper stripper_;
   DataReader data_;
   PlacementReader placements_;
+  SettingsReader settings_;
 
   Place section_;
   Place previousSection_;
   std::vector<Place> outerSections_;
-  Block block_ = Block::None;
   bool inlineAsm_ = false;
 
   MachineFunction* function_ = nullptr;
@@ -499,11 +443,6 @@ private:
   NameSet declaredFunctions_;
   NameSet declaredObjects_;
   std::optional<NameSet> branchTargets_;
-
-  std::string described_; ///< The kernel that the open block of settings describes.
-  std::vector<Setting> settings_;
-  std::vector<Setting> config_;
-  std::vector<std::string> metadata_; ///< The text of each block.
 };
 
 } // namespace
