@@ -3,7 +3,7 @@
 #include "codegen/mir/mir_interface.h"
 #include "semantics/ir/function_rules.h"
 #include "semantics/ir/memory.h"
-#include "semantics/mir/memory_opcodes.h"
+#include "semantics/mir/generic_operation.h"
 #include "semantics/mir/opcodes.h"
 #include "semantics/state/flow.h"
 #include "support/errors.h"
@@ -12,7 +12,6 @@
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/Intrinsics.h>
 
 namespace wavecheck::ir {
 namespace {
@@ -25,40 +24,6 @@ constexpr std::array moves{"COPY",          "S_MOV_B32",      "S_MOV_B64",
                            "G_FRAME_INDEX", "G_GLOBAL_VALUE", "SI_PC_ADD_REL_OFFSET"};
 constexpr std::array modeChanges{"S_DENORM_MODE", "S_SETREG_IMM32_B32"};
 constexpr std::array branches{"G_BR", "G_BRCOND", "SI_IF", "SI_ELSE", "SI_LOOP"};
-
-Flags flagsOf(const MachineInstr& instruction) {
-  const auto has = [&](MachineInstr::MIFlag flag) { return instruction.getFlag(flag); };
-  return {.noUnsignedWrap = has(MachineInstr::NoUWrap),
-          .noSignedWrap = has(MachineInstr::NoSWrap) || has(MachineInstr::NoUSWrap),
-          .inBounds = has(MachineInstr::InBounds),
-          .exact = has(MachineInstr::IsExact),
-          .disjoint = has(MachineInstr::Disjoint),
-          .nonNegative = has(MachineInstr::NonNeg),
-          .sameSign = has(MachineInstr::SameSign),
-          .noNaNs = has(MachineInstr::FmNoNans),
-          .noInfinities = has(MachineInstr::FmNoInfs),
-          .noSignedZeros = has(MachineInstr::FmNsz),
-          .contract = has(MachineInstr::FmContract),
-          .reassociate = has(MachineInstr::FmReassoc),
-          .reciprocal = has(MachineInstr::FmArcp),
-          .approximate = has(MachineInstr::FmAfn)};
-}
-
-/// MIR's types do not tell floats from integers, but the flags need to.
-void markFloats(std::string_view opcode, Operation& operation) {
-  const Flags& flags = operation.flags;
-  const bool selectsFloats =
-      opcode == "G_SELECT" && (flags.noNaNs || flags.noInfinities || flags.noSignedZeros);
-  for (unsigned index = 0; index < floatOperandsOf(opcode); ++index)
-    operation.operands.at(index).type.format = formatOf(operation.operands.at(index).type);
-  if (givesFloat(opcode) || selectsFloats)
-    for (size_t index = 0;
-         index < operation.operands[selectsFloats].elements.size() && index < operation.results.size();
-         ++index)
-      operation.results[index].format = formatOf(operation.results[index]);
-  if (floatOperandsOf(opcode) > 0)
-    operation.flags = withImpliedFlags(flags, operation.context.rules);
-}
 
 llvm::APInt plainUndefBits(const Undefs& undefs, Term bits) {
   if (bits.is(Op::Concat))
@@ -322,54 +287,10 @@ private:
     context_.rules.others = others;
   }
 
-  /// Passes copy `nnan` and `ninf` to each step of an expansion, and justify a pointer's flags by the size of
-  /// objects that are unknown here.
-  void dropUncheckedFlags(std::string_view opcode, Flags& flags) {
-    if (side_ != MirSide::Checked)
-      return;
-    const bool ofPointer =
-        opcode == "G_PTR_ADD" && (flags.noUnsignedWrap || flags.noSignedWrap || flags.inBounds);
-    if (ofPointer || flags.noNaNs || flags.noInfinities)
-      context_.effects.assume("mir-flags");
-    flags.noNaNs = flags.noInfinities = false;
-    if (ofPointer)
-      flags = {};
-  }
-
-  Elements settled(std::string_view name, Elements results, const Operation& operation) const {
-    return side_ == MirSide::Checked ? withQuietNaNs(name, std::move(results), operation) : results;
-  }
-
-  Elements compute(const MachineInstr& instruction, Operation& operation) {
-    const std::string_view opcode = opcodeOf(instruction);
-    if (opcode.starts_with("G_INTRINSIC") &&
-        instruction.getOperand(instruction.getNumExplicitDefs()).isIntrinsicID()) {
-      const std::string_view name = llvm::Intrinsic::getBaseName(
-          instruction.getOperand(instruction.getNumExplicitDefs()).getIntrinsicID());
-      if (name == "llvm.amdgcn.s.setreg")
-        throw Unsupported("change of MODE in MIR");
-      if (name.ends_with("wwm") || name.ends_with("wqm") || name.find(".interp.inreg.") != name.npos ||
-          name.ends_with(".rtz.f16"))
-        throw Unsupported("whole-wave or whole-quad mode in MIR");
-      dropUncheckedFlags(opcode, operation.flags);
-      if (instruction.getNumExplicitDefs() == 2 && name.find(".buffer.load") != name.npos)
-        return ir::perform(std::string(name) + "(tfe)", operation);
-      const std::optional<Elements> mask = controlFlowIntrinsic(name, operation);
-      return mask ? *mask : settled(name, OperationTable::instance()[name](operation), operation);
-    }
-    if (std::optional<Elements> loaded = accessMemory(opcode, instruction, operation))
-      return std::move(*loaded);
-    if (!genericOpcodes().entries().contains(opcode))
-      throw Unsupported("MIR opcode " + std::string(opcode));
-    markFloats(opcode, operation);
-    dropUncheckedFlags(opcode, operation.flags);
-    return settled(opcode, genericOpcodes()[opcode](operation), operation);
-  }
-
   void runOperation(const MachineInstr& instruction) {
     if (!opcodeOf(instruction).starts_with("G_") && !instruction.isImplicitDef())
       throw Unsupported("MIR opcode " + std::string(opcodeOf(instruction)));
-    Operation operation{context_, {}, {}, flagsOf(instruction)};
+    Operation operation{context_};
     for (const MachineOperand& operand : instruction.defs())
       llvm::append_range(operation.results, typesOf(operand.getReg()));
     for (const MachineOperand& operand : instruction.explicit_uses())
@@ -377,7 +298,7 @@ private:
         operation.operands.push_back(operandOf(operand, 32));
     if (!operation.operands.empty() && instruction.getOperand(instruction.getNumExplicitDefs()).isPredicate())
       std::ranges::rotate(operation.operands, operation.operands.begin() + 1);
-    Elements results = compute(instruction, operation);
+    Elements results = computeGeneric(opcodeOf(instruction), instruction, side_, operation);
     // A carry may have been widened.
     for (size_t index = 0; index < results.size(); ++index)
       results[index].bits = zext(results[index].bits, operation.results[index].width);
