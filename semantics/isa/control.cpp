@@ -70,10 +70,10 @@ void addControlInstructions(InstructionTable& table) {
                     "s_wait_expcnt", "s_wait_dscnt", "s_wait_kmcnt", "s_wait_loadcnt_dscnt",
                     "s_wait_storecnt_dscnt", "global_inv", "global_wb", "global_wbinv", "s_prefetch_data",
                     "s_prefetch_inst", "s_buffer_prefetch_data"});
-  for (const char* mnemonic :
-       {"s_wait_xcnt", "s_wait_asynccnt", "s_wait_tensorcnt", "global_prefetch_b8", "flat_prefetch_b8"})
+  for (const char* mnemonic : {"s_wait_xcnt", "s_wait_asynccnt", "s_wait_tensorcnt"})
     table.add(mnemonic, nothing).needs("gfx1250-insts");
-  for (const char* mnemonic : {"s_monitor_sleep", "s_setprio_inc_wg"})
+  for (const char* mnemonic :
+       {"s_monitor_sleep", "s_setprio_inc_wg", "global_prefetch_b8", "flat_prefetch_b8"})
     table.add(mnemonic, unchecked).needs("gfx1250-insts");
 }
 

@@ -62,6 +62,12 @@ Meaning fromLds(Step step, bool ofHalves, const AluOperation& shape) {
     expectOperands(wave, instruction, shape.sources.size() + (shape.has(Accumulates) ? 1 : 2));
     const StepInputs inputs{attributeOf(wave, instruction.operands[2]), ofHalves,
                             instruction.modifier("high") != nullptr};
+    // See V_INTERP_P1_F32 in the Vega guide.
+    if (step == firstStep && !ofHalves && wave.target().has("ldsbankcount16") &&
+        instruction.operands[1].kind == Operand::Kind::Register &&
+        wave.registerOf(instruction.operands[0]) == instruction.operands[1].reg)
+      wave.effects().faultIf(wave.guard() & wave.active(),
+                             "with 16 banks of LDS, v_interp_p1_f32 overwrites its own weight");
     Instruction plain = instruction;
     plain.operands.erase(plain.operands.begin() + 2);
     std::erase_if(plain.modifiers, [](const Modifier& modifier) { return modifier.name == "high"; });

@@ -16,6 +16,13 @@ UnitRequest requestOf(const Wave& wave, std::string_view operation) {
   return requestByWave(wave.effects(), wave.guard() & wave.active() & wave.launch().active(), operation);
 }
 
+/// For a request that others see. The hardware makes it whatever EXEC is, and no lane would record that.
+UnitRequest visibleRequestOf(const Wave& wave, std::string_view operation) {
+  wave.effects().unmodelledIf(wave.guard() & eq(wave.exec(), 0),
+                              "a message or a request of GDS with no lane on");
+  return requestOf(wave, operation);
+}
+
 /// From `sendmsg(kind, operation, stream)`, or a number.
 uint32_t messageNumber(const Instruction& instruction) {
   const Operand& operand = instruction.operands.back();
@@ -55,7 +62,7 @@ void sendMessage(Wave& wave, const Instruction& instruction) {
     return;
   const uint32_t message = messageNumber(instruction);
   requireHarmlessMessage(message, wave.generation());
-  requestOf(wave, halts ? "message and halt" : "message").with(message).write(0, wave.m0());
+  visibleRequestOf(wave, halts ? "message and halt" : "message").with(message).write(0, wave.m0());
 }
 
 template <unsigned words>
@@ -85,7 +92,7 @@ Meaning synchroniseWaves(const WaveSynchronisation& kind) {
   return [&kind](Wave& wave, const Instruction& instruction) {
     const uint32_t offset = checkGdsForm(wave, instruction, kind.takesValue);
     wave.effects().assume("gws-accepted");
-    requestOf(wave, kind.name)
+    visibleRequestOf(wave, kind.name)
         .with((lshr(wave.m0(), 16) + offset) & 63)
         .write(0, kind.takesValue ? wave.read(instruction.operands[0]) : wave.graph().constant(32, 0));
   };
@@ -95,7 +102,7 @@ void countInOrder(Wave& wave, const Instruction& instruction) {
   constexpr uint32_t kindOfShader = 3 << 10;
   const uint32_t offset = checkGdsForm(wave, instruction, 2);
   wave.effects().assume("ordered-count-stage");
-  wave.write(instruction.operands[0], requestOf(wave, "ordered count")
+  wave.write(instruction.operands[0], visibleRequestOf(wave, "ordered count")
                                           .with(offset & ~kindOfShader)
                                           .with(wave.m0())
                                           .with(wave.read(instruction.operands[1]))

@@ -16,6 +16,18 @@ constexpr ImageKind kinds[] = {
     {"2dmsaa", "2D_MSAA", false, 3, 0},  {"2darraymsaa", "2D_MSAA_ARRAY", true, 4, 0},
 };
 
+/// Each lane counts its exchanges, from any number, so that two equal requests get different answers. The
+/// count lies above every place that a request writes.
+Term takeTurn(Effects& effects, Term guard) {
+  const Access count{.space = Space::Private,
+                     .address = guard.graph().constant(32, unitOutputStart | 1U << 23),
+                     .bytes = 4,
+                     .guard = guard};
+  const Term turn = effects.load(count).bits;
+  effects.store(count, {turn + 1});
+  return turn;
+}
+
 } // namespace
 
 bool isUnitOutput(Term address) {
@@ -60,15 +72,17 @@ Term UnitRequest::readWords(unsigned first, unsigned count) const {
 }
 
 Term UnitRequest::exchange(unsigned words) {
-  effects_->assume("answers-in-turn");
+  // Only requestByWave has set this so early.
+  const bool isByWave = rigour_.has_value();
   with(words).madeOnce(Rigour::Volatile).write(0, key_.like(0));
-  return readWords(0, words);
+  const Term turn = takeTurn(*effects_, guard_);
+  return UnitRequest(*this).with(isByWave ? readFirstLane(turn, ballot(guard_)) : turn).readWords(0, words);
 }
 
 void UnitRequest::write(unsigned channel, Term bits, Term poison) const {
   Graph& graph = bits.graph();
   Term key = keyOf(channel, bits.width());
-  Term place = join({graph.constant(3, 0), trunc(key, 21), graph.constant(8, unitOutputStart >> 24)});
+  Term place = join({graph.constant(3, 0), trunc(key, 20), graph.constant(9, unitOutputStart >> 23)});
   const unsigned bytes = bits.width() / 8;
   // The place holds only part of the key, so the whole is written beside the value.
   effects_->store({.space = Space::Private,

@@ -103,10 +103,15 @@ void ChainCalls::makeFromCode(Wave& wave, Term destination, const Wave& entry) c
   if (const Target& target = wave.target();
       !target.has("enable-flat-scratch") && !target.has("architected-flat-scratch")) {
     const Term made = wave.get(chain::scratchDescriptor), usual = scratchDescriptor(wave.graph());
-    wave.effects().assume("scratch-setup");
-    wave.effects().faultIf(wave.guard() &
-                               (ne(extract(made, 64, 32), extract(usual, 64, 32)) | ~bit(made, 119)),
-                           "a callee is not given the scratch descriptor");
+    // An entry point builds its own, and a chained shader passes on the one that it was given.
+    const bool wasGiven =
+        entry.isDeclared(chain::scratchDescriptor) && entry.get(chain::scratchDescriptor) == usual;
+    if (!wasGiven)
+      wave.effects().assume("scratch-setup");
+    wave.effects().faultIf(
+        wave.guard() & (wasGiven ? ne(made, usual)
+                                 : ne(extract(made, 64, 32), extract(usual, 64, 32)) | ~bit(made, 119)),
+        "a callee is not given the scratch descriptor");
   }
   checkPreserved(wave, entry);
 }

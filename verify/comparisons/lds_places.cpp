@@ -6,6 +6,7 @@
 #include "verify/core/comparison.h"
 #include "verify/core/side_effects.h"
 
+#include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
 
@@ -76,8 +77,16 @@ struct LdsVariable {
   std::string name;
   uint32_t size = 0;
   uint32_t alignment = 1;
+  std::optional<uint32_t> stated; ///< The address that !absolute_symbol gives.
   std::vector<uint32_t> candidates;
 };
+
+std::optional<uint32_t> statedAddressOf(const llvm::GlobalVariable& variable) {
+  const std::optional<llvm::ConstantRange> range = variable.getAbsoluteSymbolRange();
+  const llvm::APInt* address = range ? range->getSingleElement() : nullptr;
+  return address && address->ult(own_memory::ldsEnd) ? std::optional<uint32_t>(address->getZExtValue())
+                                                     : std::nullopt;
+}
 
 std::vector<LdsVariable> variablesOf(const llvm::Function& function) {
   std::vector<LdsVariable> variables;
@@ -89,9 +98,9 @@ std::vector<LdsVariable> variablesOf(const llvm::Function& function) {
   const llvm::DataLayout& layout = function.getDataLayout();
   for (const llvm::GlobalValue* global : surveyFunction(function).globals)
     if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(global); variable && isLds(*variable))
-      variables.push_back({variable->getName().str(),
-                           uint32_t(layout.getTypeAllocSize(variable->getValueType())),
-                           uint32_t(variable->getPointerAlignment(layout).value())});
+      variables.push_back(
+          {variable->getName().str(), uint32_t(layout.getTypeAllocSize(variable->getValueType())),
+           uint32_t(variable->getPointerAlignment(layout).value()), statedAddressOf(*variable)});
   return variables;
 }
 
@@ -146,7 +155,9 @@ bool settle(std::vector<LdsVariable> variables, LdsPlaces& places, const Target&
   comparison->runSource(source);
   comparison->runTarget(code);
   for (LdsVariable& variable : variables)
-    variable.candidates = candidatesFor(variable, places.addresses.at(variable.name), source, code);
+    variable.candidates = variable.stated
+                              ? std::vector{*variable.stated}
+                              : candidatesFor(variable, places.addresses.at(variable.name), source, code);
   std::vector<uint32_t> chosen;
   std::vector<std::vector<uint32_t>> layouts;
   unsigned stepsLeft = 100'000;

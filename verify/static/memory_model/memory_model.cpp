@@ -1,5 +1,6 @@
 #include "verify/static/memory_model/memory_model.h"
 
+#include "verify/static/memory_model/copy_waits.h"
 #include "verify/static/memory_model/pairing.h"
 #include "verify/static/memory_model/policies.h"
 
@@ -14,6 +15,7 @@ using namespace memory_model;
 
 void checkOne(const llvm::Function& source, const MachineFunction& function, const Target& target,
               const Caches& caches, StaticReport& report) {
+  checkCopyWaits(source, function, target, report);
   const bool hasOrders = asksForOrder(source);
   const bool hasLateLoads = mayHaveStaleLoad(function, source);
   if (!hasOrders && !hasLateLoads)

@@ -3,6 +3,7 @@
 #include "semantics/isa/opcode.h"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
@@ -35,17 +36,21 @@ unsigned meaningfulBits(const Target& target, MemoryClass kind) {
 std::optional<Request> requestOf(const llvm::IntrinsicInst& call, const Target& target) {
   const StringRef name = call.getCalledFunction()->getName();
   const bool isImage = name.starts_with("llvm.amdgcn.image.");
+  const bool isShared = name.starts_with("llvm.amdgcn.cluster.load.");
+  const bool isGlobal = isShared || name.contains(".async.to.lds") || name.contains(".async.from.lds");
   if (isImage ? name.contains(".bvh") || name.contains(".get")
-              : !name.contains("buffer.load") && !name.contains("buffer.store") &&
+              : !isGlobal && !name.contains("buffer.load") && !name.contains("buffer.store") &&
                     !name.contains("buffer.atomic"))
     return std::nullopt;
-  const auto* policy = call.arg_empty() ? nullptr : llvm::dyn_cast<llvm::ConstantInt>(call.args().end()[-1]);
+  const auto* policy =
+      call.arg_empty() ? nullptr : llvm::dyn_cast<llvm::ConstantInt>(call.args().end()[isShared ? -2 : -1]);
   if (!policy)
     return std::nullopt;
   const MemoryClass kind = name.contains(".store")                               ? MemoryClass::Store
                            : name.contains(".atomic") && !name.contains(".load") ? MemoryClass::Atomic
                                                                                  : MemoryClass::Load;
   const ExecutionUnit unit = isImage                       ? ExecutionUnit::Image
+                             : isGlobal                    ? ExecutionUnit::Global
                              : name.contains(".s.buffer.") ? ExecutionUnit::Smem
                                                            : ExecutionUnit::Buffer;
   return Request{unit, kind, unsigned(policy->getZExtValue()) & meaningfulBits(target, kind)};
@@ -108,10 +113,55 @@ bool isSurelyMade(const llvm::IntrinsicInst& call) {
          (call.mayWriteToMemory() || llvm::any_of(call.users(), shows));
 }
 
+/// Whether the compiler may know that no other wave writes what this reads, or reads what it writes.
+bool mayBeNonVolatile(const llvm::Instruction& instruction, MemoryClass kind) {
+  if (llvm::isa<llvm::AllocaInst>(instruction) || llvm::isa<llvm::CallBase>(instruction))
+    return instruction.mayReadOrWriteMemory() || instruction.getType()->isPointerTy();
+  const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+  if (!load || kind != MemoryClass::Load)
+    return false;
+  const llvm::Value* object = llvm::getUnderlyingObject(load->getPointerOperand());
+  const auto* argument = llvm::dyn_cast<llvm::Argument>(object);
+  return load->hasMetadata(llvm::LLVMContext::MD_invariant_load) ||
+         llvm::AMDGPU::isConstantAddressSpace(load->getPointerAddressSpace()) || !argument ||
+         argument->hasNoAliasAttr();
+}
+
+/// Fences pass over the cache lines that an access with `nv` fills (CDNA 5 guide, 4.1.2).
+void checkNonVolatile(const llvm::Function& source, const MachineFunction& code, StaticReport& report) {
+  for (const Instruction& made : code.instructions) {
+    if (!made.modifier("nv"))
+      continue;
+    const Opcode& opcode = opcodeOf(made.mnemonic);
+    if (opcode.unit == ExecutionUnit::Scratch || opcode.unit == ExecutionUnit::Smem ||
+        opcode.memory == MemoryClass::Cache)
+      continue;
+    const auto explains = [&](const llvm::Instruction& each) {
+      return mayBeNonVolatile(each, opcode.memory);
+    };
+    // A kernel also loads its arguments.
+    const bool isKernel = source.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL;
+    if ((isKernel && opcode.memory == MemoryClass::Load) ||
+        llvm::any_of(llvm::instructions(source), explains)) {
+      report.assume("cache-policies");
+      continue;
+    }
+    return report.faults.push_back(
+        {.check = "memory-model",
+         .rule = "non-volatile",
+         .source = "CDNA 5 guide, 4.1.2",
+         .message = cite(placeOf(made)) + " hides memory that may be shared from fences",
+         .fix = "no `nv`",
+         .second = placeOf(made)});
+  }
+}
+
 } // namespace
 
 void checkCachePolicies(const llvm::Function& source, const MachineFunction* code, const Target& target,
                         StaticReport& report) {
+  if (code)
+    checkNonVolatile(source, *code, report);
   for (const llvm::Instruction& instruction : llvm::instructions(source)) {
     const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
     const std::optional<Request> request = call ? requestOf(*call, target) : std::nullopt;

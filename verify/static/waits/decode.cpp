@@ -207,6 +207,9 @@ private:
     step().drainsVectorTranslations = drainsAll || isScalar;
     if ((!isScalar && !isVector) || !target_.has("xnack-support") || function_.instructions[index_].isInline)
       return;
+    // LLVM makes no such wait for an asynchronous copy.
+    if (description.has(Trait::Async))
+      return;
     Hold hold{.counter = Counter::Translation,
               .queue = isVector ? Queue::Translation : Queue::Unordered,
               .dueAtReturn = false};
