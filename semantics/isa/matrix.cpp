@@ -4,6 +4,7 @@
 #include "semantics/isa/constants.h"
 #include "semantics/isa/description.h"
 #include "semantics/isa/families.h"
+#include "semantics/isa/matrix_reader.h"
 #include "semantics/isa/memory.h"
 #include "semantics/state/matrix_product.h"
 #include "support/errors.h"
@@ -11,11 +12,10 @@
 namespace wavecheck {
 namespace {
 
-class MatrixInstruction {
+class MatrixInstruction : MatrixReader {
 public:
   MatrixInstruction(Wave& wave, const Instruction& instruction, const MatrixOperation& operation)
-      : wave_(wave), instruction_(instruction), operands_(instruction.operands), operation_(operation),
-        unit_(matrixUnitOf(wave.target())),
+      : MatrixReader(wave, instruction), operation_(operation), unit_(matrixUnitOf(wave.target())),
         product_(operation, unit_, wave.graph().waveSize(), readFields()) {}
 
   void run() const {
@@ -30,10 +30,7 @@ public:
       in.scaleOfA = scale(0);
       in.scaleOfB = scale(1);
     }
-    const FloatUnit floats(wave_.mode(), wave_.generation());
-    wave_.effects().unmodelledIf(wave_.guard() & floats.saturatesHalves(),
-                                 "a matrix instruction under FP16_OVFL");
-    Term product = product_.compute(in, floats, wave_.effects());
+    Term product = product_.compute(in, floatUnit(), wave_.effects());
     if (product_.spreadsHalves())
       product = mapElements(wave_.get(result), 32, [&](Term old, unsigned index) {
         return insert(old, halfOffset(), extract(product, 16 * index, 16));
@@ -42,14 +39,6 @@ public:
   }
 
 private:
-  /// One element of a modifier's list.
-  bool flag(std::string_view name, size_t position) const {
-    const Modifier* modifier = instruction_.modifier(name);
-    if (modifier && !modifier->text.starts_with('['))
-      wave_.malformed(modifier->name + " needs a list");
-    return modifier && position < modifier->values.size() && modifier->values[position] != 0;
-  }
-
   unsigned number(std::string_view name) const { return unsigned(numberOf(wave_, instruction_, name)); }
   unsigned halfOffset() const { return flag("op_sel", 2) ? 16 : 0; }
 
@@ -171,9 +160,6 @@ private:
     return wave_.graph().doubt("matrix-overlap", product, wave_.graph().junk(product.width(), Scope::Lane));
   }
 
-  Wave& wave_;
-  const Instruction& instruction_;
-  const std::vector<Operand>& operands_;
   const MatrixOperation& operation_;
   MatrixUnit unit_;
   MatrixProduct product_;

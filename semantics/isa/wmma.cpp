@@ -5,16 +5,17 @@
 #include "semantics/isa/constants.h"
 #include "semantics/isa/description.h"
 #include "semantics/isa/families.h"
+#include "semantics/isa/matrix_reader.h"
 #include "semantics/isa/table.h"
 #include "support/errors.h"
 
 namespace wavecheck {
 namespace {
 
-class WmmaInstruction {
+class WmmaInstruction : MatrixReader {
 public:
   WmmaInstruction(Wave& wave, const Instruction& instruction, const WmmaOperation& operation)
-      : wave_(wave), instruction_(instruction), operands_(instruction.operands), operation_(operation) {}
+      : MatrixReader(wave, instruction), operation_(operation) {}
 
   void run() const {
     expectOperands(wave_, instruction_, operation_.scaled ? 6 : 4);
@@ -28,22 +29,12 @@ public:
     in.c = operation_.sparse ? wave_.get(result) : addend(wmma.widthOfC());
     in.indices = operation_.sparse ? wave_.get(vector(3, wmma.widthOfIndices())) : Term();
 
-    const FloatUnit unit(wave_.mode(), wave_.generation());
-    wave_.effects().unmodelledIf(wave_.guard() & unit.saturatesHalves(),
-                                 "a matrix instruction under FP16_OVFL");
     wave_.effects().faultIf(wave_.guard() & ne(wave_.exec(), 0) & ne(wave_.exec(), -1),
                             "a matrix instruction with some lanes off");
-    wave_.set(result, afterOverlap(result, wmma.compute(in, unit, wave_.effects())));
+    wave_.set(result, afterOverlap(result, wmma.compute(in, floatUnit(), wave_.effects())));
   }
 
 private:
-  bool flag(std::string_view name, size_t position) const {
-    const Modifier* modifier = instruction_.modifier(name);
-    if (modifier && !modifier->text.starts_with('['))
-      wave_.malformed(modifier->name + " needs a list");
-    return modifier && position < modifier->values.size() && modifier->values[position] != 0;
-  }
-
   /// The number of a modifier's value, which may be given by its place among `names`.
   unsigned choice(const std::string& name, std::initializer_list<std::string_view> names) const {
     const Modifier* modifier = instruction_.modifier(name);
@@ -131,9 +122,6 @@ private:
     return wave_.graph().doubt("matrix-overlap", product, wave_.graph().junk(product.width(), Scope::Lane));
   }
 
-  Wave& wave_;
-  const Instruction& instruction_;
-  const std::vector<Operand>& operands_;
   const WmmaOperation& operation_;
 };
 
