@@ -60,7 +60,7 @@ Value ofNumber(const Affine& number, Format format, int quantum = noQuantum) {
 Value nanOf(Format format) { return {.kind = NaN, .format = format}; }
 
 bool isAnyNaN(const Value& value, Format format) {
-  return value.is(Bits) ? magnitudeOf(value.bits.getZExtValue(), format) > infinityBits(format)
+  return value.is(Bits) ? isNaNBits(value.bits.getZExtValue(), format)
                         : value.is(NaN) && value.format == format;
 }
 
@@ -179,9 +179,9 @@ private:
 
   Value withError(Term term, uint64_t operand, uint64_t nearest) {
     const FloatDetail detail = FloatDetail::unpack(term.detail());
+    // The guides give this as an example of both V_LOG_F32 and V_LOG_F16.
     const bool isLogOfOne = detail.function == MathFunction::Log2 && nearest == 0;
-    if (isZeroOrInfinite(operand, detail.format) || isLogOfOne ||
-        magnitudeOf(nearest, detail.format) > infinityBits(detail.format))
+    if (isZeroOrInfinite(operand, detail.format) || isLogOfOne || isNaNBits(nearest, detail.format))
       return ofBits(nearest, detail.format);
     return stepped(nearest, detail.format);
   }
@@ -403,7 +403,7 @@ private:
     const bool isLong = last - first >= leastNormalBits(format) / 2;
     if ((first ^ last) < leastNormalBits(format) && (isLong || first == last) && isExcepted(first, last))
       return true;
-    if (first == last || magnitudeOf(first, format) > infinityBits(format))
+    if (first == last || isNaNBits(first, format))
       return false;
     const uint64_t middle = last & -std::bit_floor(first ^ last);
     return covers(first, middle - 1) && covers(middle, last);

@@ -22,6 +22,9 @@ inline double overflowAt(Format format) {
 }
 
 inline uint64_t magnitudeOf(uint64_t bits, Format format) { return bits & (signMask(format) - 1); }
+inline bool isNaNBits(uint64_t bits, Format format) {
+  return magnitudeOf(bits, format) > infinityBits(format);
+}
 inline bool isZeroOrInfinite(uint64_t bits, Format format) {
   return magnitudeOf(bits, format) == 0 || magnitudeOf(bits, format) == infinityBits(format);
 }

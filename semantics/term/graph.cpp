@@ -218,10 +218,13 @@ Term Graph::make(Op op, unsigned width, llvm::ArrayRef<Term> operands, uint32_t 
   if (const Term known = storage_->operators.lookup(key).rewritten)
     return known;
 
-  for (const Term operand : operands)
-    if (hasTrait(op, OpTraits::AcrossLanes) && !operand.perLane() &&
-        (dependsOn(operand, Role::Arbitrary) || dependsOn(operand, Role::Option)))
+  for (Term operand : hasTrait(op, OpTraits::AcrossLanes) ? operands : llvm::ArrayRef<Term>()) {
+    // A selection's condition may be moved out on its own.
+    if (operand.perLane() && operand.is(Op::Ite))
+      operand = operand[0];
+    if (!operand.perLane() && (dependsOn(operand, Role::Arbitrary) || dependsOn(operand, Role::Option)))
       storage_->takenAsUniform.push_back(operand);
+  }
   const Candidate candidate{*this, op, width, detail, ordered[0], ordered[1], ordered[2]};
   Term result;
   ++storage_->depth;

@@ -1,5 +1,6 @@
 #include "verify/proving/alternatives.h"
 
+#include "semantics/prover/float_scale.h"
 #include "semantics/term/floats.h"
 #include "semantics/term/operators.h"
 #include "semantics/term/scalar.h"
@@ -50,7 +51,7 @@ std::vector<Term> nansFor(Term result, llvm::ArrayRef<Term> inTarget, ScalarEval
   std::vector<Term> found;
   for (const Term term : llvm::reverse(inTarget))
     if (term.width() == result.width() && !hasTrait(term, OpTraits::Computes) &&
-        (evaluate(term).getZExtValue() & (signMask(format) - 1)) > infinityBits(format))
+        isNaNBits(evaluate(term).getZExtValue(), format))
       found.push_back(term);
   std::ranges::sort(found, {}, [&](Term term) {
     const int distance = !term.is(Op::WithNaN)            ? 3

@@ -2,6 +2,7 @@
 
 #include "semantics/term/operators.h"
 #include "semantics/term/walk.h"
+#include "verify/proving/wave_atomics.h"
 
 namespace wavecheck {
 namespace {
@@ -75,18 +76,23 @@ private:
     const Twins &firsts = twins_[earlier], &seconds = twins_[later];
     if (firsts.empty() || seconds.empty() || firsts.back() <= seconds.front())
       return;
-    const Term both = source_[earlier].access.guard & source_[later].access.guard;
-    Term anyFirst = both.like(0), anySecond = anyFirst, inOrder = anyFirst;
-    auto first = firsts.begin();
-    for (const SymbolicAccess* second : seconds) {
-      for (; first != firsts.end() && *first <= second; ++first)
-        anyFirst = anyFirst | (*first)->access.guard;
-      inOrder = inOrder | (anyFirst & second->access.guard);
-      anySecond = anySecond | second->access.guard;
-    }
-    for (; first != firsts.end(); ++first)
-      anyFirst = anyFirst | (*first)->access.guard;
-    breaches.push_back(both & anyFirst & anySecond & ~inOrder);
+    const auto breach = [&](Term (*lanesOf)(const SymbolicAccess&)) {
+      const Term both = lanesOf(source_[earlier]) & lanesOf(source_[later]);
+      Term anyFirst = both.like(0), anySecond = anyFirst, inOrder = anyFirst;
+      auto first = firsts.begin();
+      for (const SymbolicAccess* second : seconds) {
+        for (; first != firsts.end() && *first <= second; ++first)
+          anyFirst = anyFirst | lanesOf(**first);
+        inOrder = inOrder | (anyFirst & lanesOf(*second));
+        anySecond = anySecond | lanesOf(*second);
+      }
+      for (; first != firsts.end(); ++first)
+        anyFirst = anyFirst | lanesOf(**first);
+      return both & anyFirst & anySecond & ~inOrder;
+    };
+    breaches.push_back(breach([](const SymbolicAccess& access) { return access.access.guard; }));
+    if (isElected(source_[earlier]) || isElected(source_[later]))
+      breaches.push_back(breach(lanesServedBy));
   }
 
   llvm::ArrayRef<SymbolicAccess> source_;
@@ -97,17 +103,27 @@ bool mayWriteOwnLds(const SymbolicAccess& access) {
   return access.kind == Kind::Store && access.access.space == Space::Local && !access.own.isZero();
 }
 
-/// The atomics on the kernel's LDS variables, each with the target's that stands for it, if they pair up.
+/// Whether an atomic on one of the kernel's LDS variables may find what another lane has left there.
+bool findsOthersInOwnLds(const SymbolicEffects& source) {
+  return std::ranges::any_of(source.accesses, [](const SymbolicAccess& access) {
+    return access.surelyOwn && access.access.space == Space::Local && access.replaced &&
+           dependsOn(access.replaced, Role::Arbitrary);
+  });
+}
+
+/// The writes to the kernel's LDS variables, each with the target's that stands for it, if they pair up.
+/// Plain stores count only if an atomic may find what they leave.
 std::vector<std::pair<const SymbolicAccess*, const SymbolicAccess*>>
-atomicsOnOwnLds(const SymbolicEffects& source, const SymbolicEffects& target) {
+writesToOwnLds(const SymbolicEffects& source, const SymbolicEffects& target) {
   std::vector<std::pair<const SymbolicAccess*, const SymbolicAccess*>> pairs;
-  const auto isInLds = [](const SymbolicAccess& access) {
-    return access.isAtomic && access.kind == Kind::Store && access.access.space == Space::Local;
+  const auto isInLds = [plainToo = findsOthersInOwnLds(source)](const SymbolicAccess& access) {
+    return (access.isAtomic || plainToo) && access.kind == Kind::Store && access.access.space == Space::Local;
   };
   auto made = target.accesses.begin();
   for (const SymbolicAccess& wanted : llvm::make_filter_range(source.accesses, isInLds)) {
     made = std::find_if(made, target.accesses.end(), isInLds);
-    if (made == target.accesses.end() || made->access.bytes != wanted.access.bytes)
+    if (made == target.accesses.end() || made->access.bytes != wanted.access.bytes ||
+        made->isAtomic != wanted.isAtomic)
       return {};
     if (wanted.surelyOwn)
       pairs.emplace_back(&wanted, &*made);
@@ -118,8 +134,18 @@ atomicsOnOwnLds(const SymbolicEffects& source, const SymbolicEffects& target) {
   return pairs;
 }
 
+/// A lane that is passed over does not see in its memory what the elected one did for it.
+bool revisitsElectedAtomic(const SymbolicEffects& source) {
+  return std::ranges::any_of(source.accesses, [&](const SymbolicAccess& atomic) {
+    return isElected(atomic) && std::ranges::any_of(source.accesses, [&](const SymbolicAccess& other) {
+             return (other.isAtomic || other.access.isVolatile) && overlap(atomic, other) &&
+                    other.access.guard != atomic.access.guard;
+           });
+  });
+}
+
 /// What other lanes find there is not compared, so the two must do the same, a fixed distance apart.
-void addSameAtomic(const SymbolicAccess& wanted, const SymbolicAccess& made, std::vector<Claim>& claims) {
+void addSameWrite(const SymbolicAccess& wanted, const SymbolicAccess& made, std::vector<Claim>& claims) {
   const Term guard = wanted.access.guard, gap = made.access.address - wanted.access.address;
   const Term someGap = Substitution(guard.graph(), [](Term term, llvm::ArrayRef<Term>) {
     const bool isInput = term.is(Op::Var) && dependsOn(term, Role::Input);
@@ -128,13 +154,18 @@ void addSameAtomic(const SymbolicAccess& wanted, const SymbolicAccess& made, std
   claims.insert(claims.end(), {{guard.like(1), guard, made.access.guard},
                                {guard, made.own.like(1), made.own},
                                {guard, someGap, gap},
-                               {guard, wanted.value.bits, made.value.bits},
-                               {guard, wanted.replaced, made.replaced}});
+                               {guard, wanted.value.bits, made.value.bits}});
+  if (wanted.isAtomic)
+    claims.push_back({guard, wanted.replaced, made.replaced});
 }
 
 } // namespace
 
 std::string obstacleAmongLanes(const SymbolicEffects& source, SymbolicEffects& target) {
+  if (findsOthersInOwnLds(source) && writesToOwnLds(source, target).empty())
+    return "the writes to an LDS variable that an atomic reads could not be paired";
+  if (source.makeAtomic && revisitsElectedAtomic(source))
+    return "other lanes use the place of an atomic that one lane makes for all";
   const bool sourceLoadsToo = std::ranges::any_of(source.accesses, [&](const SymbolicAccess& access) {
     return isAtomicWrite(access) && isAlsoLoaded(access, source);
   });
@@ -174,9 +205,9 @@ std::vector<Claim> claimsAmongLanes(Graph& graph, const SymbolicEffects& source,
     if (!condition.isZero())
       claims.push_back({condition, graph.boolean(false), graph.boolean(true)});
   };
-  const auto paired = atomicsOnOwnLds(source, target);
+  const auto paired = writesToOwnLds(source, target);
   for (const auto& [wanted, made] : paired)
-    addSameAtomic(*wanted, *made, claims);
+    addSameWrite(*wanted, *made, claims);
   const auto count = [&](const SymbolicEffects& side) {
     Term sum = graph.constant(16, 0);
     for (const SymbolicAccess& access : side.accesses)

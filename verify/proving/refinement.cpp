@@ -186,6 +186,8 @@ private:
       chosen_[options[i].id()] = options[i].like(options_.strategy[i]);
     for (const Term undefined : source_.undefined)
       facts_.push_back(~undefined);
+    if (std::ranges::any_of(source_.accesses, &SymbolicAccess::isAtomic))
+      facts_.push_back(eq(offsetOfTurn(graph_), 0));
     return outcome;
   }
 
@@ -233,13 +235,23 @@ private:
   }
 
   void fixChoices(std::vector<Claim>& claims) {
+    const auto narrow = [this](Term variable) { return narrowChoice(variable); };
+    // The target's addresses were restated as the source's under the choices so far, so those must stay.
+    std::vector<Term> addresses;
+    addresses.reserve(target_.accesses.size());
+    for (const SymbolicAccess& access : target_.accesses)
+      addresses.push_back(access.access.address);
+    const OptionValues restatedUnder = chosen_;
     if (!options_.keepStrategy)
       preferTargetsOperations(claims, prover_.graph(), chosen_);
-    const auto narrow = [this](Term variable) { return narrowChoice(variable); };
+    for (const Term variable : variablesOf(addresses))
+      chosen_[variable.id()] = restatedUnder.lookup(variable.id());
     std::vector<Claim> open = claims;
     std::vector<Term> pinned = pinnedTerms(source_, target_);
-    const auto errors =
+    auto errors =
         followTargetsErrors(launch_, claims, llvm::to_vector(llvm::concat<Term>(facts_, pinned)), narrow);
+    if (std::ranges::any_of(postOrder(addresses), [&](Term term) { return errors.contains(term.id()); }))
+      errors.clear();
     substituteEverywhere(claims, narrow, errors);
     for (Claim& claim : claims)
       if (claim.lanes == Claim::Lanes::Active)

@@ -1,5 +1,7 @@
 #include "verify/proving/symbolic_effects.h"
 
+#include "verify/proving/wave_atomics.h"
+
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -228,7 +230,10 @@ Term SymbolicEffects::initialValue(const SymbolicAccess& load) {
   const bool perLane = load.access.space == Space::Private || load.access.space == Space::Flat;
   std::vector<Term> bytes(load.access.bytes);
   // A later memory is a part of the first that is far from all that is accessed, so it may hold anything.
-  const Term away = memory_ && !load.surelyOwn && !isInvariant(load) ? memory_ : graph_.constant(64, 0);
+  Term away = memory_ && !load.surelyOwn && !isInvariant(load) ? memory_ : graph_.constant(64, 0);
+  if (load.isAtomic && load.kind == Kind::Load && !perLane && !load.access.address.perLane() &&
+      !isElected(load))
+    away = away + zext(offsetOfTurn(graph_), 64);
   for (unsigned i = 0; i < bytes.size(); ++i)
     bytes[i] = graph_.make(Op::InitialByte, 8, {load.part(i, 1).flat + away}, perLane);
   return side_ == Side::Source && load.mayBeOwn && hasObjects()
@@ -262,8 +267,8 @@ Term SymbolicEffects::update(const Access& access, const std::function<Term(Term
     makeAtomic = std::move(make);
     return found;
   }
-  const Term old = readNow(add(Kind::Load, access)).bits;
-  accesses.back().isAtomic = true;
+  add(Kind::Load, access).isAtomic = true;
+  const Term old = readNow(accesses.back()).bits;
   write(access, {change(old), graph_.constant(access.bytes, 0)});
   accesses.back().isAtomic = true;
   accesses.back().replaced = old;

@@ -2,6 +2,7 @@
 
 #include "semantics/prover/accuracy.h"
 #include "semantics/prover/diagram.h"
+#include "semantics/prover/float_scale.h"
 #include "semantics/term/operators.h"
 #include "verify/core/terms.h"
 #include "verify/proving/translation.h"
@@ -237,9 +238,9 @@ private:
       formula = ite(eq(formula, 0), ite(signBit(exact.bits), formula, denormal), formula);
     }
     for (const Exceptions::Range& range : exceptions.ranges) {
-      const bool ofNaNs = (range.first & (signMask(input.format) - 1)) > infinityBits(input.format);
-      formula = ite(ofNaNs ? isNaN(input)
-                           : ule(input.bits - int64_t(range.first), int64_t(range.last - range.first)),
+      formula = ite(isNaNBits(range.first, input.format)
+                        ? isNaN(input)
+                        : ule(input.bits - int64_t(range.first), int64_t(range.last - range.first)),
                     int64_t(range.exact), formula);
     }
     return withNaN(exact.withBits(formula), formula.like(int64_t(canonicalNaNBits(exact.format)))).bits;

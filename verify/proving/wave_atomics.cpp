@@ -24,6 +24,14 @@ Term rankIn(Term mask) {
   return mask.width() == 32 ? low : low + countLanesBelow(extract(mask, 32, 32), true);
 }
 
+/// The rewrites may take the count out of a test of the rank, but the mask of the lower lanes stays.
+bool testsRank(Term condition) {
+  return std::ranges::any_of(postOrder(condition), [](Term term) {
+    return term.is(Op::Shl) && term[0].isConstant() &&
+           std::ranges::any_of(postOrder(term[1]), [](Term inner) { return inner.is(Op::LaneId); });
+  });
+}
+
 bool alwaysEqual(Term a, Term b) {
   constexpr int64_t mostSteps = 1'000'000;
   Graph graph(a.graph().waveSize(), Rewriting::Full);
@@ -125,16 +133,27 @@ Term atomicForWave(SymbolicEffects& source, const Access& access, const Change& 
 
 } // namespace
 
+Term offsetOfTurn(Graph& graph) {
+  // A fact about some bits of a variable is applied as terms are translated.
+  return trunc(graph.input("a lane's turn", 64, Scope::Lane, {.kind = Hint::Kind::Fixed}), 32);
+}
+
+bool isElected(const SymbolicAccess& access) { return access.isAtomic && testsRank(access.access.guard); }
+
+Term lanesServedBy(const SymbolicAccess& access) {
+  if (!access.isAtomic)
+    return access.access.guard;
+  Term served = access.access.guard.like(1);
+  for (const Term part : conjunctsOf(access.access.guard))
+    served = testsRank(part) ? served : served & part;
+  return served;
+}
+
 std::vector<bool> electedAtomics(const SymbolicEffects& side) {
-  // The rewrites may take the count out of a test of the rank, but the mask of the lower lanes stays.
-  const auto masksLowerLanes = [](Term term) {
-    return term.is(Op::Shl) && term[0].isConstant() &&
-           std::ranges::any_of(postOrder(term[1]), [](Term inner) { return inner.is(Op::LaneId); });
-  };
   std::vector<bool> elected;
   for (const SymbolicAccess& access : side.accesses)
     if (access.isAtomic && access.kind == SymbolicAccess::Kind::Store)
-      elected.push_back(std::ranges::any_of(postOrder(access.access.guard), masksLowerLanes));
+      elected.push_back(isElected(access));
   return elected;
 }
 

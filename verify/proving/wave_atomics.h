@@ -7,7 +7,17 @@
 // the source's behaviours: the lanes take their turns in order, with no other wave in between.
 namespace wavecheck {
 
-/// For each of a side's atomic operations, whether a lane's rank among the active ones decides if it is made.
+/// Lanes take turns at an atomic, so each finds another value at one address. Each therefore reads memory
+/// this far away. A proof may take it as zero in the lane that it follows, but knows nothing of it in the
+/// others.
+Term offsetOfTurn(Graph& graph);
+
+/// Whether a lane's rank among the active ones decides if it makes the access, and that is an atomic.
+bool isElected(const SymbolicAccess& access);
+/// The lanes for which an access is made: with an elected one, also those that are passed over.
+Term lanesServedBy(const SymbolicAccess& access);
+
+/// For each of a side's atomic operations, whether it is elected.
 std::vector<bool> electedAtomics(const SymbolicEffects& side);
 
 /// Has the source's first lane make those atomics that the target elects a lane for, where that gives the

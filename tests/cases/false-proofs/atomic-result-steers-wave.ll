@@ -1,0 +1,10 @@
+; about: On a rare path, one lane's result of an atomic decides a branch for the whole wave.
+; prove-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -amdgpu-atomic-optimizer-strategy=None
+; unproved-asm-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -amdgpu-atomic-optimizer-strategy=None
+define amdgpu_kernel void @f(ptr addrspace(1) noalias %o, ptr addrspace(1) noalias %p, i32 %x, i32 %k) "amdgpu-flat-work-group-size"="1,256" "amdgpu-no-dispatch-ptr" "amdgpu-no-queue-ptr" "amdgpu-no-implicitarg-ptr" "amdgpu-no-dispatch-id" "amdgpu-no-workgroup-id-x" "amdgpu-no-workgroup-id-y" "amdgpu-no-workgroup-id-z" "amdgpu-no-workitem-id-y" "amdgpu-no-workitem-id-z" "amdgpu-no-lds-kernel-id" "amdgpu-no-flat-scratch-init" "amdgpu-no-cluster-id-x" "amdgpu-no-cluster-id-y" "amdgpu-no-cluster-id-z" {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %r = atomicrmw add ptr addrspace(1) %p, i32 %x syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !{}, !amdgpu.no.remote.memory !{}
+  %q = getelementptr i32, ptr addrspace(1) %o, i32 %t
+  store i32 %r, ptr addrspace(1) %q
+  ret void
+}
