@@ -222,9 +222,8 @@ inline void checkSingles(LemmaCheck& check, bool keepsOutputs) {
   check.run(fless(fmul(error, wide), wide.like(0x1p-23 - 0x1p-39)), fractions - mostDoubtful, oneUlp,
             [](uint64_t i) { return LemmaCheck::Pair(one + i, 0); });
 
-  const FloatUnit unit = check.unit(keepsOutputs ? 3 : 0);
-  const Term holds = LemmaCheck::holds(
-      divisionOfSingles(check.steps, check.graph.boolean(keepsOutputs), input(unit, n), input(unit, d)));
+  const Term holds =
+      LemmaCheck::holds(divisionOfSingles(check.steps, check.graph.boolean(keepsOutputs), n, d));
   for (uint64_t fraction = fractions - mostDoubtful; fraction < fractions; ++fraction)
     check.run(holds, fractions, oneUlp,
               [&](uint64_t i) { return LemmaCheck::Pair(one + fraction, one + i); });
@@ -240,7 +239,7 @@ inline void checkSingles(LemmaCheck& check, bool keepsOutputs) {
 /// tried.
 inline void checkHalves(LemmaCheck& check, uint64_t singles, uint64_t halves, MultiplyAdd form, bool all) {
   const FloatUnit unit = unitKeeping(check.graph.constant(2, singles), check.graph.constant(2, halves));
-  const auto half = [&](Term word) { return input(unit, {trunc(word, 16), Format::Half}); };
+  const auto half = [](Term word) { return Float{trunc(word, 16), Format::Half}; };
   const Term holds =
       LemmaCheck::holds(divisionOfHalves(check.steps, unit, form, half(check.second), half(check.first)));
   if (all)
@@ -400,15 +399,17 @@ inline std::vector<NamedCheck> lemmaChecks() {
     }
     add("singles", checkSingles, keeps == 3);
     add("doubles", checkDoubles, keeps == 3);
+  }
+  // A dynamic mode may flush only inputs or only results. A division's operands come flushed or not.
+  for (const uint64_t keeps : {0, 1, 2, 3}) {
     add("root-of-single", checkRootOfSingle, keeps, false);
     for (const bool knownFinite : {false, true})
       add(
           "root-of-double",
           [](LemmaCheck& on, uint64_t mode, bool finite) { checkRootOfDouble(on, mode, finite, {0}); }, keeps,
           knownFinite);
-  }
-  for (const uint64_t keeps : {0, 1, 2, 3})
     add("rough", checkRoughFormulas, keeps);
+  }
   add("root-by-neighbours", checkRootOfSingle, uint64_t{3}, true);
   return checks;
 }

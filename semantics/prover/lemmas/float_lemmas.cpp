@@ -32,7 +32,7 @@ struct Root {
   Term payload;
 };
 
-/// `root` is only given zeros, and numbers that are far from denormal.
+/// `root` is given no denormal.
 Lemma withScaling(const Steps& steps, const FloatUnit& unit, Float x, llvm::function_ref<Root(Float)> root) {
   const Term isSmall = fless(input(unit, x), x.like(0x1p-96));
   const Float scaled = ite(isSmall, steps.withPayload(numberOf(floatProduct(unit, x, x.like(0x1p32)))), x);
@@ -143,11 +143,14 @@ Lemma rootByNeighbours(const Steps& steps, Float x) {
 }
 
 Lemma rootOfSingle(const Steps& steps, const FloatUnit& unit, Float x) {
-  return withScaling(steps, unit, x, [&](Float scaled) {
+  Lemma lemma = withScaling(steps, unit, x, [&](Float scaled) {
     const Float root =
         steps.withPayload(rootFrom(unit, scaled, flushedApproximation(steps, MathFunction::Rsq, scaled), 1));
     return Root{root, payloadOf(root)};
   });
+  // Even when scaled, a denormal has a residual that is denormal, and needed.
+  lemma.condition = ~unit.keepsInputs(x.format) | unit.keepsOutputs(x.format) | ~isDenormal(x);
+  return lemma;
 }
 
 Lemma rootOfDouble(const Steps& steps, const FloatUnit& unit, bool knownFinite, Float x) {
