@@ -7,6 +7,17 @@
 
 namespace wavecheck {
 
+ScalarEvaluator randomProbe(uint64_t seed, bool isSmall) {
+  return ScalarEvaluator([seed, isSmall](Term leaf, uint64_t address) {
+    const bool isByte = leaf.is(Op::InitialByte);
+    Random random(seed << 32 ^ (isByte ? address * 0x9e3779b97f4a7c15 : leaf.id()));
+    const uint64_t bits = leaf.is(Op::LaneId) || (isSmall && isByte) ? random.below(32)
+                          : isSmall                                  ? random.below(1 << 12)
+                                                                     : random();
+    return llvm::APInt(leaf.width(), bits, /*isSigned=*/false, /*implicitTrunc=*/true);
+  });
+}
+
 std::vector<llvm::APInt> constantsIn(llvm::ArrayRef<Term> terms) {
   std::vector<llvm::APInt> constants;
   for (const Term term : terms)

@@ -57,7 +57,10 @@ Term firstOneFromBottom(Term a) { return positionOrNone(a, trailingZeros(a)); }
 
 Term firstUnlikeSign(Term a) { return firstOneFromTop(a ^ ashr(a, a.width() - 1)); }
 
-Term unsignedHighProduct(Term a, Term b) { return extract(zext(a, 64) * zext(b, 64), 32, 32); }
+Term unsignedHighProduct(Term a, Term b) {
+  const unsigned width = std::max(a.width(), 32U);
+  return extract(zext(a, 2 * width) * zext(b, 2 * width), width, width);
+}
 
 Term signedHighProduct(Term a, Term b) { return extract(sext(a, 64) * sext(b, 64), 32, 32); }
 

@@ -49,11 +49,12 @@ Term toInteger(Op op, Float a, unsigned width) {
 /// How far a denormal's fraction must move up to bring its leading one to the hidden bit.
 Term normalisingShift(Float a) { return ite(isDenormal(a), zext(leadingZeros(fractionField(a)), 32) + 1, 0); }
 
-/// For what does not look at NaNs, so that it is the same term whichever NaN `a` may be.
-Float withoutPayload(Float a) {
-  const bool wrapped = a.bits.is(Op::WithNaN) && FloatDetail::unpack(a.bits.detail()).format == a.format;
-  return wrapped ? a.withBits(a.bits[0]) : a;
+bool isWrapped(Float a) {
+  return a.bits.is(Op::WithNaN) && FloatDetail::unpack(a.bits.detail()).format == a.format;
 }
+
+/// For what does not look at NaNs, so that it is the same term whichever NaN `a` may be.
+Float withoutPayload(Float a) { return isWrapped(a) ? a.withBits(a.bits[0]) : a; }
 
 } // namespace
 
@@ -79,8 +80,7 @@ Term isNaN(Float a) { return apply(Op::IsNaN, 1, {a.bits}, {.format = a.format})
 
 Term isSignalling(Float a) {
   // Looking only at the NaN that a wrapper supplies often shows that it is quiet.
-  const bool wrapped = a.bits.is(Op::WithNaN) && FloatDetail::unpack(a.bits.detail()).format == a.format;
-  return isNaN(a) & ~bit(wrapped ? a.bits[1] : a.bits, fractionBits(a.format) - 1);
+  return isNaN(a) & ~bit(isWrapped(a) ? a.bits[1] : a.bits, fractionBits(a.format) - 1);
 }
 
 Term isInfinite(Float a) { return fequal(fabs(a), a.withBits(pattern(a, infinityBits(a.format)))); }

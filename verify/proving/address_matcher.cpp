@@ -1,6 +1,6 @@
 #include "verify/proving/address_matcher.h"
 
-#include "semantics/state/sampler.h"
+#include "semantics/prover/simulate.h"
 
 namespace wavecheck {
 namespace {
@@ -14,14 +14,7 @@ AddressMatcher::AddressMatcher(const SymbolicEffects& source, Translation& trans
                                const Deadline& deadline)
     : translation_(translation), prover_(prover), deadline_(deadline) {
   for (uint64_t seed = 0; seed < 2 * probes; ++seed)
-    probes_.emplace_back([seed](Term leaf, uint64_t address) {
-      Random random(seed << 32 ^ (leaf.is(Op::InitialByte) ? address * 0x9e3779b97f4a7c15 : leaf.id()));
-      const uint64_t bits = leaf.is(Op::LaneId) || (seed >= probes && leaf.is(Op::InitialByte))
-                                ? random.below(32)
-                            : seed >= probes ? random.below(1 << 12)
-                                             : random();
-      return llvm::APInt(leaf.width(), bits, /*isSigned=*/false, /*implicitTrunc=*/true);
-    });
+    probes_.push_back(randomProbe(seed, /*isSmall=*/seed >= probes));
   for (const SymbolicAccess& access : source.accesses)
     if (!access.surelyOwn && restated_.try_emplace(access.at.base.id(), access.at.base).second)
       bases_.push_back(access.at.base);

@@ -40,6 +40,8 @@ public:
   /// A shared reciprocal has an expansion for each numerator.
   std::vector<Match> run(Matcher::Effort effort) {
     effort_ = effort;
+    if (detail_.format == Format::BFloat)
+      return {};
     if (detail_.format == Format::Half)
       findExactHalf();
     else if (detail_.function != MathFunction::Rcp)
@@ -154,16 +156,14 @@ private:
     };
     for (const Float n : llvm::make_filter_range(numerators, isTested))
       for (const Float d : llvm::make_filter_range(denominators, isTested))
-        for (const Term singles : search_.modes)
-          for (const Term others : search_.modes)
+        for (const Term singles : search_.evenModes())
+          for (const Term others : search_.evenModes())
             for (const MultiplyAdd form : {MultiplyAdd::Flushing, MultiplyAdd::Fused})
-              if (isUsual(singles) && isUsual(others) && attempt([&](const Steps& steps) {
+              if (attempt([&](const Steps& steps) {
                     return divisionOfHalves(steps, unitKeeping(singles, others), form, n, d);
                   }))
                 return;
   }
-
-  static bool isUsual(Term mode) { return !mode.isConstant() || mode.isZero() || mode.isOnes(); }
 
   /// The operand that is compared with a limit, to see whether it must be scaled.
   Term radicand() const {

@@ -131,13 +131,12 @@ private:
 
   bool inAnyForm(bool multipliesAndAdds,
                  llvm::function_ref<bool(const FloatUnit&, MultiplyAdd)> attempt) const {
-    for (const Term mode : search_.modes)
+    // No denormal comes in, so a mode that flushes only one way gives the terms of another.
+    for (const Term mode : search_.evenModes())
       for (const MultiplyAdd form : {MultiplyAdd::Flushing, MultiplyAdd::Fused, MultiplyAdd::Separate}) {
-        // No denormal comes in, so a mode that flushes only one way gives the terms of another.
-        const bool isNew = !mode.isConstant() || mode.isZero() || mode.isOnes();
         const bool applies = form == MultiplyAdd::Flushing ||
                              (multipliesAndAdds && (form == MultiplyAdd::Fused || !mode.isZero()));
-        if (isNew && applies && attempt(unitKeeping(mode, mode), form))
+        if (applies && attempt(unitKeeping(mode, mode), form))
           return true;
       }
     return false;

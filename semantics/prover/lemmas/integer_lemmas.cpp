@@ -1,21 +1,18 @@
 #include "semantics/prover/lemmas/lemma.h"
+#include "semantics/state/integer_formulas.h"
 #include "semantics/term/graph.h"
 
 namespace wavecheck {
 namespace {
 
-Term highProduct(Term a, Term b) {
-  return extract(zext(a, 2 * a.width()) * zext(b, 2 * a.width()), a.width(), a.width());
-}
-
 /// One of Newton's steps towards 2^width / y, from below.
 Term refined(const Steps& steps, Term inverse, Term minusY) {
-  return steps.stage(inverse + highProduct(inverse, steps.stage(minusY * inverse)));
+  return steps.stage(inverse + unsignedHighProduct(inverse, steps.stage(minusY * inverse)));
 }
 
 /// A quotient that is at most two too small, and what it leaves.
 Steps::Division estimate(const Steps& steps, Term x, Term y, Term inverse) {
-  const Term quotient = steps.stage(highProduct(x, inverse));
+  const Term quotient = steps.stage(unsignedHighProduct(x, inverse));
   return {quotient, x - steps.stage(quotient * y)};
 }
 

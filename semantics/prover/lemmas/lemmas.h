@@ -31,11 +31,13 @@ struct LemmaSearch {
   const Deadline& deadline;
   /// The approximations that both sides have, which need no lemma.
   llvm::DenseSet<unsigned> shared;
-  /// What a field of MODE for denormals may be.
+  /// What a field of MODE for denormals may be: the variables, and then 3, 0, 1 and 2.
   std::vector<Term> modes;
   unsigned reliance = 0;
 
   std::vector<Term> approximations() const;
+  /// `modes`, without the constants that flush only inputs or only results.
+  llvm::ArrayRef<Term> evenModes() const { return llvm::ArrayRef(modes).drop_back(2); }
   /// Whether anything was replaced.
   bool use(const Match& match);
 };

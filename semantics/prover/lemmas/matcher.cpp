@@ -1,7 +1,6 @@
 #include "semantics/prover/lemmas/matcher.h"
 
 #include "semantics/prover/simulate.h"
-#include "semantics/state/sampler.h"
 #include "semantics/term/operators.h"
 #include "semantics/term/walk.h"
 
@@ -299,12 +298,9 @@ private:
 
 Matcher::Matcher() {
   constexpr uint64_t probes = 4;
+  probes_.reserve(probes);
   for (uint64_t seed = 0; seed < probes; ++seed)
-    probes_.emplace_back([seed](Term leaf, uint64_t address) {
-      Random random(seed << 32 ^ (leaf.is(Op::InitialByte) ? address * 0x9e3779b97f4a7c15 : leaf.id()));
-      const uint64_t bits = leaf.is(Op::LaneId) ? random.below(32) : random();
-      return llvm::APInt(leaf.width(), bits, /*isSigned=*/false, /*implicitTrunc=*/true);
-    });
+    probes_.push_back(randomProbe(seed));
 }
 
 bool Matcher::agreeOnProbes(Term a, Term b) {
