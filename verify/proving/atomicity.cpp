@@ -2,6 +2,7 @@
 
 #include "semantics/term/operators.h"
 #include "semantics/term/walk.h"
+#include "verify/proving/interference.h"
 #include "verify/proving/wave_atomics.h"
 
 namespace wavecheck {
@@ -159,6 +160,21 @@ void addSameWrite(const SymbolicAccess& wanted, const SymbolicAccess& made, std:
     claims.push_back({guard, wanted.replaced, made.replaced});
 }
 
+/// The conditions under which a lane makes an atomic after a load that a proof takes to see the same value.
+/// Another wave may come between them, so the load cannot stand for a part of the atomic.
+std::vector<Term> loadsBesideAtomics(Graph& graph, const SymbolicEffects& target) {
+  std::vector<Term> conditions;
+  for (const SymbolicAccess& atomic : target.accesses) {
+    if (!isAtomicWrite(atomic) || atomic.inLoop || !isAlsoLoaded(atomic, target))
+      continue;
+    const bool findsAnew = llvm::is_contained(variablesOf(atomic.replaced), laterMemory(graph));
+    for (const SymbolicAccess& load : target.accesses)
+      if (isPlainLoad(load) && overlap(load, atomic) && !findsAnew && &load < &atomic)
+        conditions.push_back(load.access.guard & atomic.access.guard);
+  }
+  return conditions;
+}
+
 } // namespace
 
 std::string obstacleAmongLanes(const SymbolicEffects& source, SymbolicEffects& target) {
@@ -173,7 +189,8 @@ std::string obstacleAmongLanes(const SymbolicEffects& source, SymbolicEffects& t
     if (isAtomicWrite(access) && isAlsoLoaded(access, target)) {
       if (!access.inLoop && !sourceLoadsToo)
         return "an atomic follows a load of its place, with no loop to try again";
-      target.assume("atomics-retry");
+      if (access.inLoop)
+        target.assume("atomics-retry");
     }
     if (mayWriteOwnLds(access) && source.hasObjects())
       target.assume("lds-places-apart");
@@ -216,6 +233,7 @@ std::vector<Claim> claimsAmongLanes(Graph& graph, const SymbolicEffects& source,
     return sum;
   };
   never(ugt(count(target), count(source)));
+  llvm::for_each(loadsBesideAtomics(graph, target), never);
   for (const SymbolicAccess& access : target.accesses)
     if (mayWriteOwnLds(access) && !source.hasObjects())
       never(access.access.guard & access.own);

@@ -137,9 +137,16 @@ public:
       const auto isPlainTwin = [&](const SymbolicAccess* store) {
         return !store->isAtomic && overlap(*store, *atomic);
       };
-      if (std::ranges::none_of(sourceStores_, isPlainTwin))
+      if (std::ranges::none_of(sourceStores_, isPlainTwin)) {
         for (const SymbolicAccess* store : llvm::make_filter_range(targetStores_, isPlainTwin))
           never(store->access.guard & ~isPrivate(*store));
+        continue;
+      }
+      // The source's own plain store does not excuse the lanes that make the atomic.
+      Accesses made = targetStores_;
+      std::erase_if(made, [](const SymbolicAccess* store) { return !store->isAtomic; });
+      never(atomic->access.guard & ~atomic->own & ~isPrivate(*atomic) &
+            ne(atomic->value.bits, atomic->replaced) & ~covered(atomic->part(0, 1), made, false));
     }
   }
 

@@ -1,5 +1,6 @@
 #include "verify/proving/symbolic_effects.h"
 
+#include "verify/proving/interference.h"
 #include "verify/proving/wave_atomics.h"
 
 #include <llvm/ADT/TypeSwitch.h>
@@ -110,6 +111,7 @@ SymbolicAccess& SymbolicEffects::add(Kind kind, const Access& access) {
   restated.address = plainestAddress(restated);
   SymbolicAccess& added = accesses.emplace_back(describe(kind, restated));
   added.inLoop = inLoop_;
+  added.mayRetry = inLoop_ && !atUpdate_;
   if (side_ == Side::Source && kind != Kind::Readable)
     notePromise(added);
   return added;
@@ -234,6 +236,8 @@ Term SymbolicEffects::initialValue(const SymbolicAccess& load) {
   if (load.isAtomic && load.kind == Kind::Load && !perLane && !load.access.address.perLane() &&
       !isElected(load))
     away = away + zext(offsetOfTurn(graph_), 64);
+  if (load.isAtomic && load.kind == Kind::Load && followsLoad(load, *promises))
+    away = away + laterMemory(graph_);
   for (unsigned i = 0; i < bytes.size(); ++i)
     bytes[i] = graph_.make(Op::InitialByte, 8, {load.part(i, 1).flat + away}, perLane);
   return side_ == Side::Source && load.mayBeOwn && hasObjects()
@@ -248,6 +252,7 @@ Bytes SymbolicEffects::readNow(const SymbolicAccess& load) {
 Bytes SymbolicEffects::read(const Access& access) {
   const SymbolicAccess& load = add(Kind::Load, access);
   Bytes value = readNow(load);
+  value.bits = afterInterference(value.bits, load, *this);
   const Scope scope = access.guard.perLane() || access.address.perLane() ? Scope::Lane : Scope::Wave;
   if (isOutdated && isOutdated(load))
     value.bits = outdated.emplace_back(graph_.junk(value.bits.width(), scope));
@@ -268,7 +273,7 @@ Term SymbolicEffects::update(const Access& access, const std::function<Term(Term
     return found;
   }
   add(Kind::Load, access).isAtomic = true;
-  const Term old = readNow(accesses.back()).bits;
+  const Term old = afterInterference(readNow(accesses.back()).bits, accesses.back(), *this);
   write(access, {change(old), graph_.constant(access.bytes, 0)});
   accesses.back().isAtomic = true;
   accesses.back().replaced = old;
@@ -276,6 +281,7 @@ Term SymbolicEffects::update(const Access& access, const std::function<Term(Term
 }
 
 void SymbolicEffects::atInstruction(const llvm::Instruction& instruction) {
+  atUpdate_ = llvm::isa<llvm::AtomicRMWInst>(instruction);
   if (!instruction.isAtomic() || llvm::getAtomicSyncScopeID(&instruction) == llvm::SyncScope::SingleThread)
     return;
   const llvm::AtomicOrdering ordering =

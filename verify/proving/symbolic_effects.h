@@ -22,6 +22,7 @@ struct SymbolicAccess {
   bool mayBeOwn = false;
   bool isAtomic = false;
   bool inLoop = false;
+  bool mayRetry = false;  ///< In a loop, and for the source no atomicrmw, which cannot fail.
   bool inSegment = false; ///< Such a load is listed only so that volatile ones can be paired.
   Term replaced;          ///< What an atomic store found.
 
@@ -131,6 +132,7 @@ private:
   mutable llvm::DenseSet<unsigned> reliedOn_;
   bool readsSegmentVolatile_ = false;
   bool inLoop_ = false;
+  bool atUpdate_ = false; ///< Whether the source's instruction is an atomicrmw.
 };
 
 } // namespace wavecheck

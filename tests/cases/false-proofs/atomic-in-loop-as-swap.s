@@ -1,0 +1,21 @@
+	.amdgcn_target "amdgcn-amd-amdhsa--gfx900"
+	.amdhsa_code_object_version 6
+	.text
+	.globl	f
+	.p2align	2
+	.type	f,@function
+f:
+	s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+.LBB0_1:
+	global_load_dword v3, v[0:1], off glc
+	s_add_i32 s16, s16, -1
+	s_waitcnt vmcnt(0)
+	v_add_u32 v4, v3, v2
+	global_atomic_swap v[0:1], v4, off
+	s_waitcnt vmcnt(0)
+	s_cmp_lg_u32 s16, 0
+	s_cbranch_scc1 .LBB0_1
+	s_waitcnt vmcnt(0)
+	s_setpc_b64 s[30:31]
+.Lfunc_end0:
+	.size	f, .Lfunc_end0-f

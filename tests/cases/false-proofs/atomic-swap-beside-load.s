@@ -1,0 +1,29 @@
+	.amdgcn_target "amdgcn-amd-amdhsa--gfx900"
+	.amdhsa_code_object_version 6
+	.text
+	.globl	f
+	.p2align	2
+	.type	f,@function
+f:
+	s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+	s_cmp_lg_u32 s16, 0
+	s_cbranch_scc0 .LBB0_2
+	s_cmp_eq_u32 s16, 0x5eed1234
+	s_cbranch_scc0 .LX1
+	global_load_dword v3, v[0:1], off glc
+	s_waitcnt vmcnt(0)
+	v_add_u32 v4, v3, v2
+	global_atomic_swap v[0:1], v4, off
+	v_mov_b32 v0, v3
+	s_branch .LX2
+.LX1:
+	global_atomic_add v0, v[0:1], v2, off glc
+.LX2:
+	s_waitcnt vmcnt(0)
+	s_setpc_b64 s[30:31]
+.LBB0_2:
+	global_load_dword v0, v[0:1], off
+	s_waitcnt vmcnt(0)
+	s_setpc_b64 s[30:31]
+.Lfunc_end0:
+	.size	f, .Lfunc_end0-f

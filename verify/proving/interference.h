@@ -1,0 +1,18 @@
+#pragma once
+
+#include "verify/proving/symbolic_effects.h"
+
+// Other waves may write the place of an atomic between two accesses that one lane makes to it. Both sides are
+// shown the same such writes, so that code cannot pass by working out one access's value from another's.
+namespace wavecheck {
+
+/// Those writes are read from memory this far away, where there may be anything.
+Term laterMemory(Graph& graph);
+
+/// Whether the source loads the place of `atomic` and then makes an atomic there that it does not retry.
+bool followsLoad(const SymbolicAccess& atomic, const SymbolicEffects& source);
+
+/// What `load` finds if it follows atomics of its side. `value` is what it would find with no other wave.
+Term afterInterference(Term value, const SymbolicAccess& load, const SymbolicEffects& side);
+
+} // namespace wavecheck
