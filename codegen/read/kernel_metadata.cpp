@@ -107,8 +107,13 @@ void addKernel(Settings& settings, const Item& kernel) {
     const std::string name = kind.starts_with("hidden_") ? kind : "args." + std::to_string(declared++);
     for (const char* field : {".offset", ".size"})
       settings["metadata." + name + field] = argument[field].number().value_or(0);
+    for (const char* field : {".access", ".actual_access"})
+      if (const std::string& access = argument[field].text; access == "read_only" || access == "write_only")
+        settings["metadata." + name + "." + access] = 1;
     if (kind == "dynamic_shared_pointer")
       settings["metadata." + name + ".is_lds"] = 1;
+    if (const std::optional<int64_t> alignment = argument[".pointee_align"].number())
+      settings["metadata." + name + ".pointee_align"] = *alignment;
     if (kind == "global_buffer" || kind == "by_value")
       settings["metadata." + name + (kind == "by_value" ? ".is_value" : ".is_buffer")] = 1;
   }
@@ -185,8 +190,14 @@ void addMetadata(const Item* root, std::vector<MachineFunction>& functions) {
         function.settings["metadata.lists_kernels"] = 1;
   for (const Item& kernel : (*root)["amdhsa.kernels"].parts) {
     StringRef symbol = kernel[".symbol"].text;
-    if (Settings* settings = symbol.consume_back(".kd") ? named.lookup(symbol) : nullptr)
-      addKernel(*settings, kernel);
+    Settings* settings = symbol.consume_back(".kd") ? named.lookup(symbol) : nullptr;
+    if (!settings)
+      continue;
+    addKernel(*settings, kernel);
+    // A symbol lacks the byte that turns mangling off, and has a prefix if it is private.
+    if (const StringRef name = StringRef(kernel[".name"].text).ltrim('\1');
+        !name.empty() && symbol != name && symbol != ".L" + name.str())
+      (*settings)["metadata.has_other_name"] = 1;
   }
   for (const Item& pipeline : (*root)["amdpal.pipelines"].parts)
     for (const Stage& stage : stages) {

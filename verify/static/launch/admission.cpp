@@ -6,9 +6,11 @@
 #include "verify/static/launch/rules.h"
 #include "verify/static/launch/source_facts.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Function.h>
-#include <llvm/IR/Instruction.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
 namespace wavecheck::launch {
@@ -40,6 +42,9 @@ void checkSymbols(const EntryPoint& entry, const llvm::Function& source) {
     entry.fault(symbolRule, "the kernel's descriptor is not aligned to 64 bytes", "`.p2align 6` before it");
   if (kernel->second.isLocal && !source.hasLocalLinkage())
     entry.fault(symbolRule, "the kernel's symbol is local, so the runtime cannot find it", "`.globl`");
+  if (code.settings.contains("metadata.has_other_name"))
+    entry.fault(symbolRule, "the metadata gives the kernel another name, so the runtime cannot find it",
+                "the source's name as its `.name`");
   if (code.settings.contains("metadata.lists_kernels") &&
       !code.settings.contains("metadata.kernarg_segment_size"))
     entry.fault(symbolRule, "the metadata does not list the kernel's descriptor",
@@ -71,6 +76,20 @@ void checkCapacity(const EntryPoint& entry, const llvm::Function& source) {
     entry.fault(capacityRule,
                 "a work-group can have " + to_string(capacity) + " bytes of LDS, but " + size->text(),
                 "less LDS");
+  // The field that gives a wave its scratch memory has 13, 15 or 18 bits, for blocks of 1024 or 256 bytes.
+  const int64_t scratch = (target.generation >= Generation::Gfx12 ? 256 << 18 : 256 << 15) / target.waveSize;
+  if (const Stated size = settingIn(entry.code.function, ".amdhsa_private_segment_fixed_size");
+      size && size->value >= scratch)
+    entry.fault(capacityRule,
+                "a lane has less than " + to_string(scratch) + " bytes of scratch memory, but " +
+                    size->text(),
+                "a smaller stack");
+  if (const Stated uniform = settingIn(entry.code.function, "metadata.uniform_work_group_size");
+      uniform && uniform->value != 0)
+    if (const llvm::Attribute promise = source.getFnAttribute("uniform-work-group-size");
+        !promise.isValid() || promise.getValueAsString() == "false")
+      entry.fault(capacityRule, "the source allows a last group that is not full, but " + uniform->text(),
+                  "it set to 0");
   const llvm::MDNode* shape = source.getMetadata("reqd_work_group_size");
   for (unsigned axis = 0; axis < 3; ++axis)
     if (const Stated size =
@@ -156,12 +175,41 @@ void checkRole(const EntryPoint& entry, const llvm::Function& source) {
                   std::string("an entry under `") + stage.second + "`");
 }
 
+/// The runtime orders launches, and keeps copies of a buffer, by what the metadata says a kernel does to it.
+void checkArgumentAccess(const EntryPoint& entry, const llvm::Argument& argument) {
+  const std::string number = to_string(argument.getArgNo());
+  for (const bool writes : {true, false}) {
+    const std::string claim = writes ? "read_only" : "write_only";
+    if (!argument.getType()->isPointerTy() ||
+        !entry.code.function.settings.contains(
+            (llvm::Twine("metadata.args.") + number + "." + claim).str()) ||
+        argument.getParent()->hasMetadata("kernel_arg_access_qual") ||
+        (writes ? argument.onlyReadsMemory() : argument.hasAttribute(llvm::Attribute::WriteOnly)))
+      continue;
+    const auto belies = [&](const llvm::Instruction& access) {
+      const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&access);
+      return pointer && llvm::getUnderlyingObject(pointer) == &argument &&
+             (writes ? llvm::isa<llvm::StoreInst>(access)
+                     : llvm::isa<llvm::LoadInst>(access) && isNeeded(access));
+    };
+    if (llvm::any_of(llvm::instructions(*argument.getParent()), belies))
+      entry.fault(kindRule,
+                  (llvm::Twine("the source ") + (writes ? "writes" : "reads") + " through argument " +
+                   number + ", but the metadata calls it `" + claim + "`")
+                      .str(),
+                  "no such access in its entry");
+    else
+      entry.report.assume("launch-settings");
+  }
+}
+
 /// The runtime fills in only what the metadata lists, and by its kind.
 void checkArgumentKinds(const EntryPoint& entry, const llvm::Function& source) {
   constexpr unsigned ldsSpace = 3;
   const Settings& settings = entry.code.function.settings;
   for (const llvm::Argument& argument : source.args()) {
     const std::string key = "metadata.args." + to_string(argument.getArgNo());
+    checkArgumentAccess(entry, argument);
     const bool isLds = argument.getType()->isPointerTy() &&
                        argument.getType()->getPointerAddressSpace() == ldsSpace && !argument.hasByRefAttr();
     if (settings.contains(key + ".offset") && settings.contains(key + ".is_lds") != isLds)
@@ -169,6 +217,10 @@ void checkArgumentKinds(const EntryPoint& entry, const llvm::Function& source) {
                   "argument " + to_string(argument.getArgNo()) + (isLds ? " points" : " does not point") +
                       " to LDS, but the metadata says otherwise",
                   "`dynamic_shared_pointer` for such pointers alone");
+    if (const Stated given = settingIn(entry.code.function, key + ".pointee_align");
+        given && isLds && uint64_t(given->value) < argument.getParamAlign().valueOrOne().value())
+      entry.fault(kindRule, "the source needs more alignment in LDS, but " + given->text(),
+                  "the argument's `align`");
     // OpenCL's images, samplers, pipes and queues have kinds of their own, which follow from this metadata.
     const bool isBuffer = argument.getType()->isPointerTy() && !isLds && !argument.hasByRefAttr();
     const bool isFatPointer = isBuffer && source.getDataLayout().getTypeSizeInBits(argument.getType()) > 128;

@@ -210,6 +210,11 @@ private:
     readBlockCounts(field(rsrc1, "VGPRS", 0, 6), field(rsrc1, "SGPRS", 6, 4));
     readProgramModes(rsrc1);
     out_.scratchEnabled = field(rsrc2, "SCRATCH_EN", 0);
+    if (from(Generation::Gfx9))
+      for (const auto& [stage, bit] :
+           {std::pair(".cs", 26), {".ps", 29}, {".hs", 30}, {".vs", 31}, {".gs", 31}})
+        if (get(std::string("pal.stage") + stage))
+          out_.halfOverflow = field(rsrc1, "FP16_OVFL", bit);
     if (get("pal.compute"))
       readComputeInputs(rsrc2);
   }

@@ -1,5 +1,6 @@
 // What a wave starts with: the registers that are enabled, and the float modes.
 
+#include "codegen/abi/abi.h"
 #include "codegen/target/cdna5.h"
 #include "codegen/target/group_sizes.h"
 #include "codegen/target/release.h"
@@ -93,10 +94,24 @@ void checkKernelSource(const EntryPoint& entry, const llvm::Function& source) {
                 "it set to " + to_string(groupSizesOf(source).most));
 }
 
+/// PAL is told only how many user SGPRs there are. What they hold follows from the source.
+void checkUserSgprsForPal(const EntryPoint& entry, const llvm::Function& source) {
+  const Declared& count = *entry.declared.userSgprs;
+  for (const auto& [special, reg] : describeAbi(source, entry.subject.target, entry.code.function).specials)
+    if (reg.file == RegisterFile::Sgpr &&
+        (special == Special::WorkGroupX
+             ? reg.index != count.value
+             : special == Special::KernargPointer && reg.index + reg.count > count.value))
+      entry.fault(userSgprRule,
+                  "the source's inputs take other SGPRs than the launch fills, since " + count.text(),
+                  "the number that its inputs take", {}, Verdict::Inconclusive);
+}
+
 /// The kinds of float that the code computes with under MODE.
 struct FloatUse {
   Peak single;
   Peak others;
+  Peak unsure; ///< A conversion, a comparison or the like, which only some fields of MODE affect.
 };
 
 FloatUse floatUseOf(const EntryPoint& entry) {
@@ -104,6 +119,8 @@ FloatUse floatUseOf(const EntryPoint& entry) {
   for (size_t index = 0; index < entry.code.size(); ++index)
     if (const Description& description = entry.code[index]; description.has(Trait::RoundsFloats))
       (description.has(Trait::Single) ? use.single : use.others).raise(entry.at(index));
+    else if (description.has(Trait::ReadsMode))
+      use.unsure.raise(entry.at(index));
   return use;
 }
 
@@ -143,6 +160,8 @@ void checkInputs(const EntryPoint& entry) {
                     to_string(mostUserSgprs) + " are set",
                 "fewer inputs");
 
+  if (source && isKernel(*source) && declared.isPal && declared.userSgprs && hasOwnRegisters(entry))
+    checkUserSgprsForPal(entry, *source);
   // A shader's driver enables its inputs.
   if (source ? !isKernel(*source) : !declared.input(UserInput::KernargPointer))
     return;
@@ -167,7 +186,9 @@ void checkFloatMode(const EntryPoint& entry) {
   if (!source || (declared.isPal && !hasOwnRegisters(entry)))
     return;
   const FloatUse use = floatUseOf(entry);
-  auto require = [&](const Peak& user, const Stated& setting, std::optional<int64_t> wanted) {
+  auto require = [&](const Peak& sure, const Stated& setting, std::optional<int64_t> wanted) {
+    // Other code is run in the mode that it declares, where any difference shows.
+    const Peak& user = !sure && declared.isPal ? use.unsure : sure;
     if (!user || !setting || !wanted || setting->value == *wanted)
       return;
     // Code may set the mode for itself before it computes.
@@ -175,7 +196,8 @@ void checkFloatMode(const EntryPoint& entry) {
     if (write && (write.function != user.function || write.instruction < user.instruction))
       return entry.report.assume("launch-settings");
     entry.fault(modeRule, cite(user) + " runs in the mode of the launch, but " + setting->text(),
-                "it set to " + to_string(*wanted) + ", as the source has it", user);
+                "it set to " + to_string(*wanted) + ", as the source has it", user,
+                sure ? Verdict::Miscompile : Verdict::Inconclusive);
   };
   require(use.single, declared.roundSingle, 0);
   require(use.others, declared.roundOthers, 0);

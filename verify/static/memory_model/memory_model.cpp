@@ -1,6 +1,7 @@
 #include "verify/static/memory_model/memory_model.h"
 
 #include "verify/static/memory_model/copy_waits.h"
+#include "verify/static/memory_model/message_waits.h"
 #include "verify/static/memory_model/pairing.h"
 #include "verify/static/memory_model/policies.h"
 
@@ -16,6 +17,7 @@ using namespace memory_model;
 void checkOne(const llvm::Function& source, const MachineFunction& function, const Target& target,
               const Caches& caches, StaticReport& report) {
   checkCopyWaits(source, function, target, report);
+  checkMessageWaits(function, target, report);
   const bool hasOrders = asksForOrder(source);
   const bool hasLateLoads = mayHaveStaleLoad(function, source);
   if (!hasOrders && !hasLateLoads)

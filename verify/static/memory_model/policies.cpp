@@ -1,9 +1,12 @@
 #include "verify/static/memory_model/policies.h"
 
 #include "semantics/isa/opcode.h"
+#include "support/errors.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
@@ -37,7 +40,10 @@ std::optional<Request> requestOf(const llvm::IntrinsicInst& call, const Target& 
   const StringRef name = call.getCalledFunction()->getName();
   const bool isImage = name.starts_with("llvm.amdgcn.image.");
   const bool isShared = name.starts_with("llvm.amdgcn.cluster.load.");
-  const bool isGlobal = isShared || name.contains(".async.to.lds") || name.contains(".async.from.lds");
+  const bool isToLds =
+      name.starts_with("llvm.amdgcn.global.load.lds") || name.starts_with("llvm.amdgcn.load.to.lds");
+  const bool isGlobal =
+      isShared || isToLds || name.contains(".async.to.lds") || name.contains(".async.from.lds");
   if (isImage ? name.contains(".bvh") || name.contains(".get")
               : !isGlobal && !name.contains("buffer.load") && !name.contains("buffer.store") &&
                     !name.contains("buffer.atomic"))
@@ -49,7 +55,10 @@ std::optional<Request> requestOf(const llvm::IntrinsicInst& call, const Target& 
   const MemoryClass kind = name.contains(".store")                               ? MemoryClass::Store
                            : name.contains(".atomic") && !name.contains(".load") ? MemoryClass::Atomic
                                                                                  : MemoryClass::Load;
+  const bool isFat = isToLds && call.getArgOperand(0)->getType()->getPointerAddressSpace() ==
+                                    llvm::AMDGPUAS::BUFFER_FAT_POINTER;
   const ExecutionUnit unit = isImage                       ? ExecutionUnit::Image
+                             : isFat                       ? ExecutionUnit::Buffer
                              : isGlobal                    ? ExecutionUnit::Global
                              : name.contains(".s.buffer.") ? ExecutionUnit::Smem
                                                            : ExecutionUnit::Buffer;
@@ -90,6 +99,38 @@ unsigned policyOf(const Instruction& instruction) {
   return policy;
 }
 
+/// A line of inline assembly with a number for each operand, which is enough to read its modifiers.
+std::string withoutOperands(StringRef line) {
+  std::string text;
+  for (; line.contains('$'); text += '0') {
+    const auto [before, after] = line.split('$');
+    text += before;
+    line = after.starts_with("{") ? after.split('}').second : after.drop_while(llvm::isDigit);
+  }
+  return text + line.str();
+}
+
+std::vector<Request> requestsOf(const llvm::CallBase& call, const Target& target) {
+  std::vector<Request> requests;
+  if (const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&call))
+    if (const std::optional<Request> request = requestOf(*intrinsic, target))
+      requests.push_back(*request);
+  const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
+  for (const StringRef line : llvm::split(assembly ? StringRef(assembly->getAsmString()) : "", '\n')) {
+    if (line.trim().empty())
+      continue;
+    try {
+      const Instruction asked = readInstruction(withoutOperands(line));
+      if (const Opcode* opcode = findOpcode(asked.mnemonic); opcode && opcode->memory != MemoryClass::None)
+        requests.push_back(
+            {opcode->unit, opcode->memory, policyOf(asked) & meaningfulBits(target, opcode->memory)});
+    } catch (const InputError&) {
+      continue; // It is a comment, or else the comparison refuses it.
+    }
+  }
+  return requests;
+}
+
 /// A volatile access is given more than it asks for.
 bool meets(const Instruction& instruction, const Request& request, const Target& target) {
   const unsigned made = policyOf(instruction) & meaningfulBits(target, request.kind);
@@ -100,7 +141,10 @@ bool meets(const Instruction& instruction, const Request& request, const Target&
 }
 
 /// Whether the form of the source shows that no pass can remove the call, or change its policy.
-bool isSurelyMade(const llvm::IntrinsicInst& call) {
+bool isSurelyMade(const llvm::CallBase& call) {
+  if (const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
+      assembly && !assembly->hasSideEffects())
+    return false;
   const auto shows = [&](const llvm::User* user) {
     const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
     return llvm::cast<llvm::Instruction>(user)->getParent() == call.getParent() &&
@@ -156,46 +200,50 @@ void checkNonVolatile(const llvm::Function& source, const MachineFunction& code,
   }
 }
 
+void checkRequest(const llvm::CallBase& call, const Request& request, const MachineFunction* code,
+                  const Target& target, StaticReport& report) {
+  const Instruction* lacking = nullptr;
+  bool isMet = false;
+  for (const Instruction& made : code ? llvm::ArrayRef(code->instructions) : llvm::ArrayRef<Instruction>()) {
+    const Opcode& opcode = opcodeOf(made.mnemonic);
+    // A scalar load becomes a vector one where its operands differ between lanes.
+    const bool fits = request.unit == ExecutionUnit::Smem
+                          ? opcode.unit == ExecutionUnit::Smem || opcode.unit == ExecutionUnit::Buffer
+                          : opcode.unit == request.unit;
+    if (!fits || opcode.memory != request.kind)
+      continue;
+    if (meets(made, request, target))
+      isMet = true;
+    else if (!lacking)
+      lacking = &made;
+  }
+  if (lacking && !isMet && isSurelyMade(call))
+    return report.faults.push_back(
+        {.check = "memory-model",
+         .rule = "cache-policy",
+         .source = "IntrinsicsAMDGPU.td",
+         .message = "no instruction such as " + cite(placeOf(*lacking)) + " has the cache policy " +
+                    std::to_string(request.policy) + " that " +
+                    (call.isInlineAsm() ? "inline assembly" : call.getCalledFunction()->getName().str()) +
+                    " is given",
+         .fix = "the modifiers of that policy",
+         .second = placeOf(*lacking)});
+  if (lacking || !code)
+    report.assume("cache-policies");
+}
+
 } // namespace
 
 void checkCachePolicies(const llvm::Function& source, const MachineFunction* code, const Target& target,
                         StaticReport& report) {
   if (code)
     checkNonVolatile(source, *code, report);
-  for (const llvm::Instruction& instruction : llvm::instructions(source)) {
-    const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-    const std::optional<Request> request = call ? requestOf(*call, target) : std::nullopt;
-    if (!request || request->policy == 0)
-      continue;
-    const Instruction* lacking = nullptr;
-    bool isMet = false;
-    for (const Instruction& made :
-         code ? llvm::ArrayRef(code->instructions) : llvm::ArrayRef<Instruction>()) {
-      const Opcode& opcode = opcodeOf(made.mnemonic);
-      // A scalar load becomes a vector one where its operands differ between lanes.
-      const bool fits = request->unit == ExecutionUnit::Smem
-                            ? opcode.unit == ExecutionUnit::Smem || opcode.unit == ExecutionUnit::Buffer
-                            : opcode.unit == request->unit;
-      if (!fits || opcode.memory != request->kind)
-        continue;
-      if (meets(made, *request, target))
-        isMet = true;
-      else if (!lacking)
-        lacking = &made;
-    }
-    if (lacking && !isMet && isSurelyMade(*call))
-      return report.faults.push_back({.check = "memory-model",
-                                      .rule = "cache-policy",
-                                      .source = "IntrinsicsAMDGPU.td",
-                                      .message = "no instruction such as " + cite(placeOf(*lacking)) +
-                                                 " has the cache policy " + std::to_string(request->policy) +
-                                                 " that " + call->getCalledFunction()->getName().str() +
-                                                 " is given",
-                                      .fix = "the modifiers of that policy",
-                                      .second = placeOf(*lacking)});
-    if (lacking || !code)
-      report.assume("cache-policies");
-  }
+  const size_t earlier = report.faults.size();
+  for (const llvm::Instruction& instruction : llvm::instructions(source))
+    if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+      for (const Request& request : requestsOf(*call, target))
+        if (request.policy != 0 && report.faults.size() == earlier)
+          checkRequest(*call, request, code, target, report);
 }
 
 } // namespace wavecheck::memory_model

@@ -4,8 +4,8 @@
 
 namespace wavecheck::memory_model {
 
-/// Checks that the cache policies which buffer and image intrinsics state reach their instructions. `code` is
-/// null if the function has been inlined.
+/// Checks that the cache policies which intrinsics and inline assembly state reach their instructions. `code`
+/// is null if the function has been inlined.
 void checkCachePolicies(const llvm::Function& source, const MachineFunction* code, const Target& target,
                         StaticReport& report);
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "verify/static/checks.h"
+
+namespace wavecheck::memory_model {
+
+/// Checks that a geometry shader's stores are complete when it says that it is done. From GFX10, stores have
+/// a counter of their own, for which the source must wait.
+void checkMessageWaits(const MachineFunction& code, const Target& target, StaticReport& report);
+
+} // namespace wavecheck::memory_model
