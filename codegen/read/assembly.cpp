@@ -32,6 +32,10 @@ Section kindOfSection(StringRef name, StringRef flags) {
   return ignored ? Section::Ignored : Section::Data;
 }
 
+bool runsOffEnd(const MachineFunction& function) {
+  return function.instructions.empty() || fallsThrough(function.instructions.back());
+}
+
 class FileReader {
 public:
   FileReader(StringRef text, StringRef path)
@@ -41,15 +45,17 @@ public:
     if (text_.contains('\0'))
       throw InputError(path_.str() + ": not assembly in UTF-8 or ASCII: it holds zero bytes");
     text_.consume_front("\xef\xbb\xbf");
+    lastCommentEnd_ = text_.data() + (text_.contains("*/") ? text_.rfind("*/") : 0);
     try {
       char newline = text_.contains('\n') ? '\n' : '\r';
       for (StringRef rest = text_; !rest.empty();) {
         auto [line, after] = rest.split(newline);
         ++line_;
-        if (settings_.isInMetadata())
-          settings_.readMetadata(line);
-        else
-          for (const StringRef part : llvm::split(line, '\r')) // The assembler ends a comment there too.
+        for (const StringRef part :
+             llvm::split(line.rtrim('\r'), '\r')) // The assembler ends a line there too.
+          if (settings_.isInMetadata())
+            settings_.readMetadata(part);
+          else
             readLine(part.trim());
         rest = after;
       }
@@ -68,6 +74,16 @@ private:
   };
 
   void readLine(StringRef line) {
+    if (const StringRef statement = stripper_.strip(line); inlineAsm_)
+      readInlineAsm(statement);
+    else
+      readStatement(statement);
+    // The compiler's notes mean nothing to the assembler, so they end no comment that it would close later.
+    if (!stripper_.insideComment() || line.end() > lastCommentEnd_)
+      readNote(line);
+  }
+
+  void readNote(StringRef line) {
     if (line == ";;#ASMSTART" || line == "; Start of file scope inline assembly") {
       inlineAsm_ = true;
     } else if (line.ends_with(";;#ASMEND") || line == "; End of file scope inline assembly") {
@@ -75,10 +91,6 @@ private:
       stripper_ = {};
     } else if (function_ && line.starts_with("; return to shader part epilog")) {
       function_->returnsToEpilog = true;
-    } else if (StringRef statement = stripper_.strip(line); inlineAsm_) {
-      readInlineAsm(statement);
-    } else {
-      readStatement(statement);
     }
   }
 
@@ -109,7 +121,7 @@ private:
       else if (ahead.take("="))
         return defineSymbol(name, ahead.rest());
       else if (name.starts_with('.'))
-        return readDirective(name, ahead);
+        return readDirective(StringRef(name).lower(), ahead);
       else
         break;
       scanner = ahead;
@@ -122,7 +134,9 @@ private:
     if (name == ".")
       throw InputError("an assignment to `.` is not supported");
     placements_.defineAlias(name);
-    symbols_.define(name, expression);
+    // The assembler raises these itself, at each instruction that uses a higher register.
+    if (!StringRef(name).starts_with(".amdgcn.next_free_") && !StringRef(name).starts_with(".kernel."))
+      symbols_.define(name, expression);
   }
 
   void addInstruction(StringRef text) {
@@ -131,8 +145,10 @@ private:
     if (section_.kind != Section::Code)
       throw InputError("an instruction outside a code section");
     // Padding and file-scope inline assembly belong to no function.
-    if (!function_ && (inlineAsm_ || instruction.mnemonic == "s_code_end"))
+    if (!function_ && instruction.mnemonic == "s_code_end")
       return;
+    if (!function_ && inlineAsm_)
+      return markUnreadable("inline assembly after its end");
     if (!function_)
       beginFunction("");
     checkPlaceOf(instruction);
@@ -148,6 +164,9 @@ private:
 
   /// Refuses an instruction that does not come straight after the last, as far as anything can tell.
   void checkPlaceOf(const Instruction& instruction) {
+    // Only inline assembly gets this far with either.
+    if (openBlocks_ > 0 || macros_.contains(std::string_view(AssemblyScanner(instruction.text).word())))
+      markUnreadable("an instruction under a macro or a condition of the assembler");
     if (section_.name != home_)
       markUnreadable("a function that goes on in another section");
     if (std::exchange(dataInCode_, false))
@@ -158,9 +177,14 @@ private:
       markUnreadable("padding between s_getpc and its relocation");
   }
 
+  /// A shader that runs off its end meets what follows its `.size` too.
   void markUnreadable(const std::string& reason) {
-    if (function_ && !function_->unreadable)
-      function_->unreadable = reason;
+    MachineFunction* function = function_;
+    if (!function && !result_.functions.empty() && section_.name == home_ &&
+        runsOffEnd(result_.functions.back()))
+      function = &result_.functions.back();
+    if (function && !function->unreadable)
+      function->unreadable = reason;
   }
 
   void beginFunction(const std::string& name) {
@@ -169,7 +193,7 @@ private:
     function_ = &result_.functions.emplace_back();
     function_->name = name;
     home_ = section_.name;
-    dataInCode_ = false;
+    dataInCode_ = hasHeader_ = false;
     declared_ = declaredFunctions_.contains(name);
     settings_.beginFunction(name);
   }
@@ -184,7 +208,7 @@ private:
       return !function_ && result_.functions.empty() && declaredFunctions_.empty();
     if (!function_)
       return true;
-    if (declared_ || function_->instructions.empty() || fallsThrough(function_->instructions.back()))
+    if (declared_ || runsOffEnd(*function_))
       return false;
     if (!branchTargets_)
       branchTargets_ = branchTargetsIn(text_);
@@ -198,6 +222,8 @@ private:
       if (!name.ends_with("$local"))
         data_.begin(name);
       dataInCode_ |= section_.name == home_;
+      if (!function_)
+        markUnreadable("data after its end");
       return;
     }
     if (section_.kind != Section::Code)
@@ -215,6 +241,10 @@ private:
   }
 
   void readDirective(StringRef directive, AssemblyScanner& scanner) {
+    scanner.expectClosedQuotes();
+    openBlocks_ += blocksOpenedBy(directive);
+    if (directive == ".macro")
+      macros_.insert(scanner.name());
     if (isAlignment(directive))
       return readAlignment(directive, scanner);
     if (directive == ".set" || directive == ".equ" || directive == ".equiv") {
@@ -224,7 +254,7 @@ private:
     }
     if (directive == ".weakref")
       return placements_.defineAlias(scanner.name());
-    if (needsPreprocessing(directive) || (inlineAsm_ && function_))
+    if (needsPreprocessing(directive) || actsElsewhere(directive) || (inlineAsm_ && function_))
       throw InputError("the directive " + directive.str() + " is not supported");
     if (readSection(directive, scanner) || readData(directive, scanner))
       return;
@@ -234,9 +264,6 @@ private:
       return;
     placements_.advance(1);
     data_.skipUnknown();
-    // These two act on other places than their own.
-    if (directive == ".end" || directive == ".reloc")
-      throw InputError("the directive " + directive.str() + " is not supported");
     if (section_.name == home_)
       markUnreadable("the directive " + directive.str());
   }
@@ -255,12 +282,18 @@ private:
     const int64_t sure = scanner.rest().count(',') < 2 ? alignment : 1;
     data_.align(sure);
     placements_.align(sure);
-    if (!function_ || section_.name != home_)
+    if (section_.name != home_)
       return;
-    pad(alignment, 0);
     // Without a value, the assembler pads code with s_nop.
+    std::optional<int64_t> word = nopEncoding;
     if (scanner.take(",") && scanner.peek() != ',')
-      dataInCode_ |= !directive.ends_with("l") || readExpression(scanner, symbols_.scope()) != nopEncoding;
+      word = directive.ends_with("l") ? readExpression(scanner, symbols_.scope()) : std::nullopt;
+    if (function_) {
+      pad(alignment, 0);
+      dataInCode_ |= word != nopEncoding;
+    } else if (word != nopEncoding && word != codeEndEncoding) {
+      markUnreadable("data after its end");
+    }
   }
 
   bool readSection(StringRef directive, AssemblyScanner& scanner) {
@@ -304,37 +337,59 @@ private:
   }
 
   void readDeclaration(StringRef directive, AssemblyScanner& scanner) {
+    dataInCode_ |= directive == ".amdhsa_kernel" && section_.name == home_;
     if (directive == ".type") {
       std::string name = scanner.name();
+      placements_.stateType(name, scanner.rest());
       (scanner.rest().contains_insensitive("func") ? declaredFunctions_ : declaredObjects_).insert(name);
       placements_.declare(directive, name);
-    } else if (llvm::is_contained({".globl", ".global", ".weak", ".local", ".hidden", ".internal"},
-                                  directive)) {
+    } else if (llvm::is_contained(
+                   {".globl", ".global", ".weak", ".local", ".hidden", ".internal", ".protected"},
+                   directive)) {
       for (bool more = scanner.atName(); more; more = scanner.take(","))
         placements_.declare(directive, scanner.name());
     } else if (directive == ".size") {
       readSize(scanner);
     } else if (directive == ".amdgcn_target" || directive == ".amd_amdgpu_isa") {
       result_.targetId = scanner.quoted();
+      scanner.expectEnd();
       StringRef id = result_.targetId;
       symbols_.processor = id.substr(id.find("gfx")).split(':').first.str();
+    } else if (directive == ".amdhsa_code_object_version" || directive == ".amdgpu_hsa_kernel") {
+      readExpression(scanner, symbols_.scope());
+      scanner.expectEnd();
+    } else if (directive == ".amdgpu_lds") {
+      readLinkedLds(scanner);
     } else if (directive == ".amdhsa_kernel") {
       const std::string kernel = scanner.name();
+      scanner.expectEnd();
       settings_.beginDescriptor(kernel);
-      placements_.defineLabel(kernel + ".kd");
+      placements_.defineDescriptor(kernel);
       placements_.advance(kernelDescriptorBytes);
     } else if (directive == ".amd_kernel_code_t") {
+      if (function_ && (std::exchange(hasHeader_, true) || !function_->instructions.empty() ||
+                        paddingBefore(*function_, 0).fill != 0 || section_.name != home_))
+        markUnreadable("a kernel's header that is not at its start");
+      scanner.expectEnd();
       settings_.beginKernelCode(function_ ? function_->name : "");
     } else if (directive.starts_with(".amd") && directive.ends_with("_metadata") && scanner.atEnd()) {
       settings_.beginMetadata();
     }
   }
 
+  void readLinkedLds(AssemblyScanner& scanner) {
+    Placement& placement = result_.placements[scanner.name()];
+    const auto next = [&](int64_t otherwise) {
+      return scanner.take(",") ? readExpression(scanner, symbols_.scope()).value_or(0) : otherwise;
+    };
+    placement.ldsBytes = next(0);
+    placement.alignment = next(4);
+  }
+
   void readSize(AssemblyScanner& scanner) {
     const std::string name = scanner.name();
     if (function_ && function_->name == name) {
-      if (dataInCode_ && (function_->instructions.empty() || fallsThrough(function_->instructions.back())) &&
-          function_->returnsToEpilog)
+      if (dataInCode_ && runsOffEnd(*function_) && function_->returnsToEpilog)
         markUnreadable("data among instructions");
       function_ = nullptr;
     } else if (const auto size =
@@ -383,10 +438,12 @@ private:
     placements_.advance(count && size ? uint64_t(*count) * *size : 1);
     if (data_.isOpen() || section_.kind != Section::Code)
       return data_.fill(count, size, value);
-    if (!function_ || section_.name != home_)
+    if (section_.name != home_)
       return;
     if (size != 4 || (value != nopEncoding && value != codeEndEncoding))
       return markUnreadable("data among instructions");
+    if (!function_)
+      return;
     pad(1, 4 * int64_t(uint32_t(count.value_or(0))));
     dataInCode_ |= value == codeEndEncoding;
   }
@@ -421,6 +478,7 @@ private:
 
   StringRef text_;
   StringRef path_;
+  const char* lastCommentEnd_ = nullptr;
   unsigned line_ = 0;
   Assembly result_;
   AssemblySymbols symbols_;
@@ -438,8 +496,11 @@ private:
   bool declared_ = false;   ///< Whether `.type` named the current function.
   std::string home_;        ///< The section in which it began.
   bool dataInCode_ = false; ///< Whether its next instruction would follow something else.
+  bool hasHeader_ = false;
   bool paddedSinceGetPc_ = false;
   std::map<std::string, size_t> indexOf_;
+  int openBlocks_ = 0;
+  NameSet macros_;
   NameSet declaredFunctions_;
   NameSet declaredObjects_;
   std::optional<NameSet> branchTargets_;

@@ -101,6 +101,8 @@ struct Placement {
   bool isLocal = false;
   bool isWeak = false; ///< Another file's definition may take its place.
   bool isHidden = false;
+  bool isProtected = false;
+  uint32_t ldsBytes = UINT32_MAX; ///< What `.amdgpu_lds` asks the linker for.
   /// Why its name may not lead to the bytes that follow its label, in words that can follow the name.
   std::string oddity;
   /// Empty for a code object, of which only the alignment is read, since linking changes the rest.

@@ -50,7 +50,9 @@ void PlacementReader::describeSection(const std::string& name, StringRef flags, 
   section.holdsStrings = flags.contains('S');
   if (flags.contains('M'))
     rest.split("bits").second.ltrim(", \t").consumeInteger(0, section.mergedBytes);
-  section.alignment = flags.contains('x') || isKindOf(name, {".text", ".hsatext"}) ? 4 : 1;
+  section.isExecutable =
+      flags.contains('x') || rest.contains("#execinstr") || isKindOf(name, {".text", ".hsatext"});
+  section.alignment = section.isExecutable ? 4 : 1;
 }
 
 void PlacementReader::enterSection(const std::string& name) {
@@ -74,6 +76,13 @@ void PlacementReader::defineLabel(const std::string& name) {
     repeated_.insert(name);
 }
 
+void PlacementReader::defineDescriptor(const std::string& kernel) {
+  defineLabel(kernel + ".kd");
+  // It is bound as its kernel is so far.
+  const auto binding = exported_.find(kernel);
+  exported_[kernel + ".kd"] = binding != exported_.end() && binding->second;
+}
+
 void PlacementReader::declare(StringRef directive, const std::string& name) {
   if (llvm::is_contained({".globl", ".global", ".weak", ".local"}, directive))
     exported_[name] = directive != ".local";
@@ -82,6 +91,13 @@ void PlacementReader::declare(StringRef directive, const std::string& name) {
     weak_.insert(name);
   if (directive == ".hidden" || directive == ".internal")
     hidden_.insert(name);
+  if (directive == ".protected")
+    protected_.insert(name);
+}
+
+void PlacementReader::stateType(const std::string& name, StringRef type) {
+  if (type.contains_insensitive("tls") || type.contains("indirect") || type.contains("IFUNC"))
+    indirect_.insert(name);
 }
 
 std::string PlacementReader::oddityOf(const Section& section, const DataObject* object) {
@@ -104,19 +120,22 @@ void PlacementReader::finish(Assembly& assembly) const {
     const auto data = assembly.data.find(name);
     const DataObject* object = data == assembly.data.end() ? nullptr : &data->second;
     const auto binding = exported_.find(name);
-    Placement& placement = assembly.placements[name] = {label.alignment,
-                                                        binding == exported_.end() || !binding->second,
-                                                        weak_.contains(name) ||
-                                                            StringRef(label.place.first->flags).contains('G'),
-                                                        hidden_.contains(name),
-                                                        oddityOf(*label.place.first, object),
-                                                        label.place.first->name};
+    Placement& placement = assembly.placements[name] = {
+        .alignment = label.alignment,
+        .isLocal = binding == exported_.end() || !binding->second,
+        .isWeak = weak_.contains(name) || StringRef(label.place.first->flags).contains('G'),
+        .isHidden = hidden_.contains(name),
+        .isProtected = protected_.contains(name),
+        .oddity = oddityOf(*label.place.first, object),
+        .section = label.place.first->name};
     // A fragment of assembly gives a function nothing but its label.
     if (!object && !declared_.contains(name))
       placement.section.clear();
     if (const auto size = sizes_.find(name);
         object && size != sizes_.end() && size->second < object->bytes.size())
       placement.oddity = "has a `.size` that leaves some of its bytes out";
+    if (indirect_.contains(name))
+      placement.oddity = "has a `.type` that gives its name another address";
     if (repeated_.contains(name))
       placement.oddity = "is defined twice";
     if (object && !object->bytes.empty())
@@ -127,9 +146,18 @@ void PlacementReader::finish(Assembly& assembly) const {
   }
   for (const std::string& name : commons_) {
     const bool isLocal = exported_.contains(name) && !exported_.at(name);
-    assembly.placements[name] = {
-        .isLocal = isLocal, .isWeak = !isLocal, .isHidden = hidden_.contains(name), .section = ".bss"};
+    assembly.placements[name] = {.isLocal = isLocal,
+                                 .isWeak = !isLocal,
+                                 .isHidden = hidden_.contains(name),
+                                 .isProtected = protected_.contains(name),
+                                 .section = ".bss"};
   }
+  for (const MachineFunction& function : assembly.functions)
+    if (const auto label = labels_.find(function.name);
+        label != labels_.end() && !label->second.place.first->isExecutable)
+      assembly.placements[function.name].oddity = "is in a section that cannot be run";
+  for (const std::string& name : weak_)
+    assembly.placements[name].isWeak = true;
   // Instructions are read as if they named `f` where they name `f$local` or `.Lf$local`.
   for (const auto& [name, label] : labels_)
     if (StringRef plain = name; plain.consume_back("$local"))

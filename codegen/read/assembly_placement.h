@@ -27,8 +27,11 @@ public:
   /// For some multiple of `unit` bytes.
   void advance(uint64_t unit);
   void defineLabel(const std::string& name);
+  void defineDescriptor(const std::string& kernel);
   /// For `.type`, `.globl`, `.weak`, `.hidden` and their kin. It passes over other directives.
   void declare(llvm::StringRef directive, const std::string& name);
+  /// `type` is what follows the name in `.type`.
+  void stateType(const std::string& name, llvm::StringRef type);
   void defineCommon(const std::string& name) { commons_.insert(name); }
   void stateSize(const std::string& name, uint64_t bytes) { sizes_[name] = bytes; }
   /// For a name that stands for an expression or for another symbol.
@@ -44,6 +47,7 @@ private:
     std::string flags;
     bool changesFlags = false;
     bool isLoaded = true;
+    bool isExecutable = false;
     bool isThreadLocal = false;
     bool holdsOnlyZeros = false;
     bool holdsStrings = false;
@@ -62,7 +66,7 @@ private:
   Section* section_ = nullptr;
   std::map<std::string, Label> labels_;
   std::map<std::string, bool> exported_;
-  std::set<std::string> weak_, hidden_, commons_, repeated_, declared_;
+  std::set<std::string> weak_, hidden_, protected_, indirect_, commons_, repeated_, declared_;
   std::map<std::string, uint64_t> sizes_;
   std::multiset<std::string> aliases_;
 };

@@ -20,6 +20,14 @@ void AssemblyScanner::expectEnd() {
     failExpecting("the end of the line");
 }
 
+void AssemblyScanner::expectClosedQuotes() const {
+  bool isOpen = false;
+  for (size_t at = rest_.find('"'); at < rest_.size(); at += isOpen && rest_[at] == '\\' ? 2 : 1)
+    isOpen ^= rest_[at] == '"';
+  if (isOpen)
+    throw InputError("expected a closing quote at the end of the line");
+}
+
 void AssemblyScanner::failExpecting(StringRef what) {
   std::string message = "expected " + what.str();
   if (atEnd())
@@ -51,7 +59,7 @@ char AssemblyScanner::escaped() {
   unsigned radix = hex ? 16 : 8;
   unsigned value = 0;
   unsigned digits = 0;
-  for (; digits < (hex ? 2U : 3U) && !rest_.empty() && llvm::hexDigitValue(rest_.front()) < radix; ++digits) {
+  for (; (hex || digits < 3) && !rest_.empty() && llvm::hexDigitValue(rest_.front()) < radix; ++digits) {
     value = value * radix + llvm::hexDigitValue(rest_.front());
     skip(1);
   }
@@ -153,8 +161,8 @@ Value quotient(int64_t a, int64_t b) {
 constexpr std::array<BinaryOperator, 18> binaryOperators{{
     {"||", 1, [](uint64_t a, uint64_t b) -> Value { return a || b; }},
     {"&&", 2, [](uint64_t a, uint64_t b) -> Value { return a && b; }},
-    {"<<", 6, [](uint64_t a, uint64_t b) -> Value { return b < 64 ? a << b : 0; }},
-    {">>", 6, [](uint64_t a, uint64_t b) -> Value { return b < 64 ? a >> b : 0; }},
+    {"<<", 6, [](uint64_t a, uint64_t b) -> Value { return b < 64 ? Value(a << b) : Value(); }},
+    {">>", 6, [](uint64_t a, uint64_t b) -> Value { return b < 64 ? Value(a >> b) : Value(); }},
     {"==", 3, [](uint64_t a, uint64_t b) { return truth(a == b); }},
     {"!=", 3, [](uint64_t a, uint64_t b) { return truth(a != b); }},
     {"<=", 3, [](uint64_t a, uint64_t b) { return truth(int64_t(a) <= int64_t(b)); }},

@@ -36,6 +36,8 @@ public:
   bool takeAdjacent(llvm::StringRef token) { return rest_.consume_front(token); }
   void expect(llvm::StringRef token);
   void expectEnd();
+  /// The assembler lets a string run on into the next line. This reads nothing.
+  void expectClosedQuotes() const;
 
   /// A run of the characters of names and numbers, which may be empty.
   llvm::StringRef word();

@@ -23,17 +23,21 @@ void SettingsReader::beginMetadata() {
 }
 
 void SettingsReader::readMetadata(llvm::StringRef line) {
-  if (line.ltrim().starts_with(".end_amd"))
-    block_ = Block::None;
-  else
-    metadata_.back().append(line).push_back('\n');
+  if (!line.ltrim().starts_with(".end_amd"))
+    return metadata_.back().append(line).push_back('\n');
+  block_ = Block::None;
+  // The assembler would take what follows the end of a block as a statement.
+  CommentStripper stripper;
+  AssemblyScanner scanner(stripper.strip(line));
+  scanner.word();
+  scanner.expectEnd();
 }
 
 void SettingsReader::readSetting(AssemblyScanner& scanner) {
   std::string name = scanner.name();
   if (name == (block_ == Block::Descriptor ? ".end_amdhsa_kernel" : ".end_amd_kernel_code_t")) {
     block_ = Block::None;
-    return;
+    return scanner.expectEnd();
   }
   if (block_ == Block::KernelCode)
     scanner.expect("=");
@@ -69,6 +73,9 @@ void SettingsReader::finish(std::vector<MachineFunction>& functions,
     std::optional<int64_t> value = symbols_.evaluate(setting.expression);
     if (value && setting.name.starts_with(".amdhsa_") &&
         (known.contains(setting.name) || !fitsDescriptor(setting.name, *value)))
+      value.reset();
+    // These are other names for the fields of `.amd_kernel_code_t` that are read.
+    if (setting.name.starts_with("compute_pgm_"))
       value.reset();
     known[(value ? "" : std::string(unresolvedPrefix)) + setting.name] = value.value_or(0);
   }

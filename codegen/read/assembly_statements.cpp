@@ -31,8 +31,19 @@ bool isAlignment(StringRef directive) {
 }
 
 bool needsPreprocessing(StringRef directive) {
-  return directive == ".macro" || directive == ".rept" || directive.starts_with(".irp") ||
+  return directive == ".macro" || directive.starts_with(".rep") || directive.starts_with(".irp") ||
          directive.starts_with(".if") || directive.starts_with(".inc");
+}
+
+int blocksOpenedBy(StringRef directive) {
+  if (llvm::is_contained({".endm", ".endmacro", ".endr", ".endif"}, directive))
+    return -1;
+  return needsPreprocessing(directive) && !directive.starts_with(".inc") ? 1 : 0;
+}
+
+bool actsElsewhere(StringRef directive) {
+  return directive == ".end" || directive == ".reloc" || directive == ".symver" ||
+         directive.starts_with(".lto_");
 }
 
 bool fallsThrough(const Instruction& instruction) {

@@ -41,6 +41,10 @@ public:
   }
 
   void define(const std::string& name, llvm::StringRef text) {
+    // An expression that waits must keep the value that this name has now, so it can no longer have any.
+    if (values_.contains(name) || waiting_.contains(name))
+      std::erase_if(waiting_,
+                    [&](const auto& entry) { return llvm::StringRef(entry.second).contains(name); });
     if (std::optional<int64_t> value = evaluate(text)) {
       values_[name] = *value;
       return;

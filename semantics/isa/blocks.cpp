@@ -37,6 +37,14 @@ Operand addressOfInstruction(const MachineFunction& function, size_t index) {
 constexpr Traits fillers{Trait::SignExtendsHalf, Trait::Nop, Trait::DelayHint, Trait::CounterWait,
                          Trait::DependencyWait};
 
+bool isFiller(const Instruction& instruction, const Opcode& opcode) {
+  // A literal, or any encoding but the shortest, takes a second word.
+  if (opcode.has(Trait::SignExtendsHalf))
+    return !instruction.operands.empty() && instruction.operands.back().kind == Operand::Kind::Register;
+  return opcode.hasAny(fillers) && opcode.unit != ExecutionUnit::Lds && instruction.modifiers.empty() &&
+         (instruction.encoding == Encoding::Unstated || instruction.encoding == Encoding::E32);
+}
+
 /// Whether it is `mnemonic reg, reg, ...`, under one of its names.
 bool updates(const Instruction& instruction, std::initializer_list<std::string_view> names,
              const Register& reg) {
@@ -247,7 +255,7 @@ void FunctionBlocks::resolveProgramCounter(size_t getPc) {
   int64_t distance = 0; // In bytes, from the end of s_getpc.
   size_t index = getPc + 1;
   for (; index < code.size(); ++index, distance += 4) {
-    if (opcode(index).hasAny(fillers))
+    if (isFiller(code[index], opcode(index)))
       continue;
     if (code[index].operands.size() != 3 || code[index].operands[2].kind != Operand::Kind::Symbol)
       break;

@@ -109,8 +109,11 @@ Term clusterField(const Wave& wave, const RegisterField& field) {
 Term withBanks(const Wave& wave, const Instruction& instruction, const RegisterField& field, Term plain) {
   constexpr unsigned replayBit = 25;
   // It says how the hardware retries an access, and entry points set it.
-  if (field.offset == replayBit && field.width == 1)
+  if (field.offset == replayBit && field.width == 1) {
+    wave.effects().unmodelledIf(wave.guard() & ~bit(plain, replayBit),
+                                "s_setreg that clears MODE's replay bit");
     plain = wave.mode();
+  }
   const Term old = extract(wave.mode(), firstBankBit, 8);
   const Term changes = ne(extract(plain, firstBankBit, 8), old);
   const Term banks = instruction.mnemonic == "s_setreg_imm32_b32"

@@ -31,7 +31,8 @@ Term isAligned(Term address, unsigned bytes) {
 Term loadThroughPointer(Wave& wave, const Instruction& instruction, Term offset, unsigned bytes) {
   Term base = wave.read(instruction.operands[1], OperandType::B64);
   const bool hasDriverTable = wave.target().os != OperatingSystem::Hsa && !wave.launch().inheritsScratch;
-  if (hasDriverTable && isInDriverTable(base) && bytes <= 16) {
+  // The scratch descriptor is the table's first entry, or for a compute shader its second.
+  if (hasDriverTable && isInDriverTable(base) && bytes <= 16 && (offset & ~int64_t{16}).isZero()) {
     wave.effects().assume("scratch-setup");
     return trunc(scratchDescriptor(wave.graph()), 8 * bytes);
   }

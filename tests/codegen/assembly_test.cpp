@@ -155,6 +155,11 @@ TEST(Assembly, ResolvesSettingsThatAreDefinedLater) {
   EXPECT_EQ(assembly.functions[0].instructions[0].operands[1].integer, 5);
 }
 
+TEST(Assembly, RefusesWhatActsFromASectionThatIsNotLoaded) {
+  EXPECT_THROW(readAssembly(".section .note.x\n.end\n", ""), InputError);
+  EXPECT_THROW(readAssembly(".section .note.x\n.reloc f, R_AMDGPU_ABS32, g\n", ""), InputError);
+}
+
 TEST(Assembly, ReadsData) {
   Assembly assembly = readAssembly(".rodata\na: .short 1, -2\n.asciz \"\\101;\"\n.zero 1\n"
                                    "b: .quad a+4\nhuge: .zero 1<<40",
@@ -172,8 +177,29 @@ TEST(Assembly, LosesOnlyTheFunctionWithOddInlineAssembly) {
   EXPECT_EQ(assembly.find("h")->unreadable, "data among instructions");
 }
 
+TEST(Assembly, LosesWhatMacrosAndConditionsOfInlineAssemblyReach) {
+  const Assembly assembly = readAssembly(";;#ASMSTART\n.macro s_nop n\n.endm\n;;#ASMEND\n"
+                                         "f: s_nop 0\ns_endpgm\ng: s_endpgm\n.size g, 4\n"
+                                         ";;#ASMSTART\n.if 0\n;;#ASMEND\nh: s_endpgm\n",
+                                         "");
+  EXPECT_THAT(assembly.find("f")->unreadable.value_or(""), HasSubstr("macro"));
+  EXPECT_FALSE(assembly.find("g")->unreadable);
+  EXPECT_THAT(assembly.find("h")->unreadable.value_or(""), HasSubstr("condition"));
+}
+
+TEST(Assembly, EndsMetadataAtACarriageReturn) {
+  const Assembly assembly =
+      readAssembly("f:\n.amdgpu_metadata\n.end_amdgpu_metadata\rs_nop 0\ns_endpgm\n", "");
+  EXPECT_EQ(assembly.find("f")->instructions.size(), 2U);
+}
+
 TEST(Assembly, NamesTheLineAndCauseOfAnError) {
   const std::pair<std::string, const char*> cases[] = {
+      {".IF 0", "the directive .if is not supported"},
+      {".rep 0", "the directive .rep is not supported"},
+      {".ident \"a", "expected a closing quote at the end of the line"},
+      {".amdhsa_code_object_version 6 s_nop 0", "expected the end of the line at 's_nop 0'"},
+      {"s_mov_b32 s0, 1 << 64", "expected a constant at '1 << 64'"},
       {"hello world", "expected an instruction at 'hello world'"},
       {"v_mov_b32 v0 v1", "expected ',' or a modifier at 'v1'"},
       {"v_mov_b32 v0,", "expected an operand at the end of the line"},

@@ -65,6 +65,11 @@ void refuseUnmodelled(const Instruction& instruction, const Target& target, cons
        {RegisterFile::Ttmp, RegisterFile::Tba, RegisterFile::Tma, RegisterFile::XnackMask})
     if (description.writesFile(file))
       throw Unsupported("a write to a register of the trap handler or to XNACK_MASK");
+  // Until GFX12 dropped the bit, the guides ask for it, and do not say what happens without it.
+  if (description.unit == ExecutionUnit::Image && target.generation < Generation::Gfx12 &&
+      (description.memory == MemoryClass::Store || description.memory == MemoryClass::Atomic) &&
+      !instruction.modifier("unorm"))
+    throw Unsupported("an image store or atomic without unorm");
 }
 
 /// Assembly without a target is an excerpt, which need not export its functions.
@@ -82,6 +87,10 @@ void refuseBinding(const llvm::GlobalValue& global, const Placement& placement, 
     throw Unsupported(name + " is not in the section that the source names");
   if (placement.isWeak && !global.isWeakForLinker() && !global.hasComdat())
     throw Unsupported("the linker may replace " + name + ", which the source does not allow");
+  // The linker refuses an offset to a symbol that another module may replace.
+  if (isWholeFile && !global.hasDefaultVisibility() && !placement.isLocal && !placement.isHidden &&
+      !placement.isProtected)
+    throw Unsupported("the loader may replace " + name + ", which the source does not allow");
   const auto* function = llvm::dyn_cast<llvm::Function>(&global);
   const bool isNamedByHost = !function || !llvm::isCallableCC(function->getCallingConv());
   const bool isLocal = placement.isLocal && (!function || (isWholeFile && !isNamedByHost));
@@ -105,6 +114,41 @@ void refuseUnlinkable(const Instruction& instruction, const Subject& subject) {
   }
 }
 
+/// The contents, size and alignment of other variables are compared with their data.
+void refuseShortSpace(const llvm::GlobalValue& global, const Placement& placement) {
+  const auto* function = llvm::dyn_cast<llvm::Function>(&global);
+  const auto* variable =
+      placement.ldsBytes == UINT32_MAX ? nullptr : llvm::dyn_cast<llvm::GlobalVariable>(&global);
+  const llvm::MaybeAlign alignment = variable                                 ? variable->getAlign()
+                                     : function && !function->isDeclaration() ? function->getAlign()
+                                                                              : llvm::MaybeAlign();
+  if (placement.alignment < alignment.valueOrOne().value())
+    throw Unsupported(global.getName().str() + " is less aligned than the source asks");
+  if (variable && placement.ldsBytes < global.getDataLayout().getTypeAllocSize(variable->getValueType()))
+    throw Unsupported(global.getName().str() + " is given less LDS than its type needs");
+}
+
+/// Only text tells how a symbol is bound.
+void refuseUnloadable(const Subject& subject, const Reach& reach) {
+  const auto placementOf = [&](const std::string& name) {
+    const auto found = subject.assembly.placements.find(name);
+    return found == subject.assembly.placements.end() ? Placement() : found->second;
+  };
+  const std::string& root = reach.functions[0]->name;
+  if (subject.assembly.targetId.empty() || placementOf(root).section.empty())
+    return;
+  const Placement descriptor = placementOf(root + ".kd");
+  if (!descriptor.oddity.empty())
+    throw Unsupported(root + ".kd " + descriptor.oddity);
+  if ((descriptor.isHidden && !subject.source.hasHiddenVisibility()) ||
+      (descriptor.isLocal && !subject.source.hasLocalLinkage()))
+    throw Unsupported(root + ".kd is not visible to the host");
+  for (const std::string& name : reach.symbols)
+    if (const llvm::GlobalValue* global = subject.source.getParent()->getNamedValue(name);
+        global && global->hasExternalWeakLinkage() && !placementOf(name).isWeak)
+      throw Unsupported("the code cannot be loaded without " + name + ", which the source can do without");
+}
+
 void refuseMisplaced(const Subject& subject, const Reach& reach, const Survey& survey) {
   const auto& placements = subject.assembly.placements;
   std::set<std::string> names = reach.symbols;
@@ -113,8 +157,11 @@ void refuseMisplaced(const Subject& subject, const Reach& reach, const Survey& s
   for (const llvm::GlobalValue* global : globals) {
     const std::string name = (global->hasPrivateLinkage() ? ".L" : "") + global->getName().str();
     names.insert(name);
-    if (const auto found = placements.find(name); found != placements.end())
+    if (const auto found = placements.find(name); found != placements.end()) {
       refuseBinding(*global, found->second, !subject.assembly.targetId.empty());
+      if (!subject.assembly.targetId.empty())
+        refuseShortSpace(*global, found->second);
+    }
   }
   // An alias that gets this far is an unknown callee.
   for (const llvm::GlobalAlias& alias : subject.source.getParent()->aliases())
@@ -137,7 +184,8 @@ void refuseUnreadParts(const Subject& subject, const MachineFunction& code) {
       throw Unsupported("a value of " + name.str() + " that is unknown, repeated or out of range");
   const MachineFunction* next = std::next(&code);
   if (!llvm::isCallableCC(subject.source.getCallingConv()) && !subject.source.getReturnType()->isVoidTy() &&
-      next != std::to_address(subject.assembly.functions.end()) && next->name.empty())
+      next != std::to_address(subject.assembly.functions.end()) &&
+      (next->name.empty() || (next->unreadable && !subject.source.getParent()->getNamedValue(next->name))))
     throw Unsupported("instructions between a shader's end and its epilog");
 }
 
@@ -149,6 +197,7 @@ Result withBlindSpots(const Subject& subject, const MachineFunction& code, Resul
   const Reach reach(subject.assembly, code);
   const Survey survey = surveyFunction(subject.source);
   refuseMisplaced(subject, reach, survey);
+  refuseUnloadable(subject, reach);
   refuseUnreadParts(subject, code);
   std::set<std::string> assumes(values.assumes.begin(), values.assumes.end());
   for (const MachineFunction* function : reach.functions) {

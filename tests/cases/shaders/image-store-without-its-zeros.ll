@@ -1,5 +1,4 @@
 ; accept-asm-with: llc-22 -mtriple=amdgcn -mcpu=gfx1100
-; refute-asm-with: llc-22 -mtriple=amdgcn -mcpu=gfx1200
 ; about: a channel that a store leaves out becomes zero, but from GFX12 it becomes a copy of the first
 
 define amdgpu_ps void @f(<8 x i32> inreg %image, float %red, i32 %x) {

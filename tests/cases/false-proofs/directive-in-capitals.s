@@ -1,0 +1,16 @@
+	.amdgcn_target "amdgcn-amd-amdhsa--gfx900"
+	.amdhsa_code_object_version 6
+	.text
+	.globl	f
+	.p2align	2
+	.type	f,@function
+f:
+	s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+	.set a, 0
+	.pushsection .note.x
+	.SET a, 1
+	.popsection
+	v_mov_b32 v0, a
+	s_setpc_b64 s[30:31]
+.Lfunc_end0:
+	.size	f, .Lfunc_end0-f

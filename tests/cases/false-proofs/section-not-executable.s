@@ -1,0 +1,12 @@
+	.amdgcn_target "amdgcn-amd-amdhsa--gfx900"
+	.amdhsa_code_object_version 6
+	.section .textual,"a",@progbits
+	.globl	f
+	.p2align	2
+	.type	f,@function
+f:
+	s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+	v_add_u32_e32 v0, v0, v1
+	s_setpc_b64 s[30:31]
+.Lfunc_end0:
+	.size	f, .Lfunc_end0-f

@@ -1,0 +1,19 @@
+	.amdgcn_target "amdgcn-amd-amdhsa--gfx900"
+	.amdhsa_code_object_version 6
+	.text
+	.globl	f
+	.p2align	2
+	.type	f,@function
+f:
+	s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+	s_getpc_b64 s[4:5]
+	s_add_u32 s4, s4, w@gotpcrel32@lo+4
+	s_addc_u32 s5, s5, w@gotpcrel32@hi+12
+	s_load_dwordx2 s[4:5], s[4:5], 0x0
+	s_waitcnt lgkmcnt(0)
+	s_cmp_eq_u64 s[4:5], 0
+	s_cselect_b64 s[4:5], -1, 0
+	v_cndmask_b32_e64 v0, 0, 1, s[4:5]
+	s_setpc_b64 s[30:31]
+.Lfunc_end0:
+	.size	f, .Lfunc_end0-f
