@@ -109,7 +109,7 @@ void addKernel(Settings& settings, const Item& kernel) {
       settings["metadata." + name + field] = argument[field].number().value_or(0);
     for (const char* field : {".access", ".actual_access"})
       if (const std::string& access = argument[field].text; access == "read_only" || access == "write_only")
-        settings["metadata." + name + "." + access] = 1;
+        settings["metadata." + name + (access == "read_only" ? ".read_only" : ".write_only")] = 1;
     if (kind == "dynamic_shared_pointer")
       settings["metadata." + name + ".is_lds"] = 1;
     if (const std::optional<int64_t> alignment = argument[".pointee_align"].number())
