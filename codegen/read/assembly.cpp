@@ -303,23 +303,30 @@ private:
     };
     const auto inSubsection = [&](Place place) {
       const int64_t number = scanner.atEnd() ? 0 : readExpression(scanner, symbols_.scope()).value_or(-1);
+      constexpr llvm::StringLiteral mark = " subsection ";
       place.name =
-          StringRef(place.name).split(' ').first.str() + (number ? " " + std::to_string(number) : "");
+          StringRef(place.name).split(mark).first.str() + (number ? mark.str() + std::to_string(number) : "");
       return place;
     };
     Place next;
     if (directive == ".section" || directive == ".pushsection") {
       if (directive == ".pushsection")
-        outerSections_.push_back(section_);
+        outerSections_.emplace_back(section_, previousSection_);
+      if (scanner.rest().contains('\\'))
+        throw InputError("an escape in a section's name is not supported");
       const std::string name = scanner.peek() == '"' ? scanner.quoted() : scanner.balanced().str();
       const bool hasMore = scanner.take(",");
-      next = named(name, hasMore && scanner.peek() == '"' ? scanner.quoted() : "");
+      const std::string flags = hasMore && scanner.peek() == '"' ? scanner.quoted() : "";
+      next = named(name, flags);
       next.isWritable |= scanner.rest().contains("#write");
-      // A subsection's number, or an id that sets a section apart from others of its name.
-      if (hasMore && (llvm::isDigit(scanner.peek()) || scanner.rest().contains("unique")))
+      // A group, a link to a symbol or an id sets a section apart from others of its name.
+      if (flags.find_first_of("G?o") != std::string::npos || scanner.rest().contains("unique"))
         next.name += " " + scanner.rest().str();
+      else if (hasMore && flags.empty() && !StringRef("#,").contains(scanner.peek()))
+        next = inSubsection(next);
     } else if (directive == ".popsection" && !outerSections_.empty()) {
-      next = outerSections_.back();
+      // What `.previous` returns to is restored too.
+      std::tie(next, section_) = outerSections_.back();
       outerSections_.pop_back();
     } else if (directive == ".previous") {
       next = previousSection_;
@@ -489,7 +496,7 @@ private:
 
   Place section_;
   Place previousSection_;
-  std::vector<Place> outerSections_;
+  std::vector<std::pair<Place, Place>> outerSections_; ///< Each with the one before it.
   bool inlineAsm_ = false;
 
   MachineFunction* function_ = nullptr;

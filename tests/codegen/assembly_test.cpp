@@ -160,6 +160,19 @@ TEST(Assembly, RefusesWhatActsFromASectionThatIsNotLoaded) {
   EXPECT_THROW(readAssembly(".section .note.x\n.reloc f, R_AMDGPU_ABS32, g\n", ""), InputError);
 }
 
+TEST(Assembly, KeepsTrackOfTheSectionAsTheAssemblerDoes) {
+  const auto isLost = [](const std::string& middle) {
+    return readAssembly("f: s_nop 0\n" + middle + "\n.text\ns_endpgm\n", "")
+        .find("f")
+        ->unreadable.has_value();
+  };
+  EXPECT_FALSE(isLost(".pushsection .text, 1\n.long 0\n.popsection"));
+  EXPECT_TRUE(isLost(".pushsection .text, 0\n.long 0\n.popsection"));
+  EXPECT_TRUE(isLost(".section .note.a\n.pushsection .note.b\n.popsection\n.previous\n.long 0"));
+  EXPECT_TRUE(isLost(".section .text,\"axG\",@progbits,g,comdat\ns_nop 0"));
+  EXPECT_THROW(isLost(".section \".t\\145xt\""), InputError);
+}
+
 TEST(Assembly, ReadsData) {
   Assembly assembly = readAssembly(".rodata\na: .short 1, -2\n.asciz \"\\101;\"\n.zero 1\n"
                                    "b: .quad a+4\nhuge: .zero 1<<40",

@@ -33,7 +33,7 @@ bool followsLoad(const SymbolicAccess& atomic, const SymbolicEffects& source) {
   for (const SymbolicAccess& access : source.accesses)
     if (access.kind == Kind::Load && overlap(access, atomic)) {
       if (access.isAtomic)
-        return isLoaded && !access.mayRetry;
+        return isLoaded;
       isLoaded = true;
     }
   return false;

@@ -9,7 +9,7 @@ namespace wavecheck {
 /// Those writes are read from memory this far away, where there may be anything.
 Term laterMemory(Graph& graph);
 
-/// Whether the source loads the place of `atomic` and then makes an atomic there that it does not retry.
+/// Whether the source loads the place of `atomic` and then makes an atomic there.
 bool followsLoad(const SymbolicAccess& atomic, const SymbolicEffects& source);
 
 /// What `load` finds if it follows atomics of its side. `value` is what it would find with no other wave.

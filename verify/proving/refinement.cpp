@@ -10,6 +10,7 @@
 #include "verify/proving/alternatives.h"
 #include "verify/proving/atomicity.h"
 #include "verify/proving/conclusion.h"
+#include "verify/proving/interference.h"
 #include "verify/proving/strategy.h"
 #include "verify/proving/tolerances.h"
 #include "verify/proving/translation.h"
@@ -164,7 +165,13 @@ private:
 
   void limitLoops(SymbolicEffects& side) {
     side.unrollsAgain = [this, total = 0U](Term, unsigned undecided) mutable {
-      return undecided + 1 < options_.iterations && ++total < mostIterationsInAll && !deadline_.passed();
+      // A compare-and-swap of the source is shown a wrong guess, which no test of one wave need have met.
+      const auto retries = [this](const SymbolicAccess& access) {
+        return access.isAtomic && access.mayRetry && followsLoad(access, source_);
+      };
+      return (undecided + 1 < options_.iterations ||
+              (undecided == 0 && llvm::any_of(source_.accesses, retries))) &&
+             ++total < mostIterationsInAll && !deadline_.passed();
     };
   }
 
