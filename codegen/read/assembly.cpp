@@ -36,6 +36,13 @@ bool runsOffEnd(const MachineFunction& function) {
   return function.instructions.empty() || fallsThrough(function.instructions.back());
 }
 
+/// After some directives, the assembler takes a statement on the same line. llc prints their names without
+/// quotes, so what merely goes on with a name is let through.
+void expectNoStatement(AssemblyScanner& scanner) {
+  if (scanner.rest().find_first_of(" \t") != StringRef::npos)
+    scanner.expectEnd();
+}
+
 class FileReader {
 public:
   FileReader(StringRef text, StringRef path)
@@ -363,13 +370,13 @@ private:
       StringRef id = result_.targetId;
       symbols_.processor = id.substr(id.find("gfx")).split(':').first.str();
     } else if (directive == ".amdhsa_code_object_version" || directive == ".amdgpu_hsa_kernel") {
-      readExpression(scanner, symbols_.scope());
-      scanner.expectEnd();
-    } else if (directive == ".amdgpu_lds") {
+      scanner.word();
+      expectNoStatement(scanner);
+    } else if (directive == ".amdgpu_lds" && scanner.atName()) {
       readLinkedLds(scanner);
     } else if (directive == ".amdhsa_kernel") {
       const std::string kernel = scanner.name();
-      scanner.expectEnd();
+      expectNoStatement(scanner);
       settings_.beginDescriptor(kernel);
       placements_.defineDescriptor(kernel);
       placements_.advance(kernelDescriptorBytes);

@@ -173,6 +173,11 @@ TEST(Assembly, KeepsTrackOfTheSectionAsTheAssemblerDoes) {
   EXPECT_THROW(isLost(".section \".t\\145xt\""), InputError);
 }
 
+TEST(Assembly, ReadsOnAfterAKernelNameThatNeedsQuotes) {
+  EXPECT_TRUE(
+      readAssembly(".rodata\n.amdhsa_kernel a-b\n.end_amdhsa_kernel\n.text\nf: s_endpgm\n", "").find("f"));
+}
+
 TEST(Assembly, ReadsData) {
   Assembly assembly = readAssembly(".rodata\na: .short 1, -2\n.asciz \"\\101;\"\n.zero 1\n"
                                    "b: .quad a+4\nhuge: .zero 1<<40",
