@@ -156,10 +156,18 @@ std::vector<ShownValue> showInputs(Batch& batch, const Comparison& comparison, u
       shown.push_back(
           show(input.variable.name, "i32", ShownElement{batch.value(input.column, 0, lane).zextOrTrunc(32)}));
   }
-  const size_t limit = shown.size() + mostAccessesShown;
-  for (const LoggedAccess& access : batch.log(Side::Source, 0).accesses)
-    if (access.lane == lane && !access.writes() && access.step->value && shown.size() < limit)
-      shown.push_back(showBytes(access.address, access.step->access, access.value));
+  std::vector<const LoggedAccess*> loads;
+  for (const LoggedAccess& access : batch.log(Side::Source, 0).accesses) {
+    const auto isRepeatOf = [&](const LoggedAccess* earlier) {
+      return earlier->address == access.address && llvm::APInt::isSameValue(earlier->value, access.value) &&
+             earlier->value.getBitWidth() == access.value.getBitWidth();
+    };
+    if (access.lane == lane && !access.writes() && access.step->value && loads.size() < mostAccessesShown &&
+        std::ranges::none_of(loads, isRepeatOf))
+      loads.push_back(&access);
+  }
+  for (const LoggedAccess* load : loads)
+    shown.push_back(showBytes(load->address, load->step->access, load->value));
   return shown;
 }
 
