@@ -68,15 +68,15 @@ constexpr double checkGraceSeconds = 5;
 constexpr unsigned mostTimeouts = 3;
 
 /// What a child got done before it ended.
-struct Progress {
+struct RunProgress {
   std::vector<Examined> results;
   std::optional<std::string> checking; ///< The function in hand, once the compiler has finished.
   Examiner::Times times;
   std::optional<Usage> usage;
 };
 
-Progress readProgress(llvm::StringRef lines) {
-  Progress progress;
+RunProgress readProgress(llvm::StringRef lines) {
+  RunProgress progress;
   for (llvm::StringRef line : llvm::split(lines, '\n')) {
     if (line.consume_front("@"))
       progress.checking = line.str();
@@ -377,7 +377,7 @@ void Examiner::examineSome(const FuzzInput& input, std::vector<std::string> name
   ChildResult ending =
       servant_.ask(request, {.seconds = options_.compileSeconds, .memoryBytes = uint64_t{4} << 30});
 
-  Progress progress = readProgress(log_.take());
+  RunProgress progress = readProgress(log_.take());
   times_.compiling += progress.times.compiling;
   times_.checking += progress.times.checking;
   usageOfChild_ = progress.usage.value_or(Usage());

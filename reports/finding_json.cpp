@@ -116,14 +116,14 @@ bool fromJSON(const json::Value& json, Mark& mark, json::Path path) {
          fields.mapOptional("note", mark.note);
 }
 
-json::Value toJSON(const Progress& progress) {
+json::Value toJSON(const RunProgress& progress) {
   return json::Object{{"run", jsonText(progress.run)},
                       {"time", progress.time},
                       {"functions", progress.functions},
                       {"features", progress.features}};
 }
 
-bool fromJSON(const json::Value& json, Progress& progress, json::Path path) {
+bool fromJSON(const json::Value& json, RunProgress& progress, json::Path path) {
   json::ObjectMapper fields(json, path);
   return fields && fields.map("run", progress.run) && fields.map("time", progress.time) &&
          fields.map("functions", progress.functions) && fields.map("features", progress.features);

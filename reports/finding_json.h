@@ -11,14 +11,14 @@ llvm::json::Value toJSON(const Observation& observation);
 llvm::json::Value toJSON(const Blame& blame);
 llvm::json::Value toJSON(const Finding& finding);
 llvm::json::Value toJSON(const Mark& mark);
-llvm::json::Value toJSON(const Progress& progress);
+llvm::json::Value toJSON(const RunProgress& progress);
 llvm::json::Value toJSON(const Reproducer& reproducer); ///< Without its IR.
 
 bool fromJSON(const llvm::json::Value& json, Observation& observation, llvm::json::Path path);
 bool fromJSON(const llvm::json::Value& json, Blame& blame, llvm::json::Path path);
 bool fromJSON(const llvm::json::Value& json, Finding& finding, llvm::json::Path path);
 bool fromJSON(const llvm::json::Value& json, Mark& mark, llvm::json::Path path);
-bool fromJSON(const llvm::json::Value& json, Progress& progress, llvm::json::Path path);
+bool fromJSON(const llvm::json::Value& json, RunProgress& progress, llvm::json::Path path);
 bool fromJSON(const llvm::json::Value& json, Reproducer& reproducer, llvm::json::Path path);
 
 } // namespace wavecheck

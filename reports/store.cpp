@@ -159,7 +159,7 @@ void FindingStore::countSightings(std::string_view id, uint64_t count) const {
   saveJson(path, llvm::json::Object{{"count", before.count + count}, {"last", std::time(nullptr)}});
 }
 
-void FindingStore::recordProgress(const Progress& progress) const {
+void FindingStore::recordProgress(const RunProgress& progress) const {
   makeFolder(directory_ + "/progress");
   std::string path = directory_ + "/progress/" + fileNameFor(progress.run) + ".jsonl";
   int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
@@ -167,13 +167,13 @@ void FindingStore::recordProgress(const Progress& progress) const {
     throw FileError(path, llvm::errnoAsErrorCode().message());
 }
 
-std::vector<Progress> FindingStore::progress() const {
-  std::vector<Progress> points;
+std::vector<RunProgress> FindingStore::progress() const {
+  std::vector<RunProgress> points;
   for (const std::string& path : entriesOf(directory_ + "/progress", ".jsonl")) {
     std::string text = readFile(path);
     for (llvm::StringRef line : llvm::split(text, '\n'))
       // A run that was killed, or met a full disk, may have left half a line.
-      if (std::optional<Progress> point = llvm::expectedToOptional(llvm::json::parse<Progress>(line)))
+      if (std::optional<RunProgress> point = llvm::expectedToOptional(llvm::json::parse<RunProgress>(line)))
         points.push_back(*point);
   }
   return points;

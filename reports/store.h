@@ -5,7 +5,7 @@
 namespace wavecheck {
 
 /// How far one fuzzing run had come at some time.
-struct Progress {
+struct RunProgress {
   std::string run; ///< Any name for the run that is its own among all machines.
   int64_t time = 0;
   uint64_t functions = 0; ///< Checked so far.
@@ -35,8 +35,8 @@ public:
   void countSightings(std::string_view id, uint64_t count = 1) const;
 
   /// Adds a point to the report's plot of coverage. Once in a while is enough.
-  void recordProgress(const Progress& progress) const;
-  std::vector<Progress> progress() const;
+  void recordProgress(const RunProgress& progress) const;
+  std::vector<RunProgress> progress() const;
 
 private:
   std::string directory_;

@@ -9,6 +9,7 @@
 #include "reports/reduce/reduce.h"
 #include "reports/reduce/zeros.h"
 #include "reports/trial.h"
+#include "semantics/isa/opcode.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LLVMContext.h>
@@ -21,7 +22,7 @@ namespace {
 
 constexpr double secondsToNormalise = 3;
 
-Traits traitsOf(const Fault& fault, const Compiler& compiler) {
+FaultTraits traitsOf(const Fault& fault, const Compiler& compiler) {
   const Trial trial(fault.input, compiler);
   return {fault, trial.function(), trial.compiled().listing(trial.function())};
 }
@@ -71,7 +72,7 @@ std::string stageOf(const Blame& blame) {
 
 /// Whether it matches a known cause that leaves most of a function open, and so is easy to slide into.
 bool hasBroadCause(const Fault& fault, const Compiler& compiler) {
-  const Traits traits = traitsOf(fault, compiler);
+  const FaultTraits traits = traitsOf(fault, compiler);
   return recognise(traits, compiler.release()) && !recognise(traits, compiler.release(), /*isReduced=*/false);
 }
 
@@ -112,7 +113,7 @@ bool isFiller(llvm::StringRef operation) {
 }
 
 /// Whether it is a fault in control flow, calls or frames, about which arithmetic and types say little.
-bool isOfWholeProgram(const Traits& traits) {
+bool isOfWholeProgram(const FaultTraits& traits) {
   return traits.match("has:branch|loop|call|lds !shows:rule|crash") &&
          (traits.match("!pass:isel") || traits.match("shows:preserved|hang|call|barrier"));
 }
@@ -120,7 +121,7 @@ bool isOfWholeProgram(const Traits& traits) {
 /// Writes the pattern that tells a cause from others.
 class Signature {
 public:
-  explicit Signature(const Traits& traits) : traits_(traits) {
+  explicit Signature(const FaultTraits& traits) : traits_(traits) {
     const bool isInSelection = traits.has("pass", "isel");
     addAll("shows");
     if (traits.has("shows", "rule")) {
@@ -169,11 +170,8 @@ private:
   void addRule() {
     addAll("rule");
     subject_ = llvm::join(traits_.valuesOf("rule"), "-");
-    for (const llvm::StringRef mnemonic : traits_.valuesOf("cites")) {
-      // The rest of a mnemonic mostly names a type.
-      const auto [first, rest] = mnemonic.split('_');
-      words_.push_back(("cites:" + first + "_" + rest.split('_').first + "*").str());
-    }
+    for (const std::string& mnemonic : traits_.valuesOf("cites"))
+      words_.push_back("cites:" + std::string(stemOf(mnemonic)) + "*");
     words_.emplace_back(traits_.has("has", "loop") ? "has:loop" : "!has:loop");
     words_.emplace_back(traits_.has("has", "call") ? "has:call" : "!has:call");
     // These lower memory accesses in ways of their own.
@@ -201,13 +199,13 @@ private:
       words_.push_back("only-" + kind + ":" + llvm::join(operations, "|"));
   }
 
-  const Traits& traits_;
+  const FaultTraits& traits_;
   std::vector<std::string> words_;
   std::string subject_;
 };
 
 Cause causeUnder(const Fault& reduced, const Blame& blame, const Compiler& compiler, bool isReduced) {
-  Traits traits = traitsOf(reduced, compiler);
+  FaultTraits traits = traitsOf(reduced, compiler);
   const KnownCause* known = recognise(traits, compiler.release(), isReduced);
   // Selection is blamed for want of better, and only following each pass tells the later ones apart.
   Blame closer = blame;
@@ -256,7 +254,7 @@ const KnownCause* recogniseStored(const Finding& finding) try {
   const llvm::Function* function = module->getFunction(finding.reduced.function);
   if (!function)
     return nullptr;
-  Traits traits({finding.reduced, finding.result}, *function, finding.listing);
+  FaultTraits traits({finding.reduced, finding.result}, *function, finding.listing);
   const bool isReduced = finding.unfinished.empty();
   if (const KnownCause* known = recognise(traits, release, isReduced))
     return known;

@@ -39,7 +39,7 @@ std::string statusOf(const Finding& finding) {
                                                                                    : describeStatus(finding);
 }
 
-const KnownCause* recognise(const Traits& traits, unsigned release, bool isReduced) {
+const KnownCause* recognise(const FaultTraits& traits, unsigned release, bool isReduced) {
   const KnownCause* best = nullptr;
   ptrdiff_t most = -1;
   for (const KnownCause& cause : knownCauses()) {

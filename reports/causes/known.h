@@ -33,6 +33,6 @@ std::string statusOf(const Finding& finding);
 
 /// The cause that a failure under `release` has by its traits, or null. Of several, the one whose pattern has
 /// most conditions.
-const KnownCause* recognise(const Traits& traits, unsigned release, bool isReduced = true);
+const KnownCause* recognise(const FaultTraits& traits, unsigned release, bool isReduced = true);
 
 } // namespace wavecheck

@@ -43,7 +43,7 @@ std::string gistOf(const std::string& message) {
   return llvm::StringRef(llvm::join(llvm::ArrayRef(words).take_front(mostWords), "-")).lower();
 }
 
-void addType(Traits& traits, const llvm::Type& type, bool isPassed) {
+void addType(FaultTraits& traits, const llvm::Type& type, bool isPassed) {
   if (type.isVoidTy() || type.isLabelTy() || type.isMetadataTy())
     return;
   if (type.isAggregateType())
@@ -62,7 +62,7 @@ bool isAssembly(const llvm::Instruction& instruction) {
   return call && call->isInlineAsm();
 }
 
-void addInstruction(Traits& traits, const llvm::Instruction& instruction) {
+void addInstruction(FaultTraits& traits, const llvm::Instruction& instruction) {
   traits.add("ir", plainOperator(instruction));
   if (const char* bits = highBitsOf(instruction))
     traits.add("fill", llvm::StringRef(bits).split(' ').first);
@@ -81,7 +81,7 @@ void addInstruction(Traits& traits, const llvm::Instruction& instruction) {
     traits.add("has", "undef");
 }
 
-void addFunction(Traits& traits, const llvm::Function& function) {
+void addFunction(FaultTraits& traits, const llvm::Function& function) {
   addType(traits, *function.getReturnType(), true);
   for (const llvm::Argument& argument : function.args()) {
     addType(traits, *argument.getType(), true);
@@ -106,7 +106,7 @@ void addFunction(Traits& traits, const llvm::Function& function) {
     addInstruction(traits, instruction);
 }
 
-void addFlags(Traits& traits, const LlcFlags& flags) {
+void addFlags(FaultTraits& traits, const LlcFlags& flags) {
   traits.add("selector", flags.globalISel() ? "gisel" : "dag");
   for (const LlcFlags::Flag& flag : flags.all())
     if (!llvm::is_contained({"mtriple", "mcpu", "global-isel"}, flag.name))
@@ -120,7 +120,7 @@ void addFlags(Traits& traits, const LlcFlags& flags) {
   }
 }
 
-void addResult(Traits& traits, const Result& result) {
+void addResult(FaultTraits& traits, const Result& result) {
   traits.add("shows", symptomKind(result));
   if (traits.match("shows:crash|undefined|access"))
     traits.add("says", gistOf(result.reason));
@@ -155,7 +155,7 @@ bool insertsOutOfRange(const llvm::Instruction& instruction, const Witness& witn
 
 } // namespace
 
-Traits::Traits(const Fault& fault, const llvm::Function& function, std::string_view listing) {
+FaultTraits::FaultTraits(const Fault& fault, const llvm::Function& function, std::string_view listing) {
   for (const llvm::Function& each : *function.getParent())
     if (!each.isIntrinsic())
       addFunction(*this, each);
@@ -174,29 +174,29 @@ Traits::Traits(const Fault& fault, const llvm::Function& function, std::string_v
   addResult(*this, fault.result);
 }
 
-void Traits::add(llvm::StringRef kind, llvm::StringRef value) {
+void FaultTraits::add(llvm::StringRef kind, llvm::StringRef value) {
   std::string word = value.str();
   std::ranges::replace_if(word, [](char c) { return c == ' ' || c == '|' || c == '*'; }, '-');
   if (!word.empty())
     values_[kind.str()].insert(std::move(word));
 }
 
-void Traits::addPass(const Blame& blame) {
+void FaultTraits::addPass(const Blame& blame) {
   // A stack dump names the very pass in every release.
   add("pass", isInstructionSelection(blame.pass) && !has("shows", "crash") ? "isel" : passFlag(blame.pass));
 }
 
-std::vector<std::string> Traits::valuesOf(llvm::StringRef kind) const {
+std::vector<std::string> FaultTraits::valuesOf(llvm::StringRef kind) const {
   const auto found = values_.find(std::string_view(kind));
   return found == values_.end() ? std::vector<std::string>()
                                 : std::vector(found->second.begin(), found->second.end());
 }
 
-bool Traits::has(llvm::StringRef kind, llvm::StringRef value) const {
+bool FaultTraits::has(llvm::StringRef kind, llvm::StringRef value) const {
   return llvm::is_contained(valuesOf(kind), value);
 }
 
-bool Traits::match(llvm::StringRef pattern) const {
+bool FaultTraits::match(llvm::StringRef pattern) const {
   return llvm::all_of(llvm::split(pattern, ' '), [&](llvm::StringRef condition) {
     const bool isNegated = condition.consume_front("!");
     const bool isOfAll = condition.consume_front("only-");

@@ -14,10 +14,10 @@ namespace wavecheck {
 
 /// Facts about a reduced failure, each a kind and a value, as in `op:fma`. docs/using/causes.md lists the
 /// kinds, and defines patterns.
-class Traits {
+class FaultTraits {
 public:
   /// Of a fault in `function`, whose machine code is `listing`. They say nothing of the pass.
-  Traits(const Fault& fault, const llvm::Function& function, std::string_view listing);
+  FaultTraits(const Fault& fault, const llvm::Function& function, std::string_view listing);
 
   void add(llvm::StringRef kind, llvm::StringRef value);
   /// Adds the pass at fault. All that is part of instruction selection counts as `isel`.

@@ -46,9 +46,9 @@ private:
 
 } // namespace
 
-Markup campaignPlots(llvm::ArrayRef<int64_t> causes, const std::vector<Progress>& progress) {
+Markup campaignPlots(llvm::ArrayRef<int64_t> causes, const std::vector<RunProgress>& progress) {
   std::map<std::string, Series> runs;
-  for (const Progress& point : progress)
+  for (const RunProgress& point : progress)
     runs[point.run].emplace_back(point.time, point.features);
   if (runs.empty())
     return {};

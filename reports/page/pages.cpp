@@ -186,7 +186,7 @@ Markup testCase(const Row& row, bool fails) {
 
 } // namespace
 
-std::string findingsPage(const std::vector<Finding>& findings, const std::vector<Progress>& progress) {
+std::string findingsPage(const std::vector<Finding>& findings, const std::vector<RunProgress>& progress) {
   std::map<std::string, int64_t> causes; // When each was first seen.
   for (const Finding& finding : findings) {
     int64_t& first = causes.try_emplace(finding.cause, finding.firstSeen).first->second;

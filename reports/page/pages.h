@@ -6,7 +6,7 @@
 namespace wavecheck {
 
 /// The page of `wavecheck report`.
-std::string findingsPage(const std::vector<Finding>& findings, const std::vector<Progress>& progress);
+std::string findingsPage(const std::vector<Finding>& findings, const std::vector<RunProgress>& progress);
 
 /// The page of `wavecheck verify --html`.
 std::string verdictsPage(const std::vector<Row>& rows);

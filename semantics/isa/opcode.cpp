@@ -308,6 +308,10 @@ Branching branchingOf(const Instruction& instruction) {
   return opcode ? opcode->branching : Branching::None;
 }
 
+std::string_view stemOf(std::string_view mnemonic) {
+  return mnemonic.substr(0, mnemonic.find('_', mnemonic.find('_') + 1));
+}
+
 std::string unpaired(std::string_view text) {
   StringRef rest = text;
   return rest.consume_front("v_dual_") ? "v_" + rest.str() : rest.str();

@@ -211,5 +211,7 @@ Branching branchingOf(const Instruction& instruction);
 
 /// Turns the `v_dual_` that may begin a mnemonic or an instruction's text into `v_`.
 std::string unpaired(std::string_view text);
+/// A mnemonic's first two words, such as `buffer_load`. The rest mostly names a type.
+std::string_view stemOf(std::string_view mnemonic);
 
 } // namespace wavecheck

@@ -19,7 +19,7 @@ const std::string sourceFolder = WAVECHECK_SOURCE_DIR;
 const std::string sharedFolder = sourceFolder + "/../shared";
 
 /// How many floats a row's result may lie from the model's, which is the correctly rounded one.
-uint64_t toleranceOf(const Row& row) {
+uint64_t toleranceOf(const VectorRow& row) {
   std::string mnemonic = readInstruction(StringRef(row.code).split(';').first).mnemonic;
   const Definition* definition = instructionTable().find(mnemonic, targetNamed(row.processor));
   if (!definition || !definition->operation || !definition->operation->has(Approximate) ||
@@ -29,7 +29,7 @@ uint64_t toleranceOf(const Row& row) {
 }
 
 /// A flagged row is advice in the part that its flag names: SCC after s_max of a tie, or the sign of a NaN.
-bool agrees(const Row& row, const Values& actual) {
+bool agrees(const VectorRow& row, const Values& actual) {
   uint64_t tolerance = toleranceOf(row);
   return llvm::all_of(row.outputs, [&](const auto& output) {
     uint64_t distance = llvm::AbsoluteDifference(actual.at(output.first), output.second);
@@ -39,10 +39,10 @@ bool agrees(const Row& row, const Values& actual) {
 }
 
 TEST(Alu, MatchesItsOwnRows) {
-  std::vector<Row> rows = readRows(sourceFolder + "/tests/isa/alu_rows.tsv");
+  std::vector<VectorRow> rows = readRows(sourceFolder + "/tests/isa/alu_rows.tsv");
   llvm::append_range(rows, readRows(sourceFolder + "/tests/isa/small_float_rows.tsv"));
   ASSERT_GT(rows.size(), 200U);
-  for (const Row& row : rows)
+  for (const VectorRow& row : rows)
     for (Inputs inputs : {Inputs::Constant, Inputs::Unknown})
       EXPECT_EQ(show(outputsOf(row, inputs)), show(row.outputs)) << row.text;
 }
@@ -53,7 +53,7 @@ TEST_P(Vectors, Match) {
   std::string path = sharedFolder + "/isa/vectors/" + GetParam() + ".tsv";
   if (!llvm::sys::fs::exists(path))
     GTEST_SKIP() << path << " is absent";
-  for (const Row& row : readRows(path)) {
+  for (const VectorRow& row : readRows(path)) {
     for (Inputs inputs : {Inputs::Constant, Inputs::Unknown}) {
       Values actual = outputsOf(row, inputs);
       EXPECT_TRUE(agrees(row, actual)) << row.text << "\nbut the model gives " << show(actual);
@@ -200,10 +200,10 @@ TEST(Alu, ListsTheFactsThatNoGuideStates) {
 TEST(Loads, ClearTheOtherHalfOfARegisterWithEcc) {
   for (auto [processor, expected] :
        {std::pair("gfx90a:+sramecc", 0x11110000U), {"gfx90a:-sramecc", 0x1111aaaaU}}) {
-    Row row{.processor = processor,
-            .code = "global_load_short_d16_hi v0, v[2:3], off",
-            .inputs = {{"v0", 0xaaaaaaaa}, {"exec_lo", 1}},
-            .outputs = {{"v0", expected}}};
+    VectorRow row{.processor = processor,
+                  .code = "global_load_short_d16_hi v0, v[2:3], off",
+                  .inputs = {{"v0", 0xaaaaaaaa}, {"exec_lo", 1}},
+                  .outputs = {{"v0", expected}}};
     EXPECT_EQ(outputsOf(row, Inputs::Constant), row.outputs) << processor;
   }
 }
@@ -219,10 +219,10 @@ TEST(Loads, NeedEachPartOfAScalarAddressAligned) {
       {"s_load_u8 s0, s[2:3], s4", 1, 1, true},
   };
   for (auto [code, base, offset, loads] : cases) {
-    Row row{.processor = "gfx1200",
-            .code = code,
-            .inputs = {{"s2", base}, {"s4", offset}},
-            .outputs = {{"s0", 0}}};
+    VectorRow row{.processor = "gfx1200",
+                  .code = code,
+                  .inputs = {{"s2", base}, {"s4", offset}},
+                  .outputs = {{"s0", 0}}};
     EXPECT_EQ(outputsOf(row, Inputs::Unknown).at("s0") != 0, loads) << code;
   }
   Bench older("gfx900");

@@ -19,7 +19,7 @@ struct Fill {
 
 /// A row of matrix_rows.tsv. A and B lie in v0 to v31, C and D in the next 64 registers of either file, the
 /// indices in v96, and the scales after them.
-struct Row {
+struct VectorRow {
   std::string text;
   std::string processor;
   std::string code;
@@ -37,13 +37,13 @@ struct Row {
   }
 };
 
-std::vector<Row> readRows() {
+std::vector<VectorRow> readRows() {
   const std::string text = readFile(WAVECHECK_SOURCE_DIR "/tests/isa/matrix_rows.tsv");
   const auto hex = [](StringRef digits) { return uint32_t(std::stoul(digits.str(), nullptr, 16)); };
   const auto fill = [&](StringRef pair) {
     return Fill{hex(pair.split(' ').first), hex(pair.split(' ').second)};
   };
-  std::vector<Row> rows;
+  std::vector<VectorRow> rows;
   for (const StringRef line : llvm::split(text, '\n'))
     if (const auto columns = llvm::to_vector(llvm::split(line, '\t')); line.starts_with("gfx"))
       rows.push_back({line.str(), columns[0].str(), columns[1].str(), fill(columns[2]), fill(columns[3]),
@@ -52,7 +52,7 @@ std::vector<Row> readRows() {
 }
 
 /// Of the second of two waves, whose EXEC is 0.
-uint32_t digestOf(const Row& row, InstructionSet set) {
+uint32_t digestOf(const VectorRow& row, InstructionSet set) {
   Bench bench(row.processor);
   bench.run(row.code);
   Tape tape(bench.graph, set);
@@ -76,16 +76,16 @@ uint32_t digestOf(const Row& row, InstructionSet set) {
 }
 
 TEST(Matrices, MatchTheirRowsOnEveryInstructionSet) {
-  const std::vector<Row> rows = readRows();
+  const std::vector<VectorRow> rows = readRows();
   ASSERT_GT(rows.size(), 250U);
-  for (const Row& row : rows)
+  for (const VectorRow& row : rows)
     for (const InstructionSet set : availableInstructionSets())
       EXPECT_EQ(digestOf(row, set), row.digest) << row.text;
 }
 
 TEST(Matrices, HaveARowForEachShape) {
   std::string all;
-  for (const Row& row : readRows())
+  for (const VectorRow& row : readRows())
     all += row.code + "\n";
   for (const MatrixOperation& operation : matrixOperations()) {
     const bool isOtherPair = operation.first == MatrixUnit::Cdna4 && widthOf(operation.a) == 8 &&

@@ -165,15 +165,15 @@ void run(Bench& bench, std::string code) {
 
 } // namespace
 
-std::vector<Row> readRows(const std::string& path) {
+std::vector<VectorRow> readRows(const std::string& path) {
   const std::string text = readFile(path);
-  std::vector<Row> rows;
+  std::vector<VectorRow> rows;
   for (const StringRef line : llvm::split(text, '\n')) {
     if (!line.starts_with("gfx"))
       continue;
     llvm::SmallVector<StringRef> columns(llvm::split(line, '\t'));
     columns.resize(6);
-    Row row{
+    VectorRow row{
         line.str(),      columns[0].str(), columns[2].str(), parseValues(columns[3]), parseValues(columns[4]),
         columns[5].str()};
     row.inputs["mode"] = std::stoull(columns[1].str(), nullptr, 16);
@@ -183,7 +183,7 @@ std::vector<Row> readRows(const std::string& path) {
   return rows;
 }
 
-Values outputsOf(const Row& row, Inputs inputs) {
+Values outputsOf(const VectorRow& row, Inputs inputs) {
   Bench bench(row.processor);
   RowEffects effects(bench.graph, row.inputs);
   bench.wave = Wave(bench.target, bench.launch, effects);

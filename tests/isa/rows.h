@@ -18,7 +18,7 @@ using Values = std::map<std::string, uint64_t>;
 
 /// Code, and the state before and after it. Unless the row says otherwise, only lane 0 is active, registers
 /// are zero and every byte of memory is 0x11. Code with s_endpgm may have labels and branches.
-struct Row {
+struct VectorRow {
   std::string text;
   std::string processor;
   std::string code;
@@ -28,13 +28,13 @@ struct Row {
 };
 
 /// Reads lines of processor, MODE, code, inputs, outputs and perhaps a flag, with tabs between them.
-std::vector<Row> readRows(const std::string& path);
+std::vector<VectorRow> readRows(const std::string& path);
 
 /// Meanings take short cuts for constants, so each row is run both ways.
 enum class Inputs { Constant, Unknown };
 
 /// What the model gives for the row's outputs, and for any word that was written and any event that happened.
-Values outputsOf(const Row& row, Inputs inputs);
+Values outputsOf(const VectorRow& row, Inputs inputs);
 
 std::string show(const Values& values);
 

@@ -26,9 +26,9 @@ std::vector<std::string> tablesIn(const std::string& folder) {
 
 TEST(Rows, MatchTheModel) {
   for (const std::string& path : tablesIn(testFolder + "/rows")) {
-    const std::vector<Row> rows = readRows(path);
+    const std::vector<VectorRow> rows = readRows(path);
     EXPECT_FALSE(rows.empty()) << path;
-    for (const Row& row : rows) {
+    for (const VectorRow& row : rows) {
       EXPECT_FALSE(row.outputs.empty()) << row.text;
       for (const Inputs inputs : {Inputs::Constant, Inputs::Unknown})
         EXPECT_NO_THROW(EXPECT_EQ(show(outputsOf(row, inputs)), show(row.outputs)) << row.text) << row.text;

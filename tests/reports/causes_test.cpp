@@ -57,7 +57,7 @@ TEST(Cause, OfATypeIsOneAcrossOperations) {
 TEST(Cause, IsNotOneThatTheReleaseHasFixed) {
   const Fault fault = faultIn(unary("i48", "sext i48 %a to i64", "i64"), {"-mcpu=gfx900", "-global-isel"});
   const Trial trial(fault.input, {});
-  const Traits traits(fault, trial.function(), trial.compiled().listing(trial.function()));
+  const FaultTraits traits(fault, trial.function(), trial.compiled().listing(trial.function()));
   EXPECT_TRUE(recognise(traits, 22));
   EXPECT_FALSE(recognise(traits, 24));
   EXPECT_TRUE(traits.match("selector:gisel ir:zext|s*t !has:loop only-type:i64|i<64"));

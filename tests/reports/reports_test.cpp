@@ -223,7 +223,7 @@ TEST_F(Store, KeepsEachRunsProgress) {
   store().recordProgress({"one", 20, 200, 7});
   store().recordProgress({"../two", 15, 50, 3});
   std::multiset<uint64_t> features;
-  for (const Progress& point : store().progress())
+  for (const RunProgress& point : store().progress())
     features.insert(point.features);
   EXPECT_THAT(features, testing::ElementsAre(3, 5, 7));
 }

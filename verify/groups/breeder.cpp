@@ -5,7 +5,7 @@
 namespace wavecheck {
 namespace {
 
-using Kind = Filling::Kind;
+using Kind = MemoryRecipe::Kind;
 
 constexpr unsigned featuresPerStep = 18;
 
@@ -180,7 +180,7 @@ const GroupInput& Breeder::rareInput() {
   return *features_[std::ranges::min({any(), any(), any(), any(), any(), any()}, {}, hits)].input;
 }
 
-Filling Breeder::drawFloats(Format format) {
+MemoryRecipe Breeder::drawFloats(Format format) {
   const Kind kind = random_.oneIn(4) ? oneOf({Kind::Whole, Kind::Fractions, Kind::Positive}) : floats_;
   // An infinity or a denormal meets too many of the source's choices to be judged by sampling them.
   if (kind == Kind::Scaled && !uses_.choosesRounding && random_.oneIn(2))
@@ -198,12 +198,12 @@ Filling Breeder::drawFloats(Format format) {
   return {kind, format, kind == Kind::Scaled ? oneOf({2U, 4U, widest}) : oneOf({2U, 4U, 8U, 8U, 16U, 32U})};
 }
 
-Filling Breeder::drawFilling(const NumberUse& use) {
+MemoryRecipe Breeder::drawFilling(const NumberUse& use) {
   if (use.hint.kind == Hint::Kind::LocalPointer)
     return {Kind::Same, {}, uint32_t(llvm::alignTo(launch_.staticLdsBytes + 1, 256))};
   if (use.isPointer())
-    return random_.oneIn(16) ? Filling{Kind::Same, {}, 0}
-                             : Filling{Kind::Bits, {}, random_.oneIn(3) ? use.mostAlignment : 0};
+    return random_.oneIn(16) ? MemoryRecipe{Kind::Same, {}, 0}
+                             : MemoryRecipe{Kind::Bits, {}, random_.oneIn(3) ? use.mostAlignment : 0};
   if (use.format && (!use.steers || use.hint.kind == Hint::Kind::Float || random_.oneIn(2)))
     return drawFloats(*use.format);
   // Floats are often copied as integers.
@@ -241,7 +241,7 @@ void Breeder::drawScalar(GroupInput& input, size_t index) {
     if (random_.oneIn(4))
       assign(value, drawCount(input));
   } else {
-    const Filling filling = use.format ? drawFloats(*use.format) : Filling();
+    const MemoryRecipe filling = use.format ? drawFloats(*use.format) : MemoryRecipe();
     for (unsigned low = 0; low < use.width; low += 64)
       value.insertBits(filling.draw(std::min(64U, use.width - low), 0, random_(), uses_.constants), low,
                        std::min(64U, use.width - low));

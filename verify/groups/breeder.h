@@ -46,8 +46,8 @@ private:
   uint64_t drawCount(const GroupInput& input);
   void placePointers(GroupInput& input);
   void alias(GroupInput& input, size_t pair, int elements) const;
-  Filling drawFilling(const NumberUse& use);
-  Filling drawFloats(Format format);
+  MemoryRecipe drawFilling(const NumberUse& use);
+  MemoryRecipe drawFloats(Format format);
   uint32_t smallConstant();
   std::optional<size_t> anyCount();
   bool isCount(size_t index) const { return uses_.scalars[index].use.isCount(); }
@@ -64,7 +64,8 @@ private:
   std::vector<size_t> seen_; ///< The features that have an input.
   std::optional<GroupInput> shrunk_;
   unsigned shrinkings_ = 0;
-  Filling::Kind floats_ = Filling::Kind::Whole; ///< What most floats of the input being made are like.
+  MemoryRecipe::Kind floats_ =
+      MemoryRecipe::Kind::Whole; ///< What most floats of the input being made are like.
 };
 
 } // namespace wavecheck

@@ -9,7 +9,7 @@
 namespace wavecheck {
 namespace {
 
-using Kind = Filling::Kind;
+using Kind = MemoryRecipe::Kind;
 
 /// Buffers are so far apart that no 32-bit index leads from one to another. Each starts a little before a
 /// multiple of 4 GiB, so that some of its addresses need a carry.
@@ -20,7 +20,7 @@ constexpr unsigned buffersForArguments = 500, buffersInMemory = 500;
 constexpr const char *sizeName = "group-size.", *idName = "work-group.", *groupsName = "groups.",
                      *orderName = "last-wave-first", *seedName = "contents.seed";
 
-double drawReal(const Filling& filling, Random& random) {
+double drawReal(const MemoryRecipe& filling, Random& random) {
   const double sign = random.oneIn(2) ? 1 : -1;
   const auto fraction = [&] { return double(random() >> 11) * 0x1p-53; };
   switch (filling.kind) {
@@ -37,8 +37,8 @@ double drawReal(const Filling& filling, Random& random) {
 
 } // namespace
 
-uint64_t Filling::draw(unsigned width, uint64_t index, uint64_t seed,
-                       llvm::ArrayRef<uint64_t> constants) const {
+uint64_t MemoryRecipe::draw(unsigned width, uint64_t index, uint64_t seed,
+                            llvm::ArrayRef<uint64_t> constants) const {
   Random random(seed);
   uint64_t bits = 0;
   switch (kind) {
@@ -74,7 +74,7 @@ uint64_t bufferAddress(unsigned number) {
 uint64_t drawElement(const GroupInput& input, const KernelUses& uses, unsigned reader, uint64_t address) {
   const NumberUse& use = uses.readers[reader].use;
   const uint64_t seed = Random(input.seed ^ address * 0x9e3779b97f4a7c15)();
-  const Filling& filling = input.fillings[reader];
+  const MemoryRecipe& filling = input.fillings[reader];
   const bool isNull = filling.kind == Kind::Same && filling.limit == 0;
   if (!isNull && use.isBuffer())
     return bufferAddress(0) + ((buffersForArguments + seed % buffersInMemory) << bufferBits) +

@@ -6,7 +6,7 @@
 namespace wavecheck {
 
 /// A recipe for the contents of memory. An element's value depends on its address and the input's seed alone.
-struct Filling {
+struct MemoryRecipe {
   enum class Kind : uint8_t {
     Bits,      ///< For pointers, buffers of their own, each moved by a few times `limit`.
     Below,     ///< From 0 to below `limit`.
@@ -45,7 +45,7 @@ struct GroupInput {
   bool lastWaveFirst = false;
   uint64_t seed = 0;
   std::vector<llvm::APInt> scalars;   ///< For each of KernelUses::scalars.
-  std::vector<Filling> fillings;      ///< For each of KernelUses::readers.
+  std::vector<MemoryRecipe> fillings; ///< For each of KernelUses::readers.
   std::map<uint64_t, uint8_t> memory; ///< It comes before the fillings.
 
   uint32_t items() const { return volumeOf(size); }

@@ -17,7 +17,7 @@ constexpr size_t mostLinesFromStart = 6, mostLinesFromEnd = 2;
 class KnownWords {
 public:
   KnownWords(const Trace& source, bool roughly) : roughly_(roughly) {
-    for (const TracedValue& traced : source)
+    for (const NotedValue& traced : source)
       forEachWord(traced.value, [&](uint64_t word) {
         words_.insert(word);
         words_.insert(word & 0xffff);
@@ -96,12 +96,12 @@ std::vector<TraceLine> linesOf(const Trace& trace) {
 }
 
 std::vector<ExcerptLine> traceBack(Term wrong, llvm::ArrayRef<Step> targetSteps,
-                                   llvm::ArrayRef<TracedValue> target, const Trace& source, bool roughly) {
+                                   llvm::ArrayRef<NotedValue> target, const Trace& source, bool roughly) {
   const KnownWords known(source, roughly);
   Provenance provenance(targetSteps);
   llvm::DenseSet<unsigned> wanted = provenance.writtenAmong({wrong});
-  std::vector<const TracedValue*> chain;
-  for (const TracedValue& traced : llvm::reverse(target)) {
+  std::vector<const NotedValue*> chain;
+  for (const NotedValue& traced : llvm::reverse(target)) {
     // A wrong value may be one that the source has for another purpose.
     const bool isPassedOn = !chain.empty() && llvm::APInt::isSameValue(chain.back()->value, traced.value) &&
                             !traced.value.isZero();
@@ -117,7 +117,7 @@ std::vector<ExcerptLine> traceBack(Term wrong, llvm::ArrayRef<Step> targetSteps,
     chain.erase(chain.begin() + mostLinesFromStart, chain.end() - mostLinesFromEnd);
   std::vector<ExcerptLine> lines;
   lines.reserve(chain.size());
-  for (const TracedValue* traced : chain)
+  for (const NotedValue* traced : chain)
     lines.push_back(
         {traced->step->line, traced->step->text, traced->step->name + " = " + hexOf(traced->value)});
   return lines;

@@ -6,11 +6,11 @@
 namespace wavecheck {
 
 /// What a Note step showed in one lane.
-struct TracedValue {
+struct NotedValue {
   const Step* step = nullptr;
   llvm::APInt value;
 };
-using Trace = std::vector<TracedValue>;
+using Trace = std::vector<NotedValue>;
 
 std::vector<TraceLine> linesOf(const Trace& trace);
 
@@ -19,7 +19,7 @@ std::vector<TraceLine> linesOf(const Trace& trace);
 /// that the source never computes. So it starts at the faulty instruction or a little before. With `roughly`,
 /// words that differ only in their low bits count as the same.
 std::vector<ExcerptLine> traceBack(Term wrong, llvm::ArrayRef<Step> targetSteps,
-                                   llvm::ArrayRef<TracedValue> target, const Trace& source, bool roughly);
+                                   llvm::ArrayRef<NotedValue> target, const Trace& source, bool roughly);
 
 /// Ends an excerpt with a line of the target.
 void addLine(std::vector<ExcerptLine>& excerpt, const Comparison& comparison, unsigned line,
