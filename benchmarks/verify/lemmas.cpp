@@ -8,7 +8,7 @@
 
 #include <llvm/Support/FormatVariadic.h>
 
-int main(int count, char** arguments) {
+int main(int count, char** arguments) try {
   using namespace wavecheck;
   samples::CheckScope scope;
   if (count > 2 && (!llvm::to_integer(arguments[2], scope.stride) || scope.stride == 0)) {
@@ -37,4 +37,7 @@ int main(int count, char** arguments) {
     llvm::outs().flush();
   }
   return failed ? 1 : 0;
+} catch (const std::exception& error) {
+  llvm::errs() << error.what() << "\n";
+  return 2;
 }

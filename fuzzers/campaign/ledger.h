@@ -3,6 +3,8 @@
 #include "fuzzers/campaign/board.h"
 #include "fuzzers/examine.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace wavecheck {
 
 /// Keeps the account of one worker's processor time, and adds it to the board.
