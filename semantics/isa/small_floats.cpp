@@ -187,14 +187,14 @@ private:
   unsigned selectors_ = 0;
 };
 
-/// On gfx1250, `clamp` asks for E5M3 in place of fp8.
-const SmallConversion& flavourOf(const SmallConversion& conversion, const Wave& wave,
-                                 const Instruction& instruction) {
+/// On gfx1250, `clamp` asks for E5M3 in place of fp8. Null if the instruction does not.
+const SmallConversion* unsignedFlavour(const SmallConversion& conversion, const Wave& wave,
+                                       const Instruction& instruction) {
   if (instruction.modifier("clamp") && isCdna5(wave.target()))
     for (const SmallConversion& other : smallConversions())
       if (other.isUnsigned && other.name.starts_with(conversion.name))
-        return other;
-  return conversion;
+        return &other;
+  return nullptr;
 }
 
 /// neg_lo negates the addend, and neg_hi takes its magnitude (RDNA 4 guide, 7.7).
@@ -226,7 +226,8 @@ void addSmallFloats(InstructionTable& table) {
       continue;
     const std::string mnemonic = "v_" + conversion.name;
     Definition& definition = table.add(mnemonic, [&conversion](Wave& wave, const Instruction& instruction) {
-      ConversionInstruction(wave, instruction, flavourOf(conversion, wave, instruction)).run();
+      const SmallConversion* flavour = unsignedFlavour(conversion, wave, instruction);
+      ConversionInstruction(wave, instruction, flavour ? *flavour : conversion).run();
     });
     if (conversion.isCdna5)
       definition.needs("gfx1250-insts");

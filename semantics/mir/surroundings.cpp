@@ -39,10 +39,9 @@ std::vector<std::string> wordsIn(const llvm::MachineFunction& function, const ll
 }
 
 /// Its clusters and its flat addresses of private memory are not followed through MIR.
-const Target& refusingCdna5(const Target& target) {
+void refuseCdna5(const Target& target) {
   if (isCdna5(target))
     throw Unsupported("MIR for gfx1250");
-  return target;
 }
 
 /// Guesses from a value's users whether it is a float.
@@ -107,7 +106,8 @@ std::vector<std::string> wordsOf(std::string_view name) {
 
 MirSurroundings::MirSurroundings(Graph& graph, const llvm::MachineFunction& reference,
                                  const llvm::MachineFunction& other, const Target& target)
-    : graph_(graph), target_(refusingCdna5(target)), launch_(plainLaunch(graph)) {
+    : graph_(graph), target_(target), launch_(plainLaunch(graph)) {
+  refuseCdna5(target);
   const FunctionInfo info = infoOf(reference);
   launch_.floatMode = graph.constant(8, info.floatMode);
   launch_.ieeeMode = info.ieeeMode;
@@ -139,8 +139,9 @@ MirSurroundings::MirSurroundings(Graph& graph, const llvm::MachineFunction& refe
 
 MirSurroundings::MirSurroundings(const Launch& launch, std::map<std::string, Term> registers,
                                  const llvm::MachineFunction& function, const Target& target)
-    : graph_(*launch.graph), target_(refusingCdna5(target)), launch_(launch),
+    : graph_(*launch.graph), target_(target), launch_(launch),
       rules_(rulesOf(function.getFunction(), target, launch)), registers_(std::move(registers)) {
+  refuseCdna5(target);
   findOutputs(function);
   placeFrame(function, launch.stackPointer);
 }
