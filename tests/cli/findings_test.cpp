@@ -135,7 +135,7 @@ TEST_F(Findings, SayWhetherTheirCauseIsKnown) {
 }
 
 TEST_F(Findings, OfKnownCausesFailABaselineOnlyOnRequest) {
-  const std::string folder = reduce(casePath("miscompiles/sdwa-ashr16-sign-fills-dword"));
+  reduce(casePath("miscompiles/sdwa-ashr16-sign-fills-dword"));
   // So few functions leave no time to reduce another failure.
   const Words fuzz = {"fuzz", "--dir", path("out"), "-mcpu=gfx900", "--time=0.01", "--seed=1", "-j1"};
   const std::string none = "--baseline=" + write("none.txt", "");
