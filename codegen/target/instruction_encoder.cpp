@@ -63,6 +63,19 @@ struct InstructionEncoder::Backend {
                : 1;
   }
 
+  bool clobbersSource(const llvm::MCInst& instruction) const {
+    const llvm::MCInstrDesc& kind = opcodes->get(instruction.getOpcode());
+    for (unsigned result = 0; result < kind.getNumDefs(); ++result)
+      for (unsigned source = kind.getNumDefs(); source < instruction.getNumOperands(); ++source)
+        if (kind.getOperandConstraint(result, llvm::MCOI::EARLY_CLOBBER) >= 0 &&
+            kind.getOperandConstraint(source, llvm::MCOI::TIED_TO) < 0 &&
+            instruction.getOperand(source).isReg() &&
+            registers->regsOverlap(instruction.getOperand(result).getReg(),
+                                   instruction.getOperand(source).getReg()))
+          return true;
+    return false;
+  }
+
   Answer assemble(const std::string& text, std::vector<llvm::MCInst>* parsed = nullptr) const {
     Answer answer;
     llvm::SourceMgr sources;
@@ -94,7 +107,7 @@ struct InstructionEncoder::Backend {
       llvm::SmallVector<char, 16> bytes;
       llvm::SmallVector<llvm::MCFixup> fixups;
       emitter->encodeInstruction(instruction, bytes, fixups, *subtarget);
-      answer.instructions.push_back({int(bytes.size()), latency(instruction)});
+      answer.instructions.push_back({int(bytes.size()), latency(instruction), clobbersSource(instruction)});
     }
     if (parsed)
       *parsed = std::move(collector.instructions);

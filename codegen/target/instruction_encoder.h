@@ -17,6 +17,8 @@ public:
   struct Encoded {
     int bytes = 0;
     int latency = 1;
+    /// A result that is written before all sources are read lies in a source. The assembler lets that pass.
+    bool clobbersSource = false;
   };
   struct Refusal {
     size_t line = 0; ///< Counted from 0.

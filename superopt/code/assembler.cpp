@@ -20,6 +20,7 @@ const Assembler::Timing& Assembler::timingOf(const std::string& instruction) {
   if (!refusals.empty() || encoded.size() != 1)
     return timing;
   timing.cost = Cost{1, encoded[0].bytes, 1};
+  timing.clobbersSource = encoded[0].clobbersSource;
   const Instruction read = readInstruction(instruction);
   const Opcode* opcode = findOpcode(read.mnemonic);
   if (!opcode)

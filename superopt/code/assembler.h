@@ -18,12 +18,15 @@ public:
   std::optional<Cost> costOfAll(llvm::ArrayRef<std::string> instructions);
   /// The cycles from its issue until an ALU instruction's result can be used, and 0 for any other.
   int latencyOf(const std::string& instruction) { return timingOf(instruction).latency; }
+  /// Whether LLVM's register allocator would keep its result apart from a source that it overlaps.
+  bool clobbersSource(const std::string& instruction) { return timingOf(instruction).clobbersSource; }
   const InstructionEncoder& encoder() const { return encoder_; }
 
 private:
   struct Timing {
     std::optional<Cost> cost;
     int latency = 0;
+    bool clobbersSource = false;
   };
   const Timing& timingOf(const std::string& instruction);
 

@@ -28,6 +28,8 @@ std::vector<Known> deduce(const Machine& machine, const Line& line, llvm::ArrayR
   } catch (const std::runtime_error&) {
     return results;
   }
+  if (line.operation && !sandbox.isExact())
+    return results;
   // A lane mask depends on EXEC, which is all ones here.
   for (auto [write, result] : llvm::zip(line.writes, results))
     if (write.location < firstScalar || !line.description.isVectorAlu())

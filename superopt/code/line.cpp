@@ -58,6 +58,7 @@ bool observe(const Machine& machine, Line& line) {
     if (written != 0)
       line.writes.push_back({location, written});
   }
+  line.multiplies = holdsProduct(results);
   std::map<Location, uint32_t> read;
   for (Term variable : variablesOf(results))
     if (auto half = halves.find(variable.id()); half != halves.end())
@@ -156,8 +157,10 @@ void takeFromDescription(Line& line) {
   line.writes.clear();
   for (const RegisterUse& use : description.reads)
     addTouches(line.reads, use.reg);
-  const bool mayKeepBits = description.isVectorAlu() || description.unit == ExecutionUnit::Image ||
-                           description.hasAny({Trait::LowHalf, Trait::HighHalf});
+  // Three channels of 16 bits fill one register and a half.
+  const bool hasFormat = description.isVectorMemory() && description.bytes == 0;
+  const bool mayKeepBits =
+      description.isVectorAlu() || hasFormat || description.hasAny({Trait::LowHalf, Trait::HighHalf});
   for (const RegisterUse& use : description.writes) {
     addTouches(line.writes, use.reg);
     if (mayKeepBits && use.reg.file == RegisterFile::Vgpr)
@@ -240,6 +243,10 @@ void setContents(Wave& wave, Location location, Term word) {
     wave.setScc(bit(word, 0));
   else
     wave.set(registerAt(location), word);
+}
+
+bool holdsProduct(llvm::ArrayRef<Term> terms) {
+  return llvm::any_of(postOrder(terms), [](Term each) { return each.is(Op::Mul); });
 }
 
 uint32_t bitsTouched(llvm::ArrayRef<Touch> touches, Location location) {

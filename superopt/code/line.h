@@ -89,6 +89,7 @@ struct Line {
   /// The same, if it also computes each lane from that lane alone, by an exact and undisputed rule.
   const AluOperation* pure = nullptr;
   bool isComputable = false; ///< A proof may run it: it is pure, or differs only by DPP or by using EXEC.
+  bool multiplies = false;   ///< It is pure, and takes a product of integers.
   bool writesExec = false;
   bool crossesLanes = false; ///< It may read inactive lanes.
   bool touchesAll = false;   ///< It may read and write any register, as a call does.
@@ -105,6 +106,7 @@ struct Line {
   bool isPinned = false; ///< A relocation counts the bytes before it, so nothing may be added or taken there.
 };
 
+bool holdsProduct(llvm::ArrayRef<Term> terms);
 uint32_t bitsTouched(llvm::ArrayRef<Touch> touches, Location location);
 /// Whether one line reads what another writes.
 bool feeds(const Line& writer, const Line& reader);

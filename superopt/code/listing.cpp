@@ -41,6 +41,40 @@ std::vector<bool> findPinned(const MachineFunction& function) {
   return pinned;
 }
 
+/// Whether the code may use the low word of what an s_getpc gives, with no symbol added to it.
+bool usesOwnAddress(const FunctionBlocks& flow, size_t getPc, const Target& target) {
+  if (flow.instruction(getPc).operands.size() != 1)
+    return false;
+  const Register pair = flow.instruction(getPc).operands[0].reg;
+  auto isLowWord = [&](const RegisterUse& use) { return overlap(use.reg, {pair.file, pair.index}); };
+  for (size_t index = getPc + 1; index < flow.code().instructions.size(); ++index) {
+    const Description description = describeInstruction(flow.instruction(index), target);
+    if (llvm::any_of(description.reads, isLowWord) || description.branching != Branching::None)
+      break;
+    if (llvm::any_of(description.writes, isLowWord))
+      return false;
+  }
+  return true;
+}
+
+bool readsExceptionFlags(const Instruction& instruction) {
+  return hasTrait(instruction, {Trait::GetRegister}) &&
+         llvm::any_of(instruction.operands, [](const Operand& operand) {
+           const llvm::StringRef name = operand.arguments.empty() ? llvm::StringRef() : operand.arguments[0];
+           return name.contains("TRAPSTS") || name.contains("EXCP_FLAG");
+         });
+}
+
+/// A change keeps what registers and memory hold, but not where the code lies or which exceptions it raises.
+void refuseIntrospection(const FunctionBlocks& flow, const Target& target) {
+  for (auto [index, instruction] : llvm::enumerate(flow.code().instructions)) {
+    if (flow.opcode(index).has(Trait::GetPc) && usesOwnAddress(flow, index, target))
+      throw Unsupported("code that uses its own address");
+    if (readsExceptionFlags(instruction))
+      throw Unsupported("code that reads the flags of exceptions");
+  }
+}
+
 /// Between s_set_gpr_idx_on and s_set_gpr_idx_off, ordinary instructions do not use the registers they name.
 void followIndexing(Line& line, bool& isIndexing) {
   if (isIndexing && (!line.front.empty() || line.description.branching != Branching::None))
@@ -86,7 +120,9 @@ Listing::Listing(Machine& machine, const MachineFunction& function, Boundary bou
   std::vector<Front> fronts(function.instructions.size() + 1);
   for (const auto& [label, index] : function.labels)
     fronts[index].labels.push_back(label);
-  const std::vector<LoopPlace> loops = findLoops(FunctionBlocks(function));
+  const FunctionBlocks flow(function);
+  refuseIntrospection(flow, machine.target);
+  const std::vector<LoopPlace> loops = findLoops(flow);
   const std::vector<bool> pinned = findPinned(function);
   std::vector<Instruction> hints;
   bool isIndexing = false;

@@ -109,7 +109,7 @@ void Slice::run(const Dataflow& flow, size_t index) {
   const Line& line = flow.listing()[cut_.lines[index]];
   const Dataflow::Facts& facts = flow[cut_.lines[index]];
   Member& member = members_[index];
-  member.cost = line.cost;
+  member.line = &line;
   member.shared = facts.escapes;
   for (size_t consumer : facts.consumers) {
     std::optional<size_t> inside = memberAt(int(consumer));
@@ -281,8 +281,15 @@ Slice::LineSet Slice::removable(ValueSet used) const {
 Cost Slice::saving(ValueSet used) const {
   Cost cost;
   for (LineSet gone = removable(used); gone != 0; gone &= gone - 1)
-    cost += members_[llvm::countr_zero(gone)].cost;
+    cost += members_[llvm::countr_zero(gone)].line->cost;
   return cost;
+}
+
+llvm::SmallVector<const Line*> Slice::linesOf(LineSet lines) const {
+  llvm::SmallVector<const Line*> found;
+  for (; lines != 0; lines &= lines - 1)
+    found.push_back(members_[llvm::countr_zero(lines)].line);
+  return found;
 }
 
 Term Slice::observable(Term result) const {
@@ -303,8 +310,8 @@ std::string Slice::key() const {
     out << " value " << int(value.kind) << ' ' << value.needs << ' ' << isAtHome(value) << ' '
         << toString(value.term);
   for (const Member& member : members_)
-    out << " line " << machine_.rank(member.cost) << ' ' << member.consumers << ' '
-        << (member.shared && member.consumers != 0);
+    out << " line " << member.line->instruction.mnemonic << ' ' << machine_.rank(member.line->cost) << ' '
+        << member.consumers << ' ' << (member.shared && member.consumers != 0);
   for (uint32_t constant : constants_)
     out << ' ' << constant;
   out << '\n' << toString(observable(goal_.term));

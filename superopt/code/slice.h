@@ -42,7 +42,7 @@ public:
     std::optional<Format> format;
   };
 
-  /// Its inputs have the bits that are known of them.
+  /// Its inputs have the bits that are known of them. It must not outlive `flow`.
   Slice(const Dataflow& flow, Cut cut, const Leeway* leeway = nullptr);
   /// Asks for the result in scalar registers, if it is a VGPR that is the same in all lanes.
   bool moveToScalarUnit();
@@ -64,6 +64,7 @@ public:
   /// The lines that can go if the result is computed from `used`, and their cost.
   LineSet removable(ValueSet used) const;
   Cost saving(ValueSet used) const;
+  llvm::SmallVector<const Line*> linesOf(LineSet lines) const;
   /// A result, reduced to what matters of it.
   Term observable(Term result) const;
   /// The same for slices that pose the same problem, whatever their registers and surroundings.
@@ -71,7 +72,7 @@ public:
 
 private:
   struct Member {
-    Cost cost;
+    const Line* line = nullptr;
     LineSet consumers = 0;
     bool shared = false; ///< Read outside the cut.
     bool makesMask = false;

@@ -79,8 +79,11 @@ private:
     while (first_ + tail_ < shorter && isCommon(old[endIn(before_) - 1], fresh[endIn(after_) - 1]))
       ++tail_;
     auto isInOneRegion = [&](const Dataflow& flow) { return flow.regionOf(first_).end >= endIn(flow); };
-    return first_ < endIn(before_) && isInOneRegion(before_) &&
-           (first_ == endIn(after_) || isInOneRegion(after_));
+    if (first_ == endIn(before_) || !isInOneRegion(before_))
+      return false;
+    // New code that has taken the label of the next line would run on other paths too.
+    return first_ == endIn(after_) ||
+           (isInOneRegion(after_) && old[first_].front.labels.size() == fresh[first_].front.labels.size());
   }
 
   /// Decides which lines are run. A line that only one version has must do nothing but compute.

@@ -6,6 +6,19 @@
 #include <llvm/ADT/Sequence.h>
 
 namespace wavecheck::superopt {
+namespace {
+
+/// The rules for registers that neither the assembler nor the proof knows.
+bool hasFitRegisters(const Listing& listing, const Line& line) {
+  Machine& machine = listing.machine();
+  // Under XNACK, a scalar load may be issued again after it has written a part of its result.
+  const bool losesAddress = line.description.unit == ExecutionUnit::Smem &&
+                            machine.target.has("xnack-support") && feeds(line, line);
+  return !losesAddress && !machine.assembler.clobbersSource(line.instruction.text) &&
+         llvm::all_of(line.writes, [&](Touch write) { return listing.mayUse(write.location); });
+}
+
+} // namespace
 
 Editor::Editor(Listing original, WaitContext waits)
     : flow_(std::make_unique<Dataflow>(std::move(original))), waits_(std::move(waits)),
@@ -79,7 +92,7 @@ bool Editor::tryEdit(const Edit& edit, double seconds, WholeProof proveWhole) {
     return llvm::is_contained(llvm::make_first_range(change.after), listing[line].id);
   };
   for (size_t line : llvm::make_filter_range(llvm::seq(listing.size()), isNew))
-    if (!llvm::all_of(listing[line].writes, [&](Touch write) { return listing.mayUse(write.location); }))
+    if (!hasFitRegisters(listing, listing[line]))
       return false;
   Listing guarded = listing;
   if (!isSaving(cost_ - totalsOf(listing).cost))

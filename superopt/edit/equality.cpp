@@ -47,7 +47,8 @@ Answer findDifference(Term premise, Term a, Term b, double seconds, bool maySolv
     const Term condition = copy(premise), first = copy(a);
     Answer answer = prover.findDifference(condition, first, copy(b), {}, deadline);
     wantsSolver = prover.wantsSolver() || deadline.passed();
-    return answer;
+    // A change has no list of assumptions, so a proof that needs one does not count.
+    return answer.status == Satisfiability::Unsatisfiable && prover.reliance() != 0 ? Answer() : answer;
   };
   Answer answer = attempt(false, Deadline(maySolve ? seconds / 3 : seconds));
   if (answer.status != Satisfiability::Unknown || !wantsSolver || !maySolve)

@@ -4,8 +4,8 @@
 
 namespace wavecheck::superopt {
 
-/// Whether two terms can differ where `premise` holds. Both readings of a disputed fact count. Z3 is asked
-/// last, in a child process, and only if `maySolve`.
+/// Whether two terms can differ where `premise` holds. Both readings of a disputed fact count, and nothing
+/// is assumed of approximate instructions. Z3 is asked last, in a child process, and only if `maySolve`.
 Answer findDifference(Term premise, Term a, Term b, double seconds, bool maySolve = true);
 
 inline bool areEqual(Term premise, Term a, Term b, double seconds, bool maySolve = true) {

@@ -15,8 +15,8 @@ struct Rewrite {
   /// It uses a freedom of the source, so the whole function was proved with it, and not the change alone.
   bool needsSource = false;
   /// What two changes share if they are one missed optimization: the kinds of instruction that go and that
-  /// come, in no order, under one name for all generations. Registers, numbers and moves of constants are
-  /// left out.
+  /// come, in no order, under one name for all generations. Registers, numbers and the predicates of
+  /// comparisons are left out, and so are moves unless only they go.
   std::string pattern;
   std::string title; ///< The same in the order of the code, and with its own names.
 };

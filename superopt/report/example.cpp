@@ -31,9 +31,15 @@ bool hasMnemonicsOf(const MachineFunction& code, const Rewrite& rewrite) {
   });
 }
 
-bool shows(const Improvement& improvement, const Rewrite& rewrite) {
-  return llvm::any_of(improvement.rewrites,
-                      [&](const Rewrite& found) { return found.pattern == rewrite.pattern; });
+/// Labels would come between the lines that a lit test expects.
+bool hasBranches(const MachineFunction& code) {
+  return llvm::count_if(code.instructions,
+                        [](const Instruction& each) { return branchingOf(each) != Branching::None; }) > 1;
+}
+
+const Rewrite* findPattern(const Improvement& improvement, const Rewrite& rewrite) {
+  const auto found = std::ranges::find(improvement.rewrites, rewrite.pattern, &Rewrite::pattern);
+  return found == improvement.rewrites.end() ? nullptr : &*found;
 }
 
 bool namesScalars(const Rewrite& rewrite) {
@@ -81,32 +87,48 @@ void ExampleFinder::compile(llvm::ArrayRef<std::string> pieces, const LlcFlags& 
       *piece = {batch, function};
 }
 
-std::optional<Example> ExampleFinder::search(llvm::ArrayRef<std::string> pieces, const LlcFlags& flags,
-                                             const Rewrite& rewrite) {
+const std::string* ExampleFinder::search(llvm::ArrayRef<std::string> pieces, const LlcFlags& flags,
+                                         const Rewrite& rewrite) {
+  compile(pieces, flags);
   size_t searched = 0;
   for (const std::string& text : pieces) {
-    Piece& piece = pieces_.at({flags.text(), text});
+    auto& [key, piece] = *pieces_.find({flags.text(), text});
     if (!piece.batch)
       continue;
     const Subject subject = piece.batch->compiled.subject(*piece.function);
-    if (!hasMnemonicsOf(*subject.assembly.find(piece.function->getName()), rewrite) ||
+    const MachineFunction& code = *subject.assembly.find(piece.function->getName());
+    if (hasBranches(code) || !hasMnemonicsOf(code, rewrite) ||
         (!piece.improvement && searched++ >= mostPiecesSearched))
       continue;
-    const Task task = taskFromSource(subject);
     if (!piece.improvement)
-      piece.improvement = optimizer_.improve(task);
-    if (!shows(*piece.improvement, rewrite) || piece.improvement->whole.verdict > Verdict::Tested)
-      continue;
-    Example example{spellForRelease(text, options_.compiler.release()), flags.text(),
-                    piece.improvement->before, *piece.improvement->after};
-    example.newer = askNewer(text, flags, example, rewrite);
-    Machine& machine = optimizer_.machineFor(task);
-    example.generalisations = generaliseConstants(machine, instructionsIn(example.before),
-                                                  instructionsIn(example.after), task.boundary.liveOut);
-    example.tableGen = draftTableGen(*piece.function, instructionsIn(example.after), machine);
-    return example;
+      piece.improvement = optimizer_.improve(taskFromSource(subject));
+    if (findPattern(*piece.improvement, rewrite) && piece.improvement->whole.verdict <= Verdict::Tested)
+      return &key.second;
   }
-  return std::nullopt;
+  return nullptr;
+}
+
+Example ExampleFinder::exampleOf(const std::string& text, const LlcFlags& flags, const Rewrite& rewrite) {
+  const Piece& piece = pieces_.at({flags.text(), text});
+  // Of a large function only some sizes were tried, so a part of this piece may do.
+  const size_t size = piece.function->getInstructionCount() - 1;
+  const bool isUniform = llvm::any_of(piece.function->args(), std::mem_fn(&llvm::Argument::hasInRegAttr));
+  if (const std::string* part = search(piecesOf(*piece.function, 1, size - 1, isUniform), flags, rewrite))
+    return exampleOf(*part, flags, rewrite);
+
+  const Task task = taskFromSource(piece.batch->compiled.subject(*piece.function));
+  Example example{spellForRelease(text, options_.compiler.release()),
+                  flags.text(),
+                  piece.improvement->before,
+                  *piece.improvement->after,
+                  findPattern(*piece.improvement, rewrite)->title,
+                  task.target.generation >= gfx11};
+  example.newer = askNewer(text, flags, example, rewrite);
+  Machine& machine = optimizer_.machineFor(task);
+  example.generalisations = generaliseConstants(machine, instructionsIn(example.before),
+                                                instructionsIn(example.after), task.boundary.liveOut);
+  example.tableGen = draftTableGen(*piece.function, instructionsIn(example.after), machine);
+  return example;
 }
 
 NewerCode ExampleFinder::askNewer(const std::string& piece, const LlcFlags& flags, const Example& example,
@@ -119,7 +141,7 @@ NewerCode ExampleFinder::askNewer(const std::string& piece, const LlcFlags& flag
       return NewerCode::Unknown;
     const Improvement found =
         optimizer_.improve(taskFromSource(batch.compiled.subject(*batch.program.functions().at(0))));
-    return shows(found, rewrite)                                                      ? NewerCode::Misses
+    return findPattern(found, rewrite)                                                ? NewerCode::Misses
            : rank(found.before.cost - example.after.cost, options_.search.metric) > 0 ? NewerCode::Differs
                                                                                       : NewerCode::Matches;
   } catch (const std::runtime_error&) {
@@ -145,10 +167,8 @@ std::optional<Example> ExampleFinder::find(const Unit& unit, const std::string& 
       for (bool areUniform : {false, true}) {
         if (areUniform && !namesScalars(rewrite))
           continue;
-        const std::vector<std::string> pieces = piecesOf(source, least, most, areUniform);
-        compile(pieces, flags);
-        if (std::optional<Example> example = search(pieces, flags, rewrite))
-          return example;
+        if (const std::string* piece = search(piecesOf(source, least, most, areUniform), flags, rewrite))
+          return exampleOf(*piece, flags, rewrite);
       }
     }
     return std::nullopt;

@@ -17,6 +17,8 @@ struct Example {
   std::string source; ///< IR that stands alone.
   std::string flags;
   Measured before, after; ///< Its code, and the proved improvement of it.
+  std::string title;      ///< Of the pattern, as this code has it.
+  bool hasHints = false;  ///< Its processor has s_delay_alu.
   NewerCode newer = NewerCode::Unknown;
   std::vector<std::string> generalisations; ///< See generaliseConstants.
   std::string tableGen;
@@ -40,8 +42,10 @@ private:
   };
 
   void compile(llvm::ArrayRef<std::string> pieces, const LlcFlags& flags);
-  std::optional<Example> search(llvm::ArrayRef<std::string> pieces, const LlcFlags& flags,
-                                const Rewrite& rewrite);
+  /// The first piece whose code has the pattern, or null.
+  const std::string* search(llvm::ArrayRef<std::string> pieces, const LlcFlags& flags,
+                            const Rewrite& rewrite);
+  Example exampleOf(const std::string& piece, const LlcFlags& flags, const Rewrite& rewrite);
   NewerCode askNewer(const std::string& piece, const LlcFlags& flags, const Example& example,
                      const Rewrite& rewrite);
 

@@ -4,6 +4,7 @@
 #include "semantics/term/walk.h"
 #include "superopt/edit/equality.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <set>
@@ -82,7 +83,7 @@ public:
   Generaliser(Machine& machine, const LiveBits& live) : machine_(machine), live_(live), sandbox_(machine) {}
 
   /// Returns false unless the code only computes.
-  bool read(llvm::ArrayRef<std::string> texts, bool isAfter) {
+  bool read(llvm::ArrayRef<std::string> texts, bool isAfter, llvm::ArrayRef<std::string> others) {
     for (const std::string& text : texts) {
       const Line line = describeLine(machine_, readInstruction(text));
       if (line.writes.empty() && !line.writesExec && !line.description.writesMode &&
@@ -94,15 +95,18 @@ public:
       for (Touch write : line.writes)
         if (live_[write.location] != 0)
           results_.insert(write.location);
-      forEachNumber(code_[isAfter].back(),
-                    [&](Operand& operand) { numbers_[isAfter].insert(uint32_t(operand.integer)); });
+      forEachNumber(code_[isAfter].back(), [&](Operand& operand) {
+        numbers_[isAfter].insert(uint32_t(operand.integer));
+        if (!isAfter && !llvm::is_contained(others, text))
+          changed_.insert(uint32_t(operand.integer));
+      });
     }
     return !results_.empty();
   }
 
   std::vector<std::string> run() {
     std::vector<std::string> sentences;
-    for (uint32_t number : numbers_[0])
+    for (uint32_t number : changed_)
       if (std::string sentence = vary(number); !sentence.empty())
         sentences.push_back(std::move(sentence));
     return sentences;
@@ -187,7 +191,12 @@ private:
       uint32_t members = 0;
       for (unsigned k = 0; k < 32; ++k)
         members |= uint32_t(holdsAt(k)) << k;
-      if (llvm::popcount(members) > 2)
+      // A shift count that differs only in the bits which the hardware ignores is no other case.
+      auto isOtherCase = [&](unsigned k) {
+        return (members >> k & 1) != 0 &&
+               resultOf(false, {{number, word(family.at(k))}}) != resultOf(false, {});
+      };
+      if (llvm::count_if(llvm::seq(32U), isOtherCase) > 1)
         return (*family.text == 0 ? "C = " : "C = " + std::string(family.text) + " for k = ") +
                describeRanges(members);
     }
@@ -221,6 +230,7 @@ private:
   Deadline deadline_{secondsForAll};
   std::vector<Instruction> code_[2];
   std::set<uint32_t> numbers_[2];
+  std::set<uint32_t> changed_; ///< Those of the old instructions that the new code lacks.
   std::set<Location> results_;
 };
 
@@ -230,8 +240,9 @@ std::vector<std::string> generaliseConstants(Machine& machine, llvm::ArrayRef<st
                                              llvm::ArrayRef<std::string> after, const LiveBits& live) {
   try {
     Generaliser generaliser(machine, live);
-    return generaliser.read(before, false) && generaliser.read(after, true) ? generaliser.run()
-                                                                            : std::vector<std::string>();
+    return generaliser.read(before, false, after) && generaliser.read(after, true, before)
+               ? generaliser.run()
+               : std::vector<std::string>();
   } catch (const std::runtime_error&) {
     return {};
   }

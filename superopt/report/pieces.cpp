@@ -115,6 +115,8 @@ private:
 std::vector<std::string> piecesOf(const llvm::Function& function, size_t leastSize, size_t mostSize,
                                   bool areUniform) {
   constexpr size_t mostPieces = 200;
+  if (mostSize < leastSize)
+    return {};
   std::vector<Cone> cones;
   for (const llvm::Instruction& instruction : llvm::instructions(function))
     if (isArithmetic(&instruction))

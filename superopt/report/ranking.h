@@ -13,7 +13,8 @@ public:
   void add(const Unit& unit, const Entry& entry);
   /// Totals, and the leading patterns if there are several functions.
   std::string summary() const;
-  /// Markdown, with a small IR function and a draft report for each pattern. It compiles and searches again.
+  /// Markdown, with a draft report for each pattern that a small IR function shows. It compiles and searches
+  /// again.
   std::string report() const;
 
 private:
@@ -30,10 +31,18 @@ private:
     int64_t weighted = 0; ///< The metric's figure of that, with each weighed by its loop depth.
   };
 
+  struct Section {
+    const Pattern* pattern;
+    char mark; ///< Whether it has an example, and what the newer compiler makes of that.
+    std::string title;
+    std::string draft;
+  };
+
   std::vector<const Pattern*> ranked() const;
   std::string totals() const;
-  std::string preamble(llvm::ArrayRef<char> marks) const;
-  std::string draft(const Pattern& pattern, size_t place, const std::optional<Example>& example) const;
+  std::vector<Section> writeSections() const;
+  std::string preamble(llvm::ArrayRef<Section> sections) const;
+  static std::string draft(const Pattern& pattern, const Example& example);
 
   const ImproveOptions& options_;
   std::map<std::string, Pattern> patterns_;

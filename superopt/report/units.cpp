@@ -4,6 +4,7 @@
 #include "process/pool.h"
 #include "support/json.h"
 #include "verify/driver/compiled_program.h"
+#include "verify/driver/static_inputs.h"
 
 #include <llvm/IR/Function.h>
 
@@ -102,25 +103,36 @@ std::vector<Job> jobsOfSource(const Unit& unit, const ImproveOptions& options,
   return jobs;
 }
 
+Target withWaveSize(const LlcFlags& flags, const std::string& mcpu, unsigned waveSize) {
+  const std::string features = flags.features() + ",+wavefrontsize" + std::to_string(waveSize);
+  return describeTarget(tripleOf(flags, ""), mcpu, llvm::StringRef(features).ltrim(','));
+}
+
 std::vector<Job> jobsOfAssembly(const Unit& unit, const ImproveOptions& options,
                                 const ImproveListener& listener) {
   const std::string text = unit.read();
   const auto assembly = std::make_shared<Assembly>(readCode(text, unit.path));
-  llvm::StringRef stated = llvm::StringRef(assembly->targetId).split(':').first;
-  checkSameProcessor(unit.path, stated.substr(stated.find("gfx")).split('+').first.str(),
-                     unit.flags.value("mcpu"));
-  const std::string mcpu = unit.flags.value("mcpu", stated.substr(stated.find("gfx")));
-  if (mcpu.empty())
-    throw InputError(unit.path + ": name its processor with -mcpu");
-  const Target target = describeTarget(tripleOf(unit.flags, ""), mcpu, unit.flags.features());
+  // The file is read as `lint` reads it, for each function's wave size and for the ways into it.
+  std::vector<Job> jobs;
+  Target target;
+  forEachStaticSubject({unit.path, text}, unit.flags, options.compiler, {},
+                       [&](const wavecheck::Row& row, const StaticSubject* subject) {
+                         const MachineFunction* code = assembly->find(row.function);
+                         const std::string refusal = !subject ? row.result.reason
+                                                     : !code  ? "a function that a macro defines"
+                                                              : subject->refusal;
+                         const bool isCalled = subject && subject->isEnteredByCode;
+                         if (subject)
+                           target = withWaveSize(unit.flags, row.mcpu, subject->target.waveSize);
+                         jobs.push_back({&unit, row.function, row.mcpu, [=, &options](Optimizer& optimizer) {
+                                           if (!refusal.empty())
+                                             throw Unsupported(refusal);
+                                           return optimizer.improve(taskFromAssembly(
+                                               *assembly, *code, target, options.results, isCalled));
+                                         }});
+                       });
   if (listener.compiled)
     listener.compiled(text, target);
-  std::vector<Job> jobs;
-  jobs.reserve(assembly->functions.size());
-  for (const MachineFunction& code : assembly->functions)
-    jobs.push_back({&unit, code.name, mcpu, [assembly, target, &code, &options](Optimizer& optimizer) {
-                      return optimizer.improve(taskFromAssembly(*assembly, code, target, options.results));
-                    }});
   return jobs;
 }
 

@@ -32,6 +32,10 @@ Form plainForm(const std::string& mnemonic, const AluOperation& operation) {
   }
   form.isWide = widthOf(form.result) == 64 ||
                 llvm::any_of(form.sources, [](OperandType type) { return widthOf(type) == 64; });
+  form.isMove = opcodeOf(mnemonic).has(Trait::Move);
+  form.isDot = opcodeOf(mnemonic).has(Trait::Dot);
+  // The only other instructions of 64 bits that saturate are the multiply-adds, which have a carry.
+  form.isBytewise = form.isWide && operation.has(Saturates) && !operation.has(WritesFlag);
   if (operation.has(ReadsFlag))
     form.sources.push_back(Mask);
   return form;
@@ -254,6 +258,7 @@ bool FormSet::compile(Form& form, const std::string& text, llvm::ArrayRef<Argume
     form.inputs.push_back(form.tape->keep(input));
     bitsUsed.push_back(bitsUsedOf(input, result));
   }
+  form.multipliesWords = holdsProduct(result) && bitsUsed[0] == allBits && !form.operation->has(Packed);
   form.output = form.tape->keep(result);
   form.tape->finish();
   return form.tape->variables().size() == inputs.size();

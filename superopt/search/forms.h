@@ -52,6 +52,10 @@ struct Form {
   /// For each source and view, a bit for each byte of the register on which the result may depend.
   std::vector<std::vector<uint8_t>> bytesSeen;
   bool isWide = false; ///< Its result or one of its sources has 64 bits.
+  bool isMove = false;
+  bool isDot = false;
+  bool isBytewise = false;      ///< It works on each byte of a pair of registers, as v_qsad_pk_u16_u8 does.
+  bool multipliesWords = false; ///< It takes a product of integers with more than 24 bits.
   bool takesSdwa = false;
   bool takesLiteral = false;
   Cost cost;

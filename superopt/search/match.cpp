@@ -1,5 +1,5 @@
 #include "semantics/isa/constants.h"
-#include "superopt/search/search.h"
+#include "superopt/search/plausibility.h"
 
 namespace wavecheck::superopt {
 namespace {
@@ -22,9 +22,9 @@ Cost leastCost(const Match::Link& link, const Target& target) {
 } // namespace
 
 bool Match::assess(const Slice& slice) {
-  Cost saving = slice.saving(used);
+  Cost cost;
   for (const Link& link : links) {
-    saving = saving - leastCost(link, slice.machine().target);
+    cost += leastCost(link, slice.machine().target);
     for (const Input& input : link.inputs) {
       weight += input.view.weight() + int(input.from == Input::From::Constant);
       order.push_back(input.index << 2 | uint64_t(input.from));
@@ -33,8 +33,11 @@ bool Match::assess(const Slice& slice) {
     weight += link.form->weight;
     order.push_back(link.form->index);
   }
-  gain = slice.machine().rank(saving);
-  return gain > 0;
+  gain = slice.machine().rank(slice.saving(used) - cost);
+  if (gain <= 0 || !isPlausible(*this, cost, slice))
+    return false;
+  strangeness = strangenessOf(*this, slice);
+  return true;
 }
 
 bool suits(const Form& form, const Slice& slice) {

@@ -333,7 +333,8 @@ SearchResult search(const Slice& slice, const Samples& samples, Workshop& worksh
   if (stage.length == 1 && stage.leastWeight == 0)
     searchWideForms(slice, samples, workshop, result);
   std::ranges::sort(result.matches, [](const Match& a, const Match& b) {
-    return std::tie(a.gain, b.weight, b.order) > std::tie(b.gain, a.weight, a.order);
+    return std::tie(a.gain, b.strangeness, b.weight, b.order) >
+           std::tie(b.gain, a.strangeness, a.weight, a.order);
   });
   return result;
 }

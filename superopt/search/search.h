@@ -21,11 +21,12 @@ struct Match {
   std::vector<Link> links;
   Field field;
   Slice::ValueSet used = 0;
-  int64_t gain = 0; ///< An estimate from above, as a rank.
+  int64_t gain = 0;    ///< An estimate from above, as a rank.
+  int strangeness = 0; ///< See strangenessOf.
   int weight = 0;
   std::vector<uint64_t> order; ///< Breaks ties in the same way, whichever thread was first.
 
-  /// Works the last three out. Returns whether it may gain anything.
+  /// Works the last four out. Returns whether it may gain anything that is plausible.
   bool assess(const Slice& slice);
 };
 

@@ -13,7 +13,7 @@ namespace wavecheck::superopt {
 namespace {
 
 /// Part of every key. Raise it when a stage's candidates or the stored form change.
-constexpr int cacheVersion = 2;
+constexpr int cacheVersion = 3;
 constexpr double secondsWorthStoring = 0.01;
 constexpr double secondsForOneProof = 12;
 constexpr size_t mostMatchesEncoded = 48;

@@ -147,7 +147,7 @@ Task taskFromSource(const Subject& subject) {
 }
 
 Task taskFromAssembly(const Assembly& assembly, const MachineFunction& code, const Target& target,
-                      llvm::ArrayRef<Register> results) {
+                      llvm::ArrayRef<Register> results, bool isCalled) {
   Graph graph(target.waveSize);
   Task task{&code, target};
   setMode(task, modeAt(launchInAnyDenormalMode(graph), target));
@@ -160,8 +160,10 @@ Task taskFromAssembly(const Assembly& assembly, const MachineFunction& code, con
   if (boundary.isEntryPoint && !code.settings.empty())
     boundary.entry.erase(modeLocation);
   if (!boundary.isEntryPoint) {
-    boundary.hasKnownCallers = isNamedIn(assembly, code.name);
+    boundary.hasKnownCallers = isCalled;
     boundary.liveOut = keptByCallee({}, target);
+    if (isCalled)
+      boundary.liveOut.fill(allBits);
     for (const Register& reg : results)
       for (unsigned word = 0; word < reg.count; ++word)
         boundary.liveOut.at(locationOf(reg).value() + word) |=

@@ -21,8 +21,9 @@ struct Task {
 Task taskFromSource(const Subject& subject);
 
 /// Changed code is checked against the code as it was, in every denormal mode. It must agree in memory, in
-/// the `results` and in the registers that a callee keeps. Throws Unsupported.
+/// the `results` and in the registers that a callee keeps. If other code of the file calls it, it must agree
+/// in all registers. Throws Unsupported.
 Task taskFromAssembly(const Assembly& assembly, const MachineFunction& code, const Target& target,
-                      llvm::ArrayRef<Register> results);
+                      llvm::ArrayRef<Register> results, bool isCalled = false);
 
 } // namespace wavecheck::superopt

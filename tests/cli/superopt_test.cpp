@@ -5,6 +5,7 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::Not;
 
 using SuperoptCommand = EndToEnd;
 
@@ -46,6 +47,76 @@ TEST_F(SuperoptCommand, WritesCodeThatVerifyAccepts) {
       wavecheck({"superopt", "-mcpu=gfx900", "--asm", path("code"), "-o", path("again"), source});
   EXPECT_EQ(refused.code, 2);
   EXPECT_THAT(refused.errors, HasSubstr("cannot rewrite a code object"));
+}
+
+TEST_F(SuperoptCommand, TakesTheWaveSizeAndTheCallersOfAssemblyFromItsFile) {
+  const std::string source = write("calls.ll", R"(
+    define internal i64 @square(i64 %a) noinline {
+      %r = mul i64 %a, %a
+      ret i64 %r
+    }
+    define amdgpu_kernel void @call(ptr addrspace(1) %p, i64 %x) {
+      %r = call i64 @square(i64 %x)
+      store i64 %r, ptr addrspace(1) %p
+      ret void
+    }
+    define amdgpu_kernel void @products(ptr addrspace(1) %p) {
+      %id = call i32 @llvm.amdgcn.workitem.id.x()
+      %q = getelementptr <4 x float>, ptr addrspace(1) %p, i32 %id
+      %v = load <4 x float>, ptr addrspace(1) %q
+      %w = fmul <4 x float> %v, %v
+      store <4 x float> %w, ptr addrspace(1) %q
+      ret void
+    })");
+  const Words verify = {"verify",     "-mcpu=gfx1100", "-mattr=+wavefrontsize64",
+                        "--no-prove", "--timeout=1",   source};
+  ASSERT_EQ(wavecheck(verify + Words{"-o", path("old.s")}).code, 0);
+  const Finished run =
+      wavecheck({"superopt", "--length=1", "--timeout=2", "-o", path("new.s"), path("old.s")});
+  EXPECT_THAT(run.output, Not(HasSubstr("skipped"))) << run.errors;
+  EXPECT_THAT(readFile(path("new.s")), Not(HasSubstr("v_dual")));
+  const Finished check = wavecheck(verify + Words{"--asm", path("new.s")});
+  EXPECT_EQ(check.code, 0) << check.output << check.errors;
+}
+
+TEST_F(SuperoptCommand, ReportsLitTestsThatFailOnLlcAndPassOnTheImprovedCode) {
+  const std::string llc = findTool("llc-22"), fileCheck = findTool("FileCheck-22");
+  if (llc.empty() || fileCheck.empty())
+    GTEST_SKIP() << "llc-22 or FileCheck-22 is not installed";
+  const std::string source = write("folds.ll", R"(
+    define i32 @distance(i32 %a, i32 %b) "target-cpu"="gfx1200" {
+      %most = call i32 @llvm.umax.i32(i32 %a, i32 %b)
+      %least = call i32 @llvm.umin.i32(i32 %a, i32 %b)
+      %r = sub i32 %most, %least
+      ret i32 %r
+    }
+    define ptr addrspace(1) @index(ptr addrspace(1) %p, i32 %i) "target-cpu"="gfx1030" {
+      %w = sext i32 %i to i64
+      %r = getelementptr double, ptr addrspace(1) %p, i64 %w
+      ret ptr addrspace(1) %r
+    }
+    define float @select(float %a, float %b) "target-cpu"="gfx900" {
+      %c = fcmp olt float %a, 100.0
+      %r = select i1 %c, float %a, float %b
+      ret float %r
+    })");
+  wavecheck({"superopt", "--length=1", "--timeout=2", "--report", path("report.md"), source});
+  const std::string report = readFile(path("report.md"));
+  size_t count = 0;
+  for (llvm::StringRef block : llvm::drop_begin(llvm::split(report, "```llvm\n"))) {
+    const std::string test = write("test.ll", block.split("```").first.str());
+    const llvm::StringRef run = block.split("; RUN: llc ").second.split(" < %s | FileCheck %s\n").first;
+    const auto flags = llvm::split(run, ' ');
+    const Words options(flags.begin(), flags.end());
+    const Finished old = execute(Words{llc} + options, readFile(test));
+    const Finished improved =
+        wavecheck(Words{"superopt", "--length=1", "--timeout=2", "-o", "-", test} + options);
+    ASSERT_EQ(old.code, 0) << old.errors;
+    EXPECT_EQ(execute({fileCheck, test}, old.output).code, 1) << readFile(test);
+    EXPECT_EQ(execute({fileCheck, test}, improved.output).code, 0) << readFile(test) << improved.output;
+    ++count;
+  }
+  EXPECT_GE(count, 3U) << report;
 }
 
 } // namespace

@@ -1,4 +1,7 @@
+#include "semantics/prover/prover.h"
+#include "semantics/term/walk.h"
 #include "superopt/edit/editor.h"
+#include "superopt/edit/equality.h"
 #include "tests/superopt/code.h"
 
 namespace wavecheck::superopt {
@@ -94,6 +97,15 @@ TEST(Editor, TakesARightEditAndRefusesItsWrongTwin) {
        "-v_add_f32 v0, v2, v3; -v_mul_f32 v1, ?, v4; +v_dual_add_f32 v0, v2, v3 :: v_dual_mul_f32 v1, ?, v4; "
        "s_branch .L1; .L1:; v_xor_b32 v0, v0, v1",
        "v5", "v6"},
+      // A result that the hardware writes before it has read all sources.
+      {"gfx900",
+       "-v_qsad_pk_u16_u8 v[6:7], ?, v4, v[8:9]; -v_mov_b32 v0, v6; +v_qsad_pk_u16_u8 v[0:1], ?, v4, v[8:9]",
+       "v[2:3]", "v[0:1]"},
+      // A load of three halves keeps the fourth.
+      {"gfx900",
+       "-v_mov_b32 ?, v5; buffer_load_format_d16_xyz v[0:1], off, s[4:7], 0; s_waitcnt vmcnt(0); v_mov_b32 "
+       "v0, v1",
+       "v2", "v1"},
       // DPP leaves a lane as it was where it has nothing to fetch.
       {"gfx900",
        "-v_mov_b32_dpp v2, v0 row_shr:1 ?; -v_add_u32 v0, v2, v1; +v_add_u32_dpp v0, v0, v1 row_shr:1 ?",
@@ -107,6 +119,45 @@ TEST(Editor, TakesARightEditAndRefusesItsWrongTwin) {
       EXPECT_EQ(takes(twins.processor, diff), text == twins.right) << diff;
     }
   }
+}
+
+TEST(Editor, RefusesCodeThatMovesPastALabel) {
+  Code code("gfx900", "s_cbranch_scc1 .L1; v_mul_lo_u32 v0, v0, 2; .L1:; v_not_b32 v0, v0");
+  for (size_t position : {3, 2})
+    EXPECT_EQ(Editor(code.listing, {}).attempt({position, {"v_add_u32 v0, v0, v0"}, {2}}, 5), position == 2);
+}
+
+TEST(Editor, KeepsTheAddressOfAScalarLoadThatMayBeRetried) {
+  const std::string copy =
+      "s_mov_b64 s[6:7], s[4:5]; s_load_dwordx2 s[4:5], s[6:7], 0; s_waitcnt lgkmcnt(0); "
+      "v_xor_b32 v0, s4, v0";
+  EXPECT_THAT(Code("gfx1030", copy).improved(), HasSubstr("s_load_dwordx2 s[4:5], s[4:5]"));
+  EXPECT_EQ(Code("gfx90a", copy).improved(), "");
+}
+
+TEST(Editor, RefusesCodeThatLooksAtItself) {
+  EXPECT_THROW(Code("gfx900", "s_getpc_b64 s[4:5]; s_add_u32 s4, s4, 28"), Unsupported);
+  EXPECT_NO_THROW(Code("gfx900", "s_getpc_b64 s[4:5]; s_mov_b32 s4, s6"));
+  EXPECT_THROW(Code("gfx900", "v_add_f32 v1, v0, v1; s_getreg_b32 s4, hwreg(HW_REG_TRAPSTS)"), Unsupported);
+}
+
+TEST(Equality, AssumesNothingOfApproximateInstructions) {
+  Code code("gfx900", "s_nop 0");
+  Sandbox sandbox(code.machine);
+  Wave wave = sandbox.wave();
+  wave.set(registerAt(1), sandbox.graph().input("x", 32, Scope::Lane));
+  for (const char* text : {"v_and_b32 v1, 255, v1", "v_add_u32 v1, 2, v1", "v_cvt_f32_u32 v1, v1",
+                           "v_rcp_f32 v1, v1", "v_cvt_u32_f32 v1, v1"})
+    execute(wave, readInstruction(text));
+  const Term always = sandbox.graph().boolean(true), quotient = wave.get(registerAt(1));
+
+  Prover prover(64, false);
+  Substitution copy(prover.graph());
+  ASSERT_EQ(
+      prover.findDifference(copy(always), copy(quotient), copy(quotient.like(0)), {}, Deadline(5)).status,
+      Satisfiability::Unsatisfiable)
+      << "by the error bound of v_rcp_f32";
+  EXPECT_FALSE(areEqual(always, quotient, quotient.like(0), 5));
 }
 
 /// The check of the whole function is switched off, so only the proof of the change stands in the way.

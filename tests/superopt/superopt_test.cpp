@@ -119,6 +119,35 @@ TEST(Superopt, SearchesPairsOfRegistersAndOtherForms) {
     EXPECT_THAT(Code(processor.c_str(), code).improved(), HasSubstr(expected)) << code;
 }
 
+TEST(Superopt, OffersNothingThatIsCheaperOnlyInTheModel) {
+  const std::string store = "; global_store_dword v[0:1], v8, off; s_waitcnt vmcnt(0)";
+  const std::array<std::string, 3> cases[] = {
+      {"gfx900", "v_mov_b32 v0, s4; v_mov_b32 v1, s5; s_branch .L1; .L1:" + store, "sad"},
+      {"gfx900", "v_and_b32 v0, 255, v0; s_branch .L1; .L1:; v_cvt_f32_u32 v0, v0", "ldexp"},
+      {"gfx942", "v_cvt_f32_f16 v0, v0", "v_fma_mix"},
+      {"gfx900", "v_and_b32 v1, 0x7fffffff, v1; v_cmp_neq_f64 vcc, 0, v[0:1]; v_cndmask_b32 v0, v2, v3, vcc",
+       "v_cmp_ne_"},
+      {"gfx942", "v_ashrrev_i32 v3, 31, v2; v_lshl_add_u64 v[0:1], v[2:3], 3, v[0:1]" + store, "v_mad"},
+      {"gfx942", "v_lshl_add_u32 v0, v1, 2, v0; v_and_b32 v0, 0xffff, v0", "v_min"},
+      {"gfx900", "s_mov_b32 s4, 0x5040100; v_perm_b32 v0, v1, v0, s4", "v_pk_"},
+  };
+  for (const auto& [processor, code, artefact] : cases)
+    EXPECT_THAT(Code(processor.c_str(), code).improved(), Not(HasSubstr(artefact))) << code;
+}
+
+TEST(Superopt, PrefersTheOldOperationAndCountsItsPredicatesAsOnePattern) {
+  std::set<std::string> patterns;
+  for (const std::string compare : {"v_cmp_gt_f32", "v_cmp_neq_f32"}) {
+    Code code("gfx900",
+              "s_mov_b32 s4, 0x7f800000; " + compare + " vcc, s4, v0; v_cndmask_b32 v0, v1, v2, vcc");
+    const std::vector<Rewrite> rewrites = Optimizer({.length = 1}).improve(code.task).rewrites;
+    ASSERT_EQ(rewrites.size(), 1U);
+    EXPECT_EQ(rewrites[0].title, "s_mov_b32, " + compare + " => " + compare);
+    patterns.insert(rewrites[0].pattern);
+  }
+  EXPECT_EQ(patterns.size(), 1U);
+}
+
 TEST(Superopt, WeighsLoopsAndStalls) {
   Code code("gfx1030", "v_not_b32 v1, v1; .L0:; v_not_b32 v0, v0; v_not_b32 v0, v0; s_cbranch_scc1 .L0");
   const Measured measured = measure(code.listing);
@@ -266,6 +295,7 @@ TEST(Ranking, CountsPatternsAndCutsOutASmallFunction) {
   EXPECT_THAT(report, Not(HasSubstr(" mul ")));
   EXPECT_THAT(report, HasSubstr("; CHECK-NEXT: v_med3_i32\n"));
   EXPECT_THAT(report, HasSubstr("`3` may be C = 0 to 30, with `1 << C` for `8`."));
+  EXPECT_THAT(report, Not(HasSubstr("`31` may be")));
   EXPECT_THAT(report, HasSubstr("(V_MAD_I64_I32_e64 "));
 }
 
