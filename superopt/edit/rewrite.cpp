@@ -42,9 +42,13 @@ struct Shapes {
       const bool isMove = hasTrait(instruction, {Trait::Move}) && instruction.encoding != Encoding::Dpp &&
                           instruction.encoding != Encoding::Sdwa;
       all.push_back(shapeOf(instruction, target));
-      if (!isMove)
+      // Some constants are shorter with their bits reversed.
+      const bool isConstant = instruction.operands.size() == 2 &&
+                              instruction.operands[1].kind != Operand::Kind::Register &&
+                              !hasTrait(instruction, {Trait::NoResult, Trait::Accumulates, Trait::KeepsPart});
+      if (!isMove && !isConstant)
         work.push_back(all.back());
-      constants += int(movesConstant(instruction));
+      constants += int(isConstant);
     }
   }
 

@@ -14,7 +14,7 @@ namespace {
 
 /// The pieces of each range of sizes are compiled together, and only if no smaller one will do.
 constexpr std::pair<size_t, size_t> sizes[] = {{1, 3}, {4, 7}, {8, 16}};
-constexpr size_t mostPiecesSearched = 4;
+constexpr size_t mostPiecesSearched = 8;
 constexpr double secondsForOnePiece = 1;
 
 /// Whether code has the instructions that a change takes out, moves and the readers that it keeps aside.
@@ -37,9 +37,16 @@ bool hasBranches(const MachineFunction& code) {
                         [](const Instruction& each) { return branchingOf(each) != Branching::None; }) > 1;
 }
 
-const Rewrite* findPattern(const Improvement& improvement, const Rewrite& rewrite) {
-  const auto found = std::ranges::find(improvement.rewrites, rewrite.pattern, &Rewrite::pattern);
-  return found == improvement.rewrites.end() ? nullptr : &*found;
+bool shows(const Improvement& improvement, const Rewrite& rewrite) {
+  return llvm::any_of(improvement.rewrites,
+                      [&](const Rewrite& each) { return each.pattern == rewrite.pattern; });
+}
+
+/// With any other change in it, a lit test would still fail once LLVM made this fold.
+bool showsOnly(const Improvement& improvement, const Rewrite& rewrite) {
+  return !improvement.rewrites.empty() && llvm::all_of(improvement.rewrites, [&](const Rewrite& each) {
+    return each.pattern == rewrite.pattern;
+  });
 }
 
 bool namesScalars(const Rewrite& rewrite) {
@@ -102,7 +109,7 @@ const std::string* ExampleFinder::search(llvm::ArrayRef<std::string> pieces, con
       continue;
     if (!piece.improvement)
       piece.improvement = optimizer_.improve(taskFromSource(subject));
-    if (findPattern(*piece.improvement, rewrite) && piece.improvement->whole.verdict <= Verdict::Tested)
+    if (showsOnly(*piece.improvement, rewrite) && piece.improvement->whole.verdict <= Verdict::Tested)
       return &key.second;
   }
   return nullptr;
@@ -121,7 +128,7 @@ Example ExampleFinder::exampleOf(const std::string& text, const LlcFlags& flags,
                   flags.text(),
                   piece.improvement->before,
                   *piece.improvement->after,
-                  findPattern(*piece.improvement, rewrite)->title,
+                  piece.improvement->rewrites[0].title,
                   task.target.generation >= gfx11};
   example.newer = askNewer(text, flags, example, rewrite);
   Machine& machine = optimizer_.machineFor(task);
@@ -141,7 +148,7 @@ NewerCode ExampleFinder::askNewer(const std::string& piece, const LlcFlags& flag
       return NewerCode::Unknown;
     const Improvement found =
         optimizer_.improve(taskFromSource(batch.compiled.subject(*batch.program.functions().at(0))));
-    return findPattern(found, rewrite)                                                ? NewerCode::Misses
+    return shows(found, rewrite)                                                      ? NewerCode::Misses
            : rank(found.before.cost - example.after.cost, options_.search.metric) > 0 ? NewerCode::Differs
                                                                                       : NewerCode::Matches;
   } catch (const std::runtime_error&) {

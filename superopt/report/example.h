@@ -42,7 +42,7 @@ private:
   };
 
   void compile(llvm::ArrayRef<std::string> pieces, const LlcFlags& flags);
-  /// The first piece whose code has the pattern, or null.
+  /// The first piece whose code has the pattern and no other, or null.
   const std::string* search(llvm::ArrayRef<std::string> pieces, const LlcFlags& flags,
                             const Rewrite& rewrite);
   Example exampleOf(const std::string& piece, const LlcFlags& flags, const Rewrite& rewrite);

@@ -95,18 +95,19 @@ public:
       for (Touch write : line.writes)
         if (live_[write.location] != 0)
           results_.insert(write.location);
-      forEachNumber(code_[isAfter].back(), [&](Operand& operand) {
-        numbers_[isAfter].insert(uint32_t(operand.integer));
-        if (!isAfter && !llvm::is_contained(others, text))
-          changed_.insert(uint32_t(operand.integer));
-      });
+      if (llvm::is_contained(others, text)) {
+        common_.insert(text);
+        continue;
+      }
+      forEachNumber(code_[isAfter].back(),
+                    [&](Operand& operand) { numbers_[isAfter].insert(uint32_t(operand.integer)); });
     }
     return !results_.empty();
   }
 
   std::vector<std::string> run() {
     std::vector<std::string> sentences;
-    for (uint32_t number : changed_)
+    for (uint32_t number : numbers_[0])
       if (std::string sentence = vary(number); !sentence.empty())
         sentences.push_back(std::move(sentence));
     return sentences;
@@ -137,7 +138,8 @@ private:
     for (Instruction instruction : code_[isAfter]) {
       unsigned next = lastSgpr;
       forEachNumber(instruction, [&](Operand& operand) {
-        if (auto number = numbers.find(uint32_t(operand.integer)); number != numbers.end()) {
+        if (auto number = numbers.find(uint32_t(operand.integer));
+            number != numbers.end() && !common_.contains(instruction.text)) {
           operand.kind = Operand::Kind::Register;
           operand.reg = {RegisterFile::Sgpr, next--};
           wave.set(operand.reg, number->second);
@@ -230,7 +232,7 @@ private:
   Deadline deadline_{secondsForAll};
   std::vector<Instruction> code_[2];
   std::set<uint32_t> numbers_[2];
-  std::set<uint32_t> changed_; ///< Those of the old instructions that the new code lacks.
+  std::set<std::string> common_; ///< The instructions of both versions, whose constants stay.
   std::set<Location> results_;
 };
 

@@ -30,7 +30,10 @@ std::string litTestOf(const Example& example) {
   std::string text = "; RUN: llc " + example.flags + " -asm-verbose=0" +
                      (example.hasHints ? " -amdgpu-enable-delay-alu=0" : "") +
                      " < %s | FileCheck %s\n; CHECK-LABEL: {{^}}f:\n";
-  for (const char* check = "; CHECK: "; const std::string& instruction : code) {
+  // One of the waits on entry is enough to show where the code starts.
+  const size_t waits = code.size() - bodyOf(example.after).size() - 1;
+  for (const char* check = "; CHECK: ";
+       const std::string& instruction : llvm::drop_begin(code, waits - size_t(waits > 0))) {
     InstructionText line(instruction);
     line.mnemonic = stemOf(instruction) + "{{.*}}";
     const bool isNamed = needsOperands && !llvm::is_contained(old, instruction);

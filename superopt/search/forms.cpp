@@ -32,7 +32,8 @@ Form plainForm(const std::string& mnemonic, const AluOperation& operation) {
   }
   form.isWide = widthOf(form.result) == 64 ||
                 llvm::any_of(form.sources, [](OperandType type) { return widthOf(type) == 64; });
-  form.isMove = opcodeOf(mnemonic).has(Trait::Move);
+  // v_pk_mov_b32 is the one whose op_sel picks whole words.
+  form.isMove = opcodeOf(mnemonic).has(Trait::Move) || (form.isWide && operation.ownModifier == "op_sel");
   form.isDot = opcodeOf(mnemonic).has(Trait::Dot);
   // The only other instructions of 64 bits that saturate are the multiply-adds, which have a carry.
   form.isBytewise = form.isWide && operation.has(Saturates) && !operation.has(WritesFlag);

@@ -26,7 +26,8 @@ bool isAmong(const Form& form, Lines old) {
   return llvm::any_of(old, [&](const Line* line) { return line->pure == form.operation; });
 }
 
-/// Float instructions do no bit work, and packed, dot and byte-wise ones do only what they are for.
+/// Only moves replace moves. Float instructions do no bit work, and packed, dot and byte-wise ones do only
+/// what they are for.
 bool doesItsOwnWork(const Form& form, Lines old) {
   const AluOperation& operation = *form.operation;
   auto count = [&](auto holds) {
@@ -36,6 +37,8 @@ bool doesItsOwnWork(const Form& form, Lines old) {
   auto takesType = [&](const AluOperation& other) {
     return other.result == operation.sources[0] || llvm::is_contained(other.sources, operation.sources[0]);
   };
+  if (llvm::all_of(old, [](const Line* line) { return line->description.has(Trait::Move); }))
+    return form.isMove;
   if (form.isDot)
     return llvm::any_of(old, [](const Line* line) { return line->description.has(Trait::Dot); });
   if (form.isBytewise)
@@ -56,14 +59,15 @@ bool isPlausible(const Match& match, Cost cost, const Slice& slice) {
   const auto old = slice.linesOf(slice.removable(match.used));
   const Cost saving = slice.saving(match.used) - cost;
   const bool multiplied = llvm::any_of(old, [](const Line* line) { return line->multiplies; });
-  int surcharge = 0;
+  std::optional<int> surcharge;
   for (const Match::Link& link : match.links) {
     const Form& form = *link.form;
     if (!doesItsOwnWork(form, old) || (saving.instructions <= 0 && !isLikeAny(form, old)))
       return false;
-    surcharge += form.multipliesWords && !multiplied ? std::max(quarterRate - form.cost.cycles, 0) : 0;
+    if (form.multipliesWords && !multiplied)
+      surcharge = surcharge.value_or(0) + std::max(quarterRate - form.cost.cycles, 0);
   }
-  return saving.cycles >= surcharge;
+  return !surcharge || saving.cycles > *surcharge;
 }
 
 int strangenessOf(const Match& match, const Slice& slice) {
@@ -71,7 +75,7 @@ int strangenessOf(const Match& match, const Slice& slice) {
   int strangeness = 0;
   for (const Match::Link& link : match.links)
     if (!link.form->isMove && !isAmong(*link.form, old))
-      strangeness += isLikeAny(*link.form, old) ? 1 : 2;
+      strangeness += (isLikeAny(*link.form, old) ? 1 : 2) + int(link.form->operation->has(WritesFlag));
   return strangeness;
 }
 
