@@ -75,9 +75,24 @@ Improvement improveCompiled(Optimizer& optimizer, const CompiledProgram& compile
   return optimizer.improve(taskFromSource(compiled.subject(function)));
 }
 
+/// The processor that all its functions name, or nothing.
+std::string commonProcessorOf(const Program& program) {
+  std::set<llvm::StringRef> processors;
+  for (const llvm::Function* function : program.functions())
+    processors.insert(function->getFnAttribute("target-cpu").getValueAsString());
+  return processors.size() == 1 ? processors.begin()->str() : "";
+}
+
 std::vector<Job> jobsOfSource(const Unit& unit, const ImproveOptions& options,
                               const ImproveListener& listener) {
-  const auto program = std::make_shared<Program>(unit.program(options.compiler, options.code));
+  auto program = std::make_shared<Program>(unit.program(options.compiler, options.code));
+  // llc heads its output with the processor of -mcpu, and the assembler goes by that.
+  if (const std::string processor = commonProcessorOf(*program);
+      listener.compiled && !unit.clang && unit.flags.value("mcpu").empty() && !processor.empty()) {
+    Unit named = unit;
+    named.flags.set("mcpu", processor);
+    program = std::make_shared<Program>(named.program(options.compiler, options.code));
+  }
   const auto whole = options.code ? std::make_shared<CompiledProgram>(*program, *options.code)
                                   : std::make_shared<CompiledProgram>(*program);
   const std::vector<const llvm::Function*> functions =
@@ -112,25 +127,26 @@ std::vector<Job> jobsOfAssembly(const Unit& unit, const ImproveOptions& options,
                                 const ImproveListener& listener) {
   const std::string text = unit.read();
   const auto assembly = std::make_shared<Assembly>(readCode(text, unit.path));
-  // The file is read as `lint` reads it, for each function's wave size and for the ways into it.
   std::vector<Job> jobs;
   Target target;
-  forEachStaticSubject({unit.path, text}, unit.flags, options.compiler, {},
-                       [&](const wavecheck::Row& row, const StaticSubject* subject) {
-                         const MachineFunction* code = assembly->find(row.function);
-                         const std::string refusal = !subject ? row.result.reason
-                                                     : !code  ? "a function that a macro defines"
-                                                              : subject->refusal;
-                         const bool isCalled = subject && subject->isEnteredByCode;
-                         if (subject)
-                           target = withWaveSize(unit.flags, row.mcpu, subject->target.waveSize);
-                         jobs.push_back({&unit, row.function, row.mcpu, [=, &options](Optimizer& optimizer) {
-                                           if (!refusal.empty())
-                                             throw Unsupported(refusal);
-                                           return optimizer.improve(taskFromAssembly(
-                                               *assembly, *code, target, options.results, isCalled));
-                                         }});
-                       });
+  auto addJob = [&](const wavecheck::Row& row, const StaticSubject* subject) {
+    const MachineFunction* code = assembly->find(row.function);
+    const std::string refusal = !subject ? row.result.reason
+                                : !code  ? "a function that a macro defines"
+                                         : subject->refusal;
+    const bool isCalled = subject && subject->isEnteredByCode;
+    if (subject)
+      target = withWaveSize(unit.flags, row.mcpu, subject->target.waveSize);
+    jobs.push_back({&unit, row.function, row.mcpu, [=, &options](Optimizer& optimizer) {
+                      if (!refusal.empty())
+                        throw Unsupported(refusal);
+                      return optimizer.improve(
+                          taskFromAssembly(*assembly, *code, target, options.results, isCalled));
+                    }});
+  };
+  // The file is read as `lint` reads it, for each function's wave size and for the ways into it.
+  if (!assembly->functions.empty())
+    forEachStaticSubject({unit.path, text}, unit.flags, options.compiler, {}, addJob);
   if (listener.compiled)
     listener.compiled(text, target);
   return jobs;

@@ -49,6 +49,17 @@ TEST_F(SuperoptCommand, WritesCodeThatVerifyAccepts) {
   EXPECT_THAT(refused.errors, HasSubstr("cannot rewrite a code object"));
 }
 
+TEST_F(SuperoptCommand, AssemblesForTheProcessorThatOnlyTheFunctionsName) {
+  const std::string source = write("named.ll", R"(
+    define i32 @f(i32 %a, i32 %b) "target-cpu"="gfx1100" {
+      %r = add i32 %a, %b
+      ret i32 %r
+    })");
+  const Finished run = wavecheck({"superopt", "-filetype=obj", "--length=1", "-o", path("code.o"), source});
+  ASSERT_EQ(run.code, 0) << run.errors;
+  EXPECT_THAT(wavecheck({"lint", "--json", path("code.o")}).column("mcpu"), ElementsAre("gfx1100"));
+}
+
 TEST_F(SuperoptCommand, TakesTheWaveSizeAndTheCallersOfAssemblyFromItsFile) {
   const std::string source = write("calls.ll", R"(
     define internal i64 @square(i64 %a) noinline {
