@@ -1,5 +1,7 @@
 #include "tests/cli/harness.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace wavecheck {
 namespace {
 

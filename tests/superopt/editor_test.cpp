@@ -4,6 +4,8 @@
 #include "superopt/edit/equality.h"
 #include "tests/superopt/code.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace wavecheck::superopt {
 namespace {
 

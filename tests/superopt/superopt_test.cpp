@@ -2,6 +2,8 @@
 #include "superopt/report/ranking.h"
 #include "tests/superopt/code.h"
 
+#include <llvm/Support/FormatVariadic.h>
+
 namespace wavecheck::superopt {
 namespace {
 
@@ -138,11 +140,12 @@ TEST(Superopt, OffersNothingThatIsCheaperOnlyInTheModel) {
 TEST(Superopt, PrefersTheOldOperationAndCountsItsPredicatesAsOnePattern) {
   std::set<std::string> patterns;
   for (const std::string compare : {"v_cmp_gt_f32", "v_cmp_neq_f32"}) {
-    Code code("gfx900",
-              "s_mov_b32 s4, 0x7f800000; " + compare + " vcc, s4, v0; v_cndmask_b32 v0, v1, v2, vcc");
+    Code code(
+        "gfx900",
+        llvm::formatv("s_mov_b32 s4, 0x7f800000; {0} vcc, s4, v0; v_cndmask_b32 v0, v1, v2, vcc", compare));
     const std::vector<Rewrite> rewrites = Optimizer({.length = 1}).improve(code.task).rewrites;
     ASSERT_EQ(rewrites.size(), 1U);
-    EXPECT_EQ(rewrites[0].title, "s_mov_b32, " + compare + " => " + compare);
+    EXPECT_EQ(rewrites[0].title, llvm::formatv("s_mov_b32, {0} => {0}", compare).str());
     patterns.insert(rewrites[0].pattern);
   }
   EXPECT_EQ(patterns.size(), 1U);
