@@ -53,6 +53,7 @@ TEST(Clauses, FindHiddenModelsAndRefutePigeonholes) {
     constexpr unsigned variables = 150;
     ClauseSolver solver;
     std::vector<Literal> hidden;
+    hidden.reserve(variables);
     for (unsigned i = 0; i < variables; ++i)
       hidden.push_back(solver.addVariable(false) ^ (random() & 1));
     std::vector<std::vector<Literal>> clauses;

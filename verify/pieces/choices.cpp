@@ -7,6 +7,7 @@
 #include "verify/proving/translation.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/Sequence.h>
 
 #include <unordered_map>
 

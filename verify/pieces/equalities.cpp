@@ -5,6 +5,7 @@
 #include "semantics/term/operators.h"
 #include "verify/pieces/widening.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Support/SaveAndRestore.h>
 

@@ -3,6 +3,7 @@
 #include "verify/pieces/bench.h"
 #include "verify/pieces/trace.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/bit.h>
 
 namespace wavecheck::pieces {

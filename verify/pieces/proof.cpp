@@ -64,6 +64,7 @@ private:
     for (size_t before = 0; before != invariants.size();) {
       before = invariants.size();
       std::vector<size_t> sizes;
+      sizes.reserve(source_.stretches.size());
       for (const Stretch& stretch : source_.stretches)
         sizes.push_back(stretch.facts.size());
       for (const Invariant& invariant : invariants) {
