@@ -117,8 +117,12 @@ private:
   }
 
   bool isAlike(const Result& result) const {
-    return failsAlike(best_.result, result) && accessNotAwaited(result) == accessNotAwaited(best_.result) &&
-           (!keepsSymptom_ || symptomKind(result) == symptomKind(best_.result));
+    if (!failsAlike(best_.result, result) || accessNotAwaited(result) != accessNotAwaited(best_.result))
+      return false;
+    // A shader or kernel that became a function has registers to preserve, and may fail at that for another
+    // reason.
+    const std::string symptom = symptomKind(result);
+    return symptom == symptomKind(best_.result) || (!keepsSymptom_ && symptom != "preserved");
   }
 
   /// Makes `candidate` the best so far if it fails alike.

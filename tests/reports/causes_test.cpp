@@ -184,6 +184,19 @@ TEST(Reduce, TakesAWholeProgramToItsFault) {
   EXPECT_THAT(reduced.input.ir, AllOf(Not(HasSubstr("call")), Not(HasSubstr("@tile"))));
 }
 
+TEST(Reduce, DoesNotTradeAWrongStoreForALostRegister) {
+  // As a plain function, this would also return with its helper lanes on.
+  const Reduction reduced = reduce(faultIn(R"(
+    define amdgpu_ps void @f(float %x, ptr addrspace(1) %out) {
+      %quad = call float @llvm.amdgcn.wqm.f32(float %x)
+      store float %quad, ptr addrspace(1) %out
+      ret void
+    })",
+                                           {"-mcpu=gfx900"}),
+                                   {}, 60);
+  EXPECT_EQ(reduced.result.reason, "a store that the source does not make") << reduced.input.ir;
+}
+
 TEST(Reduce, KeepsAKernelFreeOfRaces) {
   // Only a kernel has this bug, and it would show with one address for all work-items too.
   const Reduction reduced = reduce(faultIn(R"(
