@@ -192,7 +192,7 @@ TEST(Reduce, DoesNotTradeAWrongStoreForALostRegister) {
       store float %quad, ptr addrspace(1) %out
       ret void
     })",
-                                           {"-mcpu=gfx900"}),
+                                           {"-mtriple=amdgcn", "-mcpu=gfx900"}),
                                    {}, 60);
   EXPECT_EQ(reduced.result.reason, "a store that the source does not make") << reduced.input.ir;
 }
