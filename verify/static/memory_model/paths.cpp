@@ -102,10 +102,6 @@ Order PathChecker::asMade(Order order, const Anchor& anchor) const {
     order.scope = std::min(order.scope, Scope::Group);
     order.ordersGlobal = order.ordersLds;
   }
-  // An atomic that changes nothing, and has become a load, publishes nothing.
-  if (anchor.event && code_[anchor.index].memory == MemoryClass::Load &&
-      order.cause == anchor.event->instruction)
-    order.writesBack = false;
   order.ordersLds &= caches_.hasLds();
   return order;
 }
