@@ -59,11 +59,15 @@ public:
       if (!source_[index].isAtomic && !source_[index].access.isVolatile)
         continue;
       if (point.releases && source_[index].kind == Kind::Store && index >= start)
-        for (size_t earlier = 0; earlier < start; ++earlier)
+        for (size_t earlier = 0; earlier < start; ++earlier) {
           requireOrder(earlier, index);
+          forbidRepeat(earlier, index, source_.drop_front(start));
+        }
       if (point.acquires && source_[index].kind == Kind::Load && index < end)
-        for (size_t later = end; later < source_.size(); ++later)
+        for (size_t later = end; later < source_.size(); ++later) {
           requireOrder(index, later);
+          forbidRepeat(later, index, source_.take_front(end));
+        }
     }
   }
 
@@ -94,6 +98,26 @@ private:
     breaches.push_back(breach([](const SymbolicAccess& access) { return access.access.guard; }));
     if (isElected(source_[earlier]) || isElected(source_[later]))
       breaches.push_back(breach(lanesServedBy));
+  }
+
+  /// An access that is made on its own side of `atomic` may not be made on the other too, but for one of the
+  /// source's accesses there, which are `beyond`.
+  void forbidRepeat(size_t access, size_t atomic, llvm::ArrayRef<SymbolicAccess> beyond) {
+    if (!isShared(source_[access]))
+      return;
+    for (const SymbolicAccess* made : twins_[access]) {
+      const Term both = source_[access].access.guard & source_[atomic].access.guard;
+      Term hasPassed = both.like(0), hasNotPassed = hasPassed;
+      for (const SymbolicAccess* point : twins_[atomic]) {
+        Term& side = (access < atomic ? point < made : made < point) ? hasPassed : hasNotPassed;
+        side = side | point->access.guard;
+      }
+      const auto isServed = [&](const SymbolicAccess& wanted) {
+        return wanted.kind == made->kind && overlap(wanted, *made);
+      };
+      if (!hasPassed.isZero() && llvm::none_of(beyond, isServed))
+        breaches.push_back(both & made->access.guard & hasPassed & ~hasNotPassed);
+    }
   }
 
   llvm::ArrayRef<SymbolicAccess> source_;

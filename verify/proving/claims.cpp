@@ -423,11 +423,13 @@ std::optional<std::vector<Claim>> refinementClaims(const Launch& launch, Symboli
   return std::move(builder.claims);
 }
 
-std::vector<Claim> valueClaims(const Launch& launch, SymbolicEffects& source, const Outcome& expected,
+std::vector<Claim> retryClaims(const Launch& launch, SymbolicEffects& source, const Outcome& expected,
                                SymbolicEffects& target, const Outcome& actual) {
   ClaimBuilder builder(launch, source, target);
   builder.results(expected, actual);
   builder.finalMemory();
+  builder.footprint();
+  builder.atomicsStayAtomic();
   return std::move(builder.claims);
 }
 

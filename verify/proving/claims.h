@@ -23,8 +23,8 @@ std::optional<std::vector<Claim>> refinementClaims(const Launch& launch, Symboli
                                                    const Outcome& expected, SymbolicEffects& target,
                                                    const Outcome& actual);
 
-/// Only those of them that are about the result and the final memory.
-std::vector<Claim> valueClaims(const Launch& launch, SymbolicEffects& source, const Outcome& expected,
+/// Those of them that still hold when a compare-and-swap loop goes round again, and so repeats its accesses.
+std::vector<Claim> retryClaims(const Launch& launch, SymbolicEffects& source, const Outcome& expected,
                                SymbolicEffects& target, const Outcome& actual);
 
 } // namespace wavecheck

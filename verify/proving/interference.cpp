@@ -5,6 +5,60 @@ namespace {
 
 using Kind = SymbolicAccess::Kind;
 
+constexpr unsigned addressBits = 48;
+constexpr unsigned countBits = 64 - addressBits;
+
+/// The bits that `count` rounds of other waves' writes have flipped. Each `series` has rounds of its own.
+Term flippedBits(const SymbolicAccess& byte, Term count, uint64_t series) {
+  Graph& graph = count.graph();
+  const Term away =
+      laterMemory(graph) + concat(count, graph.constant(addressBits, series << (addressBits - 2)));
+  // Tests, and the guesses of an induction, leave the distance at 0 and so see no such writes.
+  return ite(eq(count, 0) | eq(laterMemory(graph), 0), 0,
+             graph.make(Op::InitialByte, 8, {byte.flat + away}, byte.access.space == Space::Flat));
+}
+
+std::vector<const SymbolicAccess*> loadsOf(const SymbolicAccess& byte, const SymbolicEffects& side) {
+  std::vector<const SymbolicAccess*> loads;
+  for (const SymbolicAccess& access : side.accesses)
+    if (access.kind == Kind::Load && !access.isAtomic && holdsByteOf(access, byte))
+      loads.push_back(&access);
+  return loads;
+}
+
+/// Whether it stands for an atomic load of the source, through which an acquire can bring in new values.
+bool standsForAtomicLoad(const SymbolicAccess& made, const SymbolicEffects& source) {
+  return made.kind == Kind::Load && llvm::any_of(source.accesses, [&](const SymbolicAccess& wanted) {
+           return wanted.kind == Kind::Load && wanted.access.isVolatile && holdsByteOf(made, wanted);
+         });
+}
+
+/// How often `byte` may have changed between the side's first access to it and `load`, its latest.
+Term chancesToChange(const SymbolicAccess& byte, const SymbolicAccess& load, const SymbolicEffects& side) {
+  const SymbolicEffects& source = *side.promises;
+  Term count = load.flat.graph().constant(countBits, 0);
+  const std::vector<const SymbolicAccess*> made = loadsOf(byte, side), wanted = loadsOf(byte, source);
+  // A load beyond the source's is a wider one's by-product, or a first guess.
+  if (made.empty() || made.size() > wanted.size() || wanted.front()->mayBeOwn ||
+      wanted.back()->access.invariant)
+    return count;
+  const bool isVolatile = wanted.front()->access.isVolatile;
+  if (!isVolatile && llvm::none_of(source.orderPoints, std::mem_fn(&SymbolicEffects::OrderPoint::acquires)))
+    return count;
+  const auto isMade = [&](const SymbolicAccess& access) {
+    return given(load.access.guard, access.access.guard);
+  };
+  for (const SymbolicAccess& between : llvm::ArrayRef(made.front(), &load))
+    if (isVolatile ? llvm::is_contained(made, &between) : standsForAtomicLoad(between, source))
+      count = count + zext(isMade(between), countBits);
+  // The compiler may drop or merge stores, so they count once in all.
+  Term isStored = count.graph().boolean(false);
+  for (const SymbolicAccess& store : side.accesses)
+    if (isVolatile && store.kind == Kind::Store && !store.isAtomic && holdsByteOf(store, byte))
+      isStored = isStored | isMade(store);
+  return count + zext(isStored, countBits);
+}
+
 /// What one side does to a place.
 struct Uses {
   Uses(const SymbolicAccess& place, const SymbolicEffects& side) {
@@ -39,8 +93,14 @@ bool followsLoad(const SymbolicAccess& atomic, const SymbolicEffects& source) {
   return false;
 }
 
+bool isTry(const SymbolicAccess& atomic, const SymbolicEffects& target) {
+  if (target.isOutdated && atomic.inLoop && target.isOutdated(atomic))
+    return true;
+  const Uses wanted(atomic, *target.promises);
+  return wanted.retries && !wanted.updates && followsLoad(atomic, *target.promises);
+}
+
 Term afterInterference(Term value, const SymbolicAccess& load, const SymbolicEffects& side) {
-  constexpr unsigned addressBits = 48;
   if (load.surelyOwn || load.access.space == Space::Private)
     return value;
   const Uses wanted(load, *side.promises);
@@ -53,17 +113,27 @@ Term afterInterference(Term value, const SymbolicAccess& load, const SymbolicEff
   std::vector<Term> changes;
   for (unsigned i = 0; i < load.access.bytes; ++i) {
     const SymbolicAccess byte = load.part(i, 1);
-    Term writes = graph.constant(64 - addressBits, 0);
+    Term writes = graph.constant(countBits, 0);
     for (const SymbolicAccess& store : side.accesses)
       if (store.kind == Kind::Store && (store.isAtomic || (load.isAtomic && wanted.storesAtomically)) &&
           holdsByteOf(store, byte))
         writes = writes + zext(given(load.access.guard, store.access.guard), writes.width());
-    const Term away =
-        laterMemory(graph) +
-        concat(writes, graph.constant(addressBits, load.isAtomic ? 0 : uint64_t{1} << (addressBits - 1)));
-    changes.push_back(
-        ite(eq(writes, 0), 0,
-            graph.make(Op::InitialByte, 8, {byte.flat + away}, load.access.space == Space::Flat)));
+    changes.push_back(flippedBits(byte, writes, load.isAtomic ? 0 : 2));
+  }
+  return value ^ join(changes);
+}
+
+Term afterEarlierAccesses(Term value, const SymbolicAccess& load, const SymbolicEffects& side) {
+  const auto isVolatile = [](const SymbolicAccess& access) {
+    return access.kind == Kind::Load && access.access.isVolatile;
+  };
+  if (load.surelyOwn || load.access.space == Space::Private ||
+      llvm::none_of(side.promises->accesses, isVolatile))
+    return value;
+  std::vector<Term> changes;
+  for (unsigned i = 0; i < load.access.bytes; ++i) {
+    const SymbolicAccess byte = load.part(i, 1);
+    changes.push_back(flippedBits(byte, chancesToChange(byte, load, side), 1));
   }
   return value ^ join(changes);
 }

@@ -12,7 +12,14 @@ Term laterMemory(Graph& graph);
 /// Whether the source loads the place of `atomic` and then makes an atomic there.
 bool followsLoad(const SymbolicAccess& atomic, const SymbolicEffects& source);
 
+/// Whether an atomic of the target is one try of a loop that starts from a wrong guess.
+bool isTry(const SymbolicAccess& atomic, const SymbolicEffects& target);
+
 /// What `load` finds if it follows atomics of its side. `value` is what it would find with no other wave.
 Term afterInterference(Term value, const SymbolicAccess& load, const SymbolicEffects& side);
+
+/// The same for bytes that the side has accessed before. They may have changed since if the load is volatile
+/// or atomic, or if an acquire lies between two loads.
+Term afterEarlierAccesses(Term value, const SymbolicAccess& load, const SymbolicEffects& side);
 
 } // namespace wavecheck

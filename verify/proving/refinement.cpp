@@ -100,7 +100,7 @@ private:
                                              : unproved("one lane makes an atomic operation for all");
     }
     std::optional<std::vector<Claim>> claims =
-        target_.isOutdated ? valueClaims(launch_, source_, expected, target_, actual)
+        target_.isOutdated ? retryClaims(launch_, source_, expected, target_, actual)
                            : refinementClaims(launch_, source_, expected, target_, actual);
     if (!claims)
       return unproved("the volatile accesses could not be paired");

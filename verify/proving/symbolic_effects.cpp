@@ -233,8 +233,10 @@ Term SymbolicEffects::initialValue(const SymbolicAccess& load) {
   std::vector<Term> bytes(load.access.bytes);
   // A later memory is a part of the first that is far from all that is accessed, so it may hold anything.
   Term away = memory_ && !load.surelyOwn && !isInvariant(load) ? memory_ : graph_.constant(64, 0);
-  if (load.isAtomic && load.kind == Kind::Load && !perLane && !load.access.address.perLane() &&
-      !isElected(load))
+  // Lanes that share the address of an atomic, as they may even if each has its own, find different values. A
+  // loop that tries again is spared that where it can be, or it would never be seen to end.
+  if (load.isAtomic && load.kind == Kind::Load && !perLane &&
+      !(load.inLoop && load.access.address.perLane()) && !isElected(load))
     away = away + zext(offsetOfTurn(graph_), 64);
   if (load.isAtomic && load.kind == Kind::Load && followsLoad(load, *promises))
     away = away + laterMemory(graph_);
@@ -252,7 +254,7 @@ Bytes SymbolicEffects::readNow(const SymbolicAccess& load) {
 Bytes SymbolicEffects::read(const Access& access) {
   const SymbolicAccess& load = add(Kind::Load, access);
   Bytes value = readNow(load);
-  value.bits = afterInterference(value.bits, load, *this);
+  value.bits = afterEarlierAccesses(afterInterference(value.bits, load, *this), load, *this);
   const Scope scope = access.guard.perLane() || access.address.perLane() ? Scope::Lane : Scope::Wave;
   if (isOutdated && isOutdated(load))
     value.bits = outdated.emplace_back(graph_.junk(value.bits.width(), scope));
@@ -274,6 +276,12 @@ Term SymbolicEffects::update(const Access& access, const std::function<Term(Term
   }
   add(Kind::Load, access).isAtomic = true;
   const Term old = afterInterference(readNow(accesses.back()).bits, accesses.back(), *this);
+  // No other wave is shown to come between two tries, so each must be one that would fail if it did.
+  if (side_ == Side::Target && isTry(accesses.back(), *this)) {
+    const Term one = graph_.junk(old.width(), Scope::Lane), other = graph_.junk(old.width(), Scope::Lane);
+    unmodelledIf(access.guard & ne(one, other) & ne(change(one), one) & ne(change(other), other),
+                 "a try that compares nothing");
+  }
   write(access, {change(old), graph_.constant(access.bytes, 0)});
   accesses.back().isAtomic = true;
   accesses.back().replaced = old;
