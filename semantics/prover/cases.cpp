@@ -201,10 +201,13 @@ std::optional<Answer> Prover::byGuess(const Goal& goal, llvm::ArrayRef<Term> fac
       for (unsigned low = 0; const Term part : partsOf(term[side]))
         right.replace(part, extract(term[1 - side], std::exchange(low, low + part.width()), part.width()));
       wrong.replace(term, graph_.boolean(false));
+      const Goal rest{wrong(goal.premise), wrong(goal.a), wrong(goal.b)};
+      // The comparison may be the goal's own, which no case takes out.
+      if (llvm::is_contained(coneOf(rest.failure(), isAcrossLanes).inner, term))
+        continue;
       Answer answer = findDifference(right(goal.premise), right(goal.a), right(goal.b), facts, deadline);
-      return answer.status != impossible
-                 ? answer
-                 : findDifference(wrong(goal.premise), wrong(goal.a), wrong(goal.b), facts, deadline);
+      return answer.status != impossible ? answer
+                                         : findDifference(rest.premise, rest.a, rest.b, facts, deadline);
     }
   return std::nullopt;
 }

@@ -283,6 +283,14 @@ TEST(Audit, GivesAllLanesOneMemory) {
   EXPECT_NO_THROW(auditImpossible(differs & eq(own, first), graph.boolean(true), "a claim"));
 }
 
+TEST(Prover, RefutesAClaimThatAGuessIsRight) {
+  Prover prover(64, /*maySolve=*/false, "");
+  Graph& graph = prover.graph();
+  const Term guess = input(graph, "guess", 32), found = input(graph, "found", 32);
+  prover.noteGuess(guess);
+  EXPECT_EQ(prover.findDifference(graph.boolean(true), found, guess, {}, Deadline(10)).status, possible);
+}
+
 TEST(ProofCache, FindsTheSameObligationUnderOtherNamesAndNoOther) {
   llvm::SmallString<64> folder;
   ASSERT_FALSE(llvm::sys::fs::createUniqueDirectory("wavecheck-cache", folder));
