@@ -253,6 +253,11 @@ public:
     if (const std::optional<int64_t> stated = settingOf(code, "config.0x286d0")) {
       hasDummy_ = (*stated & 1) != 0 && hasDummy_;
       mask_ = (*stated & ~1U) | (*stated & mask_ & 1);
+    } else if (const std::optional<int64_t> shared = settingOf(code, "pal.ps_input_addr")) {
+      // PAL has one register for all of a file's pixel shaders, so only a clear bit says anything of this
+      // one.
+      mask_ &= *shared;
+      hasDummy_ = lacksInterpolation(mask_);
     }
   }
 

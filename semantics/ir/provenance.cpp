@@ -55,6 +55,19 @@ Term Frame::objectOf(const llvm::Value& pointer) {
 }
 
 void Frame::keepWithinObject(const llvm::Value& pointer, const Place& place, Term bytes) {
+  const auto keepWithin = [&](Term isOfObject, Term start, Term size) {
+    const Term length = zext(bytes, 64);
+    context_.undefinedIf(isOfObject & ne(length, 0) &
+                         (ugt(length, size) | ugt(zext(place.pointer.bits - start, 64), size - length)));
+  };
+  // An alloca of variable size is given more room than it asks for.
+  if (const auto* alloca = llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(&pointer));
+      alloca && !llvm::isa<llvm::Constant>(alloca->getArraySize()) && values_.contains(alloca) &&
+      place.addressSpace == alloca->getAddressSpace()) {
+    const Term count = zext(valueOf(*alloca->getArraySize())[0].bits, 64);
+    const auto each = int64_t(layout_.getTypeAllocSize(alloca->getAllocatedType()).getKnownMinValue());
+    keepWithin(context_.graph.boolean(true), values_.at(alloca)[0].bits, count * count.like(each));
+  }
   if (objectSlots_.empty() || place.facts.objectStart)
     return;
   for (const llvm::Value* object : objectsOf(pointer)) {
@@ -63,11 +76,9 @@ void Frame::keepWithinObject(const llvm::Value& pointer, const Place& place, Ter
                            ? castAddress(context_, facts.objectStart,
                                          object->getType()->getPointerAddressSpace(), place.addressSpace)
                            : Term();
-    if (!start)
-      continue;
-    const Term length = zext(bytes, 64), size = length.like(int64_t(facts.objectBytes));
-    context_.undefinedIf(eq(objectOf(pointer), objectNumbers_.lookup(object)) & ne(length, 0) &
-                         (ugt(length, size) | ugt(zext(place.pointer.bits - start, 64), size - length)));
+    if (start)
+      keepWithin(eq(objectOf(pointer), objectNumbers_.lookup(object)), start,
+                 context_.graph.constant(64, facts.objectBytes));
   }
 }
 

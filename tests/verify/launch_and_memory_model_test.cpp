@@ -79,6 +79,32 @@ void runCases(const char* file) {
 TEST(MemoryModel, FindsPlantedFaults) { runCases("memory_model_cases.txt"); }
 TEST(Launch, FindsPlantedFaults) { runCases("launch_cases.txt"); }
 
+TEST(MemoryModel, BlamesTheFlawedAtomicBesideABufferIntrinsic) {
+  const Program program = programOf("-mcpu=gfx942", R"(
+  define void @f(ptr addrspace(1) %a, ptr addrspace(8) inreg %buffer) {
+    %first = atomicrmw xchg ptr addrspace(1) %a, i32 1 acq_rel
+    %second = atomicrmw xchg ptr addrspace(1) %a, i32 1 monotonic
+    call void @llvm.amdgcn.raw.ptr.buffer.store.i32(i32 1, ptr addrspace(8) %buffer, i32 0, i32 0, i32 0)
+    %third = atomicrmw xchg ptr addrspace(1) %a, i32 1 seq_cst
+    ret void
+  })");
+  EXPECT_THAT(rulesOf(check(program, R"(f: s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+    v_mov_b32 v2, 1
+    buffer_wbl2 sc0 sc1
+    global_atomic_swap v[0:1], v2, off sc1
+    s_waitcnt vmcnt(0)
+    buffer_inv sc0 sc1
+    global_atomic_swap v[0:1], v2, off sc1
+    buffer_store_dword v2, off, s[0:3], 0
+    buffer_wbl2 sc0 sc1
+    s_waitcnt vmcnt(0)
+    global_atomic_swap v[0:1], v2, off sc1
+    s_waitcnt vmcnt(0)
+    buffer_inv sc0 sc1
+    s_setpc_b64 s[30:31])")),
+              ElementsAre("release-wait"));
+}
+
 TEST(MemoryModel, NamesBothInstructionsThePathAndTheFix) {
   const Program program =
       programOf("-mcpu=gfx1030", R"(define void @f(ptr addrspace(1) %data, ptr addrspace(1) %flag) {

@@ -253,8 +253,26 @@ private:
       return;
     if (isCall && rule_->gap.unit == Gap::Unit::WaitStates)
       token.elapsed += shortestCallee;
-    for (SiteIndex next : site.next)
+    for (SiteIndex next : llvm::ArrayRef(site.next).drop_back(wroteNothingIfTaken(token) ? 1 : 0))
       add(token, next);
+  }
+
+  /// Whether the token is at an s_cbranch_execz that has the EXEC of the first event, a plain write of VGPRs.
+  bool wroteNothingIfTaken(const Token& token) const {
+    const Site& branch = sites_[token.site];
+    const Site& first = sites_[token.first];
+    if (branch.branching != Branching::IfExec || !branch.has(Trait::Negated) || branch.next.size() != 2 ||
+        rule_->gap.unit != Gap::Unit::WaitStates || rule_->first.direction != Direction::Write ||
+        first.unit != ExecutionUnit::Valu || first.has(Trait::WritesLane) ||
+        first.has(Trait::PermutesLanes) ||
+        llvm::any_of(followed_, [](const Register& reg) { return reg.file != RegisterFile::Vgpr; }))
+      return false;
+    const auto keepsExec = [](const Site& site) {
+      return site.branching == Branching::None && llvm::none_of(site.writes, [](const RegisterUse& use) {
+               return use.reg.file == RegisterFile::Exec;
+             });
+    };
+    return token.first < token.site && std::all_of(&first, &branch, keepsExec);
   }
 
   void add(Token token, SiteIndex site) {

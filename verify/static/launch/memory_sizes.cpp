@@ -62,13 +62,13 @@ bool readsStackPointer(const DescribedCode& code) {
   });
 }
 
-void checkScratchReach(const EntryPoint& entry, const Peak& access, bool hasLateAlloca) {
+void checkScratchReach(const EntryPoint& entry, const Peak& access, const SpaceUse& use) {
   const Declaration& declared = entry.declared;
   // The fixed size need not cover what lies beyond a frame that is made at run time.
   const bool isDynamic = declared.dynamicStack && declared.dynamicStack->value != 0;
   const bool mayGrow =
       entry.usage.recursion || (entry.usage.callsUnknownCode && (isDynamic || !declared.dynamicStack)) ||
-      (entry.subject.source ? hasLateAlloca
+      (entry.subject.source ? use.hasLateAlloca || (use.mayHaveLateAlloca && isDynamic)
                             : (declared.dynamicStack ? isDynamic : readsStackPointer(entry.code)));
   const bool hasNone = !mayGrow && declared.scratchBytes && declared.scratchBytes->value == 0;
   // Compilers give such code for a private pointer that leads to no object, which only the source would show.
@@ -147,7 +147,7 @@ void checkScratchSize(const EntryPoint& entry) {
                 "it set to 1", usage.recursion);
   // A source that goes outside its objects is itself to blame for where the code goes.
   if (use.staysInObjects)
-    checkScratchReach(entry, access, use.hasLateAlloca);
+    checkScratchReach(entry, access, use);
   const auto least = int64_t(std::max(use.leastBytes, usage.scratchByLane ? use.smallestIndexed : 0));
   if (declared.scratchBytes && least > declared.scratchBytes->value)
     entry.fault(scratchSizeRule,

@@ -180,10 +180,14 @@ SpaceUse useOfScratch(const llvm::Function& source) {
   const ObjectSurvey survey(source, llvm::AMDGPUAS::PRIVATE_ADDRESS);
   SpaceUse use{.staysInObjects = survey.staysInObjects, .smallestIndexed = UINT64_MAX};
   const auto live = liveBlocks(source);
+  bool followsOtherCode = false;
   for (const llvm::Instruction& instruction : llvm::instructions(source)) {
     const auto* alloca = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-    if (!alloca)
+    if (!alloca) {
+      followsOtherCode = true;
       continue;
+    }
+    use.mayHaveLateAlloca |= followsOtherCode;
     const ObjectUse each = alloca->isStaticAlloca() ? survey.objects.lookup(alloca) : ObjectUse();
     use.hasLateAlloca |= !alloca->isStaticAlloca();
     use.hasDynamicAlloca |= !llvm::isa<llvm::Constant>(alloca->getArraySize()) &&

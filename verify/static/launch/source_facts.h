@@ -24,10 +24,11 @@ bool isNeeded(const llvm::Value& value);
 struct SpaceUse {
   /// Each access is to an object of known size, and no constant offset leads out of it.
   bool staysInObjects = true;
-  uint64_t leastBytes = 0;       ///< Of the objects that no compiler can remove.
-  uint64_t smallestIndexed = 0;  ///< If every alloca is indexed by a variable, the size of the smallest.
-  bool hasLateAlloca = false;    ///< One that is not made on entry, and so moves the stack pointer.
-  bool hasDynamicAlloca = false; ///< One of no fixed size.
+  uint64_t leastBytes = 0;        ///< Of the objects that no compiler can remove.
+  uint64_t smallestIndexed = 0;   ///< If every alloca is indexed by a variable, the size of the smallest.
+  bool hasLateAlloca = false;     ///< One that is not made on entry, and so moves the stack pointer.
+  bool mayHaveLateAlloca = false; ///< One behind other code, which the backend may expand into a loop.
+  bool hasDynamicAlloca = false;  ///< One of no fixed size.
 };
 SpaceUse useOfLds(const llvm::Function& source, bool externalsAreLinked);
 SpaceUse useOfScratch(const llvm::Function& source);

@@ -279,9 +279,12 @@ private:
     Closest closest;
     offerFlaws(closest, event, start, order_.size(), /*skipsPlain=*/false);
     // A dominator may have taken this event's instruction because its own has a flaw.
-    for (std::optional<size_t> above = event.dominator; above; above = source_.events[*above].dominator)
-      if (const Placement& placement = placements_[*above]; placement.own)
-        offerFlaws(closest, source_.events[*above], placement.start, *placement.own, /*skipsPlain=*/true);
+    const auto offerDominators = [&](bool skipsPlain) {
+      for (std::optional<size_t> above = event.dominator; above; above = source_.events[*above].dominator)
+        if (const Placement& placement = placements_[*above]; placement.own)
+          offerFlaws(closest, source_.events[*above], placement.start, *placement.own, skipsPlain);
+    };
+    offerDominators(/*skipsPlain=*/true);
     offerFlaws(closest, event, 0, start, /*skipsPlain=*/closest.flaw.has_value());
     if (closest.flaw || paths_.isExhausted())
       return closest.flaw;
@@ -290,6 +293,11 @@ private:
       passedOver_ = true;
       return std::nullopt;
     }
+    // Beside a buffer intrinsic any instruction may be a plain access, and so was skipped.
+    if (llvm::any_of(source_.plain, std::mem_fn(&PlainAccess::isAnything)))
+      offerDominators(/*skipsPlain=*/false);
+    if (closest.flaw)
+      return closest.flaw;
     isLost_ = true;
     report_.faults.push_back({.check = "memory-model",
                               .rule = "atomic-not-one-access",
