@@ -74,8 +74,9 @@ struct Rule {
   Gap gap;
   bool (*confirms)(const Match&) = nullptr; ///< Any further condition.
   Event between;
-  Test isForgottenBy = nullptr; ///< Undoes the first event while the one between is still to come.
-  bool isDueOnLeaving = false;  ///< A call or a return stands for the second event.
+  Test isForgottenBy = nullptr;  ///< Undoes the first event while the one between is still to come.
+  bool isDueOnLeaving = false;   ///< A call or a return stands for the second event.
+  Test isSupersededBy = nullptr; ///< Closes the gap if it overwrites all that the first event wrote.
 };
 
 struct Breach {

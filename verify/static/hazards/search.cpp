@@ -213,12 +213,19 @@ private:
     bool isVectorStep = rule_->gap.unit == Gap::Unit::VectorOperations && site.isVectorAlu();
     if (options_.weighsWaits && (isClosed || isVectorStep))
       need(token.site, 1);
-    if (isClosed)
+    if (isClosed || supersedes(site))
       return;
     if (rule_->gap.unit == Gap::Unit::WaitStates && token.site != leftOut_)
       token.elapsed += site.waitStates;
     token.elapsed += isVectorStep;
     pass(token, index);
+  }
+
+  bool supersedes(const Site& site) const {
+    return rule_->isSupersededBy && rule_->isSupersededBy(site) &&
+           llvm::all_of(followed_, [&](const Register& reg) {
+             return llvm::any_of(site.writes, [&](const RegisterUse& use) { return use.reg == reg; });
+           });
   }
 
   /// Sends a token whose instruction has run to all that may come next.

@@ -85,6 +85,8 @@ bool unnamedScalar(const RegisterUse& use) { return scalar(use) && !isNamed(use)
 bool namedExec(const RegisterUse& use) { return exec(use) && isNamed(use); }
 bool constant(const RegisterUse& use) { return sgprOrVcc(use) && use.role == OperandRole::Plain; }
 
+bool surelyWrites(const Site& site) { return salu(site) && !site.has(Trait::KeepsPart); }
+
 bool sameHardwareRegister(const Match& match) {
   return match.first.hardwareField().name == match.second.hardwareField().name;
 }
@@ -115,7 +117,7 @@ std::vector<Rule> waitStateRules() {
       {{"valu-div-fmas", "v_div_fmas follows a VALU's write of VCC", vega, gfx<6, 9>},
        writes(valu, vcc), reads(with<Trait::DivFmas>, vcc), waitStates(4)},
       {{"valu-vmem-sgpr", "Vector memory reads an SGPR that a VALU wrote", vega, gfx<8, 9>},
-       writes(valu, scalar), reads(vmem, namedScalar), waitStates(5)},
+       writes(valu, scalar), reads(vmem, namedScalar), waitStates(5), nullptr, {}, nullptr, false, surelyWrites},
       {{"valu-vmem-exec", "Vector memory uses EXEC, M0 or FLAT_SCRATCH after a VALU wrote it", llvmOnly, gfx<8, 9>},
        writes(valu, scalar), reads(vmem, unnamedScalar), waitStates(5)},
 
