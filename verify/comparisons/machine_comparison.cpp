@@ -10,6 +10,7 @@
 #include "verify/comparisons/emitted_data.h"
 #include "verify/comparisons/inline_assembly.h"
 #include "verify/comparisons/lds_places.h"
+#include "verify/comparisons/retry_loops.h"
 #include "verify/comparisons/surroundings.h"
 #include "verify/comparisons/unknown_call.h"
 
@@ -154,6 +155,11 @@ public:
   const Launch& launch() const override { return surroundings_.launch(); }
   const std::vector<Described>& arguments() const override { return arguments_; }
   std::vector<CodeLine> targetLines() const override { return reachableLines(code_, abi_); }
+  bool remembersTries(bool sourceHasLoop) const override {
+    return llvm::any_of(llvm::make_second_range(code_.functions()), [&](const FunctionBlocks& function) {
+      return wavecheck::remembersTries(function, subject_.target, /*onlyInnermost=*/sourceHasLoop);
+    });
+  }
 
   Outcome runSource(Effects& effects) override {
     std::vector<Elements> arguments;

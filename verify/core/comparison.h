@@ -49,6 +49,8 @@ public:
   virtual Outcome runTarget(Effects& effects) = 0;
   /// Every line that the target can reach, if it is machine code.
   virtual std::vector<CodeLine> targetLines() const { return {}; }
+  /// Whether a loop of the target around an atomic keeps more from one try to the next than what it found.
+  virtual bool remembersTries(bool /*sourceHasLoop*/) const { return false; }
 };
 
 } // namespace wavecheck

@@ -105,6 +105,11 @@ public:
     }
 
     ProofAttempt attempt = proveSomehow();
+    if (attempt.result.verdict < Verdict::Tested &&
+        llvm::is_contained(attempt.result.assumes, "atomics-retry") && comparison_.remembersTries(hasLoop_))
+      attempt.result = {.verdict = Verdict::Tested,
+                        .reason =
+                            "a compare-and-swap loop keeps more from one try to the next than what it found"};
     if (attempt.result.verdict == Verdict::Undefined)
       attempt.result.reason += whereUndefined(tester_.statistics());
     else if (attempt.result.verdict != Verdict::Proved)
