@@ -216,6 +216,7 @@ Substitution makeChoices(const SourcePieces& source, const TargetPieces& target,
         claims.push_back(
             {obligation.claim.premise, expected, withOptions(bench.settled(obligation.claim.actual))});
     std::vector<Term> expected;
+    expected.reserve(claims.size());
     for (const Claim& claim : claims)
       expected.push_back(claim.expected);
     // The last claims count most. The others may be of a relation that is false.
