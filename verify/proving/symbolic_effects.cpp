@@ -91,7 +91,14 @@ SymbolicAccess SymbolicEffects::describe(Kind kind, const Access& access) {
 }
 
 Term SymbolicEffects::plainestAddress(const Access& access) {
-  return restate && !isSurelyOwn(access) ? restate(access) : access.address;
+  if (!restate || isSurelyOwn(access))
+    return access.address;
+  const Term restated = restate(access);
+  // The two were only shown to be equal in the lanes of the launch.
+  if (restated != access.address && access.guard.perLane())
+    unmodelledIf(access.guard & ~launch_.active() & ne(restated, access.address),
+                 "an access in a lane that was not launched");
+  return restated;
 }
 
 void SymbolicEffects::noteSegmentRead(const Access& access) {
