@@ -1,8 +1,10 @@
 #pragma once
 
+#include "semantics/isa/blocks.h"
 #include "semantics/isa/description.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <array>
@@ -224,13 +226,14 @@ private:
 
   /// A fault in a loop that shows only when its instruction has run a million times.
   std::string addLateFault(size_t index) {
-    const auto goesBack = [&](const Instruction& jump) {
-      const auto label =
-          jump.operands.empty() ? code_.labels.end() : code_.labels.find(jump.operands.back().name);
-      return label != code_.labels.end() && label->second <= index;
-    };
+    // A backward branch need not close a loop.
+    const FunctionBlocks flow(code_);
+    llvm::SetVector<size_t> later;
+    later.insert_range(flow.after(index));
+    for (size_t next = 0; next < later.size(); ++next)
+      later.insert_range(flow.after(later[next]));
     const std::optional<unsigned> free = unused(RegisterFile::Vgpr);
-    if (!free || llvm::none_of(llvm::drop_begin(code_.instructions, index), goesBack))
+    if (!free || !later.contains(index))
       return {};
     const std::string count = "v" + std::to_string(*free);
     const std::string change =
