@@ -4,6 +4,7 @@
 #include "support/errors.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
@@ -179,6 +180,14 @@ FunctionBlocks::Indices FunctionBlocks::after(size_t index) const {
     if (const auto target = targets_.find(index); target != targets_.end())
       next.push_back(target->second);
   return next;
+}
+
+bool FunctionBlocks::leadsTo(size_t from, size_t to) const {
+  llvm::SetVector<size_t> later;
+  later.insert_range(after(from));
+  for (size_t next = 0; next < later.size() && !later.contains(to); ++next)
+    later.insert_range(after(later[next]));
+  return later.contains(to);
 }
 
 FunctionBlocks::Indices FunctionBlocks::before(size_t index) const {

@@ -38,6 +38,8 @@ public:
   Indices after(size_t index) const;
   /// The instructions that may run straight before one.
   Indices before(size_t index) const;
+  /// Whether `to` may run at some time after `from`. An instruction in a loop leads to itself.
+  bool leadsTo(size_t from, size_t to) const;
   /// Whether an instruction goes back to the caller. Any other s_setpc with nothing after it is a tail call.
   bool returnsAt(size_t index) const;
 

@@ -4,7 +4,6 @@
 #include "semantics/isa/description.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <array>
@@ -226,14 +225,8 @@ private:
 
   /// A fault in a loop that shows only when its instruction has run a million times.
   std::string addLateFault(size_t index) {
-    // A backward branch need not close a loop.
-    const FunctionBlocks flow(code_);
-    llvm::SetVector<size_t> later;
-    later.insert_range(flow.after(index));
-    for (size_t next = 0; next < later.size(); ++next)
-      later.insert_range(flow.after(later[next]));
     const std::optional<unsigned> free = unused(RegisterFile::Vgpr);
-    if (!free || !later.contains(index))
+    if (!free || !FunctionBlocks(code_).leadsTo(index, index))
       return {};
     const std::string count = "v" + std::to_string(*free);
     const std::string change =

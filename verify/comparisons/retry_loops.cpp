@@ -3,7 +3,6 @@
 #include "semantics/isa/description.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SetVector.h>
 
 #include <set>
 
@@ -25,14 +24,6 @@ Words wordsOf(const RegisterUses& uses) {
 
 bool findsValue(const Description& description) {
   return description.memory == MemoryClass::Atomic && description.returnsData;
-}
-
-bool leadsTo(const FunctionBlocks& flow, size_t from, size_t to) {
-  llvm::SetVector<size_t> reached;
-  reached.insert(from);
-  for (size_t next = 0; next < reached.size() && !reached.contains(to); ++next)
-    reached.insert_range(flow.after(reached[next]));
-  return reached.contains(to);
 }
 
 /// Whether a value that one round leaves to the next is made from what the round before left to it.
@@ -76,7 +67,7 @@ bool remembersTries(const FunctionBlocks& flow, const Target& target, bool onlyI
     if (findsValue(described[index]))
       lastAtomic = index;
     for (const size_t header : flow.after(index))
-      if (lastAtomic && header <= *lastAtomic && leadsTo(flow, header, index)) {
+      if (lastAtomic && header <= *lastAtomic && flow.leadsTo(header, index)) {
         if (carriesHistory(llvm::ArrayRef(described).slice(header, index + 1 - header)))
           return true;
         if (onlyInnermost)

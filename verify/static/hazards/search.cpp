@@ -275,9 +275,7 @@ private:
         llvm::any_of(followed_, [](const Register& reg) { return reg.file != RegisterFile::Vgpr; }))
       return false;
     const auto keepsExec = [](const Site& site) {
-      return site.branching == Branching::None && llvm::none_of(site.writes, [](const RegisterUse& use) {
-               return use.reg.file == RegisterFile::Exec;
-             });
+      return site.branching == Branching::None && !site.writesFile(RegisterFile::Exec);
     };
     return token.first < token.site && std::all_of(&first, &branch, keepsExec);
   }
