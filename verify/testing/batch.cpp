@@ -148,7 +148,8 @@ void Batch::run(Side side) {
   const auto index = size_t(side);
   undefined_[index].assign(waves(), 0);
   halted_[index].assign(waves(), 0);
-  logs_[index].assign(std::min(loggedWaves, waves()), {});
+  logs_[index].resize(std::min(loggedWaves, waves()));
+  llvm::for_each(logs_[index], std::mem_fn(&Log::clear));
   iterations_[index] = 0;
   barriers_[index].assign(waves(), {});
   if (side == Side::Target)

@@ -72,6 +72,9 @@ public:
     AccessLog accesses;
     std::vector<Note> notes;
     std::vector<size_t> notesBefore; ///< For each access.
+
+    /// Keeps the room, which may be megabytes.
+    void clear() { accesses.clear(), notes.clear(), notesBefore.clear(); }
   };
   const Log& log(Side side, size_t wave) const { return logs_[size_t(side)][wave]; }
 

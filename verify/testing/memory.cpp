@@ -3,8 +3,10 @@
 namespace wavecheck {
 
 uint32_t& TestMemory::find(uint32_t wave, uint8_t owner, uint64_t address) {
-  const uint64_t hash = (address ^ (uint64_t{wave} << 8 | owner) * 0xbf58476d1ce4e5b9) * 0x9e3779b97f4a7c15;
-  for (size_t slot = hash >> 36;; ++slot) {
+  // Neighbouring cells get neighbouring slots, which share a line of the cache.
+  const uint64_t hash =
+      (address / 64 ^ (uint64_t{wave} << 8 | owner) * 0xbf58476d1ce4e5b9) * 0x9e3779b97f4a7c15;
+  for (size_t slot = (hash >> 36) + address / 8 % 8;; ++slot) {
     uint32_t& entry = table_[slot & (table_.size() - 1)];
     if (entry == 0 || cells_[entry - 1].is(wave, owner, address))
       return entry;
@@ -22,6 +24,8 @@ Cell& TestMemory::cell(uint32_t wave, unsigned lane, uint64_t address) {
   // The second side mostly goes through the cells in the order in which the first made them.
   if (latest_ + 1 < cells_.size() && cells_[latest_ + 1].is(wave, owner, address))
     return cells_[++latest_];
+  if (latest_ < cells_.size() && cells_[latest_].is(wave, owner, address))
+    return cells_[latest_];
   uint32_t& entry = find(wave, owner, address);
   if (entry == 0) {
     Cell& made = cells_.emplace_back();

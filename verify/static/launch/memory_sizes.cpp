@@ -149,7 +149,8 @@ void checkScratchSize(const EntryPoint& entry) {
   if (use.staysInObjects)
     checkScratchReach(entry, access, use);
   const auto least = int64_t(std::max(use.leastBytes, usage.scratchByLane ? use.smallestIndexed : 0));
-  if (declared.scratchBytes && least > declared.scratchBytes->value)
+  const bool mayLieBeyond = use.mayHaveLateAlloca && declared.dynamicStack && declared.dynamicStack->value != 0;
+  if (declared.scratchBytes && least > declared.scratchBytes->value && !mayLieBeyond)
     entry.fault(scratchSizeRule,
                 "the source indexes an alloca of " + to_string(least) + " bytes, but " +
                     declared.scratchBytes->text(),
