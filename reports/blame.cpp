@@ -148,11 +148,17 @@ void blameMiscompile(const Fault& fault, const Compiler& compiler, bool inGlobal
 
 Observation observe(const Fault& fault, const LlcFlags& flags, const Compiler& compiler) {
   Fault other{{fault.input.ir, fault.input.function, flags}, fault.result};
-  return {compiler.version(), flags.value("mcpu", "generic"), flags.globalISel(), flags.optLevel(),
-          recheck(other, compiler, secondsToObserve).verdict};
+  other.result = recheck(other, compiler, secondsToObserve);
+  return observationOf(other, compiler);
 }
 
 } // namespace
+
+Observation observationOf(const Fault& fault, const Compiler& compiler) {
+  const LlcFlags& flags = fault.input.flags;
+  return {compiler.version(), flags.value("mcpu", "generic"), flags.globalISel(), flags.optLevel(),
+          fault.result.verdict};
+}
 
 void blamePass(const Fault& fault, const Compiler& compiler, Blame& blame) {
   if (fault.result.verdict == Verdict::Crash) {
@@ -260,8 +266,7 @@ void surveyConfigurations(const Fault& fault, const Compiler& compiler, Blame& b
 void surveyReleases(const Fault& fault, const Compiler& compiler, const std::vector<Compiler>& others,
                     Blame& blame) {
   const LlcFlags& own = fault.input.flags;
-  blame.releases = {{compiler.version(), own.value("mcpu", "generic"), own.globalISel(), own.optLevel(),
-                     fault.result.verdict}};
+  blame.releases = {observationOf(fault, compiler)};
   for (const Compiler& other : others)
     addIfPossible(blame, [&] { blame.releases.push_back(observe(fault, own, other)); });
   llvm::sort(blame.releases, [](const Observation& first, const Observation& second) {
@@ -269,10 +274,10 @@ void surveyReleases(const Fault& fault, const Compiler& compiler, const std::vec
   });
 }
 
-std::vector<Compiler> installedCompilers() {
+std::vector<Compiler> installedCompilers(unsigned first) {
   constexpr unsigned releasesAhead = 10;
   std::vector<Compiler> compilers;
-  for (unsigned release = Compiler::oldestRelease; release <= linkedRelease + releasesAhead; ++release) {
+  for (unsigned release = first; release <= linkedRelease + releasesAhead; ++release) {
     std::string name = "llc-" + std::to_string(release);
     try {
       if (llvm::sys::findProgramByName(name))

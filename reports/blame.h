@@ -23,6 +23,9 @@ void blameInstructions(const Replay& replay, Blame& blame);
 /// store. Nothing if the excerpt does not show one.
 std::string firstHolderOfWrongValue(const Counterexample& counterexample);
 
+/// The fault's own cell in the tables of what is affected.
+Observation observationOf(const Fault& fault, const Compiler& compiler);
+
 /// Fills in the verdicts for other processors, selectors and -O levels.
 void surveyConfigurations(const Fault& fault, const Compiler& compiler, Blame& blame);
 
@@ -33,7 +36,7 @@ void surveyReleases(const Fault& fault, const Compiler& compiler, const std::vec
 /// Lets `step` add to `blame` in a child process. If that fails, `blame` stays as it was.
 void addIfPossible(Blame& blame, llvm::function_ref<void()> step);
 
-/// The programs named llc-13, llc-14 and so on in PATH.
-std::vector<Compiler> installedCompilers();
+/// The programs named llc-13, llc-14 and so on in PATH, from release `first` on.
+std::vector<Compiler> installedCompilers(unsigned first = Compiler::oldestRelease);
 
 } // namespace wavecheck

@@ -102,7 +102,10 @@ void complete(Finding& finding, const Compiler& compiler, const RecordOptions& o
       finding.reduced.flags.value("filetype") == "obj" ? finding.listing : trial.compilation().output;
   const Fault fault{finding.reduced, finding.result};
   finding.blame.pass = passFlag(finding.blame.pass);
-  addIfPossible(finding.blame, [&] { surveyConfigurations(fault, compiler, finding.blame); });
+  // The surveys take longer than all the rest, and tell a fuzzer nothing new about a cause.
+  const bool surveys = !options.byFuzzer || isNewCause;
+  if (surveys)
+    addIfPossible(finding.blame, [&] { surveyConfigurations(fault, compiler, finding.blame); });
   if (finding.result.counterexample) {
     Replay replay = trial.rerun(finding.result);
     blameInstructions(replay, finding.blame);
@@ -114,10 +117,10 @@ void complete(Finding& finding, const Compiler& compiler, const RecordOptions& o
   }
   finding.title = titleOf(finding);
 
-  // Starting each release takes longer than all the rest, and tells a fuzzer nothing new about a cause.
   std::vector<Compiler> others;
-  if (!options.byFuzzer || isNewCause) {
-    others = installedCompilers();
+  if (surveys) {
+    // A campaign asks only whether a fault is recent, and whether it has been mended.
+    others = options.byFuzzer ? installedCompilers(compiler.release() - 1) : installedCompilers();
     others.emplace_back();
   }
   std::vector<Compiler> distinct = options.others;
@@ -131,6 +134,8 @@ void complete(Finding& finding, const Compiler& compiler, const RecordOptions& o
     for (Compiler& other : distinct)
       other.setTimeLimit(secondsForSmallFunction);
   surveyReleases(fault, compiler, distinct, finding.blame);
+  if (!surveys)
+    finding.blame.configurations = {observationOf(fault, compiler)};
 }
 
 /// Whether two faults with one key can be taken to have one cause. The key says too little of the others.

@@ -91,8 +91,13 @@ Fault normalised(const Fault& reduced, const Blame& blame, const Compiler& compi
   return normal;
 }
 
-/// Each operation stands for its mirror image too, as in `smax|smin`.
+/// Each operation stands for its mirror image too, as in `smax|smin`, and a matrix product for all shapes.
 std::string withMirror(const std::string& operation) {
+  for (const std::string family : {"amdgcn.mfma.", "amdgcn.smfmac.", "amdgcn.wmma."})
+    if (operation.starts_with(family))
+      return family + "*";
+  if (operation == "sin" || operation == "cos")
+    return "cos|sin";
   for (const auto& [one, other] :
        {std::pair{"max", "min"}, {"ctlz", "cttz"}, {"fptosi", "fptoui"}, {"sitofp", "uitofp"}}) {
     const std::string first = llvm::Regex(other).sub(one, operation);
@@ -109,7 +114,8 @@ bool isFiller(llvm::StringRef operation) {
               "ashr", "icmp",  "icmp-equality", "select", "phi",  "br",   "switch", "getelementptr",
               "load", "store", "fadd",          "fsub",   "fmul", "fcmp", "asm"},
              operation) ||
-         operation.starts_with("amdgcn.workitem.id") || operation.starts_with("amdgcn.mbcnt");
+         operation.starts_with("amdgcn.workitem.id") || operation.starts_with("amdgcn.mbcnt") ||
+         llvm::is_contained({"vector.reduce.xor", "vector.reduce.add"}, operation);
 }
 
 /// Whether it is a fault in control flow, calls or frames, about which arithmetic and types say little.
@@ -131,11 +137,11 @@ public:
     addAll("pass");
     if (isInSelection)
       addAll("selector");
-    addAll("says");
     if (traits.has("shows", "crash")) {
-      addOperations(/*allCount=*/true);
+      addCrash();
       return;
     }
+    addAll("says");
     addAll("changes");
     addAll("flag");
     if (isOfWholeProgram(traits)) {
@@ -154,7 +160,7 @@ public:
 
   Cause cause() const {
     const std::string text = llvm::join(words_, " ");
-    std::string word = subject_.substr(0, subject_.find('|'));
+    std::string word = llvm::StringRef(subject_).split('|').first.rtrim(".*").str();
     std::ranges::replace_if(word, [](char c) { return !llvm::isAlnum(c); }, '-');
     return {"new-" + std::string(traits_.has("shows", "crash") ? "crash-" : "") + word + "-" +
                 llvm::utohexstr(llvm::xxh3_64bits(text) >> 40, /*LowerCase=*/true, /*Width=*/6),
@@ -180,11 +186,27 @@ private:
         words_.push_back(std::string("type:") + type);
   }
 
+  void addCrash() {
+    if (traits_.match("says:cannot-select-atomic*")) {
+      // What selection lacks is the atomics of an address space, whatever they compute.
+      words_.emplace_back("says:cannot-select-atomic*");
+      for (const std::string& type : traits_.valuesOf("type"))
+        if (type.starts_with("p"))
+          words_.push_back("type:" + type);
+      subject_ = "atomic";
+      return;
+    }
+    addAll("says");
+    // Selection fails on an operation, and a later pass on registers and blocks, which any arithmetic makes.
+    const std::vector<std::string> passes = traits_.valuesOf("pass");
+    addOperations(/*allCount=*/passes.empty() || passes[0] == "verify" || isInstructionSelection(passes[0]));
+  }
+
   void addOperations(bool allCount) {
     const std::string kind = traits_.valuesOf("op").empty() ? "ir" : "op";
     std::set<std::string> operations;
     for (const std::string& operation : traits_.valuesOf(kind))
-      if (allCount ? operation != "ret" : !isFiller(operation))
+      if (allCount ? operation != "ret" : kind == "op" && !isFiller(operation))
         operations.insert(withMirror(operation));
     for (const std::string& operation : operations)
       words_.push_back(llvm::join_items(":", kind, operation));

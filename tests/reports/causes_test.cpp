@@ -48,6 +48,15 @@ TEST(Cause, IsOneAcrossTypesAndProcessors) {
             causeIn(unary("double", "call double @llvm.sin(double %a)", "double"), {"-mcpu=gfx700"}).name);
 }
 
+TEST(Cause, IsOneForTheAtomicsThatAnAddressSpaceLacks) {
+  const auto nameFor = [](const std::string& operation) {
+    return causeIn(unary("ptr addrspace(5)", operation + " seq_cst", "i64"), {"-mcpu=gfx1250"}).name;
+  };
+  const std::string name = nameFor("atomicrmw nand ptr addrspace(5) %a, i64 1");
+  EXPECT_THAT(name, StartsWith("new-crash-atomic-"));
+  EXPECT_EQ(name, nameFor("atomicrmw usub_sat ptr addrspace(5) %a, i64 1"));
+}
+
 TEST(Cause, OfATypeIsOneAcrossOperations) {
   for (const char* operation : {"fsub bfloat %a, 1.0", "fmul bfloat %a, 3.0"})
     EXPECT_EQ(causeIn(unary("bfloat", operation, "bfloat"), {"-mcpu=gfx700"}).name,
