@@ -342,8 +342,10 @@ std::string Examiner::examineInChild(const std::string& request) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = parseIfValid(input.ir, context);
   keepInOrder(*module, llvm::cantFail(json::parse<std::vector<std::string>>(names)));
-  const llvm::SaveAndRestore inputs(options_.check.inputs);
+  const llvm::SaveAndRestore usual(options_.check);
   llvm::to_integer(input.note("inputs"), options_.check.inputs);
+  if (input.notes.contains("proof"))
+    options_.check.prove = llvm::to_float(input.note("proof"), options_.check.seconds);
   times_ = {};
   if (edges_)
     edges_->clear();
@@ -417,14 +419,18 @@ void Examiner::examineSome(const FuzzInput& input, std::vector<std::string> name
     examineSome(input, std::move(names), results);
 }
 
-std::vector<Examined> Examiner::examine(const llvm::Module& module, const LlcFlags& flags, uint64_t inputs) {
+std::vector<Examined> Examiner::examine(const llvm::Module& module, const LlcFlags& flags, const Effort& effort) {
   std::vector<std::string> names;
   for (const llvm::Function& function : llvm::make_filter_range(module, isEntry))
     names.push_back(function.getName().str());
   std::vector<Examined> results;
   timeouts_ = 0;
-  examineSome({flags, printModule(module), {{"inputs", inputs ? std::to_string(inputs) : ""}}},
-              std::move(names), results);
+  FuzzInput request{flags, printModule(module)};
+  if (effort.inputs != 0)
+    request.notes["inputs"] = std::to_string(effort.inputs);
+  if (effort.proofSeconds > 0)
+    request.notes["proof"] = std::to_string(effort.proofSeconds);
+  examineSome(request, std::move(names), results);
   return results;
 }
 

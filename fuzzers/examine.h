@@ -43,11 +43,15 @@ struct ExamineOptions {
   double compileSeconds = 2;
   /// For the difference oracle. Without it, the other selector or another -O level is compared.
   std::optional<Compiler> rival;
-  /// Above 1, a change to these options may take that many modules to show.
   unsigned modulesPerChild = 1;
-  /// Whether `examine` adds the new edges of an instrumented LLVM to the features. It cannot be changed
-  /// later.
+  /// Whether `examine` adds the new edges of an instrumented LLVM to the features.
   bool followsEdges = false;
+};
+
+/// How one module's checks depart from the options.
+struct Effort {
+  uint64_t inputs = 0;     ///< Unless 0, it takes the place of the options' number.
+  double proofSeconds = 0; ///< Unless 0, a proof of each function is tried for this long.
 };
 
 /// Compiles a module's functions together, and checks each that no other uses: the work of the fuzz target.
@@ -57,12 +61,10 @@ public:
   Examiner(Compiler compiler, ExamineOptions options);
   ~Examiner();
 
-  ExamineOptions& options() { return options_; }
-
   /// Works in a child process, so that a crash or a hang costs one function's result. The order of the
   /// results is not that of the functions, and after a few hangs the rest have none. Throws InputError for
-  /// flags that the compiler refuses. `inputs`, unless 0, takes the place of the options' number.
-  std::vector<Examined> examine(const llvm::Module& module, const LlcFlags& flags, uint64_t inputs = 0);
+  /// flags that the compiler refuses.
+  std::vector<Examined> examine(const llvm::Module& module, const LlcFlags& flags, const Effort& effort = {});
 
   /// Works in this process, which a crash of the linked LLVM ends. Gives the module the flags' attributes.
   /// Returns the compilation, and reports no function if that failed.

@@ -14,7 +14,8 @@ struct Processor {
   const char* name;
   unsigned weight;
   unsigned firstRelease;
-  bool hasWave32 = false;
+  bool hasBothWaveSizes = false;
+  bool isComputeOnly = false; ///< It has no shaders, and only waves of 32.
 };
 
 /// One or two of each generation, and those with instructions of their own.
@@ -22,7 +23,7 @@ constexpr Processor processors[] = {
     {"gfx600", 2, 13},        {"gfx700", 3, 13},        {"gfx803", 4, 13},        {"gfx900", 4, 13},
     {"gfx906", 4, 13},        {"gfx908", 1, 13},        {"gfx90a", 2, 13},        {"gfx942", 2, 17},
     {"gfx950", 4, 20},        {"gfx1010", 2, 13, true}, {"gfx1030", 3, 13, true}, {"gfx1100", 4, 15, true},
-    {"gfx1150", 1, 17, true}, {"gfx1200", 4, 19, true},
+    {"gfx1150", 1, 17, true}, {"gfx1200", 4, 19, true}, {"gfx1250", 3, 22, false, true},
 };
 
 constexpr llvm::StringLiteral drawnFlags[] = {"mtriple", "mcpu", "mattr", "O", "global-isel"};
@@ -67,11 +68,15 @@ LlcFlags Configurations::draw(Dice& dice, unsigned palPercent) const {
     flags.set("mtriple", dice.percent(100 - palPercent) ? "amdgcn-amd-amdhsa" : "amdgcn-amd-amdpal");
   if (!fixed_.has("mcpu")) {
     const bool needsWave32 = llvm::StringRef(fixed_.features()).contains("+wavefrontsize32");
+    const bool needsShaders = !llvm::StringRef(flags.value("mtriple", fixed_.value("mtriple"))).contains("hsa");
+    const bool fixesWaves = llvm::StringRef(fixed_.features()).contains("wavefrontsize");
     const Processor* chosen = dice.weighted(processors, [&](const Processor& each) {
-      return each.firstRelease <= release_ && (each.hasWave32 || !needsWave32) ? each.weight : 0;
+      const bool suits =
+          (each.hasBothWaveSizes || !needsWave32) && !(each.isComputeOnly && (needsShaders || fixesWaves));
+      return each.firstRelease <= release_ && suits ? each.weight : 0;
     });
     flags.set("mcpu", chosen->name);
-    if (!fixed_.has("mattr") && chosen->hasWave32 && dice.percent(20))
+    if (!fixed_.has("mattr") && chosen->hasBothWaveSizes && dice.percent(20))
       flags.set("mattr", "+wavefrontsize64");
   }
   const bool isForLlc = !fixed_.has("passes");

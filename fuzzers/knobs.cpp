@@ -51,7 +51,7 @@ struct Pass {
 constexpr Pass passes[] = {
     {"amdgpu-codegenprepare", 8, 1},
     {"amdgpu-late-codegenprepare", 3, 2},
-    {"expand-ir-insts<O2>", 1, 0},
+    {"require<libcall-lowering-info>,expand-ir-insts<O2>", 1, 0},
     {"amdgpu-promote-alloca", 1, 3},
     {"amdgpu-lower-kernel-arguments", 1, 1},
     {"amdgpu-atomic-optimizer<strategy=iterative>", 0, 1},

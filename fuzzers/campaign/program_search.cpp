@@ -138,7 +138,7 @@ ProgramSearch::shrinkNext(Examiner& examiner, const Configurations& configuratio
     const std::unique_ptr<llvm::Module> module = writeProgram(recipe, target, {unused}, context);
     llvm::Function& function = *module->getFunction("f");
     keepOnly(*module, &function);
-    const std::vector<Examined> results = examiner.examine(*module, best.flags, inputs);
+    const std::vector<Examined> results = examiner.examine(*module, best.flags, {.inputs = inputs});
     if (results.empty() || results[0].verdict != best.examined.verdict ||
         kindOf(results[0], best.flags) != kind)
       return false;

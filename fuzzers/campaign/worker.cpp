@@ -18,7 +18,6 @@
 
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/xxhash.h>
 
 #include <chrono>
@@ -50,11 +49,17 @@ constexpr size_t provedAtOnce = 4;
 constexpr auto refreshInterval = std::chrono::seconds(10);
 
 /// The shares of processor time that reducing may take, for failures like a known finding and for others.
-constexpr double familiarShare = 0.04;
-constexpr double unfamiliarShare = 0.15;
+constexpr double familiarShare = 0.03;
+constexpr double unfamiliarShare = 0.08;
 /// The same for shrinking the recipes of programs.
 constexpr double familiarShrinkingShare = 0.01;
-constexpr double shrinkingShare = 0.06;
+constexpr double shrinkingShare = 0.03;
+
+/// At first nearly every failure is of a new kind, so a worker's first seconds count several times.
+double secondsToShare(double seconds) {
+  constexpr double firstSeconds = 180, weight = 4;
+  return seconds + (weight - 1) * std::min(seconds, firstSeconds);
+}
 
 /// An input that is run only so that libFuzzer chooses another parent.
 constexpr std::string_view pass = ";";
@@ -63,7 +68,7 @@ enum class Origin { Seed, Mutation, RealCode, Solver };
 
 ExamineOptions forSearching(ExamineOptions options) {
   options.followsEdges = true;
-  options.modulesPerChild = 48;
+  options.modulesPerChild = 128;
   return options;
 }
 
@@ -97,7 +102,6 @@ public:
             [&, index](std::string_view key) { return llvm::xxh3_64bits(key) % options.workers == index; }),
         configurations_(options.flags, options.compiler.release()),
         examiner_(options.compiler, forSearching(options.examine)),
-        choreExaminer_(options.compiler, options.examine),
         corpus_(folder, board, configurations_, stampOf(options.compiler), isMine_),
         triage_(folder, stampOf(options.compiler)), samples_(folder, options.compiler.release()),
         knobs_(options.compiler, options.flags), programs_(board, options.feedback),
@@ -235,7 +239,7 @@ private:
     llvm::Module module("", context);
     const std::map<std::string, programs::Recipe> recipes =
         programs_.breed(module, targetOf(flags), dice_, moduleScale());
-    for (const Examined& examined : examiner_.examine(module, flags, programInputs())) {
+    for (const Examined& examined : examiner_.examine(module, flags, {.inputs = programInputs()})) {
       const programs::Recipe& recipe = recipes.at(examined.function);
       const auto alone = [&] {
         return FuzzInput{
@@ -263,11 +267,11 @@ private:
     absorb(bred, Origin::RealCode);
   }
 
-  static ExaminedModule examine(Examiner& examiner, const FuzzInput& input, uint64_t inputs = 0) {
+  ExaminedModule examine(const FuzzInput& input, const Effort& effort = {}) {
     ExaminedModule done;
     done.module = parseIfValid(input.ir, *done.context);
     if (done.module)
-      done.results = examiner.examine(*done.module, input.flags, inputs);
+      done.results = examiner_.examine(*done.module, input.flags, effort);
     return done;
   }
 
@@ -281,9 +285,14 @@ private:
             .emulatedTypes = emulatedTypesOf(function, targetOf(flags))};
   }
 
+  Effort effortFor(Origin origin) const {
+    if (origin == Origin::Solver)
+      return {.inputs = 1024, .proofSeconds = options_.solverSeconds};
+    return {.inputs = origin == Origin::RealCode ? 2 * programInputs() : 0};
+  }
+
   void absorb(const FuzzInput& input, Origin origin) {
-    const ExaminedModule done = examine(origin == Origin::Solver ? choreExaminer_ : examiner_, input,
-                                        origin == Origin::RealCode ? 2 * programInputs() : 0);
+    const ExaminedModule done = examine(input, effortFor(origin));
     for (const Examined& examined : done.results) {
       llvm::Function& function = done.functionOf(examined);
       const auto alone = [&] { return FuzzInput{input.flags, printAlone(function)}; };
@@ -377,7 +386,7 @@ private:
     if (!programs_.hasFailure())
       return false;
     const bool familiar = programs_.isNextFamiliar();
-    return shrinkingSeconds_ < (familiar ? familiarShrinkingShare : shrinkingShare) * ledger_.seconds();
+    return shrinkingSeconds_ < (familiar ? familiarShrinkingShare : shrinkingShare) * secondsToShare(ledger_.seconds());
   }
 
   void shrinkNext() {
@@ -401,7 +410,7 @@ private:
     // Near the end, a failure that may be a new fault matters more than further search.
     if (!familiar && board_.closing)
       return true;
-    return reducingSeconds_ < (familiar ? familiarShare : unfamiliarShare) * ledger_.seconds();
+    return reducingSeconds_ < (familiar ? familiarShare : unfamiliarShare) * secondsToShare(ledger_.seconds());
   }
 
   void reduceNext() {
@@ -422,7 +431,7 @@ private:
     triage_.finishNext();
     if (!stored)
       return samples_.keepUnjudged(failure.input, {.verdict = Verdict::Inconclusive, .reason = reason});
-    const ExaminedModule done = examine(choreExaminer_, stored->reduced);
+    const ExaminedModule done = examine(stored->reduced);
     // Testing alone may miss what the solver or a stored input found, and the symptoms are the same.
     for (Examined examined : done.results) {
       examined.verdict = examined.isFault() ? examined.verdict : failure.symptoms.verdict;
@@ -437,9 +446,6 @@ private:
   }
 
   void proveNext() {
-    const llvm::SaveAndRestore proving(
-        choreExaminer_.options().check,
-        CheckOptions{.seconds = options_.solverSeconds, .inputs = 1024, .seed = dice_.next()});
     absorb(unproved_.back(), Origin::Solver);
     unproved_.pop_back();
   }
@@ -451,7 +457,6 @@ private:
   std::function<bool(std::string_view)> isMine_;
   Configurations configurations_;
   Examiner examiner_;
-  Examiner choreExaminer_; ///< Its children end at once, so that their time can be charged.
   Corpus corpus_;
   Triage triage_;
   Samples samples_;

@@ -66,14 +66,16 @@ constexpr Construct constructs[] = {
       $A = <16 x half>; $T = $share(float); $C = call $T @llvm.amdgcn.wmma.f32.16x16x16.f16
       %a = $C($A $variable($A), $A $variable($A), $T $any($T)); {$inline()|}
       %b = $C($A $variable($A), $A $variable($A), $T %a); $keep($T, {%a|%b}))"},
-    {"wmma-gfx12", 50, {WholeGroup, "gfx12"}, R"(
+    {"wmma-gfx12", 50, {WholeGroup, "gfx12", "gfx1250-insts"}, R"(
       $A = $share(half); $T = $share(float); $C = call $T @llvm.amdgcn.wmma.f32.16x16x16.f16
       %a = $C($A $variable($A), $A $variable($A), $T $any($T)); {$inline()|}
       %b = $C($A $variable($A), $A $variable($A), $T %a); $keep($T, {%a|%b}))"},
     {"fp8", 14, {.feature = "gfx940-insts"}, "", [](Writer& w) {
       callOneOf(w, "cvt.{{f32|pk.f32}.{fp8|bf8}|{pk|sr}.{fp8|bf8}.f32}"); }},
-    {"fp8-gfx12", 14, {.feature = "gfx12"}, "", [](Writer& w) {
-      callOneOf(w, "{cvt.{f32|pk.f32}.{fp8|bf8}|cvt.{pk|sr}.{fp8|bf8}.f32|dot4.f32.{fp8|bf8}.{fp8|bf8}}"); }},
+    {"fp8-gfx12", 9, {.feature = "gfx12"}, "", [](Writer& w) {
+      callOneOf(w, "cvt.{{f32|pk.f32}.{fp8|bf8}|{pk|sr}.{fp8|bf8}.f32}"); }},
+    {"fp8-dot", 5, {Anywhere, "gfx12", "gfx1250-insts"}, "", [](Writer& w) {
+      callOneOf(w, "dot4.f32.{fp8|bf8}.{fp8|bf8}"); }},
     {"scaled-widening", 12, {.feature = "gfx950-insts"}, "", [](Writer& w) {
       callOneOf(w, "cvt.scalef32.{{f16|f32}.{fp8|bf8}|pk.{f16|f32}.{fp8|bf8|fp4}}"); }},
     {"scaled-narrowing", 10, {.feature = "gfx950-insts"}, "", [](Writer& w) {

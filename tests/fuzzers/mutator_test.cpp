@@ -200,5 +200,19 @@ TEST(Configurations, VaryOnlyWhatTheFlagsLeaveOpen) {
       configurations.allows(LlcFlags({"-mcpu=gfx900", "-O1", "-global-isel=0", "-print-after-all"})));
 }
 
+TEST(Configurations, GiveGfx1250NoShadersAndNoWideWaves) {
+  const auto drawsIt = [](const std::vector<std::string>& fixed, unsigned palPercent) {
+    const Configurations configurations{LlcFlags(fixed), linkedRelease};
+    Dice dice(1);
+    return llvm::any_of(llvm::seq(300), [&](int) {
+      return configurations.draw(dice, palPercent).value("mcpu") == "gfx1250";
+    });
+  };
+  EXPECT_TRUE(drawsIt({}, 0));
+  EXPECT_FALSE(drawsIt({}, 100));
+  EXPECT_FALSE(drawsIt({"-mtriple=amdgcn-amd-amdpal"}, 0));
+  EXPECT_FALSE(drawsIt({"-mattr=+wavefrontsize64"}, 0));
+}
+
 } // namespace
 } // namespace wavecheck

@@ -2,6 +2,7 @@
 #include "fuzzers/difference.h"
 #include "fuzzers/examine.h"
 #include "fuzzers/ir_text.h"
+#include "fuzzers/knobs.h"
 #include "support/files.h"
 #include "tests/fuzzers/scratch.h"
 
@@ -74,6 +75,33 @@ TEST(Examiner, ChecksIrPassesAlone) {
   EXPECT_EQ(results["right"].verdict, Verdict::Tested) << results["right"].reason;
   EXPECT_EQ(results["wrong"].verdict, Verdict::Miscompile) << results["wrong"].reason;
   EXPECT_THAT(results["wrong"].mnemonics, testing::Contains("amdgcn.fract"));
+}
+
+TEST(Examiner, CanRunEachPassThatTheKnobsChoose) {
+  const Knobs knobs({}, {});
+  Dice dice(1);
+  std::set<std::string> pipelines;
+  for (int draw = 0; draw < 20'000; ++draw) {
+    LlcFlags flags;
+    knobs.maybeChoosePass(flags, /*forPrograms=*/draw % 2 == 0, dice);
+    if (flags.has("passes"))
+      pipelines.insert(flags.value("passes"));
+  }
+  EXPECT_GT(pipelines.size(), 10);
+  for (const std::string& pipeline : pipelines) {
+    const Examined examined =
+        examine(binary("f", "udiv i32 %a, %b"), {"-mcpu=gfx900", "-passes=" + pipeline}).at("f");
+    EXPECT_TRUE(examined.passed()) << pipeline << ": " << examined.reason;
+  }
+}
+
+TEST(Examiner, ProvesOnlyTheModuleForWhichItIsAsked) {
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> module = parseIfValid(binary("f", "add i32 %a, %b"), context);
+  const LlcFlags flags({"-mcpu=gfx900"});
+  Examiner examiner({}, {.modulesPerChild = 2});
+  EXPECT_EQ(examiner.examine(*module, flags, {.proofSeconds = 5}).at(0).verdict, Verdict::Proved);
+  EXPECT_EQ(examiner.examine(*module, flags).at(0).verdict, Verdict::Tested);
 }
 
 TEST(Features, IncludeWhatTheCompilerSays) {
