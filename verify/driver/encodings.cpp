@@ -32,7 +32,8 @@ Assembler& assemblerFor(const Target& target) {
 }
 
 /// Assembles only the lines that are new. Nothing if one is refused. No line may name a constant.
-std::optional<InstructionEncoder::Answer> assembleNewLines(const MachineFunction& code, const Target& target) {
+std::optional<InstructionEncoder::Answer> assembleNewLines(const MachineFunction& code,
+                                                           const Target& target) {
   constexpr size_t mostLinesKept = 20'000;
   auto& [encoder, accepted] = assemblerFor(target);
   if (accepted.size() > mostLinesKept)
@@ -96,7 +97,8 @@ InstructionEncoder::Answer assemble(const MachineFunction& code, const Assembly&
     Target other = target;
     if (other.features.erase("real-true16") == 0)
       other.features.insert("real-true16");
-    const std::vector<InstructionEncoder::Refusal> again = assemblerFor(other).encoder.assemble(text).refusals;
+    const std::vector<InstructionEncoder::Refusal> again =
+        assemblerFor(other).encoder.assemble(text).refusals;
     std::erase_if(answer.refusals, [&](const InstructionEncoder::Refusal& refusal) {
       return llvm::none_of(
           again, [&](const InstructionEncoder::Refusal& each) { return each.line == refusal.line; });

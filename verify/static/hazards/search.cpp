@@ -316,6 +316,8 @@ private:
       if (!rule_->confirms({first, second, matched_, path}))
         return;
     }
+    if (getsLaterResult(index))
+      return;
     if (leftOut_ != noSite)
       return need(leftOut_, missing);
     ++found_;
@@ -323,6 +325,23 @@ private:
         Violation{rule_, token.first, token.between, token.site, std::nullopt, missing, pathTo(index, true)});
     if (rule_->first.direction != Direction::None)
       violation.reg = accessed_.count < matched_.count ? accessed_ : matched_;
+  }
+
+  /// Whether the first event is an MFMA's write, and a later MFMA has written all that the second one reads.
+  bool getsLaterResult(uint32_t index) const {
+    if (!sites_[tokens_[index].first].has(Trait::Mfma) || rule_->first.direction != Direction::Write ||
+        rule_->second.direction != Direction::Read)
+      return false;
+    const auto writesAll = [&](const RegisterUse& use) {
+      return use.reg.file == accessed_.file && use.reg.index <= accessed_.index &&
+             accessed_.index + accessed_.count <= use.reg.index + use.reg.count;
+    };
+    unsigned reads = 0;
+    forEachUse(rule_->second, sites_[tokens_[index].site],
+               [&](const Register& reg) { reads += overlap(reg, matched_); });
+    return reads == 1 && llvm::any_of(pathTo(index, true), [&](SiteIndex each) {
+             return sites_[each].has(Trait::Mfma) && llvm::any_of(sites_[each].writes, writesAll);
+           });
   }
 
   std::vector<SiteIndex> pathTo(uint32_t index, bool onlyArmed) const {

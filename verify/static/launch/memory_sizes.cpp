@@ -148,8 +148,10 @@ void checkScratchSize(const EntryPoint& entry) {
   // A source that goes outside its objects is itself to blame for where the code goes.
   if (use.staysInObjects)
     checkScratchReach(entry, access, use);
-  const auto least = int64_t(std::max(use.leastBytes, usage.scratchByLane ? use.smallestIndexed : 0));
-  const bool mayLieBeyond = use.mayHaveLateAlloca && declared.dynamicStack && declared.dynamicStack->value != 0;
+  const auto least =
+      int64_t(std::max(use.leastBytes, usage.scratchByLane && use.staysInObjects ? use.smallestIndexed : 0));
+  const bool mayLieBeyond =
+      use.mayHaveLateAlloca && declared.dynamicStack && declared.dynamicStack->value != 0;
   if (declared.scratchBytes && least > declared.scratchBytes->value && !mayLieBeyond)
     entry.fault(scratchSizeRule,
                 "the source indexes an alloca of " + to_string(least) + " bytes, but " +

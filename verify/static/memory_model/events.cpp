@@ -223,7 +223,10 @@ private:
     const bool isLoad = llvm::isa<llvm::LoadInst>(access);
     const auto* store = llvm::dyn_cast<llvm::StoreInst>(&access);
     const llvm::Value& pointer = *access.getOperand(store ? 1 : 0);
-    const Reach reach = reachOf(pointer);
+    Reach reach = reachOf(pointer);
+    // On gfx1250 other lanes can reach private memory, so its atomics are made through flat addresses.
+    if (access.isAtomic() && spaceOf(pointer) == space::PRIVATE_ADDRESS && isCdna5(code_.target))
+      reach.add(space::FLAT_ADDRESS);
     const Origins origins = originsOf(pointer);
     const Traffic global = reach.global ? (store ? 0 : traffic::loads) | (isLoad ? 0 : traffic::stores) : 0;
     const Traffic traffic = global | (reach.lds ? traffic::lds : 0);

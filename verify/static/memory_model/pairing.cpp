@@ -286,6 +286,10 @@ private:
     };
     offerDominators(/*skipsPlain=*/true);
     offerFlaws(closest, event, 0, start, /*skipsPlain=*/closest.flaw.has_value());
+    // Beside inline assembly or a buffer intrinsic any instruction may be a plain access, and so was skipped.
+    const bool skippedAll = llvm::any_of(source_.plain, std::mem_fn(&PlainAccess::isAnything));
+    if (skippedAll && closest.flaw && closest.flaw->kind == Flaw::Kind::Torn)
+      offerDominators(/*skipsPlain=*/false);
     if (closest.flaw || paths_.isExhausted())
       return closest.flaw;
     // Whether a volatile access, a barrier or a call is made at all shows in the values.
@@ -293,8 +297,7 @@ private:
       passedOver_ = true;
       return std::nullopt;
     }
-    // Beside a buffer intrinsic any instruction may be a plain access, and so was skipped.
-    if (llvm::any_of(source_.plain, std::mem_fn(&PlainAccess::isAnything)))
+    if (skippedAll)
       offerDominators(/*skipsPlain=*/false);
     if (closest.flaw)
       return closest.flaw;
