@@ -282,6 +282,8 @@ Compilation Examiner::examineHere(llvm::Module& module, const LlcFlags& flags,
         examined.difference = differenceFor(function, *assembly, flags);
     } catch (const Unsupported& error) {
       examined.reason = error.what();
+    } catch (const InputError& error) { // A compiler that has gone wrong may write what is not assembly.
+      examined.reason = error.what();
     }
     report(examined);
   }
@@ -419,7 +421,8 @@ void Examiner::examineSome(const FuzzInput& input, std::vector<std::string> name
     examineSome(input, std::move(names), results);
 }
 
-std::vector<Examined> Examiner::examine(const llvm::Module& module, const LlcFlags& flags, const Effort& effort) {
+std::vector<Examined> Examiner::examine(const llvm::Module& module, const LlcFlags& flags,
+                                        const Effort& effort) {
   std::vector<std::string> names;
   for (const llvm::Function& function : llvm::make_filter_range(module, isEntry))
     names.push_back(function.getName().str());

@@ -20,9 +20,10 @@ struct Processor {
 
 /// One or two of each generation, and those with instructions of their own.
 constexpr Processor processors[] = {
-    {"gfx600", 2, 13},        {"gfx700", 3, 13},        {"gfx803", 4, 13},        {"gfx900", 4, 13},
-    {"gfx906", 4, 13},        {"gfx908", 1, 13},        {"gfx90a", 2, 13},        {"gfx942", 2, 17},
-    {"gfx950", 4, 20},        {"gfx1010", 2, 13, true}, {"gfx1030", 3, 13, true}, {"gfx1100", 4, 15, true},
+    {"gfx600", 2, 13},        {"gfx700", 3, 13},        {"gfx803", 4, 13},
+    {"gfx900", 4, 13},        {"gfx906", 4, 13},        {"gfx908", 1, 13},
+    {"gfx90a", 2, 13},        {"gfx942", 2, 17},        {"gfx950", 4, 20},
+    {"gfx1010", 2, 13, true}, {"gfx1030", 3, 13, true}, {"gfx1100", 4, 15, true},
     {"gfx1150", 1, 17, true}, {"gfx1200", 4, 19, true}, {"gfx1250", 3, 22, false, true},
 };
 
@@ -68,7 +69,8 @@ LlcFlags Configurations::draw(Dice& dice, unsigned palPercent) const {
     flags.set("mtriple", dice.percent(100 - palPercent) ? "amdgcn-amd-amdhsa" : "amdgcn-amd-amdpal");
   if (!fixed_.has("mcpu")) {
     const bool needsWave32 = llvm::StringRef(fixed_.features()).contains("+wavefrontsize32");
-    const bool needsShaders = !llvm::StringRef(flags.value("mtriple", fixed_.value("mtriple"))).contains("hsa");
+    const bool needsShaders =
+        !llvm::StringRef(flags.value("mtriple", fixed_.value("mtriple"))).contains("hsa");
     const bool fixesWaves = llvm::StringRef(fixed_.features()).contains("wavefrontsize");
     const Processor* chosen = dice.weighted(processors, [&](const Processor& each) {
       const bool suits =

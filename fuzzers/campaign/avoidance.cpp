@@ -25,7 +25,7 @@ void Avoidance::forEachKey(const std::vector<std::string>& operations, const Tar
     llvm::SmallString<96> key({name, target.globalISel ? " global-isel" : ""});
     visit(key);
     key.push_back(static_cast<char>(target.generation));
-    key.push_back(static_cast<char>(target.has("gfx940-insts")));
+    key.push_back(static_cast<char>(target.has("gfx940-insts") || target.has("gfx1250-insts")));
     visit(key);
   };
   for (const std::string& operation : operations) {

@@ -25,9 +25,11 @@ double shareOf(const Words& wanted, const Words& present, llvm::StringRef separa
   return wanted.empty() ? 1 : static_cast<double>(found) / static_cast<double>(wanted.size());
 }
 
-/// A message without the numbers of nodes and registers, and without their operands.
+/// A message without the numbers of nodes and registers, and without their operands. All atomics are alike.
 std::string gistOf(llvm::StringRef message) {
   const auto [before, after] = message.split(" = ");
+  if (after.starts_with("Atomic"))
+    return "Atomic";
   std::string gist = (before + after.split(' ').first).str();
   llvm::erase_if(gist, llvm::isDigit);
   return gist;
@@ -103,7 +105,7 @@ void Triage::reorder() {
     pending_.pop_back();
   }
   const auto preferred = llvm::find_if(pending_, [&](const Failure& each) {
-    return each.symptoms.isOfProgram() == prefersProgram_ && each.familiarity < familiar;
+    return each.symptoms.isOfProgram() == (programsLead_ <= 0) && each.familiarity < familiar;
   });
   if (preferred != pending_.end())
     std::rotate(pending_.begin(), preferred, preferred + 1);
@@ -142,9 +144,9 @@ std::optional<std::string> Triage::add(FuzzInput input, const Symptoms& symptoms
   return std::nullopt;
 }
 
-void Triage::finishNext() {
+void Triage::finishNext(double seconds) {
   folder_.remove(Shelf::Pending, pending_.front().input.name());
-  prefersProgram_ = !pending_.front().symptoms.isOfProgram();
+  programsLead_ += pending_.front().symptoms.isOfProgram() ? seconds : -seconds;
   pending_.erase(pending_.begin());
   reorder();
 }

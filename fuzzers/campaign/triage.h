@@ -57,8 +57,8 @@ public:
   std::optional<std::string> add(FuzzInput input, const Symptoms& symptoms);
   /// The failure to reduce next, or null.
   const Failure* next() const { return pending_.empty() ? nullptr : &pending_.front(); }
-  /// Forgets the failure that `next` gave.
-  void finishNext();
+  /// Forgets the failure that `next` gave, and took so long to reduce.
+  void finishNext(double seconds);
   /// Records what a failure reduced to, and drops the pending ones that this explains.
   void learn(const std::string& id, FuzzInput reduced, const Symptoms& symptoms);
 
@@ -77,7 +77,9 @@ private:
   std::set<std::string> knownNames_;
   std::vector<Known> known_;
   std::vector<Failure> pending_;
-  bool prefersProgram_ = true; ///< Small functions fail far more often, so the two kinds take turns.
+  /// How many more seconds programs have had than small functions. Those fail far more often, and programs
+  /// take far longer to reduce, so the two kinds share the time.
+  double programsLead_ = 0;
 };
 
 } // namespace wavecheck

@@ -386,7 +386,8 @@ private:
     if (!programs_.hasFailure())
       return false;
     const bool familiar = programs_.isNextFamiliar();
-    return shrinkingSeconds_ < (familiar ? familiarShrinkingShare : shrinkingShare) * secondsToShare(ledger_.seconds());
+    return shrinkingSeconds_ <
+           (familiar ? familiarShrinkingShare : shrinkingShare) * secondsToShare(ledger_.seconds());
   }
 
   void shrinkNext() {
@@ -410,11 +411,13 @@ private:
     // Near the end, a failure that may be a new fault matters more than further search.
     if (!familiar && board_.closing)
       return true;
-    return reducingSeconds_ < (familiar ? familiarShare : unfamiliarShare) * secondsToShare(ledger_.seconds());
+    return reducingSeconds_ <
+           (familiar ? familiarShare : unfamiliarShare) * secondsToShare(ledger_.seconds());
   }
 
   void reduceNext() {
     const Triage::Failure failure = *triage_.next();
+    const double start = ledger_.seconds();
     std::optional<StoredFinding> stored;
     std::string reason = "did not fail again on its own";
     try {
@@ -428,7 +431,7 @@ private:
       reason = error.what();
     }
     ++board_.reductions;
-    triage_.finishNext();
+    triage_.finishNext(ledger_.seconds() - start);
     if (!stored)
       return samples_.keepUnjudged(failure.input, {.verdict = Verdict::Inconclusive, .reason = reason});
     const ExaminedModule done = examine(stored->reduced);

@@ -9,6 +9,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -102,6 +103,10 @@ void addFunction(FaultTraits& traits, const llvm::Function& function) {
   llvm::FindFunctionBackedges(function, backEdges);
   if (function.size() > 1)
     traits.add("has", backEdges.empty() ? "branch" : "loop");
+  const llvm::DominatorTree dominators(const_cast<llvm::Function&>(function));
+  for (const auto& [from, to] : backEdges)
+    if (!dominators.dominates(to, from))
+      traits.add("has", "irreducible");
   for (const llvm::Instruction& instruction : llvm::instructions(function))
     addInstruction(traits, instruction);
 }
@@ -211,7 +216,7 @@ bool FaultTraits::match(llvm::StringRef pattern) const {
 }
 
 bool coversWholeFunction(llvm::StringRef pattern) {
-  return llvm::any_of(std::array{"only-op:", "only-ir:", "!op:*", "cites:"},
+  return llvm::any_of(std::array{"only-op:", "only-ir:", "!op:*", "cites:", "changes:"},
                       [&](const char* condition) { return pattern.contains(condition); });
 }
 

@@ -95,16 +95,16 @@ TEST_F(Folder, TriagePutsTheUnfamiliarFirstAndDropsTheExplained) {
   EXPECT_FALSE(withAnotherCompiler.add({.ir = "again"}, repeat));
 }
 
-TEST_F(Folder, TriageLetsProgramsAndSmallFunctionsTakeTurns) {
+TEST_F(Folder, TriageSharesTheTimeBetweenProgramsAndSmallFunctions) {
   const CampaignFolder folder(scratch);
   Triage triage(folder, "stamp");
-  for (const char* name : {"a", "bb"})
+  for (const char* name : {"a", "bb", "ccc"})
     triage.add({.ir = name}, {.operations = {"add.i32"}});
   for (const char* name : {"program", "longer program"})
     triage.add({.ir = name}, {.operations = {"+if", "br"}});
-  for (const char* name : {"program", "a", "longer program", "bb"}) {
+  for (const char* name : {"program", "a", "bb", "longer program", "ccc"}) {
     EXPECT_EQ(triage.next()->input.ir, name);
-    triage.finishNext();
+    triage.finishNext(triage.next()->symptoms.isOfProgram() ? 2 : 1);
   }
 }
 

@@ -100,7 +100,8 @@ TEST(Programs, MakeTheBackendSpillAndBranchFar) {
     nameWithDependents(copyFunction(*program->getFunction("f"), module), "f" + llvm::Twine(seed));
   }
   std::set<std::string> mnemonics;
-  for (const Examined& examined : Examiner({}, {.compileSeconds = 20}).examine(module, flags, {.inputs = fewInputs}))
+  for (const Examined& examined :
+       Examiner({}, {.compileSeconds = 20}).examine(module, flags, {.inputs = fewInputs}))
     mnemonics.insert(examined.mnemonics.begin(), examined.mnemonics.end());
   EXPECT_THAT(mnemonics, testing::IsSupersetOf({"v_writelane_b32", "v_accvgpr_write_b32",
                                                 "scratch_store_dword", "s_getpc_b64"}));
