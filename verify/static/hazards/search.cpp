@@ -327,9 +327,11 @@ private:
       violation.reg = accessed_.count < matched_.count ? accessed_ : matched_;
   }
 
-  /// Whether the first event is an MFMA's write, and a later MFMA has written all that the second one reads.
+  /// Whether all that the second event reads of the first one's result has been overwritten: an MFMA's by
+  /// another MFMA, or as the rule allows.
   bool getsLaterResult(uint32_t index) const {
-    if (!sites_[tokens_[index].first].has(Trait::Mfma) || rule_->first.direction != Direction::Write ||
+    const bool isOfMfma = sites_[tokens_[index].first].has(Trait::Mfma);
+    if ((!isOfMfma && !rule_->isSupersededBy) || rule_->first.direction != Direction::Write ||
         rule_->second.direction != Direction::Read)
       return false;
     const auto writesAll = [&](const RegisterUse& use) {
@@ -340,7 +342,9 @@ private:
     forEachUse(rule_->second, sites_[tokens_[index].site],
                [&](const Register& reg) { reads += overlap(reg, matched_); });
     return reads == 1 && llvm::any_of(pathTo(index, true), [&](SiteIndex each) {
-             return sites_[each].has(Trait::Mfma) && llvm::any_of(sites_[each].writes, writesAll);
+             const Site& site = sites_[each];
+             return (isOfMfma ? site.has(Trait::Mfma) : rule_->isSupersededBy(site)) &&
+                    llvm::any_of(site.writes, writesAll);
            });
   }
 
