@@ -168,7 +168,10 @@ public:
                                      progress.write(printJson(Answer{{.reduced = smaller}}));
                                    },
                                .isEnough = [&](const Fault& smaller) { return isCounted(smaller, true); }};
-    const Reduction reduced = reduce(fault, compiler_, options_.seconds, hooks);
+    const std::optional<Reduction> shorter = options_.byFuzzer ? reducedWithLinked(fault) : std::nullopt;
+    if (shorter && isCounted(*shorter, shorter->isMinimal))
+      return count(*shorter);
+    const Reduction reduced = reduce(shorter ? *shorter : fault, compiler_, options_.seconds, hooks);
     if (reduced.wasEnough || isCounted(reduced, reduced.isMinimal))
       return count(reduced);
     return file(reduced, reduced.ranOutOfTime ? "the time for reducing ran out" : "", reduced.isMinimal);
@@ -180,6 +183,22 @@ public:
   }
 
 private:
+  /// Starting an llc for each edit takes many times as long. So a fault that the linked LLVM shares is
+  /// reduced there first, and the result kept if the llc still gets it wrong.
+  std::optional<Reduction> reducedWithLinked(const Fault& fault) const {
+    const std::optional<Fault> shared = inLinkedRelease(fault, compiler_);
+    if (!shared)
+      return std::nullopt;
+    Compiler linked;
+    linked.setTimeLimit(secondsForSmallFunction);
+    const Reduction reduced =
+        reduce(*shared, linked, options_.seconds, {.isEnough = [](const Fault&) { return true; }});
+    Reproducer input = reduced.input;
+    input.ir = spellForRelease(input.ir, compiler_.release());
+    const std::optional<Fault> same = sameFault(reduced, input, compiler_);
+    return same ? std::optional(Reduction{*same, reduced.ranOutOfTime, reduced.isMinimal}) : std::nullopt;
+  }
+
   /// Whether a fuzzer's failure has a known cause of which the store has a finding already.
   bool isCounted(const Fault& fault, bool isReduced) {
     const KnownCause* known = options_.byFuzzer ? recogniseQuickly(fault, compiler_, isReduced) : nullptr;

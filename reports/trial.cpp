@@ -1,6 +1,7 @@
 #include "reports/trial.h"
 
 #include "codegen/spelling/for_release.h"
+#include "codegen/spelling/newer_ir.h"
 #include "verify/static/fault.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -68,6 +69,24 @@ bool failsWith(const Fault& fault, const LlcFlags& flags, const Compiler& compil
   } catch (const InputError&) {
     return false;
   }
+}
+
+std::optional<Fault> sameFault(const Fault& fault, const Reproducer& input, const Compiler& compiler) try {
+  Result result = Trial(input, compiler).rerun(fault.result).result;
+  if (!failsAlike(fault.result, result) ||
+      (result.counterexample && result.counterexample->actual.hex != fault.result.counterexample->actual.hex))
+    return std::nullopt;
+  return Fault{input, std::move(result)};
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
+std::optional<Fault> inLinkedRelease(const Fault& fault, const Compiler& compiler) {
+  if (compiler.isLinked())
+    return std::nullopt;
+  Reproducer input = fault.input;
+  input.ir = translateIr(input.ir, compiler.release()).text;
+  return sameFault(fault, input, Compiler());
 }
 
 Result recheck(const Fault& fault, const Compiler& compiler, double seconds) {

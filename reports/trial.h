@@ -37,6 +37,12 @@ std::string crashSignature(std::string_view message);
 /// Whether the fault shows under other flags, on its own input.
 bool failsWith(const Fault& fault, const LlcFlags& flags, const Compiler& compiler);
 
+/// The fault as `input` has it under a compiler, if that goes wrong just so on the same witness.
+std::optional<Fault> sameFault(const Fault& fault, const Reproducer& input, const Compiler& compiler);
+
+/// The same under the linked LLVM, for a fault of another compiler.
+std::optional<Fault> inLinkedRelease(const Fault& fault, const Compiler& compiler);
+
 /// The verdict of a brief search that starts with the fault's input, or Rejected if the compiler does not
 /// take the text or the flags. The text is respelt for an older compiler.
 Result recheck(const Fault& fault, const Compiler& compiler, double seconds = 1);

@@ -52,9 +52,14 @@ std::optional<StoredFinding> storeFinding(const CampaignFolder& folder, const Fu
   RecordOptions recording{.seconds = secondsToReduce, .byFuzzer = true, .check = options.examine.check};
   recording.check.prove = true;
   recording.check.seconds = 2 * options.solverSeconds;
-  const Reproducer input{spellForRelease(failing.ir, options.compiler.release()), "f", failing.flags};
-  std::optional<Recorded> recorded =
-      recordFault(FindingStore(folder.path()), input, options.compiler, recording);
+  Reproducer input{spellForRelease(failing.ir, options.compiler.release()), "f", failing.flags};
+  const FindingStore store(folder.path());
+  std::optional<Recorded> recorded = recordFault(store, input, options.compiler, recording);
+  // An llc that prints no warnings does not say that it fell back to SelectionDAG, whose fault it then is.
+  if (!recorded && input.flags.globalISel() && !options.flags.has("global-isel")) {
+    input.flags.erase("global-isel");
+    recorded = recordFault(store, input, options.compiler, recording);
+  }
   if (!recorded)
     return std::nullopt;
   return StoredFinding{recorded->id,

@@ -1,7 +1,6 @@
 #include "reports/causes/cause.h"
 
 #include "codegen/compile/kept_child.h"
-#include "codegen/spelling/newer_ir.h"
 #include "reports/blame.h"
 #include "reports/causes/symptom.h"
 #include "reports/finding_key.h"
@@ -25,26 +24,6 @@ constexpr double secondsToNormalise = 3;
 FaultTraits traitsOf(const Fault& fault, const Compiler& compiler) {
   const Trial trial(fault.input, compiler);
   return {fault, trial.function(), trial.compiled().listing(trial.function())};
-}
-
-/// The fault as `input` has it under a compiler, if that goes wrong just so on the same witness.
-std::optional<Fault> sameFault(const Fault& fault, const Reproducer& input, const Compiler& compiler) try {
-  Result result = Trial(input, compiler).rerun(fault.result).result;
-  if (!failsAlike(fault.result, result) ||
-      (result.counterexample && result.counterexample->actual.hex != fault.result.counterexample->actual.hex))
-    return std::nullopt;
-  return Fault{input, std::move(result)};
-} catch (const InputError&) {
-  return std::nullopt;
-}
-
-/// A bug that the linked LLVM shares with another release is named after what the linked one does.
-std::optional<Fault> inLinkedRelease(const Fault& fault, const Compiler& compiler) {
-  if (compiler.isLinked())
-    return std::nullopt;
-  Reproducer input = fault.input;
-  input.ir = translateIr(input.ir, compiler.release()).text;
-  return sameFault(fault, input, Compiler());
 }
 
 Fault onFirstProcessor(const Fault& fault, const Compiler& compiler) {
@@ -258,6 +237,7 @@ const KnownCause* recogniseQuickly(const Fault& fault, const Compiler& compiler,
 
 Cause causeOf(const Fault& reduced, const Blame& blame, const Compiler& compiler, bool isReduced) {
   const KeptChild child;
+  // A bug that the linked LLVM shares with another release is named after what the linked one does.
   const std::optional<Fault> linked = inLinkedRelease(reduced, compiler);
   if (!linked)
     return causeUnder(reduced, blame, compiler, isReduced);
