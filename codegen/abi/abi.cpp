@@ -353,6 +353,15 @@ void layOutKernelArguments(Abi& abi, const llvm::Function& function, const Targe
   abi.implicitArgOffset = start + llvm::alignTo(size, target.os == OperatingSystem::Hsa ? 8 : 4);
 }
 
+unsigned firstFreeSgpr(const Abi& abi, const SgprSet& taken) {
+  unsigned next = taken.count();
+  for (const ArgumentLayout& argument : abi.arguments)
+    for (const Piece& piece : argument.pieces)
+      if (piece.location.kind == AbiWord::Kind::Sgpr)
+        next = std::max(next, piece.location.index + 1);
+  return next;
+}
+
 } // namespace
 
 std::vector<Leaf> leavesOf(llvm::Type* type, const llvm::DataLayout& layout) {
@@ -381,6 +390,8 @@ Abi describeAbi(const llvm::Function& function, const Target& target, const Mach
   if (function.getCallingConv() == llvm::CallingConv::AMDGPU_PS)
     pixelInputs.emplace(function, code, splitter);
   layOutArguments(abi, function, splitter, Allocator(abi, target, taken, isChained(function)), pixelInputs);
+  if (abi.convention == Convention::Shader && !isChained(function))
+    abi.scratchWaveOffset = isMergedShader(function, target) ? 5 : firstFreeSgpr(abi, taken);
   return abi;
 }
 

@@ -96,6 +96,9 @@ struct Abi {
   bool scalesStackPointer = true;  ///< By the wave size, as scratch through a buffer needs.
   std::optional<uint32_t> mode;    ///< MODE on entry, where the kernel's descriptor sets it.
   unsigned ldsBytes = 0;           ///< What the descriptor reserves.
+  /// The SGPRs from which an entry point sets up its scratch memory.
+  std::optional<unsigned> scratchWaveOffset;
+  std::optional<unsigned> flatScratchInit;
 
   bool isEntryPoint() const { return convention == Convention::Shader || convention == Convention::Kernel; }
 };
@@ -107,6 +110,9 @@ Abi describeAbi(const llvm::Function& function, const Target& target, const Mach
 /// Whether a function must return with this one register as it found it in the active lanes. The inactive
 /// lanes of vector registers, EXEC and MODE are always kept.
 bool isCalleeSaved(const Abi& abi, const Target& target, const Register& reg);
+
+/// From GFX9, hull and geometry shaders begin with eight SGPRs that the hardware fills.
+bool isMergedShader(const llvm::Function& function, const Target& target);
 
 /// An integer, float or pointer within a value.
 struct Leaf {

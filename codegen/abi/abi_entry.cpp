@@ -25,6 +25,7 @@ struct KernelSetup {
   unsigned preloadedWords = 0;
   std::optional<unsigned> userSgprs;
   std::array<bool, 3> workGroupId = {true, false, false};
+  bool workGroupInfo = false;
 
   unsigned enabledSgprs() const {
     return 4 * scratchDescriptor + privateSegmentSize + preloadedWords +
@@ -88,7 +89,8 @@ KernelSetup readHsaDescriptor(Abi& abi, const MachineFunction& code) {
           field("user_sgpr_kernarg_preload_length"),
           settingOf(code, ".amdhsa_user_sgpr_count"),
           {field("system_sgpr_workgroup_id_x", 1) != 0, field("system_sgpr_workgroup_id_y") != 0,
-           field("system_sgpr_workgroup_id_z") != 0}};
+           field("system_sgpr_workgroup_id_z") != 0},
+          field("system_sgpr_workgroup_info") != 0};
 }
 
 /// Reads `.amd_kernel_code_t`, which Mesa and code object version 2 use.
@@ -107,7 +109,8 @@ KernelSetup readKernelCode(Abi& abi, const MachineFunction& code) {
           enabled("private_segment_size"),
           0,
           field("user_sgpr_count"),
-          {enabled("workgroup_id_x"), enabled("workgroup_id_y"), enabled("workgroup_id_z")}};
+          {enabled("workgroup_id_x"), enabled("workgroup_id_y"), enabled("workgroup_id_z")},
+          enabled("workgroup_info")};
 }
 
 /// Without a descriptor, the user SGPRs follow from the kernel's attributes.
@@ -144,6 +147,7 @@ void readProgramRegisters(Abi& abi, KernelSetup& setup, const Target& target, co
   setup.userSgprs = count;
   for (unsigned axis = 0; axis < 3; ++axis)
     setup.workGroupId[axis] = (*second >> (7 + axis) & 1) != 0;
+  setup.workGroupInfo = (*second >> 10 & 1) != 0;
   abi.workItemDimensions = (*second >> 11 & 3) + 1;
   abi.ldsBytes = ldsBytesIn(*second, target);
 }
@@ -182,6 +186,8 @@ void describeKernel(Abi& abi, const KernelSetup& setup, const Target& target) {
   place(setup.queuePointer, Special::QueuePointer, 2);
   place(setup.kernargPointer, Special::KernargPointer, 2);
   place(setup.dispatchId, Special::DispatchId, 2);
+  if (setup.flatScratchInit)
+    abi.flatScratchInit = next;
   next += 2 * setup.flatScratchInit + setup.privateSegmentSize;
   if (setup.preloadedWords > 32 || setup.userSgprs > 32)
     throw Unsupported("kernel with over 32 user SGPRs");
@@ -193,6 +199,7 @@ void describeKernel(Abi& abi, const KernelSetup& setup, const Target& target) {
   else
     for (unsigned axis = 0; axis < 3; ++axis)
       place(setup.workGroupId[axis], Special(unsigned(Special::WorkGroupX) + axis), 1);
+  abi.scratchWaveOffset = next + setup.workGroupInfo;
 
   if (target.has("packed-tid"))
     abi.specials.emplace_back(Special::PackedWorkItems, Register{RegisterFile::Vgpr, 0});
@@ -209,7 +216,7 @@ SgprSet describeShader(Abi& abi, const Target& target) {
     taken += 2;
   }
   if (needsFlatScratchInit(target))
-    taken += 2;
+    abi.flatScratchInit = std::exchange(taken, taken + 2);
   if (target.has("architected-sgprs"))
     addArchitectedWorkGroupIds(abi);
   return (1U << taken) - 1;
@@ -283,6 +290,12 @@ SgprSet describeEntry(Abi& abi, const llvm::Function& function, const Target& ta
     return describeCallee(abi, function, target);
   describeKernel(abi, kernelSetup(abi, function, target, code), target);
   return {};
+}
+
+bool isMergedShader(const llvm::Function& function, const Target& target) {
+  return target.generation >= Generation::Gfx9 &&
+         llvm::is_contained({llvm::CallingConv::AMDGPU_HS, llvm::CallingConv::AMDGPU_GS},
+                            function.getCallingConv());
 }
 
 bool isCalleeSaved(const Abi& abi, const Target& target, const Register& reg) {

@@ -370,7 +370,8 @@ private:
       StringRef id = result_.targetId;
       symbols_.processor = id.substr(id.find("gfx")).split(':').first.str();
     } else if (directive == ".amdhsa_code_object_version" || directive == ".amdgpu_hsa_kernel") {
-      scanner.word();
+      if (int64_t version = 0; llvm::to_integer(scanner.word(), version))
+        result_.constants[".amdhsa_code_object_version"] = version;
       expectNoStatement(scanner);
     } else if (directive == ".amdgpu_lds" && scanner.atName()) {
       readLinkedLds(scanner);

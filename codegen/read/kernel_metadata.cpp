@@ -194,6 +194,8 @@ void addMetadata(const Item* root, std::vector<MachineFunction>& functions) {
     if (!settings)
       continue;
     addKernel(*settings, kernel);
+    if (const StringRef id = (*root)["amdhsa.target"].text; id.contains("gfx"))
+      (*settings)["metadata.target." + id.substr(id.find("gfx")).split(':').first.str()] = 1;
     // A symbol lacks the byte that turns mangling off, and has a prefix if it is private.
     if (const StringRef name = StringRef(kernel[".name"].text).ltrim('\1');
         !name.empty() && symbol != name && symbol != ".L" + name.str())

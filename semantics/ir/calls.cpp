@@ -153,22 +153,28 @@ void refuseBundles(const llvm::CallBase& call,
   }
 }
 
+struct InlineHint {
+  std::string intrinsic;
+  std::string text;
+};
+
 /// The intrinsics that mean the same as inline assembly, if it holds only comments, waits, hints and
 /// barriers.
-std::optional<std::vector<std::string>> intrinsicsFor(llvm::StringRef assembly) {
+std::optional<std::vector<InlineHint>> intrinsicsFor(llvm::StringRef assembly) {
   const OperationTable::Entries& entries = OperationTable::instance().entries();
-  std::vector<std::string> names;
+  std::vector<InlineHint> hints;
   for (llvm::StringRef line : llvm::split(assembly, '\n')) {
     line = line.trim();
     if (line.empty() || line.starts_with(";") || line.starts_with("//") || line.starts_with("#"))
       continue;
-    std::string& name = names.emplace_back("llvm.amdgcn." + line.take_until(llvm::isSpace).lower());
+    std::string name = "llvm.amdgcn." + line.take_until(llvm::isSpace).lower();
     std::ranges::replace(name, '_', '.');
     const auto found = entries.find(name);
     if (found == entries.end() || (found->second.family != "Hints" && name != "llvm.amdgcn.s.barrier"))
       return std::nullopt;
+    hints.push_back({name, line.split(';').first.split("//").first.rtrim().str()});
   }
-  return names;
+  return hints;
 }
 
 llvm::StringRef textOperand(const llvm::CallBase& call, unsigned index) {
@@ -442,7 +448,7 @@ Elements Frame::callUnknown(const llvm::CallBase& call, std::vector<Operand> arg
 /// input tied to them.
 Elements Frame::inlineAssembly(const llvm::CallBase& call, const std::vector<Operand>& arguments) {
   const auto& assembly = *llvm::cast<llvm::InlineAsm>(call.getCalledOperand());
-  const std::optional<std::vector<std::string>> intrinsics = intrinsicsFor(assembly.getAsmString());
+  const std::optional<std::vector<InlineHint>> intrinsics = intrinsicsFor(assembly.getAsmString());
   if (!intrinsics && (!host_ || context_.wholeWave))
     throw Unsupported("inline assembly");
   // No access is moved across a memory clobber, and a wave's accesses take effect in order.
@@ -457,11 +463,13 @@ Elements Frame::inlineAssembly(const llvm::CallBase& call, const std::vector<Ope
     return outputs;
   }
   // The compiler does not read the text, so a wait in it does not stop accesses from being moved.
-  for (const std::string& name : *intrinsics)
-    if (name.starts_with("llvm.amdgcn.s.wait"))
-      context_.effects.assume("hints-unchecked");
-    else
+  for (const auto& [name, text] : *intrinsics)
+    if (name == "llvm.amdgcn.s.barrier")
       perform(name, {context_});
+    else if (context_.runInstruction && !llvm::StringRef(text).contains('$'))
+      context_.runInstruction(text, {});
+    else
+      context_.effects.assume("hints-unchecked");
   fence();
   const llvm::InlineAsm::ConstraintInfoVector constraints = assembly.ParseConstraints();
   const auto argumentOf = [&](int constraint) {

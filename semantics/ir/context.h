@@ -112,6 +112,8 @@ struct Context {
   /// Missing unless the caller compares traps. Afterwards, whether the wave has trapped.
   Term trapped;
   bool hasFrozenChoice = false; ///< Some `freeze` had a value to choose.
+  /// If set, it runs a wait, a cache operation or a hint. Any operand that the text lacks is given apart.
+  std::function<void(const std::string& text, Term operand)> runInstruction;
   FunctionRules rules;
   std::deque<Origin> origins;
 };

@@ -112,7 +112,10 @@ private:
   const llvm::Function& function_;
   const llvm::DataLayout& layout_;
   const Frame* caller_;
-  Host* host_; ///< May be null.
+  /// An alloca of variable size is modelled up to this many bytes.
+  static constexpr int64_t largestDynamicAlloca = 4096;
+  std::vector<std::pair<Term, Term>> variableAllocas_; ///< The address and the size of each so far.
+  Host* host_;                                         ///< May be null.
   bool controlsLanes_ = false;
   llvm::DenseMap<const llvm::Value*, Elements> values_;
   /// The first State slot of each value that outlives an iteration of its loop.

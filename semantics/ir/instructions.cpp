@@ -12,9 +12,6 @@
 namespace wavecheck::ir {
 namespace {
 
-/// An alloca of variable size is modelled up to this many bytes.
-constexpr uint64_t largestDynamicAlloca = 4096;
-
 using LeafVisitor = llvm::function_ref<void(llvm::Type& leaf, uint64_t offset)>;
 
 /// Visits the scalars and vectors of a type as it lies in memory.
@@ -153,7 +150,10 @@ Elements Frame::allocate(const llvm::AllocaInst& alloca) {
   else
     context_.effects.unmodelledIf(context_.guard & ugt(count, int64_t(bytes / std::max<uint64_t>(each, 1))),
                                   "large alloca of variable size");
-  return {context_.defined(context_.effects.allocate(Space::Private, bytes, alloca.getAlign().value()))};
+  const Term address = context_.effects.allocate(Space::Private, bytes, alloca.getAlign().value());
+  if (!count.isConstant())
+    variableAllocas_.emplace_back(address, count * count.like(int64_t(each)));
+  return {context_.defined(address)};
 }
 
 Place Frame::accessedPlace(const llvm::Instruction& instruction, const llvm::Value& pointer,

@@ -50,9 +50,12 @@ bool Frame::controlLanes(const llvm::Instruction& instruction, Term& survives) {
     survives = survives & context_.freeze(valueOf(*call->getArgOperand(0))[0]);
     context_.guard = context_.guard & survives;
     return true;
-  // The lanes that run the source are those of real pixels.
+  // The lanes that run the source are those of real pixels. Only a sample looks at the others.
   case amdgcn_ps_live:
-  case amdgcn_live_mask: define(instruction, {context_.defined(context_.graph.boolean(true))}); return true;
+  case amdgcn_live_mask:
+    define(instruction, {context_.defined(context_.launch.hasHelperLanes ? context_.launch.active()
+                                                                         : context_.graph.boolean(true))});
+    return true;
   // The launch has these lanes on.
   case amdgcn_init_exec:
   case amdgcn_init_exec_from_input: context_.effects.assume("initial-exec"); return true;

@@ -60,14 +60,13 @@ void Frame::keepWithinObject(const llvm::Value& pointer, const Place& place, Ter
     context_.undefinedIf(isOfObject & ne(length, 0) &
                          (ugt(length, size) | ugt(zext(place.pointer.bits - start, 64), size - length)));
   };
-  // An alloca of variable size is given more room than it asks for.
-  if (const auto* alloca = llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(&pointer));
-      alloca && !llvm::isa<llvm::Constant>(alloca->getArraySize()) && values_.contains(alloca) &&
-      place.addressSpace == alloca->getAddressSpace()) {
-    const Term count = zext(valueOf(*alloca->getArraySize())[0].bits, 64);
-    const auto each = int64_t(layout_.getTypeAllocSize(alloca->getAllocatedType()).getKnownMinValue());
-    keepWithin(context_.graph.boolean(true), values_.at(alloca)[0].bits, count * count.like(each));
-  }
+  // An alloca of variable size is given more room than it asks for, in which no other object lies.
+  if (place.addressSpace == address_space::scratch || place.addressSpace == address_space::flat)
+    for (const Frame* frame = this; frame; frame = frame->caller_)
+      for (const auto& [address, size] : frame->variableAllocas_) {
+        const Term start = castAddress(context_, address, address_space::scratch, place.addressSpace);
+        keepWithin(ult(place.pointer.bits - start, largestDynamicAlloca), start, size);
+      }
   if (objectSlots_.empty() || place.facts.objectStart)
     return;
   for (const llvm::Value* object : objectsOf(pointer)) {

@@ -1,6 +1,7 @@
 #include "semantics/isa/caveats.h"
 
 #include "semantics/isa/opcode.h"
+#include "semantics/state/fixed_function.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -40,14 +41,6 @@ bool crossesPcie(StringRef name, const Opcode& opcode) {
   return name.contains("swap") || (name.contains("_atomic_add") && !opcode.has(Trait::FloatAtomic));
 }
 
-/// Without a level of detail or gradients among its operands, it takes them from the other lanes of its quad.
-bool takesGradientsFromQuad(StringRef name) {
-  return name.starts_with("image_") &&
-         (name.contains("_sample") || name.contains("_gather") || name.contains("_get_lod")) &&
-         llvm::none_of(llvm::split(name, '_'),
-                       [](StringRef part) { return llvm::is_contained({"l", "lz", "d", "cd"}, part); });
-}
-
 } // namespace
 
 llvm::SmallVector<std::string_view, 2> caveatsOf(const Instruction& instruction, const Target& target) {
@@ -67,7 +60,7 @@ llvm::SmallVector<std::string_view, 2> caveatsOf(const Instruction& instruction,
     ids.push_back("hints-unchecked");
   if (const Modifier* hint = instruction.modifier("th"); hint && hint->text == "TH_LOAD_LU")
     ids.push_back("last-use");
-  if (takesGradientsFromQuad(instruction.mnemonic))
+  if (StringRef name = instruction.mnemonic; name.consume_front("image_") && takesGradientsFromQuad(name))
     ids.push_back("helper-lanes");
   if (opcode.unit == ExecutionUnit::Export ||
       (opcode.memory == MemoryClass::Store &&
@@ -77,6 +70,13 @@ llvm::SmallVector<std::string_view, 2> caveatsOf(const Instruction& instruction,
     ids.push_back("exceptions-unchecked");
   return ids;
 }
+
+bool convertsData(const Instruction& instruction) {
+  const StringRef name = instruction.mnemonic;
+  return name.starts_with("image_") || (name.starts_with("buffer_") && name.contains("_format"));
+}
+
+bool needsWaitAtOnce(const Instruction& instruction) { return instruction.mnemonic.starts_with("ds_gws_"); }
 
 bool mayEnableTraps(const Instruction& instruction) {
   constexpr unsigned firstBit = 11, lastBit = 20;

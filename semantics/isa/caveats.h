@@ -18,4 +18,11 @@ bool mayEnableTraps(const Instruction& instruction);
 /// does.
 const char* truncatedField(const Instruction& instruction, const Target& target);
 
+/// Whether it reaches an image, or a buffer through the format of its descriptor. Such a load is modelled as
+/// if nothing had been stored.
+bool convertsData(const Instruction& instruction);
+
+/// Global wave sync must be followed at once by a wait.
+bool needsWaitAtOnce(const Instruction& instruction);
+
 } // namespace wavecheck

@@ -1,23 +1,57 @@
 // Instructions that change no register or memory, and the names of those that change the program counter.
 
+#include "semantics/isa/counters.h"
 #include "semantics/isa/families.h"
+#include "semantics/isa/opcode.h"
 #include "semantics/isa/symbols.h"
 #include "semantics/isa/table.h"
 #include "semantics/state/wave_inputs.h"
 #include "support/errors.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace wavecheck {
 namespace {
-
-void nothing(Wave& /*wave*/, const Instruction& /*instruction*/) {}
 
 /// It changes timing or tells a profiler something, which the source may have asked for or not.
 void unchecked(Wave& wave, const Instruction& /*instruction*/) { wave.effects().assume("hints-unchecked"); }
 
+void waitOrKeepCache(Wave& wave, const Instruction& instruction) {
+  if (!wave.launch().comparesCommands)
+    return;
+  const Term lanes = wave.guard() & wave.active();
+  if (opcodeOf(instruction.mnemonic).memory == MemoryClass::Cache) {
+    std::string name = instruction.mnemonic;
+    for (const Modifier& modifier : instruction.modifiers)
+      name += " " + modifier.name + ":" + modifier.text;
+    return wave.effects().command({WaveCommand::Kind::Cache, lanes, name});
+  }
+  for (const auto [counter, count] : llvm::enumerate(waitsOf(instruction, wave.generation())))
+    if (count != noWait)
+      wave.effects().command({WaveCommand::Kind::Wait, lanes, nameOf(Counter(counter), wave.generation()),
+                              wave.graph().constant(8, count)});
+}
+
+void hint(Wave& wave, const Instruction& instruction) {
+  // The compiler sets priorities of its own around this processor's exports.
+  if (!wave.launch().comparesCommands ||
+      (hasTrait(instruction, {Trait::SetsPriority}) && wave.target().has("required-export-priority")))
+    return unchecked(wave, instruction);
+  Term operand = wave.m0();
+  if (!instruction.operands.empty()) {
+    const Operand& given = instruction.operands[0];
+    operand = given.kind == Operand::Kind::Integer ? operand.like(given.integer & 0xffff) : wave.read(given);
+  }
+  wave.effects().unprovedIf(wave.guard() & eq(wave.exec() & wave.launch().exec, 0),
+                            "a sleep, a priority or trace data with no lane on");
+  wave.effects().command(
+      {WaveCommand::Kind::Hint, wave.guard() & wave.active(), instruction.mnemonic, operand});
+}
+
 void addWithoutEffect(InstructionTable& table, Generation first, Generation last,
                       std::initializer_list<const char*> mnemonics) {
   for (const char* mnemonic : mnemonics)
-    table.add(mnemonic, nothing).only(first, last);
+    table.add(mnemonic, waitOrKeepCache).only(first, last);
 }
 
 void getProgramCounter(Wave& wave, const Instruction& instruction) {
@@ -51,9 +85,9 @@ void addControlInstructions(InstructionTable& table) {
   table.beginFamily("Waits, hints and caches");
   addWithoutEffect(table, gfx6, gfx12, {"s_nop", "v_nop", "s_waitcnt", "s_icache_inv", "s_dcache_inv"});
   for (const char* mnemonic : {"s_sleep", "s_setprio", "s_incperflevel", "s_decperflevel", "s_ttracedata"})
-    table.add(mnemonic, unchecked);
-  table.add("s_ttracedata_imm", unchecked).since(gfx10);
-  table.add("s_sleep_var", unchecked).since(gfx12);
+    table.add(mnemonic, hint);
+  table.add("s_ttracedata_imm", hint).since(gfx10);
+  table.add("s_sleep_var", hint).since(gfx12);
   addWithoutEffect(
       table, gfx6, gfx9,
       {"buffer_wbinvl1", "buffer_wbinvl1_sc", "buffer_wbinvl1_vol", "s_dcache_inv_vol", "s_dcache_wb_vol"});
@@ -71,9 +105,10 @@ void addControlInstructions(InstructionTable& table) {
                     "s_wait_storecnt_dscnt", "global_inv", "global_wb", "global_wbinv", "s_prefetch_data",
                     "s_prefetch_inst", "s_buffer_prefetch_data"});
   for (const char* mnemonic : {"s_wait_xcnt", "s_wait_asynccnt", "s_wait_tensorcnt"})
-    table.add(mnemonic, nothing).needs("gfx1250-insts");
-  for (const char* mnemonic :
-       {"s_monitor_sleep", "s_setprio_inc_wg", "global_prefetch_b8", "flat_prefetch_b8"})
+    table.add(mnemonic, waitOrKeepCache).needs("gfx1250-insts");
+  for (const char* mnemonic : {"s_monitor_sleep", "s_setprio_inc_wg"})
+    table.add(mnemonic, hint).needs("gfx1250-insts");
+  for (const char* mnemonic : {"global_prefetch_b8", "flat_prefetch_b8"})
     table.add(mnemonic, unchecked).needs("gfx1250-insts");
 }
 

@@ -3,6 +3,7 @@
 #include "semantics/isa/families.h"
 #include "semantics/isa/memory.h"
 #include "semantics/state/fixed_function.h"
+#include "semantics/state/integer_formulas.h"
 #include "semantics/state/typed_buffer.h"
 #include "support/errors.h"
 
@@ -157,12 +158,13 @@ uint32_t kindOf(const Wave& wave, const Instruction& instruction) {
 }
 
 /// The address, with zeros for the halves that 16-bit parts leave unused.
-Term imageAddress(Wave& wave, const Instruction& instruction, const std::string& name, Term image) {
+Term imageAddress(Wave& wave, const Instruction& instruction, const std::string& name, Term image,
+                  bool inEveryLane = false) {
   const Operand& operand = instruction.operands[1];
   std::vector<Term> parts;
   for (const Register& reg :
        operand.kind == Operand::Kind::List ? operand.registers : std::vector{wave.registerOf(operand)})
-    parts.push_back(wave.read(reg));
+    parts.push_back(inEveryLane ? wave.get(reg) : wave.read(reg));
   Term address = join(parts);
   const bool a16 = instruction.modifier("a16");
   const bool g16 = instruction.mnemonic.ends_with("_g16");
@@ -194,6 +196,11 @@ UnitRequest imageRequest(Wave& wave, const Instruction& instruction, const std::
     address =
         laterSample(address, imageKinds()[kindOf(wave, instruction)], instruction.modifier("a16"), *sample);
   request.with(flagOf(instruction, "a16")).with(address).with(image);
+  if (const Launch& launch = wave.launch(); launch.hasHelperLanes && takesGradientsFromQuad(name))
+    wave.effects().command(
+        {WaveCommand::Kind::Gradients,
+         wave.guard() & laneBit(wholeQuads(launch.exec)) & laneBit(wholeQuads(wave.exec())), name,
+         imageAddress(wave, instruction, name, image, /*inEveryLane=*/true)});
   if (samples)
     request.with(wave.read(wave.registerOf(instruction.operands[3]))).with(flagOf(instruction, "unorm"));
   return request;

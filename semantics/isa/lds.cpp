@@ -10,7 +10,11 @@ namespace wavecheck {
 namespace {
 
 Access ldsPlace(const Wave& wave, const Operand& base, int64_t offset) {
-  return lanesAt(wave, Space::Local, wave.read(base) + offset);
+  const Access access = lanesAt(wave, Space::Local, wave.read(base) + offset);
+  if (wave.generation() == gfx6 && offset != 0 && !wave.target().has("unsafe-ds-offset-folding"))
+    wave.effects().unprovedIf(access.guard & signBit(wave.read(base)),
+                              "an LDS offset may be added to a negative address, which GFX6 gets wrong");
+  return access;
 }
 
 /// The place of an instruction with one address, which is operand `index` of `count`.

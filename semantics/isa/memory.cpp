@@ -340,4 +340,16 @@ Term scratchDescriptor(Graph& graph) {
   return concat(graph.constant(64, 0x00e0'0000'ffff'ffff), graph.input("scratch-base", 64, Scope::Wave));
 }
 
+void requireDescriptorSetUp(const Wave& wave, Term guard, Term descriptor) {
+  if (const Term wanted = wave.launch().scratchSetUp.descriptor)
+    wave.effects().unprovedIf(guard & ne(descriptor, wanted),
+                              "the scratch descriptor is not set up as the ABI describes");
+}
+
+void requireFlatScratchSetUp(const Wave& wave, Term guard) {
+  if (const Term wanted = wave.launch().scratchSetUp.flatScratch)
+    wave.effects().unprovedIf(guard & ne(wave.get({RegisterFile::FlatScratch, 0, 2}), wanted),
+                              "FLAT_SCRATCH is not set up as the ABI describes");
+}
+
 } // namespace wavecheck

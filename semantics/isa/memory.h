@@ -79,5 +79,8 @@ Term scaledOffset(const Instruction& instruction, Term offset);
 Term perLaneOffset(const Wave& wave, Term waveOffset);
 /// A descriptor of this wave's scratch memory, as the runtime provides it.
 Term scratchDescriptor(Graph& graph);
+/// In an entry point, a proof needs these two to be as Launch::scratchSetUp has them, wherever `guard` holds.
+void requireDescriptorSetUp(const Wave& wave, Term guard, Term descriptor);
+void requireFlatScratchSetUp(const Wave& wave, Term guard);
 
 } // namespace wavecheck

@@ -34,6 +34,9 @@ Term loadThroughPointer(Wave& wave, const Instruction& instruction, Term offset,
   // The scratch descriptor is the table's first entry, or for a compute shader its second.
   if (hasDriverTable && isInDriverTable(base) && bytes <= 16 && (offset & ~int64_t{16}).isZero()) {
     wave.effects().assume("scratch-setup");
+    if (const Term entry = wave.launch().scratchSetUp.tableEntry)
+      wave.effects().unprovedIf(wave.guard() & ne(trunc(base, 32) + trunc(offset, 32), entry),
+                                "the scratch descriptor is not loaded from its place in the driver's table");
     return trunc(scratchDescriptor(wave.graph()), 8 * bytes);
   }
   // Vega 7.2.1; RDNA 3 8.1.1. CDNA 5 allows it.

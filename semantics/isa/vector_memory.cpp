@@ -32,14 +32,21 @@ Access scratchThroughBuffer(const Wave& wave, const BufferAccess& access) {
                            ? differsIn(0) | differsIn(1) | differsIn(2) | differsIn(3)
                            : differsIn(2);
   wave.effects().faultIf(access.guard & differs, "a scratch access through a changed descriptor");
+  requireDescriptorSetUp(wave, access.guard, access.descriptor);
   wave.effects().faultIf(access.guard & ne(access.scalarOffset & (4 * wave.graph().waveSize() - 1), 0),
                          "a scalar offset that leads into another lane's scratch memory");
   return lanesAt(wave, Space::Private, perLaneOffset(wave, access.scalarOffset) + access.offset);
 }
 
+/// The model adds the parts of a private address in 32 bits, where older processors take each as unsigned.
+void requireUnsignedPart(const Wave& wave, Term part) {
+  wave.effects().unprovedIf(wave.guard() & wave.active() & signBit(part),
+                            "a part of a scratch address may be negative");
+}
+
 void requireFlatScratch(const Wave& wave, Term lanes) {
   if (!wave.launch().inheritsScratch)
-    return;
+    return requireFlatScratchSetUp(wave, lanes);
   const Register flatScratch{RegisterFile::FlatScratch, 0, 2};
   const Wave entry(wave.target(), wave.launch(), wave.effects(), wave.guard(), {});
   wave.effects().faultIf(lanes & ne(wave.get(flatScratch), entry.get(flatScratch)),
@@ -60,8 +67,12 @@ MemoryPlace bufferPlace(Wave& wave, const Instruction& instruction) {
   if (isCdna5(wave.target()))
     return access;
   Term addsLaneId = bit(access.descriptor, 119);
-  if (addsLaneId.isOnes() && !access.index)
+  if (addsLaneId.isOnes() && !access.index) {
+    if (wave.generation() < gfx9 && instruction.modifier("offen") &&
+        numberOf(wave, instruction, "offset") != 0)
+      requireUnsignedPart(wave, wave.read(instruction.operands[1]));
     return scratchThroughBuffer(wave, access);
+  }
   if (dependsOn(access.descriptor, Role::Internal))
     wave.effects().unmodelledIf(access.guard & addsLaneId & eq(extract(access.descriptor, 64, 32), -1),
                                 "scratch descriptor that changes in a loop or comes from memory");
@@ -113,6 +124,11 @@ MemoryPlace flatPlace(Wave& wave, const Addressing& parts) {
     return access;
   const Term high = extract(base, 32, 32);
   requireFlatScratch(wave, access.guard & eq(high, launch.privateAperture));
+  if (const unsigned bytes = opcodeOf(parts.instruction.mnemonic).bytes;
+      bytes > 4 && wave.target().has("lds-misaligned-bug") && !wave.target().has("cumode"))
+    wave.effects().unprovedIf(access.guard & eq(high, launch.sharedAperture) &
+                                  ne(trunc(access.address, llvm::Log2_32_Ceil(bytes)), 0),
+                              "a wide flat access to LDS may be misaligned, which this processor gets wrong");
   if (offset == 0)
     return access;
   // The hardware picks the aperture before it adds the offset (RDNA 3 11.1.1; RDNA 4 11.1.1).
@@ -129,7 +145,24 @@ MemoryPlace globalPlace(Wave& wave, const Addressing& parts) {
   return lanesAt(wave, Space::Global, wideAddress(wave, parts));
 }
 
+void avoidScratchAddressFaults(const Wave& wave, const Addressing& parts) {
+  const Target& target = wave.target();
+  const Term lanes = wave.guard() & wave.active(), none = wave.graph().constant(32, 0);
+  const Term own = isOff(parts.vector) ? none : wave.read(parts.vector);
+  const Term shared = parts.scalar ? wave.read(*parts.scalar) : none;
+  const bool addsRegisters = parts.scalar && !isOff(parts.vector);
+  if (wave.generation() < gfx12 && (parts.offset > 0 || addsRegisters))
+    requireUnsignedPart(wave, own | shared);
+  if (wave.generation() == gfx11 && addsRegisters)
+    wave.effects().unprovedIf(lanes & ugt((own & 3) + ((shared + parts.offset) & 3), 3),
+                              "a scratch address may carry out of its low two bits, which GFX11 gets wrong");
+  if (parts.offset < 0 && (target.has("negative-scratch-offset-bug") ||
+                           (parts.offset % 4 != 0 && target.has("negative-unaligned-scratch-offset-bug"))))
+    wave.effects().unprovedIf(lanes, "a negative scratch offset, which this processor gets wrong");
+}
+
 MemoryPlace scratchPlace(Wave& wave, const Addressing& parts) {
+  avoidScratchAddressFaults(wave, parts);
   Term address = wave.graph().constant(32, parts.offset);
   if (!isOff(parts.vector))
     address = scaledOffset(parts.instruction, wave.read(parts.vector)) + address;

@@ -66,6 +66,21 @@ struct Synchronisation {
   Term members;         ///< 32 bits, for Init and a named Signal. Zero keeps the count.
 };
 
+/// What no value of a lane shows, but a proof holds against the source all the same.
+struct WaveCommand {
+  enum class Kind : uint8_t {
+    Hint,      ///< A sleep, a priority or trace data. The code makes just those of the source.
+    Wait,      ///< For one counter. The code may wait more often, and for longer.
+    Cache,     ///< The code may make more of these too.
+    Call,      ///< Of unknown code that may touch any memory.
+    Gradients, ///< A sample reads its address in the helper lanes of `guard`.
+  };
+  Kind kind = Kind::Hint;
+  Term guard;
+  std::string name;
+  Term operand;
+};
+
 /// One value for `run --trace` to show.
 struct TraceNote {
   std::string instruction;
@@ -115,6 +130,10 @@ public:
   virtual void indexEscapesIf(Term /*condition*/) {}
   /// The model does not cover these runs. Tests skip them, and a proof must exclude them.
   virtual void unmodelledIf(Term condition, std::string_view reason) = 0;
+  /// The code departs from the plain form that a proof covers, and may be right or wrong. Tests go on.
+  /// `reason` must last as long as the program.
+  virtual void unprovedIf(Term /*condition*/, std::string_view /*reason*/) {}
+  virtual void command(const WaveCommand& /*command*/) {}
   /// Lists an id of assumptions.h in the verdict. For a disputed fact, use Graph::doubt.
   virtual void assume(std::string_view id) = 0;
 

@@ -108,6 +108,13 @@ void requireHarmlessMessage(uint64_t message, Generation generation) {
     throw Unsupported("message " + std::to_string(message));
 }
 
+bool takesGradientsFromQuad(std::string_view operation) {
+  const llvm::StringRef name = operation;
+  return (name.starts_with("sample") || name.starts_with("gather") || name == "get_lod") &&
+         llvm::none_of(llvm::split(name, '_'),
+                       [](llvm::StringRef part) { return llvm::is_contained({"l", "lz", "d", "cd"}, part); });
+}
+
 Term gdsAddress(Term offset) {
   constexpr int64_t start = 0x7d00'0000'0000;
   return zext(offset, 64) + start;

@@ -85,6 +85,10 @@ std::vector<std::string> imageReads();
 std::vector<std::string> imageWrites();
 std::vector<std::string> imageAtomics();
 
+/// Without a level of detail or gradients among its operands, an operation takes them from the other lanes of
+/// its quad.
+bool takesGradientsFromQuad(std::string_view operation);
+
 /// The kinds of image by their names in intrinsics, in the order of the `dim` field.
 struct ImageKind {
   std::string_view name;

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 
 namespace wavecheck {
 
@@ -32,6 +33,13 @@ constexpr uint32_t ldsEnd = 1U << 18;     ///< Nor an LDS pointer this.
 struct Segment {
   Term base;               ///< 64 bits: an input, or an input with zero bits below it.
   std::vector<Term> words; ///< 32 bits each.
+};
+
+/// How an entry point finds its wave's scratch memory. A part that is missing is not checked.
+struct ScratchSetUp {
+  Term descriptor;  ///< 128 bits.
+  Term flatScratch; ///< 64 bits.
+  Term tableEntry;  ///< The low word of the address at which the driver keeps the descriptor.
 };
 
 struct GivenInputs;
@@ -76,6 +84,12 @@ struct Launch {
   /// Whether a caller has set up the scratch descriptor and FLAT_SCRATCH, so that they must be used as they
   /// are.
   bool inheritsScratch = false;
+  ScratchSetUp scratchSetUp;
+  /// How much of a lane's scratch memory, from stackPointer up, the code declares for itself.
+  std::optional<uint32_t> declaredStackBytes;
+  /// Whether both sides report their commands.
+  bool comparesCommands = false;
+  bool hasHelperLanes = false;
 
   Term active() const { return laneBit(exec); }
   /// Whether a flat address is one of LDS or of private memory.

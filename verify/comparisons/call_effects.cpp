@@ -37,6 +37,8 @@ CallEffects::CallEffects(const Launch& launch, Side side, const UnknownCallees& 
 Term CallEffects::beginCall(Term guard) {
   if (++begun_ >= 1U << call_record::numberBits)
     throw Unsupported("over 1023 calls of unknown functions");
+  if (launch_.comparesCommands && !separates_.isZero())
+    command({WaveCommand::Kind::Call, guard});
   guard_ = guard;
   number_ = given(guard, count_);
   // Only a loop that stays a loop can run out of records.

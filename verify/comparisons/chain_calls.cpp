@@ -106,6 +106,7 @@ void ChainCalls::makeFromCode(Wave& wave, Term destination, const Wave& entry) c
     // An entry point builds its own, and a chained shader passes on the one that it was given.
     const bool wasGiven =
         entry.isDeclared(chain::scratchDescriptor) && entry.get(chain::scratchDescriptor) == usual;
+    requireDescriptorSetUp(wave, wave.guard(), made);
     if (!wasGiven)
       wave.effects().assume("scratch-setup");
     wave.effects().faultIf(

@@ -2,6 +2,7 @@
 
 #include "codegen/target/cdna5.h"
 #include "semantics/isa/memory.h"
+#include "semantics/isa/no_effects.h"
 #include "semantics/isa/symbols.h"
 #include "semantics/state/cluster.h"
 #include "semantics/state/integer_formulas.h"
@@ -248,6 +249,11 @@ Wave MachineCall::enter(Effects& effects) const {
   return wave;
 }
 
+Term MachineCall::valueOnEntry(const Register& reg) const {
+  NoEffects effects;
+  return enter(effects).get(reg);
+}
+
 std::vector<Term> MachineCall::resultIn(const std::function<Term(const Register&)>& valueOf) const {
   return elementsIn(abi_.result,
                     [&](AbiWord word) { return given(launch_.active(), valueOf(registerAt(word))); });
@@ -273,6 +279,9 @@ void MachineCall::listPreserved(const MachineCode& code, const Wave& before, con
     if (!saved && now != old && leeway.wordsWrittenByLane > 0 && mayBeWrittenByLane(now)) {
       leeway.wordsWrittenByLane -= dependsOn(now, Role::Internal) ? 0 : 1;
       where = where & ~laneBit(launch_.exec.like(int64_t(writtenLanes)));
+      if (leeway.lanesKnownWritten)
+        after.effects().unprovedIf(inactive & ~laneBit(leeway.lanesKnownWritten) & ne(now, old),
+                                   "v_writelane may change another inactive lane than the source's");
     }
     if (!saved && reg.file == RegisterFile::Agpr)
       now = launch_.graph->doubt("agpr-inactive-lanes", now, old);

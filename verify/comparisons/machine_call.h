@@ -59,6 +59,8 @@ public:
     bool kills;    ///< If it runs on into an epilog, whether the lane is alive is then the very last element.
     bool setsExec; ///< The launch's EXEC is the one that it sets, and it starts with any.
     std::optional<uint32_t> ldsKernel; ///< It is called from the kernel that has this number for LDS.
+    /// Where writtenLanes has all lanes for want of a constant, the mask of those that a proof excuses.
+    Term lanesKnownWritten;
   };
 
   /// Makes a call of unknown code. It is also given the wave as it was on entry.
@@ -75,6 +77,7 @@ public:
   bool hasEpilog() const { return finish_.mustRunOffEnd; }
 
   const std::vector<std::pair<Register, Term>>& registersOnEntry() const { return registers_; }
+  Term valueOnEntry(const Register& reg) const;
   /// The result's elements, given what each register holds at the end.
   std::vector<Term> resultIn(const std::function<Term(const Register&)>& valueOf) const;
   /// Missing if the launch does not have it.

@@ -2,6 +2,7 @@
 
 #include "semantics/ir/host.h"
 #include "semantics/isa/memory.h"
+#include "semantics/isa/named_instruction.h"
 #include "semantics/state/float_unit.h"
 #include "support/errors.h"
 #include "verify/comparisons/arguments.h"
@@ -11,10 +12,12 @@
 #include "verify/comparisons/inline_assembly.h"
 #include "verify/comparisons/lds_places.h"
 #include "verify/comparisons/retry_loops.h"
+#include "verify/comparisons/scratch_set_up.h"
 #include "verify/comparisons/surroundings.h"
 #include "verify/comparisons/unknown_call.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/GlobalVariable.h>
@@ -136,6 +139,8 @@ public:
     surroundings_.addArguments(bits);
     surroundings_.addKnowledge(arguments_);
     call_.emplace(abi_, subject_.target, surroundings_.launch(), bits, resultPointer_);
+    surroundings_.addMachineRules(scratchSetUpOf(subject_.source, abi_, subject_.target, *call_),
+                                  usableStackBytes());
     if (comparesTraps()) {
       result_.name += " and whether it traps";
       result_.type += ", i1";
@@ -174,6 +179,11 @@ public:
     std::optional<UnknownCalls> calls;
     MachineHost host(callees_, calls, chains_);
     ir::Context context(subject_.target, launch(), withCalls(calls, Side::Source, effects));
+    context.runInstruction = [&](const std::string& text, Term operand) {
+      Wave wave(context.target, context.launch, context.effects);
+      wave.setExec(ballot(context.guard));
+      runNamedInstruction(wave, text, operand);
+    };
     Elements result = ir::runFunction(subject_.source, arguments, context,
                                       {&mode, survey_.traps ? &trapped : nullptr, &host,
                                        abi_.convention == Convention::Shader ? &alive : nullptr});
@@ -211,7 +221,7 @@ public:
         call_->run(code_, watched,
                    {survey_.changesMode, survey_.wordsWrittenByLane, survey_.writtenLanes,
                     subject_.source.getCallingConv() == llvm::CallingConv::AMDGPU_PS, comparesTraps(),
-                    hasQueue(), survey_.kills, !survey_.setsExec.empty(), ldsKernel_},
+                    hasQueue(), survey_.kills, !survey_.setsExec.empty(), ldsKernel_, lanesKnownWritten()},
                    callUnknown, chain);
     Outcome outcome{result_, {}, std::move(returned.preserved)};
     outcome.result.elements = std::move(returned.elements);
@@ -230,6 +240,35 @@ private:
   /// The effects for a side to run on. It fills in `calls` if the source calls unknown functions.
   Effects& withCalls(std::optional<UnknownCalls>& calls, Side side, Effects& effects) const {
     return callees_.empty() ? effects : calls.emplace(callees_, abi_, launch(), side, effects).effects();
+  }
+
+  /// Arguments on the stack are counted in their callee's frame, which may not be known.
+  std::optional<uint32_t> usableStackBytes() const {
+    if (!subject_.declaredStackBytes)
+      return std::nullopt;
+    unsigned passedWords = 0;
+    for (const CallForm& form : callees_.forms())
+      passedWords = std::max(passedWords, form.abi.stackWords);
+    return std::max(*subject_.declaredStackBytes, 4 * abi_.stackWords) + 4 * passedWords;
+  }
+
+  /// The lanes that llvm.amdgcn.writelane is given as constants or arguments, if not all are constants.
+  Term lanesKnownWritten() const {
+    if (survey_.writtenLanes != ~uint64_t{0})
+      return {};
+    const Term exec = launch().exec;
+    Term lanes = exec.like(0);
+    for (const llvm::Value* operand : survey_.laneOperands) {
+      Term lane;
+      if (const auto* number = llvm::dyn_cast<llvm::ConstantInt>(operand))
+        lane = exec.graph().constant(32, number->getZExtValue());
+      if (const auto* argument = llvm::dyn_cast<llvm::Argument>(operand);
+          argument && argument->getParent() == &subject_.source)
+        lane = readFirstLane(arguments_[argument->getArgNo()].elements[0], exec);
+      if (lane)
+        lanes = lanes | ballot(eq(laneId(exec.graph()), lane & (exec.width() - 1)));
+    }
+    return lanes;
   }
 
   bool hasQueue() const {

@@ -21,6 +21,7 @@ struct Subject {
   const Assembly& assembly;
   Target target;
   const Knowledge* knowledge = nullptr;
+  std::optional<uint32_t> declaredStackBytes; ///< If set, a proof keeps the code within so much.
 };
 
 /// Sets both sides up by the calling convention. Throws Unsupported.

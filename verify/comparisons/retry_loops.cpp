@@ -9,70 +9,114 @@
 namespace wavecheck {
 namespace {
 
-using Word = std::pair<RegisterFile, unsigned>;
-using Words = std::set<Word>;
+/// Sixteen bits of a register.
+using Half = std::pair<RegisterFile, unsigned>;
+using Halves = std::set<Half>;
+constexpr Half scc{RegisterFile::Null, 0};
 
-/// Those that are only kept do not count as read.
-Words wordsOf(const RegisterUses& uses) {
-  Words words;
-  for (const RegisterUse& use : uses)
-    if (use.role != OperandRole::Kept && use.reg.file != RegisterFile::Exec)
-      for (unsigned i = 0; i < use.reg.count; ++i)
-        words.emplace(use.reg.file, use.reg.index + i);
-  return words;
+void insert(Halves& halves, const Register& reg) {
+  for (unsigned half = 0; half < 2 * reg.count && reg.file != RegisterFile::Exec; ++half)
+    if (reg.half != (half % 2 == 0 ? RegisterHalf::High : RegisterHalf::Low))
+      halves.emplace(reg.file, 2 * reg.index + half);
+}
+
+/// What an instruction computes from, and what it changes, but for EXEC.
+struct Flow {
+  explicit Flow(const Description& description) {
+    for (const RegisterUse& use : description.reads)
+      if (use.role != OperandRole::Kept || use.reg.half == RegisterHalf::Whole)
+        insert(reads, use.reg);
+    for (const RegisterUse& use : description.writes)
+      insert(writes, use.reg);
+    if (description.readsScc)
+      reads.insert(scc);
+    if (description.writesScc)
+      writes.insert(scc);
+  }
+
+  Halves reads;
+  Halves writes;
+};
+
+bool meet(const Halves& a, const Halves& b) {
+  return llvm::any_of(a, [&](const Half& half) { return b.contains(half); });
 }
 
 bool findsValue(const Description& description) {
   return description.memory == MemoryClass::Atomic && description.returnsData;
 }
 
+/// One block with one atomic, which stores nothing else and narrows EXEC at most once.
+bool isPlain(llvm::ArrayRef<Description> loop) {
+  const auto count = [&](auto test) { return llvm::count_if(loop, test); };
+  return count([](const Description& each) { return each.branching != Branching::None; }) == 1 &&
+         count([](const Description& each) { return each.writesFile(RegisterFile::Exec); }) <= 1 &&
+         count([](const Description& each) {
+           return each.memory == MemoryClass::Store || each.memory == MemoryClass::Atomic || each.toLds ||
+                  each.writesMode || each.hasAny({Trait::Indexed, Trait::SetRegister});
+         }) == 1;
+}
+
+/// The mask of the lanes that are done. One instruction adds to it, and only the write of EXEC reads it.
+Halves doneMaskOf(llvm::ArrayRef<Description> loop) {
+  const auto* narrows =
+      llvm::find_if(loop, [](const Description& each) { return each.writesFile(RegisterFile::Exec); });
+  if (narrows == loop.end() || narrows->unit != ExecutionUnit::Salu)
+    return {};
+  const Halves mask = Flow(*narrows).reads;
+  unsigned writers = 0;
+  for (const Description& each : loop) {
+    const Flow flow(each);
+    writers += meet(flow.writes, mask);
+    if (&each != narrows && meet(flow.reads, mask) && !meet(flow.writes, mask))
+      return {};
+  }
+  return writers == 1 ? mask : Halves();
+}
+
 /// Whether a value that one round leaves to the next is made from what the round before left to it.
 bool carriesHistory(llvm::ArrayRef<Description> loop) {
-  Words written, masks;
+  Halves inherited, fromEarlier, defined;
+  for (const Description& each : loop)
+    fromEarlier.merge(Flow(each).writes);
   for (const Description& each : loop) {
-    written.merge(wordsOf(each.writes));
-    if (each.unit == ExecutionUnit::Salu && each.writesFile(RegisterFile::Exec))
-      masks.merge(wordsOf(each.reads));
-  }
-  Words inherited, fromEarlier = written, defined;
-  for (const Description& each : loop) {
-    bool readsEarlier = false;
-    for (const Word& word : wordsOf(each.reads)) {
-      readsEarlier |= fromEarlier.contains(word);
-      if (!defined.contains(word))
-        inherited.insert(word);
-    }
-    for (const Word& word : wordsOf(each.writes)) {
-      defined.insert(word);
-      if (readsEarlier && !findsValue(each))
-        fromEarlier.insert(word);
-      else if (!each.has(Trait::WritesLane))
-        fromEarlier.erase(word);
+    const Flow flow(each);
+    const bool readsEarlier = meet(flow.reads, fromEarlier) && !findsValue(each);
+    for (const Half& half : flow.reads)
+      if (!defined.contains(half))
+        inherited.insert(half);
+    for (const Half& half : flow.writes) {
+      defined.insert(half);
+      if (readsEarlier)
+        fromEarlier.insert(half);
+      else
+        fromEarlier.erase(half);
     }
   }
-  return llvm::any_of(inherited,
-                      [&](const Word& word) { return fromEarlier.contains(word) && !masks.contains(word); });
+  for (const Half& half : doneMaskOf(loop))
+    fromEarlier.erase(half);
+  return meet(inherited, fromEarlier);
 }
 
 } // namespace
 
 bool remembersTries(const FunctionBlocks& flow, const Target& target, bool onlyInnermost) {
-  const MachineFunction& code = flow.code();
   std::vector<Description> described;
-  described.reserve(code.instructions.size());
-  for (const Instruction& instruction : code.instructions)
+  described.reserve(flow.code().instructions.size());
+  for (const Instruction& instruction : flow.code().instructions)
     described.push_back(describeInstruction(instruction, target));
-  std::optional<size_t> lastAtomic;
-  for (size_t index = 0; index < described.size(); ++index) {
-    if (findsValue(described[index]))
-      lastAtomic = index;
-    for (const size_t header : flow.after(index))
-      if (lastAtomic && header <= *lastAtomic && flow.leadsTo(header, index)) {
-        if (carriesHistory(llvm::ArrayRef(described).slice(header, index + 1 - header)))
-          return true;
-        if (onlyInnermost)
-          lastAtomic.reset();
-      }
+  for (size_t atomic = 0; atomic < described.size(); ++atomic) {
+    if (!findsValue(described[atomic]) || !flow.leadsTo(atomic, atomic))
+      continue;
+    size_t last = atomic;
+    while (described[last].branching == Branching::None)
+      ++last;
+    const size_t header = flow.after(last).back();
+    if (header > atomic || (!onlyInnermost && flow.after(last).size() > 1 && flow.leadsTo(last + 1, atomic)))
+      return true;
+    const llvm::ArrayRef loop = llvm::ArrayRef(described).slice(header, last + 1 - header);
+    if (!isPlain(loop) || carriesHistory(loop))
+      return true;
   }
   return false;
 }

@@ -84,6 +84,14 @@ void RewritingEffects::unmodelledIf(Term condition, std::string_view reason) {
   inner_.unmodelledIf(rewritten(condition), reason);
 }
 
+void RewritingEffects::unprovedIf(Term condition, std::string_view reason) {
+  inner_.unprovedIf(rewritten(condition), reason);
+}
+
+void RewritingEffects::command(const WaveCommand& command) {
+  inner_.command({command.kind, rewritten(command.guard), command.name, rewritten(command.operand)});
+}
+
 void RewritingEffects::atInstruction(const llvm::Instruction& instruction) {
   replaceNewChoices();
   inner_.atInstruction(instruction);

@@ -25,6 +25,8 @@ public:
   void faultIf(Term condition, std::string_view reason) override;
   void indexEscapesIf(Term condition) override;
   void unmodelledIf(Term condition, std::string_view reason) override;
+  void unprovedIf(Term condition, std::string_view reason) override;
+  void command(const WaveCommand& command) override;
   void assume(std::string_view id) override { inner_.assume(id); }
   void atInstruction(const llvm::Instruction& instruction) override;
   void atVariable(const llvm::GlobalVariable& variable) override { inner_.atVariable(variable); }

@@ -304,6 +304,13 @@ void Surroundings::placeLdsVariable(const std::string& name, uint32_t address) {
   launch_.symbols[name] = graph_.constant(64, address);
 }
 
+void Surroundings::addMachineRules(const ScratchSetUp& setUp, std::optional<uint32_t> declaredStackBytes) {
+  launch_.scratchSetUp = setUp;
+  launch_.declaredStackBytes = declaredStackBytes;
+  launch_.comparesCommands = true;
+  launch_.hasHelperLanes = subject_.source.getCallingConv() == llvm::CallingConv::AMDGPU_PS;
+}
+
 void Surroundings::addKnowledge(llvm::ArrayRef<Described> arguments) {
   if (subject_.knowledge)
     applyKnowledge(*subject_.knowledge, arguments, launch_);

@@ -23,6 +23,9 @@ public:
   /// Narrows the inputs to what the user has said of them.
   void addKnowledge(llvm::ArrayRef<Described> arguments);
 
+  /// For a comparison with machine code, whose proof also covers commands and the use of scratch memory.
+  void addMachineRules(const ScratchSetUp& setUp, std::optional<uint32_t> declaredStackBytes);
+
   const Launch& launch() const { return launch_; }
 
 private:

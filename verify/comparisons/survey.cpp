@@ -72,6 +72,7 @@ private:
     const uint64_t words = llvm::divideCeil(call.getDataLayout().getTypeSizeInBits(call.getType()), 32);
     // Each call of the function may have been inlined.
     survey_.wordsWrittenByLane += words * std::max(1U, call.getFunction()->getNumUses());
+    survey_.laneOperands.push_back(call.getArgOperand(1));
     const auto* lane = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(1));
     survey_.writtenLanes |= lane ? uint64_t{1} << lane->getZExtValue() % 64 : ~uint64_t{0};
   }

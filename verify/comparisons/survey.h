@@ -7,6 +7,7 @@ namespace llvm {
 class CallBase;
 class Function;
 class GlobalValue;
+class Value;
 } // namespace llvm
 
 namespace wavecheck {
@@ -31,6 +32,7 @@ struct Survey {
   /// How many registers its calls of llvm.amdgcn.writelane may change in inactive lanes, and in which.
   unsigned wordsWrittenByLane = 0;
   uint64_t writtenLanes = 0;
+  std::vector<const llvm::Value*> laneOperands; ///< Of those calls.
 };
 
 Survey surveyFunction(const llvm::Function& function);

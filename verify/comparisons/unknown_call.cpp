@@ -302,10 +302,11 @@ void UnknownCalls::checkInputs(const CallForm& form, const Wave& wave, const Wav
     require(launch_.inheritsScratch ? eq(made, given)
                                     : eq(extract(made, 64, 32), extract(given, 64, 32)) & bit(made, 119),
             "the scratch descriptor");
+    requireDescriptorSetUp(wave, wave.guard(), made);
   }
   effects_.assume("scratch-setup");
   if (root_.isEntryPoint())
-    return;
+    return requireFlatScratchSetUp(wave, wave.guard());
   requireUnchanged({RegisterFile::FlatScratch, 0, 2}, "FLAT_SCRATCH");
   if (callees_.passes(form, "lds-kernel-id"))
     requireUnchanged(ldsKernelId, "the kernel's number for LDS");
@@ -318,6 +319,9 @@ Term UnknownCalls::stackPointerOf(const CallForm& form, const Wave& wave) {
   effects_.faultIf(wave.guard() & (ne(given & (stackAlignment * scale - 1), 0) |
                                    uge(pointer - launch_.stackPointer, own_memory::frameBytes / 2)),
                    "a callee is not given an aligned stack pointer above its caller's");
+  if (launch_.declaredStackBytes)
+    effects_.unprovedIf(wave.guard() & ugt(pointer - launch_.stackPointer, *launch_.declaredStackBytes),
+                        "a callee's frame may begin beyond the stack that the code declares");
   return pointer;
 }
 

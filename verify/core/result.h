@@ -121,4 +121,7 @@ struct Replay {
   std::vector<TraceLine> targetTrace;
 };
 
+/// Makes a proof count only as its tests, unless `obstacle` is empty.
+Result withoutProof(Result result, std::string obstacle);
+
 } // namespace wavecheck

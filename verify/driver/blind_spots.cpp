@@ -6,6 +6,8 @@
 #include "support/errors.h"
 #include "verify/comparisons/survey.h"
 #include "verify/driver/encodings.h"
+#include "verify/driver/unasked.h"
+#include "verify/static/launch/source_facts.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Function.h>
@@ -128,6 +130,13 @@ void refuseShortSpace(const llvm::GlobalValue& global, const Placement& placemen
     throw Unsupported(global.getName().str() + " is given less LDS than its type needs");
 }
 
+/// Neither an excerpt nor a code object.
+bool isWholeText(const Subject& subject, const std::string& function) {
+  const auto found = subject.assembly.placements.find(function);
+  return !subject.assembly.targetId.empty() && found != subject.assembly.placements.end() &&
+         !found->second.section.empty();
+}
+
 /// Only text tells how a symbol is bound.
 void refuseUnloadable(const Subject& subject, const Reach& reach) {
   const auto placementOf = [&](const std::string& name) {
@@ -135,7 +144,7 @@ void refuseUnloadable(const Subject& subject, const Reach& reach) {
     return found == subject.assembly.placements.end() ? Placement() : found->second;
   };
   const std::string& root = reach.functions[0]->name;
-  if (subject.assembly.targetId.empty() || placementOf(root).section.empty())
+  if (!isWholeText(subject, root))
     return;
   const Placement descriptor = placementOf(root + ".kd");
   if (!descriptor.oddity.empty())
@@ -224,7 +233,10 @@ Result withBlindSpots(const Subject& subject, const MachineFunction& code, Resul
   if (assumes.contains("scratch-setup") && llvm::isCallableCC(subject.source.getCallingConv()))
     assumes.emplace("scratch-suffices");
   values.assumes = {assumes.begin(), assumes.end()};
-  return values;
+  if (assumes.contains("data-as-declared") && isWholeText(subject, code.name))
+    return withoutProof(std::move(values), "a variable's data is missing, or could not be compared");
+  return withoutProof(std::move(values), findUnasked(launch::withCallees(subject.source),
+                                                     reach.functions.getArrayRef(), subject.target));
 }
 
 } // namespace wavecheck

@@ -5,6 +5,7 @@
 #include "verify/core/comparison.h"
 #include "verify/driver/blind_spots.h"
 #include "verify/static/checks.h"
+#include "verify/static/launch/launch.h"
 
 #include <llvm/IR/Function.h>
 
@@ -28,9 +29,13 @@ Result checkFunction(const Subject& subject, const CheckOptions& options) {
   const MachineFunction* code = subject.assembly.find(subject.source.getName());
   if (!code)
     return checkValues(subject, code, options);
-  return withStaticChecks(
-      {subject.assembly, *code, subject.target, &subject.source, waitContextOf(subject.source)},
-      [&] { return checkValues(subject, code, options); });
+  const StaticSubject rules{subject.assembly, *code, subject.target, &subject.source,
+                            waitContextOf(subject.source)};
+  return withStaticChecks(rules, [&] {
+    Subject declared = subject;
+    declared.declaredStackBytes = declaredStackBytes(rules);
+    return checkValues(declared, code, options);
+  });
 }
 
 Replay replayFunction(const Subject& subject, const Witness& witness) {

@@ -7,6 +7,7 @@
 #include "verify/groups/group_tester.h"
 #include "verify/groups/need.h"
 #include "verify/pieces/proof.h"
+#include "verify/proving/atomicity.h"
 #include "verify/testing/show.h"
 #include "verify/testing/tester.h"
 
@@ -22,7 +23,7 @@ struct Effort {
   double workPerSecond = 0; ///< Of the time limit.
 };
 constexpr Effort beforeProof{4096, 2'000'000};
-constexpr Effort withoutProof{65'536, 4'000'000, 5e5};
+constexpr Effort onlyTesting{65'536, 4'000'000, 5e5};
 constexpr Effort beforeSolver{1 << 19, 2'000'000, 1e7};
 constexpr Effort afterFailedProof{1 << 22, 2'000'000, 3e7};
 
@@ -94,7 +95,7 @@ public:
     for (const Witness& witness : options_.firstInputs)
       if (!tester_.foundMiscompile() && !isOfGroup(witness))
         tester_.test(witness, {}, deadline_);
-    test(options_.prove ? beforeProof : withoutProof,
+    test(options_.prove ? beforeProof : onlyTesting,
          options_.prove ? deadline_.within(options_.seconds / 3) : deadline_);
     if (!options_.prove || tester_.foundMiscompile())
       return tester_.result();
@@ -107,9 +108,9 @@ public:
     ProofAttempt attempt = proveSomehow();
     if (attempt.result.verdict < Verdict::Tested &&
         llvm::is_contained(attempt.result.assumes, "atomics-retry") && comparison_.remembersTries(hasLoop_))
-      attempt.result = {.verdict = Verdict::Tested,
-                        .reason =
-                            "a compare-and-swap loop keeps more from one try to the next than what it found"};
+      attempt.result = {
+          .verdict = Verdict::Tested,
+          .reason = "a compare-and-swap loop may keep more from one try to the next than what it found"};
     if (attempt.result.verdict == Verdict::Undefined)
       attempt.result.reason += whereUndefined(tester_.statistics());
     else if (attempt.result.verdict != Verdict::Proved)
@@ -163,7 +164,7 @@ private:
         return attempt;
     // Most proofs need no solver. Before one that does, it pays to look harder for a counterexample.
     ProofAttempt attempt = prove(/*bySolver=*/false, options_.seconds / 3);
-    if (needsPieces && !piecesFirst && !settles(attempt))
+    if ((needsPieces || attempt.result.reason == ldsPlacesUnknown) && !piecesFirst && !settles(attempt))
       if (ProofAttempt second = inPieces(0.6 * deadline_.left()); settles(second))
         return second;
     if (attempt.wantsSolver && !tester_.foundMiscompile()) {

@@ -136,12 +136,16 @@ bool findsOthersInOwnLds(const SymbolicEffects& source) {
   });
 }
 
+using Pairs = std::vector<std::pair<const SymbolicAccess*, const SymbolicAccess*>>;
+
 /// The writes to the kernel's LDS variables, each with the target's that stands for it, if they pair up.
-/// Plain stores count only if an atomic may find what they leave.
-std::vector<std::pair<const SymbolicAccess*, const SymbolicAccess*>>
-writesToOwnLds(const SymbolicEffects& source, const SymbolicEffects& target) {
-  std::vector<std::pair<const SymbolicAccess*, const SymbolicAccess*>> pairs;
-  const auto isInLds = [plainToo = findsOthersInOwnLds(source)](const SymbolicAccess& access) {
+/// Plain stores count only if an atomic may find what they leave, or the target makes some.
+Pairs writesToOwnLds(const SymbolicEffects& source, const SymbolicEffects& target) {
+  Pairs pairs;
+  const bool plainToo = findsOthersInOwnLds(source) || llvm::any_of(target.accesses, [](const auto& access) {
+                          return !access.isAtomic && mayWriteOwnLds(access);
+                        });
+  const auto isInLds = [&](const SymbolicAccess& access) {
     return (access.isAtomic || plainToo) && access.kind == Kind::Store && access.access.space == Space::Local;
   };
   auto made = target.accesses.begin();
@@ -169,13 +173,18 @@ bool revisitsElectedAtomic(const SymbolicEffects& source) {
   });
 }
 
-/// What other lanes find there is not compared, so the two must do the same, a fixed distance apart.
-void addSameWrite(const SymbolicAccess& wanted, const SymbolicAccess& made, std::vector<Claim>& claims) {
-  const Term guard = wanted.access.guard, gap = made.access.address - wanted.access.address;
-  const Term someGap = Substitution(guard.graph(), [](Term term, llvm::ArrayRef<Term>) {
+Term someGapBetween(const SymbolicAccess& wanted, const SymbolicAccess& made) {
+  const Term gap = made.access.address - wanted.access.address;
+  return Substitution(gap.graph(), [](Term term, llvm::ArrayRef<Term>) {
     const bool isInput = term.is(Op::Var) && dependsOn(term, Role::Input);
     return isInput || hasTrait(term, OpTraits::Surroundings) ? term.like(0) : Term();
   })(gap);
+}
+
+/// What other lanes find there is not compared, so the two must do the same, a fixed distance apart.
+void addSameWrite(const SymbolicAccess& wanted, const SymbolicAccess& made, Term someGap,
+                  std::vector<Claim>& claims) {
+  const Term guard = wanted.access.guard, gap = made.access.address - wanted.access.address;
   claims.insert(claims.end(), {{guard.like(1), guard, made.access.guard},
                                {guard, made.own.like(1), made.own},
                                {guard, someGap, gap},
@@ -202,7 +211,8 @@ std::vector<Term> loadsBesideAtomics(Graph& graph, const SymbolicEffects& target
 } // namespace
 
 std::string obstacleAmongLanes(const SymbolicEffects& source, SymbolicEffects& target) {
-  if (findsOthersInOwnLds(source) && writesToOwnLds(source, target).empty())
+  const auto paired = writesToOwnLds(source, target);
+  if (findsOthersInOwnLds(source) && paired.empty())
     return "the writes to an LDS variable that an atomic reads could not be paired";
   if (source.makeAtomic && revisitsElectedAtomic(source))
     return "other lanes use the place of an atomic that one lane makes for all";
@@ -216,8 +226,11 @@ std::string obstacleAmongLanes(const SymbolicEffects& source, SymbolicEffects& t
       if (access.inLoop)
         target.assume("atomics-retry");
     }
-    if (mayWriteOwnLds(access) && source.hasObjects())
+    if (mayWriteOwnLds(access) && source.hasObjects()) {
+      if (!llvm::is_contained(llvm::make_second_range(paired), &access))
+        return std::string(ldsPlacesUnknown);
       target.assume("lds-places-apart");
+    }
   }
   if (!source.orderPoints.empty() && std::ranges::any_of(source.accesses, [](const SymbolicAccess& access) {
         return isShared(access) && !access.isAtomic && !access.access.isVolatile;
@@ -247,8 +260,15 @@ std::vector<Claim> claimsAmongLanes(Graph& graph, const SymbolicEffects& source,
       claims.push_back({condition, graph.boolean(false), graph.boolean(true)});
   };
   const auto paired = writesToOwnLds(source, target);
+  // Without atomics, a proof in pieces can take over, and so this one need not place several variables.
+  const bool hasAtomics = llvm::any_of(paired, [](const auto& pair) { return pair.first->isAtomic; });
   for (const auto& [wanted, made] : paired)
-    addSameWrite(*wanted, *made, claims);
+    addSameWrite(*wanted, *made,
+                 hasAtomics ? someGapBetween(*wanted, *made)
+                            : someGapBetween(*paired[0].first, *paired[0].second),
+                 claims);
+  for (Claim& claim : claims)
+    claim.obstacle = hasAtomics ? "" : ldsPlacesUnknown;
   const auto count = [&](const SymbolicEffects& side) {
     Term sum = graph.constant(16, 0);
     for (const SymbolicAccess& access : side.accesses)

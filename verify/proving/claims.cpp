@@ -1,5 +1,7 @@
 #include "verify/proving/claims.h"
 
+#include "verify/proving/commands.h"
+
 #include <map>
 #include <set>
 
@@ -64,6 +66,14 @@ public:
       excused = excused | escapes;
     for (const Term escapes : target_.escapingIndices)
       never(escapes & ~excused);
+  }
+
+  void plainForms() {
+    for (const auto& [condition, reason] : target_.obstacles) {
+      claims.push_back(plainFormClaim(condition, reason));
+      if (condition.perLane())
+        claims.push_back(plainFormClaim(condition, reason, Claim::Lanes::Inactive));
+    }
   }
 
   void finalMemory() {
@@ -408,6 +418,14 @@ private:
 
 } // namespace
 
+Claim plainFormClaim(Term condition, std::string_view obstacle, Claim::Lanes lanes) {
+  return {.premise = condition,
+          .expected = condition.like(0),
+          .actual = condition.like(1),
+          .lanes = lanes,
+          .obstacle = obstacle};
+}
+
 std::optional<std::vector<Claim>> refinementClaims(const Launch& launch, SymbolicEffects& source,
                                                    const Outcome& expected, SymbolicEffects& target,
                                                    const Outcome& actual) {
@@ -420,6 +438,9 @@ std::optional<std::vector<Claim>> refinementClaims(const Launch& launch, Symboli
   builder.volatileCounts();
   builder.atomicsStayAtomic();
   builder.overwrittenAtomics();
+  // These come last, since a fault that a run can show says more.
+  builder.plainForms();
+  llvm::append_range(builder.claims, commandClaims(source, target));
   return std::move(builder.claims);
 }
 
@@ -430,6 +451,7 @@ std::vector<Claim> retryClaims(const Launch& launch, SymbolicEffects& source, co
   builder.finalMemory();
   builder.footprint();
   builder.atomicsStayAtomic();
+  builder.plainForms();
   return std::move(builder.claims);
 }
 

@@ -14,8 +14,12 @@ struct Claim {
   Term expected;
   Term actual;
   Lanes lanes = Lanes::Active;
-  bool isOfOrder = false; ///< Only another wave could see it fail, so no run does.
+  bool isOfOrder = false;    ///< Only another wave could see it fail, so no run does.
+  std::string_view obstacle; ///< If set, right code may fail it too, and this says why it has no proof.
 };
+
+/// That the code keeps to a plain form, from which it departs where `condition` holds.
+Claim plainFormClaim(Term condition, std::string_view obstacle, Claim::Lanes lanes = Claim::Lanes::Active);
 
 /// Claims that together say that the target refines the source, or nothing if the target's volatile accesses
 /// cannot be paired with the source's.

@@ -59,6 +59,27 @@ Term chancesToChange(const SymbolicAccess& byte, const SymbolicAccess& load, con
   return count + zext(isStored, countBits);
 }
 
+/// The number of the source's first access to `byte`, if that is a load which may find what other waves have
+/// written since an access through another pointer. Otherwise 0.
+size_t freshLoadOf(const SymbolicAccess& byte, const SymbolicEffects& source) {
+  const auto first = llvm::find_if(source.accesses, [&](const SymbolicAccess& access) {
+    return access.kind != Kind::Readable && holdsByteOf(access, byte);
+  });
+  if (first == source.accesses.end() || first->kind != Kind::Load || first->access.invariant)
+    return 0;
+  const size_t number = first - source.accesses.begin();
+  size_t earlier = first->isAtomic || first->access.isVolatile ? number : 0;
+  for (const SymbolicEffects::OrderPoint& point : source.orderPoints)
+    if (point.acquires && point.access + !point.isFence <= number)
+      earlier = std::max(earlier, point.access);
+  const auto mayMeet = [&](const SymbolicAccess& other) {
+    const Space a = other.access.space, b = first->access.space;
+    return other.kind != Kind::Readable && !other.surelyOwn && !other.inSegment &&
+           !sharesBase(other, *first) && (a == b || a == Space::Flat || b == Space::Flat);
+  };
+  return llvm::any_of(llvm::ArrayRef(source.accesses).take_front(earlier), mayMeet) ? number : 0;
+}
+
 /// What one side does to a place.
 struct Uses {
   Uses(const SymbolicAccess& place, const SymbolicEffects& side) {
@@ -134,6 +155,29 @@ Term afterEarlierAccesses(Term value, const SymbolicAccess& load, const Symbolic
   for (unsigned i = 0; i < load.access.bytes; ++i) {
     const SymbolicAccess byte = load.part(i, 1);
     changes.push_back(flippedBits(byte, chancesToChange(byte, load, side), 1));
+  }
+  return value ^ join(changes);
+}
+
+Term afterOtherPointers(Term value, const SymbolicAccess& load, const SymbolicEffects& side) {
+  const auto isShared = [](const SymbolicAccess& access) {
+    return access.kind == Kind::Load && (access.isAtomic || access.access.isVolatile);
+  };
+  if (load.surelyOwn || load.access.space == Space::Private ||
+      llvm::none_of(side.promises->accesses, isShared))
+    return value;
+  Graph& graph = value.graph();
+  std::vector<Term> changes;
+  for (unsigned i = 0; i < load.access.bytes; ++i) {
+    const SymbolicAccess byte = load.part(i, 1);
+    const size_t number = freshLoadOf(byte, *side.promises);
+    Term isStored = graph.boolean(number == 0);
+    for (const SymbolicAccess& store : side.accesses)
+      if (number != 0 && store.kind == Kind::Store && holdsByteOf(store, byte))
+        isStored = isStored | given(load.access.guard, store.access.guard);
+    changes.push_back(isStored.isOnes()
+                          ? graph.constant(8, 0)
+                          : ite(isStored, 0, flippedBits(byte, graph.constant(countBits, number), 3)));
   }
   return value ^ join(changes);
 }

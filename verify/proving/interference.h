@@ -22,4 +22,7 @@ Term afterInterference(Term value, const SymbolicAccess& load, const SymbolicEff
 /// or atomic, or if an acquire lies between two loads.
 Term afterEarlierAccesses(Term value, const SymbolicAccess& load, const SymbolicEffects& side);
 
+/// The same for bytes that the side may have accessed before through another pointer.
+Term afterOtherPointers(Term value, const SymbolicAccess& load, const SymbolicEffects& side);
+
 } // namespace wavecheck

@@ -359,8 +359,12 @@ private:
         continue;
       if (!loopsEnd)
         premise = premise & withinBound(translation, claim.lanes);
-      const Claim normal{premise, translation(claim.expected, claim.lanes),
-                         translation(claim.actual, claim.lanes), claim.lanes, claim.isOfOrder};
+      const Claim normal{premise,
+                         translation(claim.expected, claim.lanes),
+                         translation(claim.actual, claim.lanes),
+                         claim.lanes,
+                         claim.isOfOrder,
+                         claim.obstacle};
       if (const Term failure = premise & ne(normal.expected, normal.actual); !failure.isZero()) {
         open.push_back(normal);
         obligation.push_back(failure & translation.facts(claim.lanes).back());
@@ -376,6 +380,8 @@ private:
                                                    translation.facts(claim.lanes), deadline_);
       if (answer.status == Satisfiability::Unknown)
         return unproved(deadline_.passed() ? "the prover ran out of time" : "the prover could not decide");
+      if (answer.status == Satisfiability::Satisfiable && !claim.obstacle.empty())
+        return unproved(std::string(claim.obstacle));
       if (answer.status == Satisfiability::Satisfiable && claim.isOfOrder)
         return {{.verdict = Verdict::Inconclusive,
                  .method = "order",

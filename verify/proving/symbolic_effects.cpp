@@ -121,7 +121,24 @@ SymbolicAccess& SymbolicEffects::add(Kind kind, const Access& access) {
   added.mayRetry = inLoop_ && !atUpdate_;
   if (side_ == Side::Source && kind != Kind::Readable)
     notePromise(added);
+  if (side_ == Side::Target && kind == Kind::Store && access.space == Space::Flat &&
+      launch_.staticLdsBytes != 0)
+    unprovedIf(access.guard & added.own & eq(extract(added.flat, 32, 32), launch_.sharedAperture),
+               "a flat store may reach an LDS variable");
+  if (side_ == Side::Target && launch_.declaredStackBytes)
+    keepWithinStack(added);
   return added;
+}
+
+/// What lies beyond the declared size is another wave's.
+void SymbolicEffects::keepWithinStack(const SymbolicAccess& made) {
+  const Access& access = made.access;
+  if (access.space != Space::Private && access.space != Space::Flat)
+    return;
+  const Term isPrivate = eq(extract(made.flat, 32, 32), launch_.privateAperture);
+  const Term end = trunc(access.address, 32) - launch_.stackPointer + access.bytes;
+  unprovedIf(access.guard & made.own & isPrivate & ugt(end, *launch_.declaredStackBytes),
+             "an access may lie beyond the stack that the code declares");
 }
 
 void SymbolicEffects::notePromise(const SymbolicAccess& made) {
@@ -227,6 +244,8 @@ void SymbolicEffects::beginStretch(Term memory) {
   undefined.clear();
   unmodelled.clear();
   escapingIndices.clear();
+  obstacles.clear();
+  commands.clear();
   orderPoints.clear();
   std::erase_if(stores_, [](const SymbolicAccess* store) { return !store->surelyOwn; });
 }
@@ -262,6 +281,7 @@ Bytes SymbolicEffects::read(const Access& access) {
   const SymbolicAccess& load = add(Kind::Load, access);
   Bytes value = readNow(load);
   value.bits = afterEarlierAccesses(afterInterference(value.bits, load, *this), load, *this);
+  value.bits = afterOtherPointers(value.bits, load, *this);
   const Scope scope = access.guard.perLane() || access.address.perLane() ? Scope::Lane : Scope::Wave;
   if (isOutdated && isOutdated(load))
     value.bits = outdated.emplace_back(graph_.junk(value.bits.width(), scope));
@@ -282,7 +302,8 @@ Term SymbolicEffects::update(const Access& access, const std::function<Term(Term
     return found;
   }
   add(Kind::Load, access).isAtomic = true;
-  const Term old = afterInterference(readNow(accesses.back()).bits, accesses.back(), *this);
+  Term old = afterInterference(readNow(accesses.back()).bits, accesses.back(), *this);
+  old = afterOtherPointers(old, accesses.back(), *this);
   // No other wave is shown to come between two tries, so each must be one that would fail if it did.
   if (side_ == Side::Target && isTry(accesses.back(), *this)) {
     const Term one = graph_.junk(old.width(), Scope::Lane), other = graph_.junk(old.width(), Scope::Lane);
@@ -320,6 +341,16 @@ void SymbolicEffects::undefinedIf(Term condition) {
 void SymbolicEffects::indexEscapesIf(Term condition) {
   if (!condition.isZero())
     escapingIndices.push_back(condition);
+}
+
+void SymbolicEffects::unprovedIf(Term condition, std::string_view reason) {
+  if (!condition.isZero())
+    obstacles.push_back({condition, reason});
+}
+
+void SymbolicEffects::command(const WaveCommand& command) {
+  if (!command.guard.isZero())
+    commands.push_back({command, accesses.size()});
 }
 
 void SymbolicEffects::unmodelledIf(Term condition, std::string_view /*reason*/) {

@@ -61,6 +61,15 @@ public:
   std::vector<Term> escapingIndices;
   std::vector<Term> outdated; ///< What such loads gave.
 
+  struct Obstacle {
+    Term condition;
+    std::string_view reason;
+  };
+  std::vector<Obstacle> obstacles;
+  struct PlacedCommand : WaveCommand {
+    size_t access = 0; ///< The first that is not before it.
+  };
+  std::vector<PlacedCommand> commands;
   /// An atomic or a fence of the source that orders other accesses, and the first access that is not before
   /// it.
   struct OrderPoint {
@@ -91,6 +100,8 @@ public:
   void dereferenceable(const Access& access) override;
   void undefinedIf(Term condition) override;
   void indexEscapesIf(Term condition) override;
+  void unprovedIf(Term condition, std::string_view reason) override;
+  void command(const WaveCommand& command) override;
   void unmodelledIf(Term condition, std::string_view reason) override;
   std::vector<Term> loop(std::vector<Term> values,
                          const std::function<LoopState(std::vector<Term>)>& iteration) override;
@@ -120,6 +131,7 @@ private:
   void noteSegmentRead(const Access& access) override;
   Term plainestAddress(const Access& access) override;
   void notePromise(const SymbolicAccess& made);
+  void keepWithinStack(const SymbolicAccess& made);
   bool isInvariant(const SymbolicAccess& load) const;
   SymbolicAccess& add(SymbolicAccess::Kind kind, const Access& access);
   Bytes readPiece(const SymbolicAccess& piece, llvm::ArrayRef<const SymbolicAccess*> stores,

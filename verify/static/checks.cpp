@@ -65,7 +65,7 @@ Result withStaticChecks(const StaticSubject& subject, llvm::function_ref<Result(
   for (std::string& id : rules.assumes)
     if (!llvm::is_contained(values.assumes, id))
       values.assumes.push_back(std::move(id));
-  return values;
+  return withoutProof(std::move(values), report.obstacle);
 }
 
 } // namespace wavecheck

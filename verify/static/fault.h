@@ -46,6 +46,8 @@ struct StaticReport {
   std::vector<std::string> assumes; ///< Ids of assumptions on which the absence of a fault rests.
   std::optional<Result> refusal;    ///< From the first check that could not judge the code.
 
+  std::string obstacle; ///< Why the code can be at most `tested`, though it breaks no rule.
+
   void assume(std::string id);
   /// The first fault that is a miscompile, else the refusal, else the first other fault, else Proved.
   Result result() const;

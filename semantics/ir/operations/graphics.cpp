@@ -196,7 +196,11 @@ UnitRequest imageRequest(const Operation& op, size_t first, std::optional<unsign
                             .with(statesKind ? number : unsigned(kind.isArray))
                             .with(failureControl(op) >> 1 & 1)
                             .with(unsigned(a16));
-  request.with(a16 && !statesKind ? asDescribed(context, name, words, masks, *image) : words);
+  if (a16 && !statesKind)
+    words = asDescribed(context, name, words, masks, *image);
+  request.with(words);
+  if (context.launch.hasHelperLanes && takesGradientsFromQuad(name))
+    context.effects.command({WaveCommand::Kind::Gradients, context.guard, name, words});
   for (Term operand : llvm::make_range(image, operands.end()))
     request.with(operand.width() == 1 ? zext(operand, 32) : operand);
   return request;

@@ -1,5 +1,7 @@
 #include "semantics/ir/operation.h"
 
+#include <algorithm>
+
 // Intrinsics that compute nothing, or nothing but their operand.
 
 namespace wavecheck::ir {
@@ -17,10 +19,30 @@ Elements unchecked(const Operation& op) {
   return nothing(op);
 }
 
+/// The intrinsics that stand for the instruction of the same name. The first few may wait for LDS.
+constexpr const char* namedInstructions[] = {
+    "s.waitcnt",         "s.wait.dscnt",   "s.wait.asynccnt", "s.wait.tensorcnt", "s.wait.loadcnt",
+    "s.wait.storecnt",   "s.wait.kmcnt",   "s.wait.expcnt",   "s.wait.samplecnt", "s.wait.bvhcnt",
+    "s.sleep",           "s.sleep.var",    "s.monitor.sleep", "s.setprio",        "s.setprio.inc.wg",
+    "s.incperflevel",    "s.decperflevel", "s.ttracedata",    "s.ttracedata.imm", "s.dcache.inv",
+    "s.dcache.inv.vol",  "s.dcache.wb",    "s.dcache.wb.vol", "buffer.wbinvl1",   "buffer.wbinvl1.sc",
+    "buffer.wbinvl1.vol"};
+constexpr size_t waitsForLds = 4;
+
+Elements runNamed(const Operation& op) {
+  Context& context = op.context;
+  if (!context.runInstruction)
+    return unchecked(op);
+  std::string mnemonic = namedInstructions[op.variant];
+  std::ranges::replace(mnemonic, '.', '_');
+  context.runInstruction(mnemonic, op.operands.empty() ? Term() : zext(op.scalar(0).bits, 32));
+  return {};
+}
+
 /// Hand-written code puts a wait for LDS where one lane reads what another of its wave wrote.
 Elements waitForLds(const Operation& op) {
   op.context.effects.synchronise({Synchronisation::Kind::Fence, op.context.guard});
-  return unchecked(op);
+  return runNamed(op);
 }
 
 Elements firstOperand(const Operation& op) { return op.operands[0].elements; }
@@ -69,25 +91,11 @@ void addHints(OperationTable& table) {
         "experimental.convergence.anchor", "experimental.convergence.loop"})
     table.whole(std::string("llvm.") + name, nothing);
   // The model has no caches or timing, and a wave's memory operations take effect in order.
-  for (const char* name : {"sched.barrier",     "sched.group.barrier",
-                           "iglp.opt",          "s.nop",
-                           "s.sleep",           "s.sleep.var",
-                           "s.setprio",         "s.wait.loadcnt",
-                           "s.wait.storecnt",   "s.wait.kmcnt",
-                           "s.wait.expcnt",     "s.wait.samplecnt",
-                           "s.wait.bvhcnt",     "s.incperflevel",
-                           "s.decperflevel",    "s.dcache.inv",
-                           "s.dcache.inv.vol",  "s.dcache.wb",
-                           "s.dcache.wb.vol",   "buffer.wbinvl1",
-                           "buffer.wbinvl1.sc", "buffer.wbinvl1.vol",
-                           "s.ttracedata",      "s.ttracedata.imm",
-                           "s.prefetch.data",   "s.buffer.prefetch.data",
-                           "s.monitor.sleep",   "s.setprio.inc.wg",
-                           "global.prefetch",   "flat.prefetch"})
+  for (const char* name : {"sched.barrier", "sched.group.barrier", "iglp.opt", "s.nop", "s.prefetch.data",
+                           "s.buffer.prefetch.data", "global.prefetch", "flat.prefetch"})
     table.whole(std::string("llvm.amdgcn.") + name, unchecked);
-  for (const char* name : {"llvm.amdgcn.s.waitcnt", "llvm.amdgcn.s.wait.dscnt", "llvm.amdgcn.s.wait.asynccnt",
-                           "llvm.amdgcn.s.wait.tensorcnt"})
-    table.whole(name, waitForLds);
+  for (const auto [index, name] : llvm::enumerate(namedInstructions))
+    table.whole(std::string("llvm.amdgcn.") + name, index < waitsForLds ? waitForLds : runNamed, index);
 }
 
 } // namespace wavecheck::ir

@@ -299,9 +299,15 @@ void findHazards(const StaticSubject& subject, StaticReport& report) {
                   subject.isLint ? CalleeDepth::Near : CalleeDepth::All);
   bool advises = subject.isLint && progress.hasNoOps && !removableWaits(code, {Trait::Nop}).empty();
   const std::vector<const Rule*> rules = rulesFor(code.target, progress, advises);
-  SearchResult result =
-      search(code, rules,
-             {.skipsInlineAssembly = !subject.isLint, .staysAtRoot = subject.isLint, .weighsWaits = advises});
+  SearchOptions options{
+      .skipsInlineAssembly = !subject.isLint, .staysAtRoot = subject.isLint, .weighsWaits = advises};
+  SearchResult result = search(code, rules, options);
+  for (const auto& [inference, rule] : result.inferred) {
+    options.without = inference;
+    if (rule->heading.source.evidence >= Evidence::Compilers &&
+        !search(code, rule, options).violations.empty())
+      report.assume(inference == Inference::Overwritten ? "overwrite-ends-hazard" : "no-lane-no-hazard");
+  }
   std::erase_if(result.violations, [&](const Violation& violation) {
     const Heading& heading = violation.rule->heading;
     if (heading.source.evidence == Evidence::Liberty)

@@ -213,12 +213,19 @@ private:
     bool isVectorStep = rule_->gap.unit == Gap::Unit::VectorOperations && site.isVectorAlu();
     if (options_.weighsWaits && (isClosed || isVectorStep))
       need(token.site, 1);
-    if (isClosed || supersedes(site))
+    if (isClosed || (supersedes(site) && infers(Inference::Overwritten)))
       return;
     if (rule_->gap.unit == Gap::Unit::WaitStates && token.site != leftOut_)
       token.elapsed += site.waitStates;
     token.elapsed += isVectorStep;
     pass(token, index);
+  }
+
+  bool infers(Inference inference) {
+    if (options_.without == inference)
+      return false;
+    result_.inferred.emplace(inference, rule_);
+    return true;
   }
 
   bool supersedes(const Site& site) const {
@@ -260,7 +267,8 @@ private:
       return;
     if (isCall && rule_->gap.unit == Gap::Unit::WaitStates)
       token.elapsed += shortestCallee;
-    for (SiteIndex next : llvm::ArrayRef(site.next).drop_back(wroteNothingIfTaken(token) ? 1 : 0))
+    const bool endsIfTaken = wroteNothingIfTaken(token) && infers(Inference::NoLaneWritten);
+    for (SiteIndex next : llvm::ArrayRef(site.next).drop_back(endsIfTaken ? 1 : 0))
       add(token, next);
   }
 

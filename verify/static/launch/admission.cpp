@@ -34,8 +34,11 @@ void checkSymbols(const EntryPoint& entry, const llvm::Function& source) {
   if (kernel == placements.end() ||
       (descriptor == placements.end() && !code.settings.contains("user_sgpr_count")))
     return;
-  if (descriptor != placements.end() && !code.settings.contains("metadata.lists_kernels"))
+  if (descriptor != placements.end() && !code.settings.contains("metadata.lists_kernels")) {
     entry.report.assume("launch-settings");
+    if (!entry.subject.assembly.targetId.empty())
+      entry.report.obstacle = "the metadata does not list the entry point";
+  }
   if (kernel->second.alignment < 256)
     entry.fault(symbolRule, "the kernel's code is not aligned to 256 bytes", "`.p2align 8` before it");
   if (descriptor != placements.end() && descriptor->second.alignment < kernelDescriptorBytes)
@@ -49,6 +52,26 @@ void checkSymbols(const EntryPoint& entry, const llvm::Function& source) {
       !code.settings.contains("metadata.kernarg_segment_size"))
     entry.fault(symbolRule, "the metadata does not list the kernel's descriptor",
                 "an entry with its `.symbol`");
+}
+
+/// What a runtime or the hardware makes of these settings is not modelled, so a proof needs the usual values.
+std::string unusualSetting(const EntryPoint& entry, const llvm::Function& source) {
+  const Assembly& assembly = entry.subject.assembly;
+  if (const auto version = assembly.constants.find(".amdhsa_code_object_version");
+      version != assembly.constants.end() && version->second != entry.subject.target.codeObjectVersion)
+    return "the code object has another version than the source";
+  for (const auto& [key, value] : entry.code.function.settings) {
+    llvm::StringRef name = key;
+    if (name == ".amdhsa_memory_ordered" && value == 0)
+      return "the descriptor lets loads return out of order";
+    if (name.starts_with("metadata.max_num_workgroups") &&
+        !source.hasFnAttribute("amdgpu-max-num-workgroups"))
+      return "the metadata limits the grid, which the source does not";
+    if (name.consume_front("metadata.target.") && !assembly.targetId.empty() &&
+        !llvm::StringRef(assembly.targetId).contains(name))
+      return "the metadata names another processor";
+  }
+  return "";
 }
 
 /// IR's arithmetic never traps.
@@ -276,6 +299,8 @@ void checkAdmission(const EntryPoint& entry) {
     return;
   checkSymbols(entry, *source);
   checkCapacity(entry, *source);
+  if (std::string unusual = unusualSetting(entry, *source); !unusual.empty())
+    entry.report.obstacle = std::move(unusual);
   checkArgumentKinds(entry, *source);
 }
 

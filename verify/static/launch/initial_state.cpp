@@ -193,8 +193,12 @@ void checkFloatMode(const EntryPoint& entry) {
       return;
     // Code may set the mode for itself before it computes.
     const Peak& write = entry.usage.modeWrite;
-    if (write && (write.function != user.function || write.instruction < user.instruction))
+    if (write && (write.function != user.function || write.instruction < user.instruction)) {
+      // PAL's code is run in the mode of its source, so no value would show that it relies on that.
+      if (declared.isPal)
+        entry.report.obstacle = "the launch has another float mode than the source";
       return entry.report.assume("launch-settings");
+    }
     entry.fault(modeRule, cite(user) + " runs in the mode of the launch, but " + setting->text(),
                 "it set to " + to_string(*wanted) + ", as the source has it", user,
                 sure ? Verdict::Miscompile : Verdict::Inconclusive);

@@ -1,5 +1,6 @@
 #include "verify/static/launch/launch.h"
 
+#include "codegen/abi/chain.h"
 #include "support/errors.h"
 #include "verify/static/launch/rules.h"
 #include "verify/static/launch/source_facts.h"
@@ -98,6 +99,13 @@ bool isCompute(const llvm::Function& source) {
                              source.getCallingConv());
 }
 
+bool isAloneInStage(const llvm::Function& source) {
+  return llvm::none_of(*source.getParent(), [&](const llvm::Function& other) {
+    return &other != &source && !other.isDeclaration() &&
+           (other.getCallingConv() == source.getCallingConv() || (isCompute(other) && isCompute(source)));
+  });
+}
+
 } // namespace
 
 std::string cite(const Peak& peak) { return cite(placeOf(*peak.instruction)); }
@@ -126,10 +134,7 @@ bool hasOwnRegisters(const EntryPoint& entry) {
        module.getNamedMetadata("amdgpu.pal.metadata")) &&
       entry.code.function.settings.contains("pal.rsrc1"))
     return false;
-  return llvm::none_of(module, [&](const llvm::Function& other) {
-    return &other != source && !other.isDeclaration() &&
-           (other.getCallingConv() == source->getCallingConv() || (isCompute(other) && isCompute(*source)));
-  });
+  return isAloneInStage(*source);
 }
 
 } // namespace launch
@@ -150,6 +155,9 @@ void checkLaunch(const StaticSubject& subject, StaticReport& report) {
   if (!declared) {
     if (subject.source)
       report.assume("launch-settings");
+    if (subject.source && !subject.assembly.targetId.empty() && subject.target.os == OperatingSystem::Pal &&
+        !isChained(*subject.source) && isAloneInStage(*subject.source))
+      report.obstacle = "the metadata does not list the entry point";
     return;
   }
   const DescribedCode code(subject.code, subject.target);

@@ -8,4 +8,8 @@ namespace wavecheck {
 /// source if there is one. Throws Unsupported.
 void checkLaunch(const StaticSubject& subject, StaticReport& report);
 
+/// The most scratch memory that a lane may use, by what the code declares and the allocas that the source
+/// makes at run time. Nothing if either is not known.
+std::optional<uint32_t> declaredStackBytes(const StaticSubject& subject);
+
 } // namespace wavecheck

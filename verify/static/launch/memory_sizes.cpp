@@ -1,5 +1,6 @@
 // Scratch memory and LDS: how much is declared, and whether each wave finds its own part of scratch.
 
+#include "verify/static/launch/launch.h"
 #include "verify/static/launch/rules.h"
 #include "verify/static/launch/source_facts.h"
 
@@ -179,3 +180,25 @@ void checkLdsSize(const EntryPoint& entry) {
 }
 
 } // namespace wavecheck::launch
+
+namespace wavecheck {
+
+std::optional<uint32_t> declaredStackBytes(const StaticSubject& subject) {
+  std::optional<int64_t> bytes;
+  if (llvm::isCallableCC(subject.source->getCallingConv())) {
+    for (const char* prefix : {"", ".L"})
+      if (const auto found =
+              subject.assembly.constants.find(prefix + subject.code.name + ".private_seg_size");
+          found != subject.assembly.constants.end())
+        bytes = found->second;
+  } else if (const auto declared = launch::declarationOf(subject.code, subject.target);
+             declared && declared->scratchBytes) {
+    bytes = declared->scratchBytes->value;
+  }
+  const std::optional<uint64_t> growth = launch::lateAllocaBytes(*subject.source);
+  if (!bytes || !growth)
+    return std::nullopt;
+  return std::min<uint64_t>(std::max<int64_t>(*bytes, 0) + *growth, INT32_MAX);
+}
+
+} // namespace wavecheck

@@ -176,6 +176,21 @@ SpaceUse useOfLds(const llvm::Function& source, bool externalsAreLinked) {
   return use;
 }
 
+std::optional<uint64_t> lateAllocaBytes(const llvm::Function& source) {
+  constexpr uint64_t stackAlignment = 16;
+  uint64_t bytes = 0;
+  for (const llvm::Function* function : withCallees(source))
+    for (const llvm::Instruction& instruction : llvm::instructions(*function))
+      if (const auto* alloca = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+          alloca && !alloca->isStaticAlloca()) {
+        if (!llvm::isa<llvm::ConstantInt>(alloca->getArraySize()))
+          return std::nullopt;
+        bytes +=
+            sizeOf(*alloca, source.getDataLayout()) + std::max(alloca->getAlign().value(), stackAlignment);
+      }
+  return bytes;
+}
+
 SpaceUse useOfScratch(const llvm::Function& source) {
   const ObjectSurvey survey(source, llvm::AMDGPUAS::PRIVATE_ADDRESS);
   SpaceUse use{.staysInObjects = survey.staysInObjects, .smallestIndexed = UINT64_MAX};

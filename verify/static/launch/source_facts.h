@@ -3,6 +3,7 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <cstdint>
+#include <optional>
 
 namespace llvm {
 class Function;
@@ -32,5 +33,8 @@ struct SpaceUse {
 };
 SpaceUse useOfLds(const llvm::Function& source, bool externalsAreLinked);
 SpaceUse useOfScratch(const llvm::Function& source);
+
+/// The most that the allocas outside an entry block add to the stack. Nothing if one has a variable size.
+std::optional<uint64_t> lateAllocaBytes(const llvm::Function& source);
 
 } // namespace wavecheck::launch

@@ -228,6 +228,8 @@ void checkRequest(const llvm::CallBase& call, const Request& request, const Mach
                     " is given",
          .fix = "the modifiers of that policy",
          .second = placeOf(*lacking)});
+  if (lacking)
+    report.obstacle = "a cache policy could not be tied to its instruction";
   if (lacking || !code)
     report.assume("cache-policies");
 }
