@@ -106,6 +106,7 @@ struct Context {
   const Launch& launch;
   Effects& effects;
   Undefs undefs;
+  bool mayKill = false;   ///< The function kills or demotes lanes somewhere.
   Term guard;             ///< The lanes that run this operation.
   bool wholeWave = false; ///< The operation feeds llvm.amdgcn.strict.wwm, and so sees every lane.
   Term changedMode;       ///< MODE, once an intrinsic has written it.

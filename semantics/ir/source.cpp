@@ -77,16 +77,20 @@ bool isSeenInQuads(const llvm::Function& function, llvm::Intrinsic::ID marker, b
   });
 }
 
+bool killsLanes(const llvm::Function& function) {
+  return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
+    return llvm::is_contained({llvm::Intrinsic::amdgcn_kill, llvm::Intrinsic::amdgcn_wqm_demote},
+                              intrinsicOf(instruction));
+  });
+}
+
 /// Helper lanes are not modelled. If what they run could be seen, the shader must have none: it starts with
 /// whole quads, and kills no lane. The strict form would also turn on lanes that took another branch.
 bool needsWholeQuads(const llvm::Function& function) {
   using namespace llvm::Intrinsic;
   if (!isSeenInQuads(function, amdgcn_wqm) && !isSeenInQuads(function, amdgcn_strict_wqm))
     return false;
-  const auto kills = [](const llvm::Instruction& instruction) {
-    return intrinsicOf(instruction) == amdgcn_kill || intrinsicOf(instruction) == amdgcn_wqm_demote;
-  };
-  if (llvm::isCallableCC(function.getCallingConv()) || llvm::any_of(llvm::instructions(function), kills) ||
+  if (llvm::isCallableCC(function.getCallingConv()) || killsLanes(function) ||
       isSeenInQuads(function, amdgcn_strict_wqm, /*firstBlockCounts=*/false))
     throw Unsupported("whole-quad mode");
   return true;
@@ -245,6 +249,7 @@ Elements Frame::run(llvm::ArrayRef<Elements> arguments, Term* alive) {
   }
   if (!caller_)
     enterRoot();
+  context_.mayKill |= killsLanes(function_);
   if (needsWholeQuads(function_) ||
       (function_.getCallingConv() == llvm::CallingConv::AMDGPU_PS && mayShowHelperLanes(function_))) {
     context_.effects.assume("whole-quads");

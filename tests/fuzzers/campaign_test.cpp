@@ -225,6 +225,20 @@ TEST_F(Campaign, StoresFindingsAndResumes) {
   EXPECT_GE(second.findings.size(), first.findings.size());
 }
 
+TEST_F(Campaign, KeepsAFaultOfSelectionDagThatShowedAfterASilentFallback) {
+  const std::string llc = scratch + "/llc";
+  writeFile(llc,
+            "#!/bin/sh\ncase \"$*\" in *-global-isel*) echo 'error: declined' >&2; exit 1;; esac\nexec " +
+                Compiler().command() + " \"$@\"\n");
+  llvm::sys::fs::setPermissions(llc, llvm::sys::fs::owner_all);
+  const CampaignOptions external{.folder = scratch + "/out", .compiler = Compiler(llc)};
+  const std::optional<StoredFinding> stored = storeFinding(
+      CampaignFolder(external.folder), {LlcFlags({"-mcpu=gfx900", "-global-isel"}), miscompiled}, external);
+  ASSERT_TRUE(stored);
+  EXPECT_FALSE(stored->reduced.flags.globalISel());
+  EXPECT_TRUE(stored->isKnown);
+}
+
 TEST_F(Campaign, ChecksWholeProgramsAndAccountsForItsTime) {
   CampaignOptions whole = options(140);
   whole.programShare = 0.9;

@@ -19,7 +19,12 @@ UnitRequest requestOf(const Operation& op, std::string_view name) {
 /// if a row stands in place of the valid mask.
 Elements exportValues(const Operation& op) {
   const size_t values = op.variant == 1 ? 2 : 4;
-  UnitRequest request = requestOf(op, "export").with(op.immediate(0) & 63).madeOnce(Rigour::Counted);
+  // What a killed pixel has exported is thrown away, and LLVM may end a wave of them before it exports.
+  const Term guard = op.context.mayKill ? op.context.graph.doubt("exports-before-kill", op.context.guard,
+                                                                 op.context.guard.like(0))
+                                        : op.context.guard;
+  UnitRequest request =
+      UnitRequest(op.context.effects, guard, "export").with(op.immediate(0) & 63).madeOnce(Rigour::Counted);
   if (op.variant == 2)
     request.with(readFirstLane(op.context.require(op.scalar(3 + values)), ballot(op.context.guard)));
   for (const unsigned channel : channelsOf(op.immediate(1) & 15, false)) {

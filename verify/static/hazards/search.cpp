@@ -324,7 +324,7 @@ private:
       if (!rule_->confirms({first, second, matched_, path}))
         return;
     }
-    if (getsLaterResult(index))
+    if (getsLaterResult(index) && infers(Inference::Overwritten))
       return;
     if (leftOut_ != noSite)
       return need(leftOut_, missing);

@@ -1,5 +1,7 @@
 #include "verify/static/launch/source_facts.h"
 
+#include "verify/static/folding.h"
+
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
@@ -19,7 +21,7 @@ llvm::SmallSetVector<const llvm::BasicBlock*, 8> liveBlocks(const llvm::Function
   blocks.insert(&function.getEntryBlock());
   for (size_t next = 0; next < blocks.size(); ++next) {
     const llvm::Instruction* last = blocks[next]->getTerminator();
-    if (last->getNumSuccessors() < 2 || !llvm::isa<llvm::Constant>(last->getOperand(0)))
+    if (last->getNumSuccessors() < 2 || !llvm::isa<llvm::Constant>(folded(*last->getOperand(0))))
       blocks.insert_range(llvm::successors(last));
   }
   return blocks;
@@ -205,7 +207,7 @@ SpaceUse useOfScratch(const llvm::Function& source) {
     use.mayHaveLateAlloca |= followsOtherCode;
     const ObjectUse each = alloca->isStaticAlloca() ? survey.objects.lookup(alloca) : ObjectUse();
     use.hasLateAlloca |= !alloca->isStaticAlloca();
-    use.hasDynamicAlloca |= !llvm::isa<llvm::Constant>(alloca->getArraySize()) &&
+    use.hasDynamicAlloca |= !llvm::isa<llvm::Constant>(folded(*alloca->getArraySize())) &&
                             live.contains(alloca->getParent()) && isNeeded(*alloca);
     use.smallestIndexed = std::min(use.smallestIndexed, each.isIndexed ? each.bytes : 0);
     // Objects whose lifetimes are apart may share their bytes.

@@ -1,8 +1,9 @@
 #include "verify/static/memory_model/source_steps.h"
 
+#include "verify/static/folding.h"
+
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
-#include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
@@ -10,22 +11,8 @@
 namespace wavecheck::memory_model {
 namespace {
 
-/// What a value comes to once its operands have been simplified too.
-llvm::Value* simplified(llvm::Value* value, llvm::DenseMap<llvm::Value*, llvm::Value*>& done) {
-  constexpr size_t mostValues = 256;
-  auto* computed = llvm::dyn_cast<llvm::Instruction>(value);
-  if (!computed || done.size() > mostValues || !done.try_emplace(value, value).second)
-    return done.lookup_or(value, value);
-  llvm::SmallVector<llvm::Value*> operands;
-  for (llvm::Value* operand : computed->operand_values())
-    operands.push_back(simplified(operand, done));
-  llvm::Value* simpler = llvm::simplifyInstructionWithOperands(computed, operands, computed->getDataLayout());
-  return done[value] = simpler ? simpler : value;
-}
-
 bool mayBeFolded(const llvm::Instruction& branch) {
-  llvm::DenseMap<llvm::Value*, llvm::Value*> done;
-  llvm::Value* condition = simplified(branch.getOperand(0), done);
+  const llvm::Value* condition = &folded(*branch.getOperand(0));
   const llvm::DataLayout& layout = branch.getDataLayout();
   return llvm::isa<llvm::Constant>(condition) || !condition->getType()->isIntegerTy() ||
          (condition->getType()->isIntegerTy(1) && llvm::isImpliedByDomCondition(condition, &branch, layout));
