@@ -91,7 +91,9 @@ Flagged floatDotProduct(Term a, Term b, Format format, Float addend) {
     // The guides' pseudo-code rounds each product. Those of halves are exact in f32.
     if (format != Format::Half || addend.format == Format::Half)
       unsure = unsure | ~fequal(fmul(x, y, {Rounding::Up}), fmul(x, y, {Rounding::Down}));
-    unsure = unsure | ~fequal(fma(x, y, sum, {Rounding::Up}), fma(x, y, sum, {Rounding::Down}));
+    // Either product may be added first.
+    for (const Float& before : {sum, addend})
+      unsure = unsure | ~fequal(fma(x, y, before, {Rounding::Up}), fma(x, y, before, {Rounding::Down}));
     sum = fma(x, y, sum);
     unsure = unsure | isDenormal(sum);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 namespace llvm {
+class Function;
 class Value;
 } // namespace llvm
 
@@ -8,5 +9,8 @@ namespace wavecheck {
 
 /// What a backend may make of a value: it is simplified, after its operands have been.
 const llvm::Value& folded(const llvm::Value& value);
+
+/// Whether LLVM's optimizer can show that some fence never runs. A backend knows no more than it does.
+bool hasDeadFence(const llvm::Function& function);
 
 } // namespace wavecheck

@@ -45,6 +45,10 @@ SourceSteps::SourceSteps(const llvm::Function& function)
     mayFold |= mayBeFolded(branch) || (leaves && leavesOnInvariant(branch, *loop));
     isStructured &= join && dominators.dominates(block, join) && (!leaves || left.insert(loop).second);
   }
+  const auto hasOptionalFence = [&](const llvm::BasicBlock& block) {
+    return !alwaysRuns(&block) && llvm::any_of(block, llvm::IsaPred<llvm::FenceInst>);
+  };
+  mayFold = mayFold || (llvm::any_of(function, hasOptionalFence) && hasDeadFence(function));
 }
 
 bool SourceSteps::alwaysRuns(const llvm::BasicBlock* block) const {
