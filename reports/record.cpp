@@ -13,6 +13,7 @@
 #include "reports/reduce/zeros.h"
 #include "reports/title.h"
 #include "reports/trial.h"
+#include "support/shell.h"
 
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
@@ -296,7 +297,9 @@ std::optional<Recorded> recordFault(const FindingStore& store, const Reproducer&
   ChildResult child = inChild([&](Recorder& recorder) { return recorder.reduceAndFile(progress); });
   if (child.ending != Ending::Returned) {
     // A finding that is large is better than one that is lost.
-    const std::string unfinished = "reducing ended early, in " + describeEnding(child);
+    const llvm::StringRef lastWords = llvm::StringRef(child.errors).trim().split('\n').first;
+    const std::string unfinished = "reducing ended early, in " + describeEnding(child) +
+                                   (lastWords.empty() ? "" : ": " + printable(lastWords));
     child =
         inChild([&](Recorder& recorder) { return recorder.fileAsItIs(lastFaultIn(progress), unfinished); });
   }

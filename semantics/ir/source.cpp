@@ -53,7 +53,8 @@ llvm::DenseSet<const llvm::Value*> feeding(const llvm::Function& function,
   llvm::DenseSet<const llvm::Value*> found;
   std::vector<const llvm::Instruction*> pending;
   for (const llvm::Instruction& instruction : llvm::instructions(function))
-    if (llvm::is_contained(markers, intrinsicOf(instruction)))
+    // The backend deletes a marker whose result is not used.
+    if (llvm::is_contained(markers, intrinsicOf(instruction)) && !instruction.use_empty())
       pending.push_back(&instruction);
   while (!pending.empty()) {
     const llvm::Instruction* user = pending.back();

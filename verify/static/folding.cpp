@@ -22,6 +22,30 @@ llvm::Value* fold(llvm::Value* value, llvm::DenseMap<llvm::Value*, llvm::Value*>
   return done[value] = simpler ? simpler : value;
 }
 
+/// A copy of a function, in a module of its own. It still refers to the first module's globals.
+class Copy {
+public:
+  explicit Copy(const llvm::Function& original) : module("", original.getContext()) {
+    module.setDataLayout(original.getDataLayout());
+    llvm::ValueToValueMapTy copies;
+    function = llvm::CloneFunction(const_cast<llvm::Function*>(&original), copies);
+    function->removeFromParent();
+    function->removeFnAttr(llvm::Attribute::OptimizeNone);
+    module.getFunctionList().push_back(function);
+  }
+
+  void optimize() const {
+    const std::unique_ptr<LLVMOpaquePassBuilderOptions, decltype(&LLVMDisposePassBuilderOptions)> options(
+        LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
+    llvm::cantFail(llvm::unwrap(
+        LLVMRunPassesOnFunction(llvm::wrap(function), "early-cse,gvn,sccp,correlated-propagation,simplifycfg",
+                                nullptr, options.get())));
+  }
+
+  llvm::Module module;
+  llvm::Function* function = nullptr;
+};
+
 } // namespace
 
 const llvm::Value& folded(const llvm::Value& value) {
@@ -30,27 +54,26 @@ const llvm::Value& folded(const llvm::Value& value) {
 }
 
 bool hasDeadFence(const llvm::Function& function) {
-  llvm::Module module("", function.getContext());
-  module.setDataLayout(function.getDataLayout());
-  llvm::ValueToValueMapTy copies;
-  llvm::Function* copy = llvm::CloneFunction(const_cast<llvm::Function*>(&function), copies);
-  copies.clear();
-  copy->removeFromParent();
-  copy->removeFnAttr(llvm::Attribute::OptimizeNone);
-  module.getFunctionList().push_back(copy);
+  Copy copy(function);
   // A call stays for as long as its block does, where two fences might be merged.
   auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(function.getContext()), /*isVarArg=*/false);
   std::vector<llvm::Function*> marks;
-  for (llvm::Instruction& instruction : llvm::instructions(*copy))
+  for (llvm::Instruction& instruction : llvm::instructions(*copy.function))
     if (llvm::isa<llvm::FenceInst>(instruction)) {
-      marks.push_back(llvm::Function::Create(type, llvm::Function::ExternalLinkage, "mark", module));
+      marks.push_back(llvm::Function::Create(type, llvm::Function::ExternalLinkage, "mark", copy.module));
       llvm::CallInst::Create(marks.back(), "", instruction.getIterator());
     }
-  const std::unique_ptr<LLVMOpaquePassBuilderOptions, decltype(&LLVMDisposePassBuilderOptions)> options(
-      LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
-  llvm::cantFail(llvm::unwrap(LLVMRunPassesOnFunction(
-      llvm::wrap(copy), "early-cse,gvn,sccp,correlated-propagation,simplifycfg", nullptr, options.get())));
+  copy.optimize();
   return llvm::any_of(marks, [](const llvm::Function* mark) { return mark->use_empty(); });
+}
+
+bool keepsDynamicAlloca(const llvm::Function& function) {
+  const Copy copy(function);
+  copy.optimize();
+  return llvm::any_of(llvm::instructions(*copy.function), [](const llvm::Instruction& instruction) {
+    const auto* alloca = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    return alloca && !llvm::isa<llvm::Constant>(alloca->getArraySize());
+  });
 }
 
 } // namespace wavecheck

@@ -13,4 +13,7 @@ const llvm::Value& folded(const llvm::Value& value);
 /// Whether LLVM's optimizer can show that some fence never runs. A backend knows no more than it does.
 bool hasDeadFence(const llvm::Function& function);
 
+/// Whether an alloca of no fixed size is left once that optimizer has run.
+bool keepsDynamicAlloca(const llvm::Function& function);
+
 } // namespace wavecheck

@@ -1,5 +1,6 @@
 // Scratch memory and LDS: how much is declared, and whether each wave finds its own part of scratch.
 
+#include "verify/static/folding.h"
 #include "verify/static/launch/launch.h"
 #include "verify/static/launch/rules.h"
 #include "verify/static/launch/source_facts.h"
@@ -134,7 +135,7 @@ void checkScratchSize(const EntryPoint& entry) {
   const SpaceUse use = source ? useOfScratch(*source) : SpaceUse();
   const bool isFixed = declared.dynamicStack && declared.dynamicStack->value == 0 &&
                        entry.subject.target.codeObjectVersion >= 5;
-  if (isFixed && use.hasDynamicAlloca)
+  if (isFixed && use.hasDynamicAlloca && keepsDynamicAlloca(*source))
     entry.fault(dynamicStackRule,
                 "the source has an alloca of no fixed size, but " + declared.dynamicStack->text(),
                 "it set to 1");

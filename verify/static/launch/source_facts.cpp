@@ -207,7 +207,7 @@ SpaceUse useOfScratch(const llvm::Function& source) {
     use.mayHaveLateAlloca |= followsOtherCode;
     const ObjectUse each = alloca->isStaticAlloca() ? survey.objects.lookup(alloca) : ObjectUse();
     use.hasLateAlloca |= !alloca->isStaticAlloca();
-    use.hasDynamicAlloca |= !llvm::isa<llvm::Constant>(folded(*alloca->getArraySize())) &&
+    use.hasDynamicAlloca |= !llvm::isa<llvm::Constant>(alloca->getArraySize()) &&
                             live.contains(alloca->getParent()) && isNeeded(*alloca);
     use.smallestIndexed = std::min(use.smallestIndexed, each.isIndexed ? each.bytes : 0);
     // Objects whose lifetimes are apart may share their bytes.

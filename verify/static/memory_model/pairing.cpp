@@ -116,7 +116,8 @@ private:
     const bool isSameKind = (code_[index].memory == MemoryClass::Atomic) == (event.kind == EventKind::Atomic);
     return unsigned(isSameKind) +
            unsigned(made.mayBeGlobal == event.mayBeGlobal && made.mayBeLds == event.mayBeLds) +
-           unsigned((made.origins & event.origins & origin::anyArgument) != 0);
+           unsigned((made.origins & event.origins & origin::anyArgument) != 0) +
+           unsigned(code_[index].bytes == event.bytes);
   }
 
   bool mayBePlain(size_t index) const {
