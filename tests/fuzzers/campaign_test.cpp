@@ -2,6 +2,7 @@
 #include "fuzzers/campaign/board.h"
 #include "fuzzers/campaign/corpus.h"
 #include "fuzzers/campaign/findings.h"
+#include "fuzzers/campaign/samples.h"
 #include "fuzzers/campaign/slurm.h"
 #include "fuzzers/campaign/triage.h"
 #include "fuzzers/ir_text.h"
@@ -9,6 +10,8 @@
 #include "reports/store.h"
 #include "support/files.h"
 #include "tests/fuzzers/scratch.h"
+
+#include <llvm/Support/FileSystem.h>
 
 #include <gmock/gmock.h>
 
@@ -93,6 +96,14 @@ TEST_F(Folder, TriagePutsTheUnfamiliarFirstAndDropsTheExplained) {
   Triage withAnotherCompiler(folder, "other");
   withAnotherCompiler.refresh();
   EXPECT_FALSE(withAnotherCompiler.add({.ir = "again"}, repeat));
+}
+
+TEST_F(Folder, KeepsOneSampleForEachReasonWhateverItQuotes) {
+  const CampaignFolder folder(scratch);
+  Samples samples(folder, linkedRelease);
+  for (const char* reason : {"undefined at `udiv`, line 3", "undefined at `load`, line 14", "recursion"})
+    samples.keepUnjudged({}, {.verdict = Verdict::Inconclusive, .reason = reason});
+  EXPECT_EQ(folder.list(Shelf::Samples).size(), 2U);
 }
 
 TEST_F(Folder, TriageSharesTheTimeBetweenProgramsAndSmallFunctions) {
