@@ -17,6 +17,9 @@ constexpr uint32_t mask = 0xc000'0000;
 /// No other call has this number.
 constexpr unsigned chainNumber = (1U << numberBits) - 1;
 
+/// The name of a call's command, unless the call gives global memory new addresses.
+constexpr const char* sharesGlobalMemory = "shares global memory";
+
 /// The arguments' fields follow these.
 enum Field : unsigned { Callee, Exec, FirstArgument };
 

@@ -37,10 +37,11 @@ CallEffects::CallEffects(const Launch& launch, Side side, const UnknownCallees& 
 Term CallEffects::beginCall(Term guard) {
   if (++begun_ >= 1U << call_record::numberBits)
     throw Unsupported("over 1023 calls of unknown functions");
-  if (launch_.comparesCommands && !separates_.isZero())
-    command({WaveCommand::Kind::Call, guard});
   guard_ = guard;
   number_ = given(guard, count_);
+  if (launch_.comparesCommands)
+    command({WaveCommand::Kind::Call, guard, separates_.isZero() ? call_record::sharesGlobalMemory : "",
+             number_});
   // Only a loop that stays a loop can run out of records.
   if (const Term isLast = guard & eq(number_, -1); dependsOn(number_, Role::Internal)) {
     if (side_ == Side::Source)

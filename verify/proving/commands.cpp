@@ -16,15 +16,32 @@ constexpr std::string_view hintDiffers =
 constexpr std::string_view upkeepMissing =
     "a wait or a cache operation that the source names may be missing from its place";
 constexpr std::string_view callPassed = "an access may be on the wrong side of a call";
+constexpr std::string_view calleeFindsOther = "a callee may not find in memory what the source has stored";
 constexpr std::string_view helpersDiffer = "a helper lane may give a sample the wrong coordinates";
 
+bool isVisible(const SymbolicAccess& access) {
+  return access.kind != SymbolicAccess::Kind::Readable && !access.surelyOwn && !access.inSegment &&
+         !access.access.invariant;
+}
+
+bool isInMemory(const SymbolicAccess& access) {
+  const Term address = access.access.address;
+  return access.access.space != Space::Private || !(call_record::holds(address) || isUnitOutput(address));
+}
+
 bool isOrdered(const SymbolicAccess& access, Kind by) {
-  if (access.kind == SymbolicAccess::Kind::Readable || access.surelyOwn || access.inSegment ||
-      access.access.invariant || call_record::holds(access.access.address))
-    return false;
-  // Global memory is another after each call, so values show on which side its accesses are made.
-  return by != Kind::Call || (access.access.space != Space::Global && !access.access.noAlias &&
-                              !isUnitOutput(access.access.address));
+  // Values show on which side of a call global memory is accessed.
+  return isVisible(access) &&
+         (by != Kind::Call ||
+          (isInMemory(access) && access.access.space != Space::Global && !access.access.noAlias));
+}
+
+std::vector<const SymbolicAccess*> storesOpenTo(const Placed& call, llvm::ArrayRef<SymbolicAccess> accesses) {
+  std::vector<const SymbolicAccess*> stores;
+  for (const SymbolicAccess& access : accesses)
+    if (access.kind == SymbolicAccess::Kind::Store && isOpenTo(call, access))
+      stores.push_back(&access);
+  return stores;
 }
 
 std::vector<const Placed*> ofKind(const SymbolicEffects& side, Kind kind) {
@@ -83,6 +100,16 @@ public:
     }
   }
 
+  /// The operand of a call is its number among those of its lane.
+  void compareMemoryAtCalls() {
+    const auto calls = ofKind(target_, Kind::Call);
+    for (const Placed* wanted : ofKind(source_, Kind::Call))
+      for (const Placed* made : calls)
+        if (const Term both = wanted->guard & made->guard & eq(wanted->operand, made->operand);
+            !both.isZero())
+          compareMemory(*wanted, *made, both);
+  }
+
   void compareHelperLanes() {
     const auto samples = ofKind(source_, Kind::Gradients);
     for (const Placed* made : ofKind(target_, Kind::Gradients)) {
@@ -106,6 +133,26 @@ private:
   void never(Term condition, std::string_view obstacle, Claim::Lanes lanes = Claim::Lanes::Active) {
     if (!condition.isZero())
       claims.push_back(plainFormClaim(condition, obstacle, lanes));
+  }
+
+  void compareMemory(const Placed& wanted, const Placed& made, Term lanes) {
+    const auto inSource = storesOpenTo(wanted, llvm::ArrayRef(source_.accesses).take_front(wanted.access));
+    const auto inTarget = storesOpenTo(made, llvm::ArrayRef(target_.accesses).take_front(made.access));
+    if (inSource.empty() && inTarget.empty())
+      return;
+    for (const SymbolicAccess* place : storesOpenTo(wanted, source_.accesses)) {
+      const Term atFirst = lanes.graph().junk(8 * place->access.bytes, Scope::Lane);
+      const auto before = [&](const SymbolicAccess& piece) {
+        return extract(atFirst, 8 * distance(*place, piece), 8 * piece.access.bytes);
+      };
+      const Bytes expected = source_.readAfter(*place, inSource, before);
+      const Term actual = target_.readAfter(*place, inTarget, before).bits;
+      for (unsigned i = 0; i < place->access.bytes && expected.bits != actual; ++i)
+        claims.push_back({.premise = lanes & place->access.guard & ~place->own & ~bit(expected.poison, i),
+                          .expected = extract(expected.bits, 8 * i, 8),
+                          .actual = extract(actual, 8 * i, 8),
+                          .obstacle = calleeFindsOther});
+    }
   }
 
   /// Where the target may make a command of the source. Bytes that the source accesses on both sides of it
@@ -137,12 +184,18 @@ private:
 
 } // namespace
 
+bool isOpenTo(const WaveCommand& call, const SymbolicAccess& access) {
+  return isVisible(access) && isInMemory(access) &&
+         (access.access.space != Space::Global || call.name == call_record::sharesGlobalMemory);
+}
+
 std::vector<Claim> commandClaims(const SymbolicEffects& source, const SymbolicEffects& target) {
   CommandChecker checker(source, target);
   checker.pair(Kind::Hint, hintDiffers);
   if (llvm::any_of(source.accesses,
                    [](const SymbolicAccess& access) { return isOrdered(access, Kind::Call); }))
     checker.pair(Kind::Call, callPassed);
+  checker.compareMemoryAtCalls();
   checker.findUpkeep();
   checker.compareHelperLanes();
   return std::move(checker.claims);

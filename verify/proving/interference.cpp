@@ -1,5 +1,7 @@
 #include "verify/proving/interference.h"
 
+#include "verify/proving/commands.h"
+
 namespace wavecheck {
 namespace {
 
@@ -78,6 +80,28 @@ size_t freshLoadOf(const SymbolicAccess& byte, const SymbolicEffects& source) {
            !sharesBase(other, *first) && (a == b || a == Space::Flat || b == Space::Flat);
   };
   return llvm::any_of(llvm::ArrayRef(source.accesses).take_front(earlier), mayMeet) ? number : 0;
+}
+
+/// How many calls have been made, or 0 if the side has stored `byte` since the last.
+Term callsSinceStore(const SymbolicAccess& byte, const SymbolicEffects& side) {
+  const Term lanes = byte.access.guard;
+  Term count = lanes.graph().constant(countBits, 0), isStored = lanes.like(0);
+  size_t next = 0;
+  const auto passStoresUpTo = [&](size_t end) {
+    for (; next < end; ++next)
+      if (const SymbolicAccess& store = side.accesses[next];
+          store.kind == Kind::Store && holdsByteOf(store, byte))
+        isStored = isStored | given(lanes, store.access.guard);
+  };
+  for (const SymbolicEffects::PlacedCommand& call : side.commands)
+    if (call.kind == WaveCommand::Kind::Call) {
+      passStoresUpTo(call.access);
+      const Term isMade = lanes.perLane() ? given(lanes, call.guard) : ne(ballot(call.guard), 0);
+      count = count + zext(isMade, countBits);
+      isStored = isStored & ~isMade;
+    }
+  passStoresUpTo(side.accesses.size());
+  return ite(isStored, 0, count);
 }
 
 /// What one side does to a place.
@@ -180,6 +204,23 @@ Term afterOtherPointers(Term value, const SymbolicAccess& load, const SymbolicEf
                           : ite(isStored, 0, flippedBits(byte, graph.constant(countBits, number), 3)));
   }
   return value ^ join(changes);
+}
+
+Term afterCalls(Term value, const SymbolicAccess& load, const SymbolicEffects& side) {
+  const auto call = std::ranges::find(side.commands, WaveCommand::Kind::Call, &WaveCommand::kind);
+  if (call == side.commands.end() || load.surelyOwn)
+    return value;
+  std::vector<Term> changes;
+  for (unsigned i = 0; i < load.access.bytes; ++i) {
+    const SymbolicAccess byte = load.part(i, 1);
+    const bool isOpen = llvm::any_of(side.promises->accesses, [&](const SymbolicAccess& wanted) {
+      return wanted.kind == Kind::Load && holdsByteOf(wanted, byte) && isOpenTo(*call, wanted);
+    });
+    // Counting down keeps these rounds apart from the others of their series.
+    changes.push_back(isOpen ? flippedBits(byte, -callsSinceStore(byte, side), 3)
+                             : value.graph().constant(8, 0));
+  }
+  return value ^ (load.mayBeOwn ? ite(load.own, 0, join(changes)) : join(changes));
 }
 
 } // namespace wavecheck

@@ -25,4 +25,7 @@ Term afterEarlierAccesses(Term value, const SymbolicAccess& load, const Symbolic
 /// The same for bytes that the side may have accessed before through another pointer.
 Term afterOtherPointers(Term value, const SymbolicAccess& load, const SymbolicEffects& side);
 
+/// The same for bytes that an unknown callee may have written.
+Term afterCalls(Term value, const SymbolicAccess& load, const SymbolicEffects& side);
+
 } // namespace wavecheck

@@ -281,7 +281,7 @@ Bytes SymbolicEffects::read(const Access& access) {
   const SymbolicAccess& load = add(Kind::Load, access);
   Bytes value = readNow(load);
   value.bits = afterEarlierAccesses(afterInterference(value.bits, load, *this), load, *this);
-  value.bits = afterOtherPointers(value.bits, load, *this);
+  value.bits = afterCalls(afterOtherPointers(value.bits, load, *this), load, *this);
   const Scope scope = access.guard.perLane() || access.address.perLane() ? Scope::Lane : Scope::Wave;
   if (isOutdated && isOutdated(load))
     value.bits = outdated.emplace_back(graph_.junk(value.bits.width(), scope));
@@ -303,7 +303,7 @@ Term SymbolicEffects::update(const Access& access, const std::function<Term(Term
   }
   add(Kind::Load, access).isAtomic = true;
   Term old = afterInterference(readNow(accesses.back()).bits, accesses.back(), *this);
-  old = afterOtherPointers(old, accesses.back(), *this);
+  old = afterCalls(afterOtherPointers(old, accesses.back(), *this), accesses.back(), *this);
   // No other wave is shown to come between two tries, so each must be one that would fail if it did.
   if (side_ == Side::Target && isTry(accesses.back(), *this)) {
     const Term one = graph_.junk(old.width(), Scope::Lane), other = graph_.junk(old.width(), Scope::Lane);
