@@ -108,6 +108,7 @@ struct SourceEvents {
   bool hasBufferAtomics = false; ///< On GFX12, whose scope is taken on trust.
   bool mayEndEarly = false;      ///< By a trap or a kill.
   bool isPartlyChecked = false;  ///< Some fence or inlined callee is not held to all that it asks.
+  bool hasLooseFence = false;    ///< One that may be skipped is tied to no access, barrier or call.
 };
 
 /// Whether it has an atomic, a fence or a volatile access. Barriers ask for nothing by themselves.

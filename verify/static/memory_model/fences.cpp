@@ -227,6 +227,8 @@ private:
         out_.isPartlyChecked = true;
       if (tied_[size_t(side)].contains(fence.instruction))
         orders->clear();
+      out_.hasLooseFence |= !orders->empty() && orders->front().scope > Scope::Wave &&
+                            !steps_.alwaysRuns(fence.instruction->getParent());
     }
   }
 

@@ -72,6 +72,8 @@ public:
       report(*flaw);
     if (source_.isPartlyChecked || passedOver_ || paths_.isExhausted() || paths_.hasExcused())
       report_.assume("orders-hold");
+    if (source_.hasLooseFence)
+      report_.obstacle = "a fence that does not always run may be made under another condition";
     if (source_.hasBufferAtomics)
       report_.assume("buffer-atomics-in-l2");
   }
