@@ -172,6 +172,9 @@ std::optional<std::vector<InlineHint>> intrinsicsFor(llvm::StringRef assembly) {
     const auto found = entries.find(name);
     if (found == entries.end() || (found->second.family != "Hints" && name != "llvm.amdgcn.s.barrier"))
       return std::nullopt;
+    // These read a register, which only a run of the assembly fills.
+    if (name == "llvm.amdgcn.s.ttracedata" || name == "llvm.amdgcn.s.sleep.var")
+      return std::nullopt;
     hints.push_back({name, line.split(';').first.split("//").first.rtrim().str()});
   }
   return hints;
@@ -466,7 +469,7 @@ Elements Frame::inlineAssembly(const llvm::CallBase& call, const std::vector<Ope
   for (const auto& [name, text] : *intrinsics)
     if (name == "llvm.amdgcn.s.barrier")
       perform(name, {context_});
-    else if (context_.runInstruction && !llvm::StringRef(text).contains('$'))
+    else if (context_.runInstruction && name != "llvm.amdgcn.s.nop" && !llvm::StringRef(text).contains('$'))
       context_.runInstruction(text, {});
     else
       context_.effects.assume("hints-unchecked");

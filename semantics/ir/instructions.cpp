@@ -54,11 +54,10 @@ bool listsSpace(const llvm::MDNode& ranges, unsigned space) {
   return false;
 }
 
-/// Of a load or store that is volatile or atomic.
 Rigour rigourOf(bool isVolatile, llvm::AtomicOrdering ordering) {
-  return isVolatile                                ? Rigour::Volatile
-         : llvm::isStrongerThanMonotonic(ordering) ? Rigour::Ordered
-                                                   : Rigour::Relaxed;
+  if (isVolatile || ordering == llvm::AtomicOrdering::NotAtomic)
+    return Rigour::Volatile;
+  return llvm::isStrongerThanMonotonic(ordering) ? Rigour::Ordered : Rigour::Relaxed;
 }
 
 const Element& elementOrSplat(const Elements& elements, size_t index) {

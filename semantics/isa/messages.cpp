@@ -11,8 +11,13 @@
 namespace wavecheck {
 namespace {
 
+constexpr uint32_t saveWaveMessage = 0x84;
+
 /// Helper lanes do not count.
 UnitRequest requestOf(const Wave& wave, std::string_view operation) {
+  if (const Term exec = wave.exec(); exec != wave.launch().exec)
+    wave.effects().unprovedIf(wave.guard() & ne(exec, 0) & eq(exec & wave.launch().exec, 0),
+                              "a message or a request of GDS with only lanes on that were not launched");
   return requestByWave(wave.effects(), wave.guard() & wave.active() & wave.launch().active(), operation);
 }
 
@@ -43,7 +48,7 @@ uint32_t messageNumber(const Instruction& instruction) {
                            .Case("MSG_RTN_GET_DDID", 0x81)
                            .Case("MSG_RTN_GET_TMA", 0x82)
                            .Case("MSG_RTN_GET_REALTIME", realTimeMessage)
-                           .Case("MSG_RTN_SAVE_WAVE", 0x84)
+                           .Case("MSG_RTN_SAVE_WAVE", saveWaveMessage)
                            .Case("MSG_RTN_GET_TBA", 0x85)
                            .Default(-1);
     if (number < 0)
@@ -68,8 +73,9 @@ void sendMessage(Wave& wave, const Instruction& instruction) {
 template <unsigned words>
 void askByMessage(Wave& wave, const Instruction& instruction) {
   expectOperands(wave, instruction, 2);
-  wave.write(instruction.operands[0],
-             requestOf(wave, "question").with(messageNumber(instruction)).exchange(words));
+  const uint32_t message = messageNumber(instruction);
+  const auto request = message == saveWaveMessage ? visibleRequestOf : requestOf;
+  wave.write(instruction.operands[0], request(wave, "question").with(message).exchange(words));
 }
 
 Meaning readClock(const char* clock) {

@@ -43,12 +43,26 @@ bool freesVgprs(const Instruction& instruction) {
          instruction.operands[0].arguments[0] == "MSG_DEALLOC_VGPRS";
 }
 
+bool isLastExport(const Instruction& instruction) {
+  return opcodeOf(instruction.mnemonic).unit == ExecutionUnit::Export && instruction.modifier("done");
+}
+
+/// Whether it is what a pixel shader exports once all its lanes are killed.
+bool exportsNoPixel(const Instruction& instruction, Generation generation) {
+  const std::vector<Operand>& operands = instruction.operands;
+  return isLastExport(instruction) && (generation >= gfx11 || instruction.modifier("vm")) &&
+         !operands.empty() && llvm::is_contained({"null", "mrt0", "mrtz"}, operands[0].name) &&
+         llvm::all_of(llvm::drop_begin(operands), [](const Operand& source) { return source.name == "off"; });
+}
+
 /// The hardware makes a last export even with no lane on, which only a killed wave has reason to.
-void noteLastExport(Wave& wave, const Instruction& instruction, bool mayKill) {
+void noteExport(Wave& wave, const Instruction& instruction, bool mayKill) {
   const Term isEmpty = eq(wave.exec(), 0);
-  if (!mayKill)
+  if (!mayKill || !exportsNoPixel(instruction, wave.generation()))
+    wave.effects().unprovedIf(wave.guard() & isEmpty, "an export with no lane on");
+  if (!mayKill && (instruction.modifier("done") || instruction.modifier("vm")))
     return wave.effects().unmodelledIf(wave.guard() & isEmpty, "a last export with no lane on");
-  if (!instruction.modifier("done"))
+  if (!mayKill || !isLastExport(instruction))
     return;
   Term &withLanes = wave.state()[doneSlot], &withoutLanes = wave.state()[doneWithoutLanesSlot];
   wave.effects().faultIf(wave.guard() & withoutLanes, "a killed wave makes its last export twice");
@@ -120,6 +134,18 @@ private:
     return stops && block.end == 0 ? std::optional(1) : std::nullopt;
   }
 
+  /// The hardware waits for a pixel shader's last export. From GFX10, it can be told to expect none.
+  void endWithKills(Wave& wave) const {
+    const auto exportsPixels = [&](const Instruction& instruction) {
+      return isLastExport(instruction) && !exportsNoPixel(instruction, wave.generation());
+    };
+    if (wave.launch().hasHelperLanes && (llvm::any_of(function_.code().instructions, exportsPixels) ||
+                                         (wave.generation() < gfx10 && wave.exec().isZero())))
+      wave.effects().unprovedIf(wave.guard() & ~wave.state()[doneSlot] & ~wave.state()[doneWithoutLanesSlot],
+                                "a wave that kills may end without its last export");
+    wave.setExec(wave.exec().like(0));
+  }
+
   std::vector<Edge> stop(const BasicBlock& block, Wave& wave) const {
     constexpr int64_t llvmTrap = 2;
     const std::vector<Operand>& operands = function_.instruction(block.end).operands;
@@ -128,7 +154,7 @@ private:
         (!isTrap || (operands.size() == 1 && operands[0].integer == llvmTrap)))
       wave.state()[trappedSlot] = wave.graph().boolean(true);
     else if (!isTrap && finish_.mayKill)
-      wave.setExec(wave.exec().like(0));
+      endWithKills(wave);
     else if (isTrap || finish_.returnAddress || finish_.mustRunOffEnd)
       return {};
     return goTo(exit(), wave);
@@ -159,9 +185,8 @@ private:
         executeIndexed(wave, instruction);
       else
         execute(wave, instruction);
-      if (function_.opcode(index).unit == ExecutionUnit::Export &&
-          (instruction.modifier("done") || instruction.modifier("vm")))
-        noteLastExport(wave, instruction, finish_.mayKill);
+      if (function_.opcode(index).unit == ExecutionUnit::Export)
+        noteExport(wave, instruction, finish_.mayKill);
       if (function_.losesCarryAt(index))
         wave.setScc(wave.graph().junk(1, Scope::Wave));
     }

@@ -24,7 +24,7 @@ struct MemoryOperation {
     Place result = placeOf(op.operands[operand]);
     result.facts.alignment = unsigned(std::min<uint64_t>(memory().getAlign().value(), 1U << 30));
     result.isVolatile = !memory().isUnordered();
-    if (!memory().isVolatile())
+    if (memory().isAtomic() && !memory().isVolatile())
       result.rigour =
           llvm::isStrongerThanMonotonic(memory().getSuccessOrdering()) ? Rigour::Ordered : Rigour::Relaxed;
     result.invariant = memory().isInvariant();

@@ -1,6 +1,8 @@
 #include "verify/proving/claims.h"
 
+#include "semantics/state/fixed_function.h"
 #include "verify/proving/commands.h"
+#include "verify/proving/own_volatiles.h"
 
 #include <map>
 #include <set>
@@ -179,6 +181,18 @@ public:
       }
   }
 
+  /// Other waves may also read an unordered store's bytes at any time.
+  void unorderedStores() {
+    for (const SymbolicAccess* wanted : sourceStores_) {
+      if (wanted->access.isVolatile || wanted->access.rigour != Rigour::Relaxed)
+        continue;
+      for (const SymbolicAccess* made : targetStores_)
+        for (unsigned i = 0; overlap(*made, *wanted) && i < made->access.bytes; ++i)
+          if (const SymbolicAccess byte = made->part(i, 1); holdsByteOf(*wanted, byte))
+            never(wanted->access.guard & made->access.guard & ~isWrittenBySource(byte));
+    }
+  }
+
   /// No byte of a volatile access is accessed more often than in the source.
   void volatileCounts() {
     std::set<std::tuple<Kind, unsigned, int64_t>> counted;
@@ -305,6 +319,21 @@ private:
     }
     never(ugt(made, allowed));
     never(ult(made, required));
+    if (byte.access.rigour == Rigour::Counted && isUnitOutput(byte.access.address))
+      compareCountsOfWave(byte);
+  }
+
+  /// An export is the whole wave's, so it cannot be made for some of its lanes at a time.
+  void compareCountsOfWave(const SymbolicAccess& byte) {
+    const auto isAlike = [&](const SymbolicAccess& access) { return holdsByteOf(access, byte); };
+    const auto count = [&](const SymbolicEffects& side) {
+      Term sum = graph_.constant(16, 0);
+      for (const SymbolicAccess& access : llvm::make_filter_range(side.accesses, isAlike))
+        sum = sum + zext(inAnyLane(access.access.guard), 16);
+      return sum;
+    };
+    if (llvm::count_if(target_.accesses, isAlike) > llvm::count_if(source_.accesses, isAlike))
+      claims.push_back(plainFormClaim(ugt(count(target_), count(source_)), "an export may be made in parts"));
   }
 
   /// The condition that some store of the source gives the byte this value.
@@ -438,9 +467,12 @@ std::optional<std::vector<Claim>> refinementClaims(const Launch& launch, Symboli
   builder.volatileCounts();
   builder.atomicsStayAtomic();
   builder.overwrittenAtomics();
+  builder.unorderedStores();
   // These come last, since a fault that a run can show says more.
   builder.plainForms();
   llvm::append_range(builder.claims, commandClaims(source, target));
+  if (launch.comparesCommands)
+    llvm::append_range(builder.claims, ownVolatileClaims(source, target));
   return std::move(builder.claims);
 }
 
