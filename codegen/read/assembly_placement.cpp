@@ -103,6 +103,8 @@ void PlacementReader::stateType(const std::string& name, StringRef type) {
 std::string PlacementReader::oddityOf(const Section& section, const DataObject* object) {
   if (!section.isLoaded || section.isThreadLocal)
     return section.isLoaded ? "is in a thread-local section" : "is in a section that is not loaded";
+  if (isKindOf(section.name, {".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors"}))
+    return "is in a section that the loader takes for a list of functions";
   if (section.changesFlags)
     return "is in a section whose flags are given twice, and differ";
   if (section.holdsOnlyZeros && (!object || object->hasRelocations || !llvm::all_of(object->bytes, isZero)))

@@ -112,6 +112,8 @@ void addKernel(Settings& settings, const Item& kernel) {
         settings["metadata." + name + (access == "read_only" ? ".read_only" : ".write_only")] = 1;
     if (kind == "dynamic_shared_pointer")
       settings["metadata." + name + ".is_lds"] = 1;
+    if (kind == "global_buffer" && argument[".address_space"].text == "local")
+      settings["metadata.has_buffer_in_lds"] = 1;
     if (const std::optional<int64_t> alignment = argument[".pointee_align"].number())
       settings["metadata." + name + ".pointee_align"] = *alignment;
     if (kind == "global_buffer" || kind == "by_value")
@@ -195,7 +197,11 @@ void addMetadata(const Item* root, std::vector<MachineFunction>& functions) {
       continue;
     addKernel(*settings, kernel);
     if (const StringRef id = (*root)["amdhsa.target"].text; id.contains("gfx"))
-      (*settings)["metadata.target." + id.substr(id.find("gfx")).split(':').first.str()] = 1;
+      (*settings)["metadata.target." + id.substr(id.find("gfx")).str()] = 1;
+    if (const auto& version = (*root)["amdhsa.version"].parts; version.size() == 2) {
+      (*settings)["metadata.version.major"] = version[0].number().value_or(0);
+      (*settings)["metadata.version.minor"] = version[1].number().value_or(0);
+    }
     // A symbol lacks the byte that turns mangling off, and has a prefix if it is private.
     if (const StringRef name = StringRef(kernel[".name"].text).ltrim('\1');
         !name.empty() && symbol != name && symbol != ".L" + name.str())

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <llvm/ADT/StringRef.h>
+
+#include <vector>
+
 namespace llvm {
 class Function;
 } // namespace llvm
@@ -15,5 +19,8 @@ struct GroupSizes {
 
 /// By "amdgpu-flat-work-group-size". As in LLVM, a range that is malformed or too wide states nothing.
 GroupSizes groupSizesOf(const llvm::Function& function);
+
+/// The numbers in an attribute, or none if it is malformed.
+std::vector<uint32_t> numbersIn(const llvm::Function& function, llvm::StringRef attribute);
 
 } // namespace wavecheck

@@ -15,15 +15,6 @@ namespace {
 
 using Field = GroupLaunch::Field;
 
-/// The numbers in an attribute, or none if it is malformed.
-std::vector<uint32_t> numbersIn(const llvm::Function& function, llvm::StringRef attribute) {
-  std::vector<uint32_t> numbers;
-  for (const llvm::StringRef word : llvm::split(function.getFnAttribute(attribute).getValueAsString(), ','))
-    if (word.trim().getAsInteger(0, numbers.emplace_back()) || numbers.back() == 0)
-      return {};
-  return numbers;
-}
-
 std::optional<Axes> requiredSize(const llvm::Function& function) {
   const llvm::MDNode* required = function.getMetadata("reqd_work_group_size");
   if (!required || required->getNumOperands() != 3)

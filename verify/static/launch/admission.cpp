@@ -54,6 +54,21 @@ void checkSymbols(const EntryPoint& entry, const llvm::Function& source) {
                 "an entry with its `.symbol`");
 }
 
+/// `id` begins with the processor. A code object's own id is read without all its features.
+bool namesOtherTarget(const EntryPoint& entry, llvm::StringRef id) {
+  const Assembly& assembly = entry.subject.assembly;
+  const llvm::StringRef stated = llvm::StringRef(assembly.targetId).substr(assembly.targetId.find("gfx"));
+  const auto placement = assembly.placements.find(entry.code.function.name);
+  const bool isText = placement != assembly.placements.end() && !placement->second.section.empty();
+  return !stated.empty() && (isText ? stated != id : stated.split(':').first != id.split(':').first);
+}
+
+bool limitsGrid(const llvm::Function& source, llvm::StringRef axisName, int64_t groups) {
+  const std::vector<uint32_t> most = numbersIn(source, "amdgpu-max-num-workgroups");
+  const size_t axis = llvm::StringRef("xyz").find(axisName);
+  return axis >= most.size() || groups < most[axis];
+}
+
 /// What a runtime or the hardware makes of these settings is not modelled, so a proof needs the usual values.
 std::string unusualSetting(const EntryPoint& entry, const llvm::Function& source) {
   const Assembly& assembly = entry.subject.assembly;
@@ -64,12 +79,16 @@ std::string unusualSetting(const EntryPoint& entry, const llvm::Function& source
     llvm::StringRef name = key;
     if (name == ".amdhsa_memory_ordered" && value == 0)
       return "the descriptor lets loads return out of order";
-    if (name.starts_with("metadata.max_num_workgroups") &&
-        !source.hasFnAttribute("amdgpu-max-num-workgroups"))
-      return "the metadata limits the grid, which the source does not";
-    if (name.consume_front("metadata.target.") && !assembly.targetId.empty() &&
-        !llvm::StringRef(assembly.targetId).contains(name))
-      return "the metadata names another processor";
+    if (name.consume_front("metadata.max_num_workgroups_") && limitsGrid(source, name, value))
+      return "the metadata limits the grid more than the source does";
+    if (name.consume_front("metadata.target.") && namesOtherTarget(entry, name))
+      return "the metadata names another processor, or other features";
+    if ((name == "metadata.version.major" && value != 1) ||
+        (name == "metadata.version.minor" &&
+         value != std::min<int64_t>(entry.subject.target.codeObjectVersion, 5) - 3))
+      return "the metadata has another version than the code object";
+    if (name == "metadata.has_buffer_in_lds")
+      return "the metadata puts a global buffer in LDS";
   }
   return "";
 }
