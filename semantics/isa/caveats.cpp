@@ -73,10 +73,16 @@ llvm::SmallVector<std::string_view, 2> caveatsOf(const Instruction& instruction,
 
 bool convertsData(const Instruction& instruction) {
   const StringRef name = instruction.mnemonic;
-  return name.starts_with("image_") || (name.starts_with("buffer_") && name.contains("_format"));
+  return name.starts_with("image_") || (name.contains("buffer_") && name.contains("_format"));
 }
 
 bool needsWaitAtOnce(const Instruction& instruction) { return instruction.mnemonic.starts_with("ds_gws_"); }
+
+std::optional<unsigned> shaderKindOf(const Instruction& instruction, const Target& target) {
+  if (instruction.mnemonic != "ds_ordered_count" || target.generation >= Generation::Gfx11)
+    return std::nullopt;
+  return offsetOf(instruction) >> 10 & 3;
+}
 
 bool mayEnableTraps(const Instruction& instruction) {
   constexpr unsigned firstBit = 11, lastBit = 20;

@@ -25,4 +25,7 @@ bool convertsData(const Instruction& instruction);
 /// Global wave sync must be followed at once by a wait.
 bool needsWaitAtOnce(const Instruction& instruction);
 
+/// The kind of shader that ds_ordered_count names before GFX11: compute, pixel, vertex or geometry, from 0.
+std::optional<unsigned> shaderKindOf(const Instruction& instruction, const Target& target);
+
 } // namespace wavecheck

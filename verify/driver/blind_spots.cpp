@@ -7,6 +7,7 @@
 #include "verify/comparisons/survey.h"
 #include "verify/driver/encodings.h"
 #include "verify/driver/unasked.h"
+#include "verify/driver/unit_order.h"
 #include "verify/static/launch/source_facts.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -235,8 +236,12 @@ Result withBlindSpots(const Subject& subject, const MachineFunction& code, Resul
   values.assumes = {assumes.begin(), assumes.end()};
   if (assumes.contains("data-as-declared") && isWholeText(subject, code.name))
     return withoutProof(std::move(values), "a variable's data is missing, or could not be compared");
-  return withoutProof(std::move(values), findUnasked(launch::withCallees(subject.source),
-                                                     reach.functions.getArrayRef(), subject.target));
+  const auto sources = launch::withCallees(subject.source);
+  if (values.verdict < Verdict::Tested &&
+      mayDependOnUnitOrder(sources, reach.functions.getArrayRef(), subject.target))
+    return withoutProof(std::move(values),
+                        "an access to an image or through a format may be on the wrong side of another");
+  return withoutProof(std::move(values), findUnasked(sources, reach.functions.getArrayRef(), subject.target));
 }
 
 } // namespace wavecheck

@@ -6,43 +6,79 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/AMDGPUAddrSpace.h>
 
 namespace wavecheck {
 namespace {
 
+bool isInGlobalMemory(const llvm::AtomicRMWInst& atomic) {
+  using namespace llvm::AMDGPUAS;
+  return !llvm::is_contained({LOCAL_ADDRESS, PRIVATE_ADDRESS, REGION_ADDRESS},
+                             atomic.getPointerAddressSpace());
+}
+
+/// Whether it need not work across the PCIe bus. Before gfx942, a float atomic needs coarse-grained memory.
+bool staysNear(const llvm::AtomicRMWInst& atomic, const Target& target) {
+  if (atomic.getMetadata("amdgpu.no.fine.grained.memory"))
+    return true;
+  if (atomic.isFloatingPointOperation() && target.generation < Generation::Gfx12 &&
+      !target.has("gfx940-insts"))
+    return false;
+  return atomic.getSyncScopeID() != llvm::SyncScope::System || atomic.getMetadata("amdgpu.no.remote.memory");
+}
+
+/// An intrinsic's cache policy is its last operand.
+bool asksForLastUse(const llvm::CallBase& call) {
+  constexpr uint64_t hintBits = 7, lastUse = 3;
+  const auto* policy =
+      call.arg_empty() ? nullptr : llvm::dyn_cast<llvm::ConstantInt>(*std::prev(call.arg_end()));
+  return policy && (policy->getLimitedValue() & hintBits) == lastUse;
+}
+
+unsigned shaderKindOf(const llvm::Function& function) {
+  switch (function.getCallingConv()) {
+  case llvm::CallingConv::AMDGPU_PS: return 1;
+  case llvm::CallingConv::AMDGPU_VS: return 2;
+  case llvm::CallingConv::AMDGPU_GS: return 3;
+  default: return 0;
+  }
+}
+
 /// What a source gives the compiler leave to do.
 struct Asked {
   bool lastUse = false;
-  bool nearAtomics = false; ///< Some atomic need not work across the PCIe bus.
+  unsigned nearAtomics = 0;
+  bool hasFarAtomic = false; ///< One must cross the PCIe bus, which lacks it.
   unsigned images = 0;
 
-  void add(const llvm::Instruction& instruction) {
+  void add(const llvm::Instruction& instruction, const Target& target) {
+    using Atomic = llvm::AtomicRMWInst;
     lastUse |= instruction.getMetadata("amdgpu.last.use") != nullptr;
-    if (const auto* atomic = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction))
-      nearAtomics |= atomic->getSyncScopeID() != llvm::SyncScope::System ||
-                     atomic->getMetadata("amdgpu.no.remote.memory") ||
-                     atomic->getMetadata("amdgpu.no.fine.grained.memory");
+    if (const auto* atomic = llvm::dyn_cast<Atomic>(&instruction);
+        atomic && isInGlobalMemory(*atomic) &&
+        !llvm::is_contained({Atomic::Add, Atomic::Xchg}, atomic->getOperation())) {
+      nearAtomics += staysNear(*atomic, target);
+      hasFarAtomic |= !staysNear(*atomic, target);
+    }
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     if (!call || !(call->isInlineAsm() || llvm::isa<llvm::IntrinsicInst>(call)))
       return;
     // These choose their instruction and its cache policy themselves.
     const llvm::StringRef name = call->isInlineAsm() ? "" : call->getCalledFunction()->getName();
-    lastUse |= call->isInlineAsm() || name.contains(".load") || name.contains(".image.");
-    nearAtomics |= call->isInlineAsm() || name.contains(".atomic");
+    lastUse |= call->isInlineAsm() ||
+               ((name.contains(".load") || name.contains(".image.")) && asksForLastUse(*call));
+    nearAtomics += call->isInlineAsm() || name.contains(".atomic");
     images += call->isInlineAsm() || name.contains(".image.");
   }
 };
 
-/// Whether a load from an image, or through a format, has a store of that kind before or after it.
-bool mixesUnitAccesses(const MachineFunction& code, const Target& target) {
-  bool reads = false, writes = false;
-  for (const Instruction& instruction : code.instructions)
-    if (convertsData(instruction)) {
-      const Description description = describeInstruction(instruction, target);
-      reads |= description.memory == MemoryClass::Load;
-      writes |= description.memory == MemoryClass::Store || description.memory == MemoryClass::Atomic;
-    }
-  return reads && writes;
+/// The compiler marks the last reload of what it has spilled, whose address is the same in all lanes.
+bool mayBeReload(const Instruction& instruction, const Target& target) {
+  const Description description = describeInstruction(instruction, target);
+  return description.unit == ExecutionUnit::Scratch &&
+         llvm::none_of(description.reads, [](const RegisterUse& use) {
+           return use.role == OperandRole::Address && use.reg.file == RegisterFile::Vgpr;
+         });
 }
 
 } // namespace
@@ -52,18 +88,19 @@ std::string findUnasked(llvm::ArrayRef<const llvm::Function*> source,
   Asked asked;
   for (const llvm::Function* function : source)
     for (const llvm::Instruction& instruction : llvm::instructions(*function))
-      asked.add(instruction);
+      asked.add(instruction, target);
   for (const MachineFunction* function : code) {
-    unsigned images = 0;
+    unsigned images = 0, nearAtomics = 0;
     for (const auto [index, instruction] : llvm::enumerate(function->instructions)) {
       const Opcode& opcode = opcodeOf(instruction.mnemonic);
       const auto caveats = caveatsOf(instruction, target);
-      // The compiler marks the last reload of what it has spilled.
-      if (!asked.lastUse && opcode.unit != ExecutionUnit::Scratch && llvm::is_contained(caveats, "last-use"))
+      if (!asked.lastUse && llvm::is_contained(caveats, "last-use") && !mayBeReload(instruction, target))
         return "a load that lets the cache drop its bytes, which the source does not ask for";
-      if (!asked.nearAtomics && opcode.unit != ExecutionUnit::Buffer &&
-          llvm::is_contained(caveats, "atomics-reach-memory"))
-        return "an atomic that the PCIe bus lacks, on memory that may be remote";
+      nearAtomics +=
+          opcode.unit != ExecutionUnit::Buffer && llvm::is_contained(caveats, "atomics-reach-memory");
+      if (const std::optional<unsigned> kind = shaderKindOf(instruction, target);
+          kind && function == code.front() && kind != shaderKindOf(*source.front()))
+        return "an ordered count for another kind of shader";
       if (needsWaitAtOnce(instruction) &&
           (index + 1 == function->instructions.size() ||
            !hasTrait(function->instructions[index + 1], {Trait::CounterWait})))
@@ -72,8 +109,9 @@ std::string findUnasked(llvm::ArrayRef<const llvm::Function*> source,
     }
     if (images > asked.images)
       return "more image instructions than the source has";
-    if (mixesUnitAccesses(*function, target))
-      return "a load from an image or through a format may be on the wrong side of a store";
+    // Where all may stay near, any number of copies is harmless.
+    if (nearAtomics > asked.nearAtomics && (asked.nearAtomics == 0 || asked.hasFarAtomic))
+      return "an atomic that the PCIe bus lacks, on memory that may be remote";
   }
   return "";
 }
