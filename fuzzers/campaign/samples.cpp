@@ -19,8 +19,8 @@ std::string withoutDigits(std::string text) {
 /// A reason without the instructions that it quotes, or else one reason would fill the shelf.
 std::string withoutQuotes(llvm::StringRef reason) {
   std::string rest;
-  for (const auto& [index, part] : llvm::enumerate(llvm::split(reason, '`')))
-    rest += index % 2 == 0 ? part : "";
+  for (; !reason.empty(); reason = reason.split('`').second.split('`').second)
+    rest += reason.split('`').first;
   return rest;
 }
 
@@ -39,7 +39,8 @@ void Samples::keepOnce(Shelf shelf, const std::string& name, FuzzInput input) {
 void Samples::keepUnjudged(FuzzInput input, const Examined& examined) {
   const std::string kind(examined.checkerFailed ? "internal-error" : nameOf(examined.verdict));
   input.notes["reason"] = examined.reason;
-  keepOnce(Shelf::Samples, kind + "-" + digest(withoutDigits(withoutQuotes(examined.reason))), std::move(input));
+  keepOnce(Shelf::Samples, kind + "-" + digest(withoutDigits(withoutQuotes(examined.reason))),
+           std::move(input));
 }
 
 void Samples::keepDifference(FuzzInput input, const Examined& examined) {

@@ -70,15 +70,19 @@ Fault normalised(const Fault& reduced, const Blame& blame, const Compiler& compi
   return normal;
 }
 
-/// Each operation stands for its mirror image too, as in `smax|smin`, and a matrix product for all shapes.
+/// Each operation stands for its mirror image too, as in `smax|smin`, and a matrix product or a wave's
+/// reduction for all its kin.
 std::string withMirror(const std::string& operation) {
-  for (const std::string family : {"amdgcn.mfma.", "amdgcn.smfmac.", "amdgcn.wmma."})
+  for (const std::string family : {"amdgcn.mfma.", "amdgcn.smfmac.", "amdgcn.wmma.", "amdgcn.wave.reduce."})
     if (operation.starts_with(family))
       return family + "*";
   if (operation == "sin" || operation == "cos")
     return "cos|sin";
-  for (const auto& [one, other] :
-       {std::pair{"max", "min"}, {"ctlz", "cttz"}, {"fptosi", "fptoui"}, {"sitofp", "uitofp"}}) {
+  for (const auto& [one, other] : {std::pair{"max", "min"},
+                                   {"ctlz", "cttz"},
+                                   {"fshl", "fshr"},
+                                   {"fptosi", "fptoui"},
+                                   {"sitofp", "uitofp"}}) {
     const std::string first = llvm::Regex(other).sub(one, operation);
     if (const std::string second = llvm::Regex(one).sub(other, operation); first != second)
       return llvm::join_items("|", first, second);

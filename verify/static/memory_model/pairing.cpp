@@ -2,6 +2,7 @@
 
 #include "verify/static/memory_model/paths.h"
 
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/Instructions.h>
 
 namespace wavecheck::memory_model {
@@ -53,7 +54,7 @@ public:
         paths_(code, source, source_, caches) {
     for (size_t number : blocksInOrder(code.flow)) {
       const BasicBlock& block = code.flow.blocks()[number];
-      hasBranches_ |= code.flow.successors()[number].size() > 1;
+      branches_ += code.flow.successors()[number].size() > 1;
       for (size_t index = block.first; index < block.end + (block.ending != Branching::None); ++index)
         if (code[index].memory != MemoryClass::None || access(index).traffic != 0)
           order_.push_back(index);
@@ -318,7 +319,7 @@ private:
 
   /// A fence that is tied to no event must still have its cache instructions somewhere after its dominators.
   std::optional<Flaw> missingForFence(const Event& fence, size_t from) {
-    if (fence.presence == Presence::Optional || (fence.presence == Presence::UnlessFolded && !hasBranches_))
+    if (fence.presence == Presence::Optional || (fence.presence == Presence::UnlessFolded && branches_ == 0))
       return std::nullopt;
     auto reachOf = [](const Orders& orders) {
       return !orders.empty() && orders[0].ordersGlobal ? orders[0].scope : Scope::Wave;
@@ -335,6 +336,10 @@ private:
     }
     if (!isDirty && stale == 0)
       return std::nullopt;
+    // The backend folds conditions that no IR pass does.
+    const auto branches = [](const llvm::BasicBlock& block) { return llvm::succ_size(&block) > 1; };
+    mayBeDead_ = fence.presence == Presence::UnlessFolded &&
+                 branches_ < size_t(llvm::count_if(*fence.instruction->getFunction(), branches));
     return Flaw{isDirty ? Flaw::Kind::Dirty : Flaw::Kind::Stale,
                 fence.instruction,
                 from == 0 ? outside : order_[from - 1],
@@ -389,6 +394,10 @@ private:
       fault.message = first + ", which does " + cause + ", may be in flight at " + second;
       break;
     }
+    if (mayBeDead_) {
+      fault.verdict = Verdict::Inconclusive;
+      fault.message += ", unless the fence never runs";
+    }
     report_.faults.push_back(std::move(fault));
   }
 
@@ -401,7 +410,9 @@ private:
       order_; ///< The instructions that touch memory or caches, in the order of `blocksInOrder`.
   std::vector<Placement> placements_;
   std::map<std::tuple<EventKind, bool, bool, Origins>, bool> enough_;
-  bool hasBranches_ = false;
+  size_t branches_ = 0; ///< Of the code, and conditional.
+  bool mayBeDead_ =
+      false; ///< The flaw is that a fence has no instructions, and its branch may have been folded.
   bool passedOver_ = false; ///< An event that may be dead got no instruction.
   bool isLost_ = false;     ///< An atomic got none.
 };
