@@ -11,6 +11,8 @@ namespace wavecheck {
 namespace {
 
 constexpr size_t mostFunctionsPerFile = 8;
+/// Else a few slow functions would have most of the time.
+constexpr double secondsPerFunction = 0.4;
 
 LlcFlags configuration(size_t index) {
   constexpr const char* processors[] = {"gfx600", "gfx700",  "gfx803",  "gfx900",
@@ -33,7 +35,7 @@ void mutateFile(const std::string& path, size_t index, unsigned perFunction,
     const std::vector<const llvm::Function*> functions = program.functions();
     const size_t stride = 1 + functions.size() / mostFunctionsPerFile;
     for (size_t i = 0; i < functions.size() && compiled.compilation().succeeded(); i += stride)
-      samples::tryMutants(compiled, *functions[i], perFunction, index << 16 | i, results);
+      samples::tryMutants(compiled, *functions[i], perFunction, index << 16 | i, results, secondsPerFunction);
   } catch (const std::runtime_error& error) {
     llvm::errs() << path << " is left out: " << error.what() << "\n";
   }

@@ -7,6 +7,7 @@
 
 #include <llvm/IR/Function.h>
 
+#include <cmath>
 #include <set>
 
 namespace wavecheck::samples {
@@ -47,8 +48,9 @@ inline Verdict verdictOnValues(const Subject& subject, const CheckOptions& optio
 }
 
 /// Gives each mutant to the prover with testing off, and then to testing, which is heavy if it was proved.
+/// Once a function has had `mostSeconds`, it gets no more mutants.
 inline void tryMutants(const CompiledProgram& compiled, const llvm::Function& function, unsigned wanted,
-                       uint64_t seed, MutantResults& results) {
+                       uint64_t seed, MutantResults& results, double mostSeconds = INFINITY) {
   const Subject original = compiled.subject(function);
   const double start = processorSeconds();
   if (checkFunction(original, {.seconds = 1, .test = false}).verdict != Verdict::Proved)
@@ -61,6 +63,8 @@ inline void tryMutants(const CompiledProgram& compiled, const llvm::Function& fu
   const Subject mutant{function, assembly, original.target};
   std::set<std::string> seen{""};
   for (unsigned attempt = 0, made = 0; made < wanted && attempt < 10 * wanted; ++attempt) {
+    if (made > 0 && processorSeconds() - start > mostSeconds)
+      break;
     const size_t kind = (seed + attempt) % mutantKindNames.size();
     const AssemblyMutator::Change change = mutator.mutate(MutantKind(kind));
     if (!seen.insert(change.text).second)
