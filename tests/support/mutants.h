@@ -5,7 +5,12 @@
 #include "verify/core/comparison.h"
 #include "verify/driver/compiled_program.h"
 
-#include <llvm/IR/Function.h>
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
 
 #include <cmath>
 #include <set>
@@ -47,6 +52,21 @@ inline Verdict verdictOnValues(const Subject& subject, const CheckOptions& optio
   }
 }
 
+/// Whether some loop has no bound below the iteration in which a late fault shows.
+inline bool mayLoopLong(const llvm::Function& source) {
+  auto& function = const_cast<llvm::Function&>(source);
+  const llvm::TargetLibraryInfoImpl functions(source.getParent()->getTargetTriple());
+  llvm::TargetLibraryInfo library(functions);
+  llvm::AssumptionCache assumptions(function);
+  llvm::DominatorTree dominators(function);
+  llvm::LoopInfo loops(dominators);
+  llvm::ScalarEvolution evolution(function, library, assumptions, dominators, loops);
+  return llvm::any_of(loops.getLoopsInPreorder(), [&](const llvm::Loop* loop) {
+    const unsigned most = evolution.getSmallConstantMaxTripCount(loop);
+    return most == 0 || most > 1U << 21;
+  });
+}
+
 /// Gives each mutant to the prover with testing off, and then to testing, which is heavy if it was proved.
 /// Once a function has had `mostSeconds`, it gets no more mutants.
 inline void tryMutants(const CompiledProgram& compiled, const llvm::Function& function, unsigned wanted,
@@ -61,13 +81,19 @@ inline void tryMutants(const CompiledProgram& compiled, const llvm::Function& fu
   MachineFunction& code = assembly.functions[assembly.find(function.getName()) - assembly.functions.data()];
   AssemblyMutator mutator(assembly, code, original.target, seed);
   const Subject mutant{function, assembly, original.target};
+  const bool hasLongLoop = mayLoopLong(function);
   std::set<std::string> seen{""};
   for (unsigned attempt = 0, made = 0; made < wanted && attempt < 10 * wanted; ++attempt) {
     if (made > 0 && processorSeconds() - start > mostSeconds)
       break;
     const size_t kind = (seed + attempt) % mutantKindNames.size();
+    if (MutantKind(kind) == MutantKind::Late && !hasLongLoop)
+      continue;
     const AssemblyMutator::Change change = mutator.mutate(MutantKind(kind));
     if (!seen.insert(change.text).second)
+      continue;
+    // This convention preserves the spare SGPR, so the trigger alone would be a fault.
+    if (function.getCallingConv() == llvm::CallingConv::AMDGPU_Gfx && change.trigger.starts_with("s_"))
       continue;
     // The static checks answer for most settings. Of other mutants, they would only hide the prover's answer.
     const Verdict proof = MutantKind(kind) == MutantKind::Directive
