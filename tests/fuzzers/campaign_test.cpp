@@ -241,7 +241,7 @@ TEST_F(Campaign, KeepsAFaultOfSelectionDagThatShowedAfterASilentFallback) {
   writeFile(llc,
             "#!/bin/sh\ncase \"$*\" in *-global-isel*) echo 'error: declined' >&2; exit 1;; esac\nexec " +
                 Compiler().command() + " \"$@\"\n");
-  llvm::sys::fs::setPermissions(llc, llvm::sys::fs::owner_all);
+  ASSERT_FALSE(llvm::sys::fs::setPermissions(llc, llvm::sys::fs::owner_all));
   const CampaignOptions external{.folder = scratch + "/out", .compiler = Compiler(llc)};
   const std::optional<StoredFinding> stored = storeFinding(
       CampaignFolder(external.folder), {LlcFlags({"-mcpu=gfx900", "-global-isel"}), miscompiled}, external);
