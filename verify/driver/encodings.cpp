@@ -7,7 +7,6 @@
 #include "verify/static/fault.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 
@@ -18,40 +17,9 @@ namespace {
 
 std::string cite(const Instruction& instruction) { return cite(placeOf(instruction)); }
 
-/// LLVM's assembler is slow, and most lines recur.
-struct Assembler {
-  explicit Assembler(const Target& target) : encoder(target) {}
-
-  InstructionEncoder encoder;
-  llvm::StringMap<InstructionEncoder::Encoded> accepted; ///< By line.
-};
-
-Assembler& assemblerFor(const Target& target) {
-  static std::map<std::pair<std::string, decltype(target.features)>, Assembler> assemblers;
-  return assemblers.try_emplace({target.processor, target.features}, target).first->second;
-}
-
-/// Assembles only the lines that are new. Nothing if one is refused. No line may name a constant.
-std::optional<InstructionEncoder::Answer> assembleNewLines(const MachineFunction& code,
-                                                           const Target& target) {
-  constexpr size_t mostLinesKept = 20'000;
-  auto& [encoder, accepted] = assemblerFor(target);
-  if (accepted.size() > mostLinesKept)
-    accepted.clear();
-  llvm::SetVector<llvm::StringRef> lines;
-  for (const Instruction& instruction : code.instructions)
-    if (!accepted.contains(instruction.text))
-      lines.insert(instruction.text);
-  InstructionEncoder::Answer answer;
-  if (!lines.empty())
-    answer = encoder.assemble(llvm::join(lines, "\n") + "\n");
-  if (!answer.refusals.empty() || answer.instructions.size() != lines.size())
-    return std::nullopt;
-  for (const auto [line, encoded] : llvm::zip(lines, std::exchange(answer.instructions, {})))
-    accepted[line] = encoded;
-  for (const Instruction& instruction : code.instructions)
-    answer.instructions.push_back(accepted.at(instruction.text));
-  return answer;
+const InstructionEncoder& encoderFor(const Target& target) {
+  static std::map<std::pair<std::string, decltype(target.features)>, InstructionEncoder> encoders;
+  return encoders.try_emplace({target.processor, target.features}, target).first->second;
 }
 
 /// The instructions' lines, and the constants that they name in front of them on lines of their own.
@@ -89,16 +57,13 @@ std::string findFarBranch(const MachineFunction& code, llvm::ArrayRef<Instructio
 InstructionEncoder::Answer assemble(const MachineFunction& code, const Assembly& assembly,
                                     const Target& target) {
   const auto [text, definitions] = textToAssemble(code, assembly);
-  if (const auto whole = definitions == 0 ? assembleNewLines(code, target) : std::nullopt)
-    return *whole;
-  InstructionEncoder::Answer answer = assemblerFor(target).encoder.assemble(text);
+  InstructionEncoder::Answer answer = encoderFor(target).assemble(text);
   if (!answer.refusals.empty() && target.generation >= Generation::Gfx11) {
     // Releases differ in whether they write the halves of registers.
     Target other = target;
     if (other.features.erase("real-true16") == 0)
       other.features.insert("real-true16");
-    const std::vector<InstructionEncoder::Refusal> again =
-        assemblerFor(other).encoder.assemble(text).refusals;
+    const std::vector<InstructionEncoder::Refusal> again = encoderFor(other).assemble(text).refusals;
     std::erase_if(answer.refusals, [&](const InstructionEncoder::Refusal& refusal) {
       return llvm::none_of(
           again, [&](const InstructionEncoder::Refusal& each) { return each.line == refusal.line; });
