@@ -352,8 +352,18 @@ private:
     return reads == 1 && llvm::any_of(pathTo(index, true), [&](SiteIndex each) {
              const Site& site = sites_[each];
              return (isOfMfma ? site.has(Trait::Mfma) : rule_->isSupersededBy(site)) &&
-                    llvm::any_of(site.writes, writesAll);
+                    llvm::any_of(site.writes, writesAll) && isOnlyWayTo(each, tokens_[index].site);
            });
+  }
+
+  /// Whether every path to `to` comes straight from `from`. A token stands for longer paths too.
+  bool isOnlyWayTo(SiteIndex from, SiteIndex to) const {
+    const auto isBetween = [&](SiteIndex index) { return from < index && index <= to; };
+    for (SiteIndex index = 0; index < sites_.size(); ++index)
+      if (isBetween(index + 1) ? sites_[index].branching != Branching::None
+                               : llvm::any_of(sites_[index].next, isBetween))
+        return false;
+    return from < to;
   }
 
   std::vector<SiteIndex> pathTo(uint32_t index, bool onlyArmed) const {
