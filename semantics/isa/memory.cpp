@@ -287,11 +287,14 @@ Term applyAtomic(Wave& wave, MemoryPlace place, const Atomic& atomic, Term data)
   if (buffer)
     return atomicBuffer(wave.effects(), *buffer, update);
   Access& access = std::get<Access>(place);
-  // RDNA 3 11.1.1. LLVM says the same of earlier processors. On gfx1250, private memory has global addresses.
-  if (access.space == Space::Flat && atomic.bytes == 8 && !isCdna5(wave.target()) &&
-      mayBeInAperture(wave, access.address))
-    wave.effects().faultIf(access.guard & eq(extract(access.address, 32, 32), wave.launch().privateAperture),
-                           "a 64-bit flat atomic on private memory");
+  if (access.space == Space::Flat && atomic.bytes == 8 && mayBeInAperture(wave, access.address)) {
+    if (isCdna5(wave.target()))
+      wave.effects().assume("flat-scratch-atomics");
+    else // RDNA 3 11.1.1. LLVM says the same of earlier processors.
+      wave.effects().faultIf(access.guard &
+                                 eq(extract(access.address, 32, 32), wave.launch().privateAperture),
+                             "a 64-bit flat atomic on private memory");
+  }
   const Term within = applyLdsLimit(wave, access);
   return ite(within, wave.effects().atomic(access, update), 0);
 }
