@@ -2,9 +2,14 @@
 
 #include "semantics/term/kernels.h"
 
+#include <llvm/Support/Compiler.h>
+
 // Each kernel is a plain loop, compiled once for each instruction set and left to the vectoriser.
 
-#if defined(__clang__)
+#if LLVM_ADDRESS_SANITIZER_BUILD
+// A loop's temporaries then stay in memory, which its iterations share.
+#define WAVECHECK_INDEPENDENT
+#elif defined(__clang__)
 // Some kernels call the C library, and so stay scalar.
 #pragma clang diagnostic ignored "-Wpass-failed"
 #define WAVECHECK_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
