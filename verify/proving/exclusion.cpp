@@ -2,6 +2,7 @@
 
 #include "process/isolate.h"
 #include "semantics/prover/diagram.h"
+#include "semantics/prover/search.h"
 #include "semantics/solver/solver.h"
 #include "semantics/term/operators.h"
 #include "semantics/term/scalar.h"
@@ -121,6 +122,11 @@ Term withValue(Term condition, Term variable, Term value) {
 }
 
 Satisfiability askSolver(Term condition, const Deadline& deadline) {
+  // This takes a few milliseconds, and Z3 tens.
+  constexpr int64_t searchSteps = 1'000'000;
+  if (const Satisfiability status = search(condition, {}, searchSteps).answer.status;
+      status != Satisfiability::Unknown)
+    return status;
   const double seconds = std::clamp(deadline.left(), 0.1, 0.5);
   prepareSolver();
   const ChildResult child =
@@ -197,7 +203,7 @@ std::vector<Term> independentParts(Term condition) {
   return conditions;
 }
 
-Satisfiability search(Term condition, size_t mostTerms, const Deadline& deadline) {
+Satisfiability searchParts(Term condition, size_t mostTerms, const Deadline& deadline) {
   Satisfiability all = Satisfiability::Satisfiable;
   for (const Term part : independentParts(condition)) {
     const Satisfiability status =
@@ -221,7 +227,7 @@ Term doubtingOnly(Term condition, std::string_view id) {
 
 Exclusion decideExclusion(Term allowed, const Deadline& deadline) {
   constexpr size_t thorough = 200'000, brief = 20'000;
-  const Satisfiability plainly = search(doubtingOnly(allowed, {}), thorough, deadline);
+  const Satisfiability plainly = searchParts(doubtingOnly(allowed, {}), thorough, deadline);
   if (plainly != Satisfiability::Unsatisfiable)
     return {plainly == Satisfiability::Satisfiable ? Kind::Allowed : Kind::Unknown};
   std::set<std::string> doubts;
@@ -235,9 +241,9 @@ Exclusion decideExclusion(Term allowed, const Deadline& deadline) {
       tolerances != ordered.end() && rewrites != ordered.end())
     std::iter_swap(tolerances, rewrites);
   for (const std::string& id : ordered)
-    if (search(doubtingOnly(allowed, id), brief, deadline) != Satisfiability::Unsatisfiable)
+    if (searchParts(doubtingOnly(allowed, id), brief, deadline) != Satisfiability::Unsatisfiable)
       return {Kind::AllowedIfDoubt, id};
-  if (doubts.size() > 1 && search(allowed, brief, deadline) != Satisfiability::Unsatisfiable)
+  if (doubts.size() > 1 && searchParts(allowed, brief, deadline) != Satisfiability::Unsatisfiable)
     return {Kind::AllowedIfDoubt, *doubts.begin()};
   return {Kind::Excluded};
 }
