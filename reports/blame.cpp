@@ -135,6 +135,36 @@ void blameInvalidIr(const Fault& fault, const Compiler& compiler, Blame& blame) 
   }
 }
 
+/// A pass often crashes on what an earlier one has broken, and then the machine verifier names that one.
+void blameInvalidMir(const Fault& fault, const Compiler& compiler, Blame& blame) {
+  const Trial verifying(withFlag(fault.input, "verify-machineinstrs"), compiler);
+  const auto [before, message] =
+      llvm::StringRef(verifying.compilation().diagnostics).split("*** Bad machine code: ");
+  const llvm::StringRef title = before.rsplit("# After ").second.split('\n').first;
+  if (message.empty() || title.empty())
+    return;
+  blame.pass = title == "Instruction Selection" ? "amdgpu-isel" : title;
+  blame.evidence = "With -verify-machineinstrs, llc finds the MIR invalid after this pass.";
+  blame.verifierMessage = ("Bad machine code: " + message.split(" ***").first).str();
+}
+
+/// A compiler that runs out of time leaves no stack dump.
+void blameHang(const Fault& fault, const Compiler& compiler, Blame& blame) {
+  const Trial logging(withFlag(fault.input, "debug-pass", "Executions"), compiler);
+  const llvm::StringRef log = logging.compilation().diagnostics;
+  blame.pass = log.rsplit("Executing Pass '").second.split("' on ").first;
+  blame.evidence = blame.pass.empty() ? "" : "With -debug-pass=Executions, this is the last pass to start.";
+}
+
+void refineCrash(const Fault& fault, const Compiler& compiler, Blame& blame) {
+  if (passFlag(blame.pass) == "verify")
+    blameInvalidIr(fault, compiler, blame);
+  else if (llvm::StringRef(fault.result.reason).contains("did not finish in time"))
+    blameHang(fault, compiler, blame);
+  else
+    blameInvalidMir(fault, compiler, blame);
+}
+
 void blameMiscompile(const Fault& fault, const Compiler& compiler, bool inGlobalISel, Blame& blame) {
   try {
     if (fault.result.counterexample && (blameIrPass(fault, compiler, blame) ||
@@ -174,8 +204,8 @@ void blameOutsideSelection(const Fault& fault, const Compiler& compiler, Blame& 
 }
 
 void refineBlame(const Fault& fault, const Compiler& compiler, Blame& blame) {
-  if (fault.result.verdict == Verdict::Crash && passFlag(blame.pass) == "verify")
-    return blameInvalidIr(fault, compiler, blame);
+  if (fault.result.verdict == Verdict::Crash)
+    refineCrash(fault, compiler, blame);
   if (!blame.pass.empty() && !blame.pass.ends_with(" pass"))
     return;
   const Trial trial(fault.input, compiler);

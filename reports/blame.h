@@ -13,7 +13,8 @@ void blamePass(const Fault& fault, const Compiler& compiler, Blame& blame);
 /// The same for a miscompile, but leaves out the passes of GlobalISel, which take long to go through.
 void blameOutsideSelection(const Fault& fault, const Compiler& compiler, Blame& blame);
 
-/// Follows the fault through every pass where that named none, and finds the pass that made invalid IR.
+/// Follows the fault through every pass where that named none, and finds the pass that hangs or made invalid
+/// IR or MIR.
 void refineBlame(const Fault& fault, const Compiler& compiler, Blame& blame);
 
 /// Fills in the instructions at which the two sides' values part.

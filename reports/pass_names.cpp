@@ -34,6 +34,7 @@ struct FlagsByTitle : llvm::PassRegistrationListener {
                                         {"amdgpuregbankcombiner", "amdgpu-regbank-combiner"},
                                         {"codegen prepare", "codegenprepare"},
                                         {"prologue/epilogue insertion & frame finalization", "prologepilog"},
+                                        {"machine instruction scheduler", "machine-scheduler"},
                                         {"greedy register allocator", "greedy"},
                                         {"structurize control flow", "structurizecfg"},
                                         {"si insert wait instructions", "si-insert-waitcnts"}};

@@ -189,8 +189,9 @@ std::string ruleEffect(const Result& result) {
 
 std::string crashTitle(const Finding& finding, const std::string& subject) {
   const std::string pass = finding.blame.pass.empty() ? "llc" : passFlag(finding.blame.pass);
-  if (!finding.blame.verifierMessage.empty())
-    return pass + " makes invalid IR of " + subject + ": " + finding.blame.verifierMessage;
+  llvm::StringRef invalid = finding.blame.verifierMessage;
+  if (const bool isOfMir = invalid.consume_front("Bad machine code: "); !invalid.empty())
+    return pass + " makes invalid " + (isOfMir ? "MIR" : "IR") + " of " + subject + ": " + invalid.str();
   const std::string signature = crashSignature(finding.result.reason);
   llvm::StringRef message = signature;
   if (message.contains("did not finish in time"))

@@ -40,18 +40,22 @@ std::string statusOf(const Finding& finding) {
 }
 
 const KnownCause* recognise(const FaultTraits& traits, unsigned release, bool isReduced) {
+  // Each operation of a reduced function is needed, if only to keep the faulty ones from being folded.
+  const unsigned mostBystanders = isReduced ? 2 : 0;
   const KnownCause* best = nullptr;
-  ptrdiff_t most = -1;
+  std::pair<unsigned, ptrdiff_t> bestRank = {mostBystanders + 1, PTRDIFF_MIN};
   for (const KnownCause& cause : knownCauses()) {
     // What looks like a bug that was fixed is another one, or has come back.
     if (!llvm::is_contained(cause.releases, static_cast<int>(std::min(release, latestReleaseTried))))
       continue;
-    for (const std::string& pattern : cause.patterns)
-      if (const ptrdiff_t conditions = llvm::count(pattern, ' ');
-          conditions > most && (isReduced || coversWholeFunction(pattern)) && traits.match(pattern)) {
+    for (const std::string& pattern : cause.patterns) {
+      const std::optional<unsigned> bystanders =
+          isReduced || coversWholeFunction(pattern) ? traits.bystanders(pattern) : std::nullopt;
+      if (const std::pair rank{bystanders.value_or(UINT_MAX), -llvm::count(pattern, ' ')}; rank < bestRank) {
         best = &cause;
-        most = conditions;
+        bestRank = rank;
       }
+    }
   }
   return best;
 }

@@ -31,8 +31,8 @@ const KnownCause* findKnownCause(std::string_view name);
 /// What a person has said of a finding, or else `known` if its cause is.
 std::string statusOf(const Finding& finding);
 
-/// The cause that a failure under `release` has by its traits, or null. Of several, the one whose pattern has
-/// most conditions.
+/// The cause that a failure under `release` has by its traits, or null. Of several, the one whose pattern
+/// leaves fewest operations out, and then the one whose pattern has most conditions.
 const KnownCause* recognise(const FaultTraits& traits, unsigned release, bool isReduced = true);
 
 } // namespace wavecheck

@@ -30,6 +30,16 @@ void restoreElements(ShownValue& value) {
   value.elements = std::move(elements);
 }
 
+std::vector<std::string> mnemonicsIn(llvm::StringRef message) {
+  std::vector<std::string> mnemonics;
+  // IR is quoted too, but has no line.
+  const auto parts = llvm::to_vector(llvm::split(message, '`'));
+  for (size_t index = 1; index + 1 < parts.size(); index += 2)
+    if (parts[index + 1].starts_with(" (line "))
+      mnemonics.push_back(parts[index].split(' ').first.str());
+  return mnemonics;
+}
+
 } // namespace
 
 void restoreElements(Counterexample& counterexample) {
@@ -96,15 +106,11 @@ std::string symptomKind(const Result& result) {
 }
 
 std::vector<std::string> citedMnemonics(const Result& result) {
-  std::vector<std::string> mnemonics;
-  if (result.verdict != Verdict::Miscompile || result.counterexample)
-    return mnemonics;
-  // IR is quoted too, but has no line.
-  const auto parts = llvm::to_vector(llvm::split(result.reason, '`'));
-  for (size_t index = 1; index + 1 < parts.size(); index += 2)
-    if (parts[index + 1].starts_with(" (line "))
-      mnemonics.push_back(parts[index].split(' ').first.str());
-  return mnemonics;
+  return mnemonicsIn(result.verdict == Verdict::Miscompile && !result.counterexample ? result.reason : "");
+}
+
+std::vector<std::string> mnemonicsOnTheWay(const Result& result) {
+  return mnemonicsIn(llvm::StringRef(result.reason).split(", by way of ").second);
 }
 
 std::string accessNotAwaited(const Result& result) {

@@ -28,6 +28,9 @@ std::string symptomKind(const Result& result);
 /// The mnemonics of the instructions that a broken rule's message cites, in order.
 std::vector<std::string> citedMnemonics(const Result& result);
 
+/// Of those, the branches and calls that lead from the first instruction at fault to the second.
+std::vector<std::string> mnemonicsOnTheWay(const Result& result);
+
 /// For a broken rule of the memory model, the first word of the first of those. Else nothing.
 std::string accessNotAwaited(const Result& result);
 

@@ -76,6 +76,9 @@ void addInstruction(FaultTraits& traits, const llvm::Instruction& instruction) {
     traits.add("predicate", llvm::CmpInst::getPredicateName(compare->getPredicate()));
   if (llvm::isa<llvm::FPMathOperator>(instruction) && instruction.hasNoNaNs())
     traits.add("has", "nnan");
+  if (const auto* alloca = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+      alloca && !alloca->isStaticAlloca())
+    traits.add("has", "dynamic-alloca");
   if (instruction.isAtomic())
     traits.add("has", "atomic");
   if (llvm::any_of(instruction.operand_values(), llvm::IsaPred<llvm::UndefValue>) && doesWork(instruction))
@@ -132,8 +135,14 @@ void addResult(FaultTraits& traits, const Result& result) {
   traits.add("rule", result.method == "waits" ? "missing-wait" : brokenRule(result));
   if (const std::vector<std::string> cited = citedMnemonics(result); !cited.empty())
     traits.add("cites", cited[0]);
+  for (const std::string& mnemonic : mnemonicsOnTheWay(result))
+    traits.add("via", mnemonic);
   if (!result.counterexample)
     return;
+  if (std::popcount(result.counterexample->exec) > 1)
+    traits.add("has", "other-lanes");
+  if (llvm::any_of(result.counterexample->expected.elements, std::mem_fn(&ShownElement::poison)))
+    traits.add("has", "poison-result");
   if (valueSymptom(*result.counterexample) == "wrong rounding")
     traits.add("has", "off-by-one-ulp");
   if (const std::optional<WrongElement> wrong = firstWrongElement(*result.counterexample);
@@ -149,13 +158,21 @@ void addResult(FaultTraits& traits, const Result& result) {
       traits.add("has", "nan-input");
 }
 
-bool insertsOutOfRange(const llvm::Instruction& instruction, const Witness& witness) {
+bool insertsOutOfRange(const llvm::Instruction& instruction,
+                       llvm::function_ref<bool(const std::string& name, unsigned limit)> reaches) {
   const auto* insert = llvm::dyn_cast<llvm::InsertElementInst>(&instruction);
-  const auto index =
-      insert ? witness.inputs.find(("%" + insert->getOperand(2)->getName()).str()) : witness.inputs.end();
-  return index != witness.inputs.end() && llvm::any_of(index->second, [&](const llvm::APInt& lane) {
-           return lane.uge(insert->getType()->getElementCount().getKnownMinValue());
-         });
+  return insert && reaches(("%" + insert->getOperand(2)->getName()).str(),
+                           insert->getType()->getElementCount().getKnownMinValue());
+}
+
+/// `v_bfe_u32 v0, v0, 0, 32` gives `v_bfe_u32(v0,v0,0,32)`.
+void addCode(FaultTraits& traits, llvm::StringRef instruction) {
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(instruction, words, " \t,");
+  if (words.empty() || words[0].ends_with(":"))
+    return;
+  traits.add("asm", words[0]);
+  traits.add("code", words[0].str() + "(" + llvm::join(llvm::drop_begin(words), ",") + ")");
 }
 
 } // namespace
@@ -166,15 +183,19 @@ FaultTraits::FaultTraits(const Fault& fault, const llvm::Function& function, std
       addFunction(*this, each);
   for (const llvm::GlobalVariable& variable : function.getParent()->globals())
     add("has", variable.getAddressSpace() == llvm::AMDGPUAS::LOCAL_ADDRESS ? "lds" : "global");
+  const auto isInputThatReaches = [&](const std::string& name, unsigned limit) {
+    const auto& inputs = fault.result.counterexample->witness.inputs;
+    return inputs.contains(name) &&
+           llvm::any_of(inputs.at(name), [&](const llvm::APInt& lane) { return lane.uge(limit); });
+  };
   for (const llvm::Instruction& instruction : llvm::instructions(function))
-    if (fault.result.counterexample && insertsOutOfRange(instruction, fault.result.counterexample->witness))
+    if (fault.result.counterexample && insertsOutOfRange(instruction, isInputThatReaches))
       add("has", "index-out-of-range");
   if (has("op", "call"))
     add("has", "call");
   for (const llvm::StringRef line : llvm::split(listing, '\n'))
     for (const llvm::StringRef half : llvm::split(line, "::"))
-      if (const llvm::StringRef word = llvm::getToken(half).first; !word.ends_with(":"))
-        add("asm", word);
+      addCode(*this, half);
   addFlags(*this, fault.input.flags);
   addResult(*this, fault.result);
 }
@@ -189,6 +210,18 @@ void FaultTraits::add(llvm::StringRef kind, llvm::StringRef value) {
 void FaultTraits::addPass(const Blame& blame) {
   // A stack dump names the very pass in every release.
   add("pass", isInstructionSelection(blame.pass) && !has("shows", "crash") ? "isel" : passFlag(blame.pass));
+  if (!blame.verifierMessage.empty())
+    add("invalid", gistOf(blame.verifierMessage));
+}
+
+void FaultTraits::addTrace(const llvm::Function& function, std::span<const TraceLine> sourceTrace) {
+  const auto reaches = [&](const std::string& name, unsigned limit) {
+    return llvm::any_of(sourceTrace,
+                        [&](const TraceLine& line) { return line.name == name && line.value.uge(limit); });
+  };
+  for (const llvm::Instruction& instruction : llvm::instructions(function))
+    if (insertsOutOfRange(instruction, reaches))
+      add("has", "index-out-of-range");
 }
 
 std::vector<std::string> FaultTraits::valuesOf(llvm::StringRef kind) const {
@@ -201,22 +234,28 @@ bool FaultTraits::has(llvm::StringRef kind, llvm::StringRef value) const {
   return llvm::is_contained(valuesOf(kind), value);
 }
 
-bool FaultTraits::match(llvm::StringRef pattern) const {
-  return llvm::all_of(llvm::split(pattern, ' '), [&](llvm::StringRef condition) {
+std::optional<unsigned> FaultTraits::bystanders(llvm::StringRef pattern) const {
+  unsigned leftOut = 0;
+  for (llvm::StringRef condition : llvm::split(pattern, ' ')) {
     const bool isNegated = condition.consume_front("!");
     const bool isOfAll = condition.consume_front("only-");
+    const bool isOfMost = condition.consume_front("mostly-");
     const llvm::StringRef globs = condition.split(':').second;
-    const auto fits = [&](llvm::StringRef value) {
+    const std::vector<std::string> values = valuesOf(condition.split(':').first);
+    const size_t fitting = llvm::count_if(values, [&](llvm::StringRef value) {
       return llvm::any_of(llvm::split(globs, '|'),
                           [&](llvm::StringRef glob) { return matchesGlob(value, glob); });
-    };
-    const std::vector<std::string> values = valuesOf(condition.split(':').first);
-    return isNegated != (isOfAll ? llvm::all_of(values, fits) : llvm::any_of(values, fits));
-  });
+    });
+    if (isOfMost)
+      leftOut += values.size() - fitting;
+    else if (isNegated == (isOfAll ? fitting == values.size() : fitting > 0))
+      return std::nullopt;
+  }
+  return leftOut;
 }
 
 bool coversWholeFunction(llvm::StringRef pattern) {
-  return llvm::any_of(std::array{"only-op:", "only-ir:", "!op:*", "cites:", "changes:"},
+  return llvm::any_of(std::array{"only-op:", "mostly-op:", "only-ir:", "!op:*", "cites:", "changes:"},
                       [&](const char* condition) { return pattern.contains(condition); });
 }
 

@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <set>
+#include <span>
 
 namespace llvm {
 class Function;
@@ -22,12 +23,16 @@ public:
   void add(llvm::StringRef kind, llvm::StringRef value);
   /// Adds the pass at fault. All that is part of instruction selection counts as `isel`.
   void addPass(const Blame& blame);
+  /// Adds what the values that the source computes on the witness show.
+  void addTrace(const llvm::Function& function, std::span<const TraceLine> sourceTrace);
 
   /// In order.
   std::vector<std::string> valuesOf(llvm::StringRef kind) const;
   bool has(llvm::StringRef kind, llvm::StringRef value) const;
 
-  bool match(llvm::StringRef pattern) const;
+  /// If the pattern's other conditions hold, how many operations its `mostly-op` leaves out.
+  std::optional<unsigned> bystanders(llvm::StringRef pattern) const;
+  bool match(llvm::StringRef pattern) const { return bystanders(pattern) == 0U; }
 
 private:
   std::map<std::string, std::set<std::string>, std::less<>> values_;

@@ -57,6 +57,76 @@ TEST(Cause, IsOneForTheAtomicsThatAnAddressSpaceLacks) {
   EXPECT_EQ(name, nameFor("atomicrmw usub_sat ptr addrspace(5) %a, i64 1"));
 }
 
+TEST(Cause, OfACrashInACombinerIsOneAcrossOperations) {
+  const auto nameFor = [](const std::string& operation) {
+    return causeIn("define float @f(float %a) {\n  %x = " + operation + R"(
+      %low = call float @llvm.maxnum(float %x, float 0.0)
+      %r = call float @llvm.minnum(float %low, float 1.0)
+      ret float %r
+    })",
+                   {"-mcpu=gfx900", "-global-isel"})
+        .name;
+  };
+  EXPECT_EQ(nameFor("call float @llvm.roundeven(float %a)"),
+            nameFor("call float @llvm.amdgcn.fmul.legacy(float %a, float 3.0)"));
+}
+
+TEST(Cause, OfACrashIsWhatTheMachineVerifierFinds) {
+  const std::string ir = R"(
+    define <4 x float> @f(<4 x half> %a, <8 x half> %b, <4 x float> %c, i32 %d, <4 x half> %e) {
+      %first = call <4 x float> @llvm.amdgcn.smfmac.f32.16x16x32.f16(
+          <4 x half> %a, <8 x half> %b, <4 x float> %c, i32 %d, i32 0, i32 0)
+      %second = call <4 x float> @llvm.amdgcn.smfmac.f32.16x16x32.f16(
+          <4 x half> %e, <8 x half> %b, <4 x float> %first, i32 %d, i32 0, i32 0)
+      ret <4 x float> %second
+    })";
+  // The scheduler crashes on it, or at -O0 the register allocator.
+  const Cause optimised = causeIn(ir, {"-mcpu=gfx950", "-global-isel"});
+  EXPECT_THAT(optimised.name, StartsWith("new-crash-instruction-select-"));
+  EXPECT_EQ(optimised.name, causeIn(ir, {"-mcpu=gfx950", "-global-isel", "-O0"}).name);
+}
+
+TEST(Cause, IsKnownDespiteAnOperationThatOnlyFeedsTheFault) {
+  const Fault fault = faultIn(R"(
+    define i32 @f(float %a) {
+      %whole = call i32 @llvm.fptoui.sat(float %a)
+      %signs = ashr i32 %whole, 24
+      %r = call i32 @llvm.amdgcn.ubfe(i32 %signs, i32 0, i32 15)
+      ret i32 %r
+    })",
+                              {"-mcpu=gfx1030"});
+  const KnownCause* known = recogniseQuickly(fault, {}, /*isReduced=*/true);
+  EXPECT_EQ(known ? known->name : "", "ubfe-dropped-on-sign-bits");
+  EXPECT_FALSE(recogniseQuickly(fault, {}, /*isReduced=*/false)) << "the conversion may be at fault";
+}
+
+TEST(Cause, OfAVectorIsKnownInAnAllocaThatBecomesOne) {
+  EXPECT_EQ(causeIn(R"(
+    define half @f(i32 %a) {
+      %pair = alloca [2 x half], align 16, addrspace(5)
+      %high = getelementptr half, ptr addrspace(5) %pair, i32 1
+      store half -0.0, ptr addrspace(5) %high
+      %chosen = getelementptr half, ptr addrspace(5) %pair, i32 %a
+      %r = load half, ptr addrspace(5) %chosen
+      ret half %r
+    })",
+                    {"-mcpu=gfx906"})
+                .name,
+            "packed-negative-zero-taken-as-zero");
+}
+
+TEST(Cause, IsKnownByItsInstructionWhateverIsExpandedToIt) {
+  EXPECT_EQ(causeIn(R"(
+    define i64 @f(i64 %a) {
+      %quotient = udiv i64 %a, 1000
+      %r = and i64 %quotient, 4294967295
+      ret i64 %r
+    })",
+                    {"-mcpu=gfx1200", "-global-isel"})
+                .name,
+            "gisel-bfe-width-32");
+}
+
 TEST(Cause, OfATypeIsOneAcrossOperations) {
   for (const char* operation : {"fsub bfloat %a, 1.0", "fmul bfloat %a, 3.0"})
     EXPECT_EQ(causeIn(unary("bfloat", operation, "bfloat"), {"-mcpu=gfx700"}).name,
@@ -131,6 +201,20 @@ TEST(Title, NamesThePassThatMadeInvalidIr) {
     })",
                                {"-mcpu=gfx1030"})),
               StartsWith("amdgpu-late-codegenprepare makes invalid IR"));
+}
+
+TEST(Title, NamesThePassThatHangs) {
+  Compiler compiler;
+  compiler.setTimeLimit(0.5);
+  const Reproducer input{R"(
+    define amdgpu_kernel void @f(ptr addrspace(1) %a) {
+      store <2 x i48> splat (i48 -65536), ptr addrspace(1) %a, align 16
+      ret void
+    })",
+                         "f", LlcFlags({"-mcpu=gfx1150", "-global-isel"})};
+  Finding finding{.llvm = "22", .reduced = input, .result = Trial(input, compiler).search()};
+  refineBlame({input, finding.result}, compiler, finding.blame);
+  EXPECT_THAT(titleOf(finding), HasSubstr("legalizer hangs on "));
 }
 
 TEST(PassNames, AreFlags) {
