@@ -28,6 +28,7 @@ void moveIntoModel(Context& context, Access& access) {
   context.effects.assume("flat-scratch-layout");
   context.undefinedIf(eq(extract(access.address, 32, 32), launch.privateAperture));
   const Term isPrivate = flat_scratch::holds(access.address);
+  context.undefinedIf(flat_scratch::borders(access.address));
   access.address = flat_scratch::inModel(launch, access.address);
   // Another lane's private memory is out of reach.
   context.undefinedIf(isPrivate & ne(extract(access.address, 32, 32), launch.privateAperture));

@@ -8,7 +8,7 @@ namespace wavecheck::flat_scratch {
 namespace {
 
 constexpr std::string_view regionName = "flat-scratch.region";
-constexpr unsigned regionBit = 58, alignmentBits = 12, offsetEnd = 51;
+constexpr unsigned regionBit = 58, alignmentBits = 12, offsetEnd = 51, constantBits = 24;
 
 Term fieldOfBase(Graph& graph, std::string_view name, unsigned low, unsigned end) {
   return graph.input(name, end - low, Scope::Wave,
@@ -29,13 +29,18 @@ Term base(Graph& graph) {
 
 Term holds(Term address) { return eq(extract(address, regionBit, 64 - regionBit), region(address.graph())); }
 
+Term borders(Term address) {
+  constexpr int64_t reach = int64_t{1} << constantBits;
+  return ~holds(address) & (holds(address + reach) | holds(address - reach));
+}
+
 Term toFlat(Term privateAddress) { return baseOfLane(privateAddress.graph()) + zext(privateAddress, 64); }
 
 Term toPrivate(Term address) { return trunc(address, 32) - trunc(base(address.graph()), 32); }
 
 Term inModel(const Launch& launch, Term address) {
   // Addresses are matched by their form, which is a term plus a constant.
-  if (address.is(Op::Add) && address[1].isConstant() && address[1].value().isSignedIntN(24))
+  if (address.is(Op::Add) && address[1].isConstant() && address[1].value().isSignedIntN(constantBits))
     return inModel(launch, address[0]) + address[1];
   const Term distance = shl(zext(launch.privateAperture, 64), 32) - baseOfLane(address.graph());
   return ite(holds(address), address + distance, address);

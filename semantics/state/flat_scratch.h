@@ -11,6 +11,8 @@ namespace wavecheck::flat_scratch {
 Term base(Graph& graph);
 /// Whether a flat address lies in any lane's private memory.
 Term holds(Term address);
+/// Whether it lies outside, but so near that a constant offset may lead to it from inside.
+Term borders(Term address);
 Term toFlat(Term privateAddress);
 Term toPrivate(Term address);
 /// The address that the model's memory knows it by.
