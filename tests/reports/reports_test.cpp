@@ -95,6 +95,8 @@ Blame blameOf(const Fault& fault) {
 }
 
 TEST(Blame, SurvivesAPassThatLeavesInvalidMir) {
+  if (LLVM_ADDRESS_SANITIZER_BUILD)
+    GTEST_SKIP() << "under AddressSanitizer's allocator, LLVM crashes on this MIR";
   const Fault fault = faultIn(R"(
     define <3 x i64> @f(<2 x i32> inreg %a, <2 x i32> inreg %b, <2 x i32> inreg %c) {
       %less = icmp ule <2 x i32> %a, %b

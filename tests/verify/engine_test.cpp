@@ -41,6 +41,15 @@ TEST(Engine, GivesEachCaseItsVerdict) {
   }
 }
 
+TEST(Engine, CutsTheTraceOfAnEndlessLoop) {
+  const Program program({"case.ll", "define i32 @f(i32 %n) { ret i32 %n }"}, LlcFlags({"-mcpu=gfx900"}));
+  const CompiledProgram compiled(
+      program,
+      {"case.s", asFunction(".Lagain:\ns_add_u32 s16, s16, 2\ns_cmp_lg_u32 s16, 1\ns_cbranch_scc1 .Lagain")});
+  EXPECT_THAT(compiled.replay(*program.find("f"), {}).targetTrace.size(),
+              testing::AllOf(testing::Gt(1000U), testing::Le(200'000U)));
+}
+
 TEST(Engine, ProvesNoMutantThatTestingRefutes) {
   const std::string source = R"(
     define i64 @saturate(i64 %a, i64 %b) { %r = call i64 @llvm.ssub.sat.i64(i64 %a, i64 %b)  ret i64 %r }

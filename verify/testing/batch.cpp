@@ -305,7 +305,7 @@ bool Batch::perform(Side side, const Step& step, Loop& loop) {
       halt(side, wave, lanes, step.text);
     } else if (step.kind != Kind::Note) {
       access(side, step, wave, lanes);
-    } else if (wave < loggedWaves) {
+    } else if (wave < loggedWaves && logs_[size_t(side)][wave].notes.size() < mostNotes) {
       Note& note = logs_[size_t(side)][wave].notes.emplace_back(Note{&step, lanes});
       for (unsigned lane = 0; lane < lanes_; ++lane)
         note.values.push_back(value(step.value.column, wave, lane));

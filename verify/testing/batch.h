@@ -63,6 +63,8 @@ public:
   Witness witness(size_t wave) const;
   llvm::APInt value(const Column& column, size_t wave, unsigned lane) const;
 
+  /// A trace ends here. That of an endless loop would take gigabytes.
+  static constexpr size_t mostNotes = 200'000;
   struct Note {
     const Step* step;
     uint64_t lanes;

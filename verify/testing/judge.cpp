@@ -155,7 +155,8 @@ void Judge::locate(const Difference& difference, Counterexample& counterexample)
     store = lastStore(batch_, Side::Target, difference);
     counterexample.line = store ? store->step->line : 0;
   }
-  if (log.notes.empty() || (!store && difference.kind != Difference::Kind::Result))
+  if (log.notes.empty() || log.notes.size() == Batch::mostNotes ||
+      (!store && difference.kind != Difference::Kind::Result))
     return;
   const unsigned lane = store ? store->lane : difference.lane;
   const Term wrong = !store                                        ? actual_[difference.index]
