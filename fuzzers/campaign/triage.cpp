@@ -1,5 +1,7 @@
 #include "fuzzers/campaign/triage.h"
 
+#include "reports/causes/symptom.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
@@ -25,22 +27,12 @@ double shareOf(const Words& wanted, const Words& present, llvm::StringRef separa
   return wanted.empty() ? 1 : static_cast<double>(found) / static_cast<double>(wanted.size());
 }
 
-/// A message without the numbers of nodes and registers, and without their operands. All atomics are alike.
-std::string gistOf(llvm::StringRef message) {
-  const auto [before, after] = message.split(" = ");
-  if (after.starts_with("Atomic"))
-    return "Atomic";
-  std::string gist = (before + after.split(' ').first).str();
-  llvm::erase_if(gist, llvm::isDigit);
-  return gist;
-}
-
 } // namespace
 
 Symptoms Symptoms::notedIn(const FuzzInput& input) {
   return {.verdict = verdictNamed(input.note("verdict")).value_or(Verdict::Miscompile),
           .globalISel = input.flags.globalISel(),
-          .crash = input.note("crash"),
+          .crash = gistOf(input.note("crash")),
           .hazard = input.note("hazard"),
           .operations = wordsOf(input.note("operations")),
           .mnemonics = wordsOf(input.note("mnemonics")),
@@ -66,7 +58,7 @@ double resemblance(const Symptoms& reduced, const Symptoms& failing) {
     return reduced.hazard == failing.hazard;
   const double kinds = shareOf(reduced.operations, failing.operations, ".");
   if (reduced.verdict == Verdict::Crash)
-    return gistOf(reduced.crash) != gistOf(failing.crash) ? 0 : (1 + kinds) / 2;
+    return reduced.crash != failing.crash ? 0 : (1 + kinds) / 2;
   const double likeness = (kinds + shareOf(reduced.operations, failing.operations) +
                            shareOf(reduced.mnemonics, failing.mnemonics)) /
                           3;

@@ -12,7 +12,7 @@ namespace wavecheck {
 struct Symptoms {
   Verdict verdict = Verdict::Miscompile;
   bool globalISel = false;
-  std::string crash;  ///< The compiler's message.
+  std::string crash;  ///< The gist of the compiler's message.
   std::string hazard; ///< The id of the rule that is broken.
   std::vector<std::string> operations;
   std::vector<std::string> mnemonics;

@@ -13,6 +13,7 @@
 #include "fuzzers/mutator/breed.h"
 #include "fuzzers/programs/program.h"
 #include "process/descriptor.h"
+#include "reports/causes/symptom.h"
 #include "reports/store.h"
 #include "support/files.h"
 
@@ -278,7 +279,7 @@ private:
   Symptoms symptomsOf(const Examined& examined, const llvm::Function& function, const LlcFlags& flags) {
     return {.verdict = examined.verdict,
             .globalISel = flags.globalISel(),
-            .crash = examined.verdict == Verdict::Crash ? examined.reason : "",
+            .crash = examined.verdict == Verdict::Crash ? gistOf(examined.reason) : "",
             .hazard = examined.hazard,
             .operations = operationsOf(function),
             .mnemonics = examined.mnemonics,

@@ -105,9 +105,8 @@ private:
   }
 
   void addCrash() {
-    if (traits_.match("says:cannot-select-atomic*")) {
-      // What selection lacks is the atomics of an address space, whatever they compute.
-      words_.emplace_back("says:cannot-select-atomic*");
+    if (traits_.has("says", "cannot-select-atomic")) {
+      addAll("says");
       for (const std::string& type : traits_.valuesOf("type"))
         if (type.starts_with("p"))
           words_.push_back("type:" + type);

@@ -1,7 +1,10 @@
 #include "reports/causes/symptom.h"
 
+#include "reports/trial.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/Regex.h>
 
 namespace wavecheck {
 namespace {
@@ -103,6 +106,21 @@ std::string symptomKind(const Result& result) {
     return "access";
   const std::string symptom = valueSymptom(*result.counterexample);
   return symptom.ends_with("NaN") ? "nan" : symptom.ends_with("zero") ? "zero-sign" : "value";
+}
+
+std::string gistOf(const std::string& message) {
+  std::string gist = crashSignature(message);
+  // What selection lacks is the atomics of an address space, whatever they compute.
+  if (llvm::StringRef(gist).contains(" = Atomic"))
+    return "cannot-select-atomic";
+  for (const char* varying : {"^LLVM ERROR: ", " in [A-Z].*", ": [a-z0-9,]+ =", "[0-9]+"})
+    for (const llvm::Regex regex(varying); regex.match(gist);)
+      gist = regex.sub("", gist);
+  llvm::SmallVector<llvm::StringRef> words;
+  std::ranges::replace_if(gist, [](char c) { return !llvm::isAlpha(c) && c != '_'; }, ' ');
+  llvm::SplitString(gist, words);
+  constexpr size_t mostWords = 12;
+  return llvm::StringRef(llvm::join(llvm::ArrayRef(words).take_front(mostWords), "-")).lower();
 }
 
 std::vector<std::string> citedMnemonics(const Result& result) {

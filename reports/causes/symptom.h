@@ -25,6 +25,9 @@ std::string valueSymptom(const Counterexample& counterexample);
 /// `preserved`, `undefined`, `hang`, `barrier`, `access`, `rule` or `crash`.
 std::string symptomKind(const Result& result);
 
+/// A message as one word, without the types, numbers and nodes that vary among its instances.
+std::string gistOf(const std::string& message);
+
 /// The mnemonics of the instructions that a broken rule's message cites, in order.
 std::vector<std::string> citedMnemonics(const Result& result);
 

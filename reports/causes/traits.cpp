@@ -4,7 +4,6 @@
 #include "reports/causes/operations.h"
 #include "reports/causes/symptom.h"
 #include "reports/pass_names.h"
-#include "reports/trial.h"
 #include "verify/static/fault.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -15,7 +14,6 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
-#include <llvm/Support/Regex.h>
 
 namespace wavecheck {
 namespace {
@@ -29,19 +27,6 @@ bool matchesGlob(llvm::StringRef text, llvm::StringRef glob) {
     return false;
   return llvm::any_of(llvm::seq(text.size() + 1),
                       [&, rest = rest](size_t skipped) { return matchesGlob(text.substr(skipped), rest); });
-}
-
-/// A crash's message as one word, without the types, numbers and nodes that vary among its instances.
-std::string gistOf(const std::string& message) {
-  std::string gist = crashSignature(message);
-  for (const char* varying : {"^LLVM ERROR: ", " in [A-Z].*", ": [a-z0-9,]+ =", "[0-9]+"})
-    for (const llvm::Regex regex(varying); regex.match(gist);)
-      gist = regex.sub("", gist);
-  llvm::SmallVector<llvm::StringRef> words;
-  std::ranges::replace_if(gist, [](char c) { return !llvm::isAlpha(c) && c != '_'; }, ' ');
-  llvm::SplitString(gist, words);
-  constexpr size_t mostWords = 12;
-  return llvm::StringRef(llvm::join(llvm::ArrayRef(words).take_front(mostWords), "-")).lower();
 }
 
 void addType(FaultTraits& traits, const llvm::Type& type, bool isPassed) {
