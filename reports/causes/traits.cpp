@@ -240,7 +240,9 @@ std::optional<unsigned> FaultTraits::bystanders(llvm::StringRef pattern) const {
 }
 
 bool coversWholeFunction(llvm::StringRef pattern) {
-  return llvm::any_of(std::array{"only-op:", "mostly-op:", "only-ir:", "!op:*", "cites:", "changes:"},
+  const bool namesPass = pattern.contains("pass:") && !pattern.contains("pass:isel");
+  return namesPass ||
+         llvm::any_of(std::array{"only-op:", "mostly-op:", "only-ir:", "!op:*", "cites:", "changes:"},
                       [&](const char* condition) { return pattern.contains(condition); });
 }
 

@@ -132,7 +132,7 @@ private:
       wanted.counterexample->witness = witness;
       // Many edits make a loop endless.
       constexpr size_t leastIterations = 300;
-      if (!trace_.empty() && !wanted.counterexample->place)
+      if (!trace_.empty())
         wanted.counterexample->witness.inputs[iterationLimitInput] = {
             llvm::APInt(32, leastIterations + trace_.size())};
     }

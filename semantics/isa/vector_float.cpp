@@ -155,10 +155,18 @@ void addDecomposition(const OperationAdder& valu, OperandType type) {
   valu("v_ldexp" + f, {type, type, integer}, scaleByPowerOfTwo).since(firstWith(type));
 }
 
+template <Float (*Formula)(Float, Float, Float)>
+Float cubeCoordinate(Float x, Float y, Float z) {
+  const Float chosen = Formula(x, y, z);
+  const Term canonical =
+      ite(isNaN(chosen), quiet(chosen).bits, ite(isDenormal(chosen), chosen.bits & INT32_MIN, chosen.bits));
+  return {chosen.bits.graph().doubt("cube-keeps-bits", chosen.bits, canonical), chosen.format};
+}
+
 void addCubeMaps(const OperationAdder& valu) {
   valu("v_cubeid_f32", F32, cubeFace, Disputed);
-  valu("v_cubesc_f32", F32, cubeS, Disputed);
-  valu("v_cubetc_f32", F32, cubeT, Disputed);
+  valu("v_cubesc_f32", F32, cubeCoordinate<cubeS>, Disputed);
+  valu("v_cubetc_f32", F32, cubeCoordinate<cubeT>, Disputed);
   valu("v_cubema_f32", F32, cubeMajorAxis, Disputed);
 }
 

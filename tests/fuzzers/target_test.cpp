@@ -54,7 +54,8 @@ TEST(Examiner, LosesOneFunctionToTheTimeLimit) {
   const std::unique_ptr<llvm::Module> module =
       parseIfValid(binary("quick", "add i32 %a, %b") + slow, context);
   const std::vector<Examined> results =
-      Examiner({}, {.compileSeconds = 0.4}).examine(*module, LlcFlags({"-mcpu=gfx900"}));
+      Examiner({}, {.compileSeconds = LLVM_ADDRESS_SANITIZER_BUILD ? 3 : 0.4})
+          .examine(*module, LlcFlags({"-mcpu=gfx900"}));
   ASSERT_EQ(results.size(), 2);
   for (const Examined& examined : results)
     EXPECT_EQ(examined.verdict, examined.function == "slow" ? Verdict::Crash : Verdict::Tested);

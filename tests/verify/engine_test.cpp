@@ -9,6 +9,8 @@
 namespace wavecheck {
 namespace {
 
+constexpr double slowdown = LLVM_ADDRESS_SANITIZER_BUILD ? 10 : 1;
+
 std::string asFunction(llvm::StringRef body) {
   const std::string wait = "s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\n";
   std::string code = "f:\n" + wait;
@@ -29,7 +31,7 @@ TEST(Engine, GivesEachCaseItsVerdict) {
     SCOPED_TRACE(heading.str());
     const Program program({"case.ll", source.str()}, LlcFlags({"-mcpu=gfx900"}));
     const CompiledProgram compiled(program, {"case.s", asFunction(code)});
-    const Result result = compiled.check(*program.find("f"), {});
+    const Result result = compiled.check(*program.find("f"), {.seconds = CheckOptions().seconds * slowdown});
     EXPECT_EQ(nameOf(result.verdict), std::string_view(verdict)) << result.reason;
     EXPECT_THAT(result.reason, testing::HasSubstr(reason.str()));
     if (result.verdict == Verdict::Miscompile && result.counterexample) {

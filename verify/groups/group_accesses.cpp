@@ -355,7 +355,7 @@ void GroupRun::access(Wave& wave, const Step& step, uint64_t lanes) {
       done += bytes;
       work += workOfWord;
     }
-    if (watchedItem && (step.writes() || item == *watchedItem))
+    if (watchedItem && logs[size_t(side_)].size() < mostLogged && (step.writes() || item == *watchedItem))
       logs[size_t(side_)].push_back(
           {&step, address, item, wave.registers.read(step.value.column, step.value.column.perLane ? lane : 0),
            traces[size_t(side_)].size()});

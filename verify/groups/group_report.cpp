@@ -1,5 +1,6 @@
 #include "verify/groups/group_report.h"
 
+#include "verify/testing/iteration_limit.h"
 #include "verify/testing/memory.h"
 #include "verify/testing/show.h"
 #include "verify/testing/step_values.h"
@@ -14,6 +15,16 @@ using Touch = GroupRun::Touch;
 
 constexpr size_t mostLoadsShown = 4, mostStoresShown = 16;
 constexpr RecordingOptions traced{.tracing = true, .wholeGroups = true};
+
+/// An iteration of one work-item is taken to be no more than a hundred operations.
+uint64_t workAllowedBy(const Witness& witness, const GroupInput& input) {
+  constexpr uint64_t leastWork = 200'000'000, workOfIteration = 100;
+  const auto limit = witness.inputs.find(iterationLimitInput);
+  if (limit == witness.inputs.end() || limit->second.empty())
+    return mostWorkOfReplay;
+  return std::min(mostWorkOfReplay,
+                  leastWork + limit->second[0].getLimitedValue(UINT32_MAX) * input.items() * workOfIteration);
+}
 
 bool covers(const Touch& touch, uint64_t address) {
   return address - touch.address < touch.step->access.bytes;
@@ -43,7 +54,7 @@ GroupReporter::GroupReporter(Comparison& comparison)
 
 GroupJudgement GroupReporter::watch(const GroupInput& input, unsigned item) {
   judge_.run().watchedItem = item;
-  return judge_.compare(input, mostWorkOfReplay);
+  return judge_.compare(input, mostWork_);
 }
 
 std::vector<ShownValue> GroupReporter::showInputs(unsigned item) {
@@ -214,7 +225,8 @@ Replay GroupReporter::report(const Witness& witness) {
   const GroupInput input = inputOf(witness, uses_, *plan_.launch.group);
   GroupRun& run = judge_.run();
   run.watchedItem.reset();
-  const GroupJudgement judgement = judge_.judge(input, mostWorkOfReplay);
+  mostWork_ = workAllowedBy(witness, input);
+  const GroupJudgement judgement = judge_.judge(input, mostWork_);
   const bool differs = judgement.kind >= Judged::Doubtful;
   const unsigned item = differs ? judgement.discrepancies.front().item : judgement.ending.item;
   watch(input, item);

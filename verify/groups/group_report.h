@@ -31,6 +31,7 @@ private:
   TestPlan plan_;
   KernelUses uses_;
   GroupJudge judge_;
+  uint64_t mostWork_ = mostWorkOfReplay;
 };
 
 /// What a verdict from runs of whole groups rests on.

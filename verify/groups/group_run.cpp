@@ -310,7 +310,7 @@ bool GroupRun::perform(Wave& wave, const Step& step) {
   }
   case Kind::Note:
     if (const unsigned lane = watchedItem.value_or(UINT32_MAX) - wave.index * lanes_;
-        lane < lanes_ && (lanes >> lane & 1) != 0)
+        lane < lanes_ && (lanes >> lane & 1) != 0 && traces[size_t(side_)].size() < mostLogged)
       traces[size_t(side_)].push_back(
           {&step, wave.registers.read(step.value.column, step.value.column.perLane ? lane : 0)});
     break;

@@ -98,6 +98,8 @@ public:
   bool ignoresRaces = false;
   /// While this is set, all stores are logged, and so are this work-item's loads and notes.
   std::optional<unsigned> watchedItem;
+  /// Each log and trace ends here. Those of an endless loop would take gigabytes.
+  static constexpr size_t mostLogged = 2'000'000;
   std::vector<Touch> logs[2];
   Trace traces[2];
   /// Over all runs so far, roughly in operations on one lane.

@@ -35,12 +35,13 @@ struct Closest {
   std::optional<Flaw> flaw;
   unsigned rank = 0;
 
-  /// An instruction that has its write-back, and only fails to wait for it, is the nearest to being right.
+  /// An instruction that only lacks a wait is the nearest to being right, above all if it has its write-back.
   /// One of another size is the furthest.
   void offer(Flaw other, unsigned likeness, const DescribedCode& code) {
     const bool hasWriteBack = other.kind == Flaw::Kind::InFlight && other.first < code.size() &&
                               code[other.first].has(Trait::WritesBack);
-    const unsigned otherRank = 4 * likeness + unsigned(other.kind != Flaw::Kind::Torn) +
+    const unsigned otherRank = 5 * likeness + unsigned(other.kind != Flaw::Kind::Torn) +
+                               unsigned(other.kind == Flaw::Kind::InFlight) +
                                unsigned(other.kind > Flaw::Kind::Incoherent) + unsigned(hasWriteBack);
     if (!flaw || otherRank > rank)
       *this = {std::move(other), otherRank};
