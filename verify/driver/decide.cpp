@@ -7,7 +7,7 @@
 #include "verify/groups/group_tester.h"
 #include "verify/groups/need.h"
 #include "verify/pieces/proof.h"
-#include "verify/proving/atomicity.h"
+#include "verify/proving/own_lds.h"
 #include "verify/testing/show.h"
 #include "verify/testing/tester.h"
 

@@ -6,10 +6,6 @@
 // LDS the same whoever else uses it. These are the rules of form that stand in for the other lanes.
 namespace wavecheck {
 
-/// Only a proof in pieces, to which LDS is memory like any other, gets past this obstacle.
-constexpr std::string_view ldsPlacesUnknown =
-    "work-items may share a place in LDS that the source does not share";
-
 /// Why the target's form rules a proof out. Otherwise empty, and the target has the assumptions that it
 /// needs.
 std::string obstacleAmongLanes(const SymbolicEffects& source, SymbolicEffects& target);
