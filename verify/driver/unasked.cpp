@@ -2,20 +2,14 @@
 
 #include "semantics/isa/caveats.h"
 #include "semantics/isa/description.h"
+#include "verify/driver/global_memory.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Support/AMDGPUAddrSpace.h>
 
 namespace wavecheck {
 namespace {
-
-bool isInGlobalMemory(const llvm::AtomicRMWInst& atomic) {
-  using namespace llvm::AMDGPUAS;
-  return !llvm::is_contained({LOCAL_ADDRESS, PRIVATE_ADDRESS, REGION_ADDRESS},
-                             atomic.getPointerAddressSpace());
-}
 
 /// Whether it need not work across the PCIe bus. Before gfx942, a float atomic needs coarse-grained memory.
 bool staysNear(const llvm::AtomicRMWInst& atomic, const Target& target) {
@@ -55,7 +49,7 @@ struct Asked {
     using Atomic = llvm::AtomicRMWInst;
     lastUse |= instruction.getMetadata("amdgpu.last.use") != nullptr;
     if (const auto* atomic = llvm::dyn_cast<Atomic>(&instruction);
-        atomic && isInGlobalMemory(*atomic) &&
+        atomic && mayBeGlobal(atomic->getPointerOperand()) &&
         !llvm::is_contained({Atomic::Add, Atomic::Xchg}, atomic->getOperation())) {
       nearAtomics += staysNear(*atomic, target);
       hasFarAtomic |= !staysNear(*atomic, target);

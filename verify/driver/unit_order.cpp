@@ -3,12 +3,12 @@
 #include "semantics/isa/blocks.h"
 #include "semantics/isa/caveats.h"
 #include "semantics/isa/description.h"
+#include "verify/driver/global_memory.h"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Support/AMDGPUAddrSpace.h>
 
 namespace wavecheck {
 namespace {
@@ -29,14 +29,6 @@ bool orderMatters(const Use& first, const Use& second) {
     return first.acquires && second.reads && second.converts;
   return (second.reads && (first.converts || second.converts)) ||
          (second.writes && first.converts != second.converts);
-}
-
-bool mayBeGlobal(const llvm::Value* operand) {
-  using namespace llvm::AMDGPUAS;
-  return operand->getType()->isPointerTy() &&
-         !llvm::is_contained(
-             {LOCAL_ADDRESS, PRIVATE_ADDRESS, REGION_ADDRESS, CONSTANT_ADDRESS, CONSTANT_ADDRESS_32BIT},
-             operand->getType()->getPointerAddressSpace());
 }
 
 Use useOf(const llvm::Instruction& instruction) {
