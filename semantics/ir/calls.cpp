@@ -451,7 +451,11 @@ Elements Frame::callUnknown(const llvm::CallBase& call, std::vector<Operand> arg
 /// input tied to them.
 Elements Frame::inlineAssembly(const llvm::CallBase& call, const std::vector<Operand>& arguments) {
   const auto& assembly = *llvm::cast<llvm::InlineAsm>(call.getCalledOperand());
-  const std::optional<std::vector<InlineHint>> intrinsics = intrinsicsFor(assembly.getAsmString());
+  std::optional<std::vector<InlineHint>> intrinsics = intrinsicsFor(assembly.getAsmString());
+  const auto namesOperand = [](const InlineHint& hint) { return llvm::StringRef(hint.text).contains('$'); };
+  // Only the host fills in operands.
+  if (intrinsics && host_ && context_.runInstruction && llvm::any_of(*intrinsics, namesOperand))
+    intrinsics.reset();
   if (!intrinsics && (!host_ || context_.wholeWave))
     throw Unsupported("inline assembly");
   // No access is moved across a memory clobber, and a wave's accesses take effect in order.
@@ -469,7 +473,7 @@ Elements Frame::inlineAssembly(const llvm::CallBase& call, const std::vector<Ope
   for (const auto& [name, text] : *intrinsics)
     if (name == "llvm.amdgcn.s.barrier")
       perform(name, {context_});
-    else if (context_.runInstruction && name != "llvm.amdgcn.s.nop" && !llvm::StringRef(text).contains('$'))
+    else if (context_.runInstruction)
       context_.runInstruction(text, {});
     else
       context_.effects.assume("hints-unchecked");

@@ -106,6 +106,7 @@ struct Context {
   const Launch& launch;
   Effects& effects;
   Undefs undefs;
+  Term demoted;           ///< The lanes that have become helpers so far, if any may have.
   bool mayKill = false;   ///< The function kills or demotes lanes somewhere.
   Term guard;             ///< The lanes that run this operation.
   bool wholeWave = false; ///< The operation feeds llvm.amdgcn.strict.wwm, and so sees every lane.

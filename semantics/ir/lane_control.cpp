@@ -48,6 +48,8 @@ bool Frame::controlLanes(const llvm::Instruction& instruction, Term& survives) {
   case amdgcn_kill:
     context_.effects.assume("killed-waves-end");
     survives = survives & context_.freeze(valueOf(*call->getArgOperand(0))[0]);
+    if (const Term lanes = context_.guard & ~survives; call->getIntrinsicID() == amdgcn_wqm_demote)
+      context_.demoted = context_.demoted ? context_.demoted | lanes : lanes;
     context_.guard = context_.guard & survives;
     return true;
   // The lanes that run the source are those of real pixels. Only a sample looks at the others.

@@ -9,6 +9,7 @@
 #include "support/errors.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace wavecheck {
 namespace {
@@ -16,16 +17,22 @@ namespace {
 /// It changes timing or tells a profiler something, which the source may have asked for or not.
 void unchecked(Wave& wave, const Instruction& /*instruction*/) { wave.effects().assume("hints-unchecked"); }
 
+std::string withoutRegisters(const Instruction& instruction) {
+  std::string text = instruction.mnemonic;
+  for (const Operand& operand : instruction.operands)
+    if (operand.kind != Operand::Kind::Register)
+      text += " " + operand.name + llvm::join(operand.arguments, ",") + ":" + std::to_string(operand.integer);
+  for (const Modifier& modifier : instruction.modifiers)
+    text += " " + modifier.name + ":" + modifier.text;
+  return text;
+}
+
 void waitOrKeepCache(Wave& wave, const Instruction& instruction) {
-  if (!wave.launch().comparesCommands)
+  if (!wave.launch().comparesCommands || hasTrait(instruction, {Trait::Clause, Trait::DelayHint}))
     return;
   const Term lanes = wave.guard() & wave.active();
-  if (opcodeOf(instruction.mnemonic).memory == MemoryClass::Cache) {
-    std::string name = instruction.mnemonic;
-    for (const Modifier& modifier : instruction.modifiers)
-      name += " " + modifier.name + ":" + modifier.text;
-    return wave.effects().command({WaveCommand::Kind::Cache, lanes, name});
-  }
+  if (!hasTrait(instruction, {Trait::CounterWait}))
+    return wave.effects().command({WaveCommand::Kind::Cache, lanes, withoutRegisters(instruction)});
   for (const auto [counter, count] : llvm::enumerate(waitsOf(instruction, wave.generation())))
     if (count != noWait)
       wave.effects().command({WaveCommand::Kind::Wait, lanes, nameOf(Counter(counter), wave.generation()),

@@ -196,11 +196,12 @@ UnitRequest imageRequest(Wave& wave, const Instruction& instruction, const std::
     address =
         laterSample(address, imageKinds()[kindOf(wave, instruction)], instruction.modifier("a16"), *sample);
   request.with(flagOf(instruction, "a16")).with(address).with(image);
-  if (const Launch& launch = wave.launch(); launch.hasHelperLanes && takesGradientsFromQuad(name))
+  if (const Launch& launch = wave.launch(); launch.comparesCommands && takesGradientsFromQuad(name)) {
+    const Term present = launch.hasHelperLanes ? laneBit(wholeQuads(launch.exec)) : launch.active();
     wave.effects().command(
-        {WaveCommand::Kind::Gradients,
-         wave.guard() & laneBit(wholeQuads(launch.exec)) & laneBit(wholeQuads(wave.exec())), name,
-         imageAddress(wave, instruction, name, image, /*inEveryLane=*/true)});
+        {WaveCommand::Kind::Gradients, wave.guard() & present & laneBit(wholeQuads(wave.exec())), name,
+         imageAddress(wave, instruction, name, image, /*inEveryLane=*/true), wave.guard() & wave.active()});
+  }
   if (samples)
     request.with(wave.read(wave.registerOf(instruction.operands[3]))).with(flagOf(instruction, "unorm"));
   return request;

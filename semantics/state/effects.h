@@ -71,14 +71,17 @@ struct WaveCommand {
   enum class Kind : uint8_t {
     Hint,      ///< A sleep, a priority or trace data. The code makes just those of the source.
     Wait,      ///< For one counter. The code may wait more often, and for longer.
-    Cache,     ///< The code may make more of these too.
+    Cache,     ///< Or a no-op or other upkeep, named with its operands. The code may make more of these too.
     Call,      ///< Of unknown code that may touch any memory.
-    Gradients, ///< A sample reads its address in the helper lanes of `guard`.
+    PureCall,  ///< Of unknown code that touches none. The operand stands for the callee and its arguments.
+    Gradients, ///< A sample reads its address in the lanes of `guard`, be they on or off.
   };
   Kind kind = Kind::Hint;
   Term guard;
   std::string name;
   Term operand;
+  /// The lanes for which a sample is made, or that a pure call may never return to. Otherwise missing.
+  Term served;
 };
 
 /// One value for `run --trace` to show.

@@ -89,7 +89,8 @@ void RewritingEffects::unprovedIf(Term condition, std::string_view reason) {
 }
 
 void RewritingEffects::command(const WaveCommand& command) {
-  inner_.command({command.kind, rewritten(command.guard), command.name, rewritten(command.operand)});
+  inner_.command({command.kind, rewritten(command.guard), command.name, rewritten(command.operand),
+                  rewritten(command.served)});
 }
 
 void RewritingEffects::atInstruction(const llvm::Instruction& instruction) {

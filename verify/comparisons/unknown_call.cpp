@@ -131,6 +131,8 @@ public:
 
   /// Overwrites the objects that were given, and returns the result's elements.
   std::vector<Term> finish() {
+    if (form_.isPure)
+      notePureCall();
     for (const auto& [argument, start] : lent_)
       forEachWord(*form_.objects[argument], [&](unsigned offset, unsigned bytes) {
         calls_.effects_.store({Space::Private, start + offset, bytes, guard_},
@@ -148,6 +150,13 @@ public:
   }
 
 private:
+  void notePureCall() {
+    const auto* callee = llvm::dyn_cast<llvm::Function>(form_.callee);
+    if (calls_.launch_.comparesCommands && !(callee && callee->isSpeculatable()))
+      calls_.effects_.command(
+          {WaveCommand::Kind::PureCall, guard_, "", key_, callee && callee->willReturn() ? Term() : guard_});
+  }
+
   void give(unsigned field, unsigned offset, Bytes value) {
     if (!form_.isPure)
       return calls_.effects_.record(field, offset, value);
@@ -351,6 +360,9 @@ void UnknownCalls::callFromCode(Wave& wave, Term destination, const Wave& entry)
     if (pointer.width() == 64)
       fits = fits & eq(extract(pointer, 32, 32), launch_.privateAperture);
     effects_.faultIf(guard & ~fits, "a callee is not given the address of an object in its caller's frame");
+    if (object.statedAlignment > object.alignment)
+      effects_.unprovedIf(guard & ne(low & (object.statedAlignment - 1), 0),
+                          "a callee may be given an object that is less aligned than the source's");
     return low;
   };
 

@@ -94,7 +94,7 @@ std::optional<LentObject> objectLent(const llvm::CallBase& call, unsigned index)
   const llvm::Value* pointer = call.getArgOperand(index);
   std::optional<uint64_t> bytes;
   llvm::APInt offset(32, 0);
-  llvm::Align alignment;
+  llvm::Align alignment, stated;
   if (llvm::Type* copied = call.getParamByValType(index)) {
     bytes = layout.getTypeAllocSize(copied);
   } else if (pointer->getType()->isPointerTy()) {
@@ -105,8 +105,9 @@ std::optional<LentObject> objectLent(const llvm::CallBase& call, unsigned index)
       bytes = alloca->getAllocationSize(layout);
     else if (argument && argument->hasByValAttr())
       bytes = layout.getTypeAllocSize(argument->getParamByValType());
-    alignment = std::min(llvm::commonAlignment(object->getPointerAlignment(layout), offset.getZExtValue()),
-                         llvm::Align(argument ? 4 : 16));
+    stated = llvm::commonAlignment(object->getPointerAlignment(layout), offset.getZExtValue());
+    alignment = std::min(stated, llvm::Align(argument ? 4 : 16));
+    stated = argument ? alignment : stated;
     alignment = std::max(alignment, call.getParamAlign(index).valueOrOne());
   }
   if (!bytes)
@@ -115,7 +116,8 @@ std::optional<LentObject> objectLent(const llvm::CallBase& call, unsigned index)
     throw Unsupported("over 1 KiB of the stack handed to an unknown callee");
   return LentObject{unsigned(offset.getZExtValue()), unsigned(*bytes), unsigned(alignment.value()),
                     !call.onlyReadsMemory(index) &&
-                        llvm::isModSet(call.getMemoryEffects().getModRef(llvm::IRMemLocation::ArgMem))};
+                        llvm::isModSet(call.getMemoryEffects().getModRef(llvm::IRMemLocation::ArgMem)),
+                    unsigned(std::max(stated, alignment).value())};
 }
 
 bool isOutsideGlobalMemory(const llvm::Value& pointer) {

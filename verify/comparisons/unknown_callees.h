@@ -22,6 +22,7 @@ struct LentObject {
   unsigned bytes = 0;
   unsigned alignment = 1; ///< Of the pointer.
   bool isWritten = true;
+  unsigned statedAlignment = 1; ///< The same, though it may need a frame that is aligned anew.
 
   bool operator==(const LentObject&) const = default;
 };

@@ -2,7 +2,9 @@
 
 #include "semantics/state/fixed_function.h"
 #include "verify/proving/commands.h"
+#include "verify/proving/gradients.h"
 #include "verify/proving/own_volatiles.h"
+#include "verify/proving/repeated_loads.h"
 
 #include <map>
 #include <set>
@@ -471,8 +473,11 @@ std::optional<std::vector<Claim>> refinementClaims(const Launch& launch, Symboli
   // These come last, since a fault that a run can show says more.
   builder.plainForms();
   llvm::append_range(builder.claims, commandClaims(source, target));
-  if (launch.comparesCommands)
+  if (launch.comparesCommands) {
     llvm::append_range(builder.claims, ownVolatileClaims(source, target));
+    llvm::append_range(builder.claims, gradientClaims(launch, source, target));
+    llvm::append_range(builder.claims, repeatedLoadClaims(source, target));
+  }
   return std::move(builder.claims);
 }
 

@@ -4,6 +4,7 @@
 #include "semantics/state/fixed_function.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringMap.h>
 
 namespace wavecheck {
 namespace {
@@ -14,10 +15,13 @@ using Placed = SymbolicEffects::PlacedCommand;
 constexpr std::string_view hintDiffers =
     "the sleeps, priorities or trace data may not be those of the source";
 constexpr std::string_view upkeepMissing =
-    "a wait or a cache operation that the source names may be missing from its place";
+    "a wait, a no-op or a cache operation that the source names may be missing from its place";
 constexpr std::string_view callPassed = "an access may be on the wrong side of a call";
 constexpr std::string_view calleeFindsOther = "a callee may not find in memory what the source has stored";
-constexpr std::string_view helpersDiffer = "a helper lane may give a sample the wrong coordinates";
+constexpr std::string_view pureCallDiffers =
+    "the calls of a function that touches no memory may not be those of the source";
+constexpr std::string_view storePassed =
+    "a store may be on the wrong side of a message, a request or an export";
 
 bool isVisible(const SymbolicAccess& access) {
   return access.kind != SymbolicAccess::Kind::Readable && !access.surelyOwn && !access.inSegment &&
@@ -29,10 +33,38 @@ bool isInMemory(const SymbolicAccess& access) {
   return access.access.space != Space::Private || !(call_record::holds(address) || isUnitOutput(address));
 }
 
+/// A message, an export or the like.
+bool isRequest(const SymbolicAccess& access) {
+  return access.kind == SymbolicAccess::Kind::Store && access.access.space == Space::Private &&
+         isUnitOutput(access.access.address);
+}
+
+bool isStoreToMemory(const SymbolicAccess& access) {
+  return access.kind == SymbolicAccess::Kind::Store && isVisible(access) && isInMemory(access) &&
+         access.access.space != Space::Private;
+}
+
+/// How many of the commands with this name a lane makes.
+Term countOf(llvm::ArrayRef<const Placed*> commands, const Placed& like) {
+  Term count = like.guard.graph().constant(16, 0);
+  for (const Placed* command : commands)
+    if (command->name == like.name)
+      count = count + zext(command->guard, 16);
+  return count;
+}
+
+/// The lanes in which one of `commands` has the operand of `like`.
+Term lanesWithTwin(llvm::ArrayRef<const Placed*> commands, const Placed& like) {
+  Term lanes = like.guard.like(0);
+  for (const Placed* command : commands)
+    lanes = lanes | (command->guard & eq(command->operand, like.operand));
+  return lanes;
+}
+
 bool isOrdered(const SymbolicAccess& access, Kind by) {
   // Values show on which side of a call global memory is accessed.
   return isVisible(access) &&
-         (by != Kind::Call ||
+         (by != Kind::Call || isRequest(access) ||
           (isInMemory(access) && access.access.space != Space::Global && !access.access.noAlias));
 }
 
@@ -42,14 +74,6 @@ std::vector<const SymbolicAccess*> storesOpenTo(const Placed& call, llvm::ArrayR
     if (access.kind == SymbolicAccess::Kind::Store && isOpenTo(call, access))
       stores.push_back(&access);
   return stores;
-}
-
-std::vector<const Placed*> ofKind(const SymbolicEffects& side, Kind kind) {
-  std::vector<const Placed*> found;
-  for (const Placed& command : side.commands)
-    if (command.kind == kind)
-      found.push_back(&command);
-  return found;
 }
 
 class CommandChecker {
@@ -66,7 +90,7 @@ public:
       never(extra->guard, obstacle);
     for (const auto [index, each] : llvm::enumerate(wanted)) {
       const Placed* twin = index < made.size() ? made[index] : nullptr;
-      if (!twin || twin->name != each->name || !windowOf(*each).holds(*twin)) {
+      if (!twin || twin->name != each->name || !windowOf(*each).holds(twin->access)) {
         never(each->guard.like(1), obstacle);
         continue;
       }
@@ -88,7 +112,7 @@ public:
       for (size_t index = wanted.kind == Kind::Wait ? afterCaches : afterAll; index < target_.commands.size();
            ++index) {
         const Placed& made = target_.commands[index];
-        if (made.kind != wanted.kind || made.name != wanted.name || !window.holds(made) ||
+        if (made.kind != wanted.kind || made.name != wanted.name || !window.holds(made.access) ||
             (wanted.operand && !ule(made.operand, wanted.operand).isOnes()))
           continue;
         isMade = isMade | made.guard;
@@ -110,14 +134,41 @@ public:
           compareMemory(*wanted, *made, both);
   }
 
-  void compareHelperLanes() {
-    const auto samples = ofKind(source_, Kind::Gradients);
-    for (const Placed* made : ofKind(target_, Kind::Gradients)) {
-      Term differs = made->guard;
-      for (const Placed* wanted : samples)
-        if (wanted->name == made->name && wanted->operand.width() == made->operand.width())
-          differs = differs & ne(wanted->operand, given(made->guard, made->operand));
-      never(differs, helpersDiffer, Claim::Lanes::Inactive);
+  /// Only waits can be merged.
+  void countUpkeep() {
+    const auto wanted = ofKind(source_, Kind::Cache), made = ofKind(target_, Kind::Cache);
+    llvm::StringMap<unsigned> seen;
+    for (const Placed* each : wanted)
+      if (++seen[each->name] == 2)
+        never(ult(countOf(made, *each), countOf(wanted, *each)), upkeepMissing);
+  }
+
+  /// Such a callee may be undefined for other arguments than the source's, and may never return.
+  void comparePureCalls() {
+    const auto wanted = ofKind(source_, Kind::PureCall), made = ofKind(target_, Kind::PureCall);
+    for (const Placed* call : made)
+      never(call->guard & ~lanesWithTwin(wanted, *call), pureCallDiffers);
+    for (const Placed* call : wanted)
+      if (call->served)
+        never(call->served & ~lanesWithTwin(made, *call), pureCallDiffers);
+  }
+
+  /// Whoever gets a request may go on to read memory. Exports are ordered only by a release.
+  void keepStoresToRequests() {
+    for (const auto [index, wanted] : llvm::enumerate(source_.accesses)) {
+      const auto isEarlierRelease = [&](const SymbolicEffects::OrderPoint& point) {
+        return point.releases && point.access <= index;
+      };
+      if (!isRequest(wanted) || !wanted.access.isVolatile ||
+          (wanted.access.rigour == Rigour::Counted && llvm::none_of(source_.orderPoints, isEarlierRelease)))
+        continue;
+      const auto isTwin = [&](const SymbolicAccess& other) {
+        return isRequest(other) && overlap(other, wanted);
+      };
+      auto earlier = llvm::count_if(llvm::ArrayRef(source_.accesses).take_front(index), isTwin);
+      for (const auto [place, made] : llvm::enumerate(target_.accesses))
+        if (isTwin(made) && earlier-- == 0 && !windowAt(index, isStoreToMemory).holds(place))
+          never(wanted.access.guard, storePassed);
     }
   }
 
@@ -127,12 +178,12 @@ private:
     size_t first = 0;
     size_t last = SIZE_MAX;
 
-    bool holds(const Placed& command) const { return first <= command.access && command.access <= last; }
+    bool holds(size_t place) const { return first <= place && place <= last; }
   };
 
-  void never(Term condition, std::string_view obstacle, Claim::Lanes lanes = Claim::Lanes::Active) {
+  void never(Term condition, std::string_view obstacle) {
     if (!condition.isZero())
-      claims.push_back(plainFormClaim(condition, obstacle, lanes));
+      claims.push_back(plainFormClaim(condition, obstacle));
   }
 
   void compareMemory(const Placed& wanted, const Placed& made, Term lanes) {
@@ -155,9 +206,14 @@ private:
     }
   }
 
-  /// Where the target may make a command of the source. Bytes that the source accesses on both sides of it
-  /// must be accessed on both sides.
   Window windowOf(const Placed& command) const {
+    return windowAt(command.access,
+                    [&](const SymbolicAccess& access) { return isOrdered(access, command.kind); });
+  }
+
+  /// Where the target may do what the source does before its access `place`. Bytes that the source accesses
+  /// on both sides of it must be accessed on both sides.
+  Window windowAt(size_t place, llvm::function_ref<bool(const SymbolicAccess&)> counts) const {
     Window window;
     const llvm::ArrayRef wanted(source_.accesses);
     for (const auto [index, made] : llvm::enumerate(target_.accesses)) {
@@ -165,10 +221,10 @@ private:
         return access.kind == made.kind && overlap(access, made);
       };
       const auto isOrderedTwin = [&](const SymbolicAccess& access) {
-        return isTwin(access) && isOrdered(access, command.kind);
+        return isTwin(access) && counts(access);
       };
-      const bool isEarlier = llvm::any_of(wanted.take_front(command.access), isOrderedTwin);
-      const bool isLater = llvm::any_of(wanted.drop_front(command.access), isOrderedTwin);
+      const bool isEarlier = llvm::any_of(wanted.take_front(place), isOrderedTwin);
+      const bool isLater = llvm::any_of(wanted.drop_front(place), isOrderedTwin);
       if (isEarlier &&
           (!isLater || llvm::none_of(llvm::ArrayRef(target_.accesses).take_front(index), isTwin)))
         window.first = index + 1;
@@ -184,6 +240,14 @@ private:
 
 } // namespace
 
+std::vector<const Placed*> ofKind(const SymbolicEffects& side, Kind kind) {
+  std::vector<const Placed*> found;
+  for (const Placed& command : side.commands)
+    if (command.kind == kind)
+      found.push_back(&command);
+  return found;
+}
+
 bool isOpenTo(const WaveCommand& call, const SymbolicAccess& access) {
   return isVisible(access) && isInMemory(access) &&
          (access.access.space != Space::Global || call.name == call_record::sharesGlobalMemory);
@@ -197,7 +261,9 @@ std::vector<Claim> commandClaims(const SymbolicEffects& source, const SymbolicEf
     checker.pair(Kind::Call, callPassed);
   checker.compareMemoryAtCalls();
   checker.findUpkeep();
-  checker.compareHelperLanes();
+  checker.countUpkeep();
+  checker.comparePureCalls();
+  checker.keepStoresToRequests();
   return std::move(checker.claims);
 }
 

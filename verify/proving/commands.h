@@ -4,6 +4,9 @@
 
 namespace wavecheck {
 
+std::vector<const SymbolicEffects::PlacedCommand*> ofKind(const SymbolicEffects& side,
+                                                          WaveCommand::Kind kind);
+
 /// That the target makes each of the source's commands, in the same lanes and between the same accesses.
 std::vector<Claim> commandClaims(const SymbolicEffects& source, const SymbolicEffects& target);
 

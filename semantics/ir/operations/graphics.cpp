@@ -204,8 +204,10 @@ UnitRequest imageRequest(const Operation& op, size_t first, std::optional<unsign
   if (a16 && !statesKind)
     words = asDescribed(context, name, words, masks, *image);
   request.with(words);
-  if (context.launch.hasHelperLanes && takesGradientsFromQuad(name))
-    context.effects.command({WaveCommand::Kind::Gradients, context.guard, name, words});
+  if (context.launch.comparesCommands && takesGradientsFromQuad(name))
+    context.effects.command({WaveCommand::Kind::Gradients,
+                             context.demoted ? context.guard | context.demoted : context.guard, name, words,
+                             context.guard});
   for (Term operand : llvm::make_range(image, operands.end()))
     request.with(operand.width() == 1 ? zext(operand, 32) : operand);
   return request;

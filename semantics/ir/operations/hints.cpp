@@ -20,13 +20,33 @@ Elements unchecked(const Operation& op) {
 }
 
 /// The intrinsics that stand for the instruction of the same name. The first few may wait for LDS.
-constexpr const char* namedInstructions[] = {
-    "s.waitcnt",         "s.wait.dscnt",   "s.wait.asynccnt", "s.wait.tensorcnt", "s.wait.loadcnt",
-    "s.wait.storecnt",   "s.wait.kmcnt",   "s.wait.expcnt",   "s.wait.samplecnt", "s.wait.bvhcnt",
-    "s.sleep",           "s.sleep.var",    "s.monitor.sleep", "s.setprio",        "s.setprio.inc.wg",
-    "s.incperflevel",    "s.decperflevel", "s.ttracedata",    "s.ttracedata.imm", "s.dcache.inv",
-    "s.dcache.inv.vol",  "s.dcache.wb",    "s.dcache.wb.vol", "buffer.wbinvl1",   "buffer.wbinvl1.sc",
-    "buffer.wbinvl1.vol"};
+constexpr const char* namedInstructions[] = {"s.waitcnt",
+                                             "s.wait.dscnt",
+                                             "s.wait.asynccnt",
+                                             "s.wait.tensorcnt",
+                                             "s.wait.loadcnt",
+                                             "s.wait.storecnt",
+                                             "s.wait.kmcnt",
+                                             "s.wait.expcnt",
+                                             "s.wait.samplecnt",
+                                             "s.wait.bvhcnt",
+                                             "s.sleep",
+                                             "s.sleep.var",
+                                             "s.monitor.sleep",
+                                             "s.setprio",
+                                             "s.setprio.inc.wg",
+                                             "s.incperflevel",
+                                             "s.decperflevel",
+                                             "s.ttracedata",
+                                             "s.ttracedata.imm",
+                                             "s.dcache.inv",
+                                             "s.dcache.inv.vol",
+                                             "s.dcache.wb",
+                                             "s.dcache.wb.vol",
+                                             "buffer.wbinvl1",
+                                             "buffer.wbinvl1.sc",
+                                             "buffer.wbinvl1.vol",
+                                             "s.nop"};
 constexpr size_t waitsForLds = 4;
 
 Elements runNamed(const Operation& op) {
@@ -91,7 +111,7 @@ void addHints(OperationTable& table) {
         "experimental.convergence.anchor", "experimental.convergence.loop"})
     table.whole(std::string("llvm.") + name, nothing);
   // The model has no caches or timing, and a wave's memory operations take effect in order.
-  for (const char* name : {"sched.barrier", "sched.group.barrier", "iglp.opt", "s.nop", "s.prefetch.data",
+  for (const char* name : {"sched.barrier", "sched.group.barrier", "iglp.opt", "s.prefetch.data",
                            "s.buffer.prefetch.data", "global.prefetch", "flat.prefetch"})
     table.whole(std::string("llvm.amdgcn.") + name, unchecked);
   for (const auto [index, name] : llvm::enumerate(namedInstructions))
