@@ -7,13 +7,18 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/AMDGPUAddrSpace.h>
 
 namespace wavecheck {
 namespace {
 
+constexpr uint64_t lastUseHint = 3, cascadeBit = 4;
+
 /// Whether it need not work across the PCIe bus. Before gfx942, a float atomic needs coarse-grained memory.
 bool staysNear(const llvm::AtomicRMWInst& atomic, const Target& target) {
-  if (atomic.getMetadata("amdgpu.no.fine.grained.memory"))
+  // llc makes one on a buffer with the instruction of the same name.
+  if (atomic.getMetadata("amdgpu.no.fine.grained.memory") ||
+      atomic.getPointerAddressSpace() == llvm::AMDGPUAS::BUFFER_FAT_POINTER)
     return true;
   if (atomic.isFloatingPointOperation() && target.generation < Generation::Gfx12 &&
       !target.has("gfx940-insts"))
@@ -22,11 +27,10 @@ bool staysNear(const llvm::AtomicRMWInst& atomic, const Target& target) {
 }
 
 /// An intrinsic's cache policy is its last operand.
-bool asksForLastUse(const llvm::CallBase& call) {
-  constexpr uint64_t hintBits = 7, lastUse = 3;
+uint64_t temporalHintOf(const llvm::CallBase& call) {
   const auto* policy =
       call.arg_empty() ? nullptr : llvm::dyn_cast<llvm::ConstantInt>(*std::prev(call.arg_end()));
-  return policy && (policy->getLimitedValue() & hintBits) == lastUse;
+  return policy ? policy->getLimitedValue() & 7 : 0;
 }
 
 unsigned shaderKindOf(const llvm::Function& function) {
@@ -41,9 +45,11 @@ unsigned shaderKindOf(const llvm::Function& function) {
 /// What a source gives the compiler leave to do.
 struct Asked {
   bool lastUse = false;
+  bool cascade = false;
   unsigned nearAtomics = 0;
   bool hasFarAtomic = false; ///< One must cross the PCIe bus, which lacks it.
   unsigned images = 0;
+  unsigned formats = 0; ///< Accesses to buffers through one.
 
   void add(const llvm::Instruction& instruction, const Target& target) {
     using Atomic = llvm::AtomicRMWInst;
@@ -60,8 +66,11 @@ struct Asked {
     // These choose their instruction and its cache policy themselves.
     const llvm::StringRef name = call->isInlineAsm() ? "" : call->getCalledFunction()->getName();
     lastUse |= call->isInlineAsm() ||
-               ((name.contains(".load") || name.contains(".image.")) && asksForLastUse(*call));
-    nearAtomics += call->isInlineAsm() || name.contains(".atomic");
+               ((name.contains(".load") || name.contains(".image.")) && temporalHintOf(*call) == lastUseHint);
+    cascade |= call->isInlineAsm() || (name.contains(".atomic") && (temporalHintOf(*call) & cascadeBit) != 0);
+    const bool crossesPcie = name.contains(".atomic.add") || name.contains("swap");
+    nearAtomics += call->isInlineAsm() || (name.contains(".atomic") && !crossesPcie);
+    formats += call->isInlineAsm() || name.contains(".tbuffer.") || name.contains(".format");
     images += call->isInlineAsm() || name.contains(".image.");
   }
 };
@@ -84,14 +93,21 @@ std::string findUnasked(llvm::ArrayRef<const llvm::Function*> source,
     for (const llvm::Instruction& instruction : llvm::instructions(*function))
       asked.add(instruction, target);
   for (const MachineFunction* function : code) {
-    unsigned images = 0, nearAtomics = 0;
+    unsigned images = 0, formats = 0, nearAtomics = 0;
     for (const auto [index, instruction] : llvm::enumerate(function->instructions)) {
       const Opcode& opcode = opcodeOf(instruction.mnemonic);
       const auto caveats = caveatsOf(instruction, target);
       if (!asked.lastUse && llvm::is_contained(caveats, "last-use") && !mayBeReload(instruction, target))
         return "a load that lets the cache drop its bytes, which the source does not ask for";
-      nearAtomics +=
-          opcode.unit != ExecutionUnit::Buffer && llvm::is_contained(caveats, "atomics-reach-memory");
+      if (const Modifier* hint = instruction.modifier("th")) {
+        if (!asked.cascade && llvm::StringRef(hint->text).contains("CASCADE"))
+          return "an atomic that may wait in a cache, which the source does not ask for";
+        if (opcode.memory == MemoryClass::Prefetch && opcode.unit != ExecutionUnit::Smem)
+          return "a prefetch that may fault, whose address is not compared";
+      }
+      // Before GFX8, llc makes every global atomic with a buffer instruction, whatever its scope.
+      nearAtomics += (opcode.unit != ExecutionUnit::Buffer || target.generation >= Generation::Gfx8) &&
+                     llvm::is_contained(caveats, "atomics-reach-memory");
       if (const std::optional<unsigned> kind = shaderKindOf(instruction, target);
           kind && function == code.front() && kind != shaderKindOf(*source.front()))
         return "an ordered count for another kind of shader";
@@ -100,9 +116,12 @@ std::string findUnasked(llvm::ArrayRef<const llvm::Function*> source,
            !hasTrait(function->instructions[index + 1], {Trait::CounterWait})))
         return "global wave sync with no wait straight after it";
       images += opcode.unit == ExecutionUnit::Image;
+      formats += opcode.unit != ExecutionUnit::Image && convertsData(instruction);
     }
     if (images > asked.images)
       return "more image instructions than the source has";
+    if (formats > asked.formats)
+      return "more accesses through a format than the source has";
     // Where all may stay near, any number of copies is harmless.
     if (nearAtomics > asked.nearAtomics && (asked.nearAtomics == 0 || asked.hasFarAtomic))
       return "an atomic that the PCIe bus lacks, on memory that may be remote";
