@@ -99,6 +99,8 @@ void addKernel(Settings& settings, const Item& kernel) {
   addNumbers(settings, "metadata", kernel);
   for (const auto [axis, size] : llvm::enumerate(kernel[".reqd_workgroup_size"].parts))
     settings["metadata.reqd_workgroup_size." + std::to_string(axis)] = size.number().value_or(0);
+  for (const auto [axis, size] : llvm::enumerate(kernel[".cluster_dims"].parts))
+    settings["metadata.cluster_dims." + std::to_string(axis)] = size.number().value_or(0);
   if (const std::string& kind = kernel[".kind"].text; !kind.empty())
     settings["metadata.kind." + kind] = 1;
   unsigned declared = 0;
@@ -196,6 +198,8 @@ void addMetadata(const Item* root, std::vector<MachineFunction>& functions) {
     if (!settings)
       continue;
     addKernel(*settings, kernel);
+    for (const Item& format : (*root)["amdhsa.printf"].parts)
+      (*settings)["metadata.printf." + format.text] = 1;
     if (const StringRef id = (*root)["amdhsa.target"].text; id.contains("gfx"))
       (*settings)["metadata.target." + id.substr(id.find("gfx")).str()] = 1;
     if (const auto& version = (*root)["amdhsa.version"].parts; version.size() == 2) {
@@ -215,6 +219,10 @@ void addMetadata(const Item* root, std::vector<MachineFunction>& functions) {
       if (Settings* settings = name.empty() ? nullptr : named.lookup(name))
         addStage(*settings, pipeline, stage);
     }
+  for (const Item& pipeline : (*root)["amdpal.pipelines"].parts)
+    for (const Item& function : pipeline[".shader_functions"].parts)
+      if (Settings* settings = named.lookup(function.key))
+        addNumbers(*settings, "callable", function);
 }
 
 } // namespace

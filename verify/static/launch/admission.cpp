@@ -69,6 +69,53 @@ bool limitsGrid(const llvm::Function& source, llvm::StringRef axisName, int64_t 
   return axis >= most.size() || groups < most[axis];
 }
 
+bool hasOtherClusters(const EntryPoint& entry, const llvm::Function& source) {
+  constexpr uint32_t variable = 1024;
+  std::vector<uint32_t> wanted = numbersIn(source, "amdgpu-cluster-dims"), stated;
+  if (llvm::is_contained(wanted, 0) || llvm::is_contained(wanted, variable))
+    wanted.clear();
+  for (const char* axis : {"0", "1", "2"})
+    if (const Stated size = settingIn(entry.code.function, std::string("metadata.cluster_dims.") + axis))
+      stated.push_back(size->value);
+  return isCdna5(entry.subject.target) && stated != wanted;
+}
+
+/// The runtime prints from the formats of the metadata, out of a buffer that is a hidden argument.
+bool lacksPrintfData(const Settings& settings, const llvm::Function& source) {
+  const llvm::NamedMDNode* formats = source.getParent()->getNamedMetadata("llvm.printf.fmts");
+  if (!formats)
+    return false;
+  if (settings.contains("metadata.hidden_global_offset_x.offset") &&
+      !settings.contains("metadata.hidden_printf_buffer.offset"))
+    return true;
+  return llvm::any_of(formats->operands(), [&](const llvm::MDNode* node) {
+    const auto* text = node->getNumOperands() == 0
+                           ? nullptr
+                           : llvm::dyn_cast_if_present<llvm::MDString>(node->getOperand(0));
+    return text && !settings.contains("metadata.printf." + text->getString().str());
+  });
+}
+
+/// Under PAL, the bits of a stage's first resource register that are not modelled.
+std::string unusualStageSetting(const EntryPoint& entry) {
+  constexpr std::pair<const char*, unsigned> orderBits[] = {
+      {"cs", 30}, {"ps", 25}, {"vs", 27}, {"gs", 25}, {"hs", 24}};
+  constexpr int64_t privileged = 1 << 20, singleSteps = 1 << 22;
+  const Settings& settings = entry.code.function.settings;
+  const Stated word = settingIn(entry.code.function, "pal.rsrc1");
+  const Stated steps = settingIn(entry.code.function, "pal.debug_mode"),
+               order = settingIn(entry.code.function, "pal.mem_ordered");
+  if ((word && (word->value & (privileged | singleSteps)) != 0) || (steps && steps->value != 0))
+    return "the wave starts in the debugger's or the trap handler's mode";
+  const bool lacksBit = word && llvm::any_of(orderBits, [&](const auto& stage) {
+                          return settings.contains(std::string("pal.stage.") + stage.first) &&
+                                 (word->value >> stage.second & 1) == 0;
+                        });
+  if (entry.subject.target.generation >= Generation::Gfx10 && (order ? order->value == 0 : lacksBit))
+    return "the metadata lets loads return out of order";
+  return "";
+}
+
 /// What a runtime or the hardware makes of these settings is not modelled, so a proof needs the usual values.
 std::string unusualSetting(const EntryPoint& entry, const llvm::Function& source) {
   const Assembly& assembly = entry.subject.assembly;
@@ -90,6 +137,12 @@ std::string unusualSetting(const EntryPoint& entry, const llvm::Function& source
     if (name == "metadata.has_buffer_in_lds")
       return "the metadata puts a global buffer in LDS";
   }
+  if (!entry.code.function.settings.contains("metadata.kernarg_segment_size"))
+    return "";
+  if (hasOtherClusters(entry, source))
+    return "the metadata gives clusters another shape than the source does";
+  if (lacksPrintfData(entry.code.function.settings, source))
+    return "the metadata lacks a format or the buffer for printf";
   return "";
 }
 
@@ -314,6 +367,8 @@ void checkAdmission(const EntryPoint& entry) {
   checkRole(entry, *source);
   if (source->getCallingConv() == llvm::CallingConv::AMDGPU_PS)
     checkPixelInputs(entry, *source);
+  if (std::string unusual = unusualStageSetting(entry); !unusual.empty())
+    entry.report.obstacle = std::move(unusual);
   if (!isKernel(*source))
     return;
   checkSymbols(entry, *source);

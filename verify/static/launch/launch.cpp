@@ -137,14 +137,33 @@ bool hasOwnRegisters(const EntryPoint& entry) {
   return isAloneInStage(*source);
 }
 
+namespace {
+
+bool passesListedRegisters(const StaticSubject& subject) {
+  const Stated vgprs = settingIn(subject.code, "callable.vgpr_count"),
+               sgprs = settingIn(subject.code, "callable.sgpr_count");
+  const auto passes = [&](const RegisterUse& use) {
+    const Stated& listed = use.reg.file == RegisterFile::Vgpr ? vgprs : sgprs;
+    return listed && (use.reg.file == RegisterFile::Vgpr || use.reg.file == RegisterFile::Sgpr) &&
+           use.reg.index + use.reg.count > listed->value;
+  };
+  return (vgprs || sgprs) && llvm::any_of(subject.code.instructions, [&](const Instruction& instruction) {
+           return llvm::any_of(describeInstruction(instruction, subject.target).writes, passes);
+         });
+}
+
+} // namespace
 } // namespace launch
 
 void checkLaunch(const StaticSubject& subject, StaticReport& report) {
   using namespace launch;
   // PAL reads what a function needs from its metadata, when it links a pipeline.
   if (subject.source && llvm::isCallableCC(subject.source->getCallingConv()) &&
-      subject.target.os == OperatingSystem::Pal)
+      subject.target.os == OperatingSystem::Pal) {
     report.assume("launch-settings");
+    if (passesListedRegisters(subject))
+      report.obstacle = "the function uses more registers than PAL's metadata lists";
+  }
   // HSA launches no shaders, though llc gives them a descriptor.
   if (subject.source && (llvm::isCallableCC(subject.source->getCallingConv()) ||
                          (subject.target.os == OperatingSystem::Hsa && !isKernel(*subject.source))))

@@ -192,6 +192,10 @@ std::optional<uint32_t> declaredStackBytes(const StaticSubject& subject) {
               subject.assembly.constants.find(prefix + subject.code.name + ".private_seg_size");
           found != subject.assembly.constants.end())
         bytes = found->second;
+    // PAL is told the size of each function's own frame.
+    if (const auto frame = launch::settingIn(subject.code, "callable.stack_frame_size_in_bytes");
+        frame && launch::withCallees(*subject.source).size() == 1)
+      bytes = std::min(bytes.value_or(frame->value), frame->value);
   } else if (const auto declared = launch::declarationOf(subject.code, subject.target);
              declared && declared->scratchBytes) {
     bytes = declared->scratchBytes->value;

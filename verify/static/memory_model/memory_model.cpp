@@ -18,6 +18,7 @@ void checkOne(const llvm::Function& source, const MachineFunction& function, con
               const Caches& caches, StaticReport& report) {
   checkCopyWaits(source, function, target, report);
   checkMessageWaits(function, target, report);
+  checkRequestWaits(source, function, target, report);
   const bool hasOrders = asksForOrder(source);
   const bool hasLateLoads = mayHaveStaleLoad(function, source);
   if (!hasOrders && !hasLateLoads)

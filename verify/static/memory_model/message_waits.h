@@ -8,4 +8,9 @@ namespace wavecheck::memory_model {
 /// a counter of their own, for which the source must wait.
 void checkMessageWaits(const MachineFunction& code, const Target& target, StaticReport& report);
 
+/// Where a release beyond the work-group leads to a message, an export or a request of GDS, rules a proof out
+/// unless all stores are complete at each of those.
+void checkRequestWaits(const llvm::Function& source, const MachineFunction& code, const Target& target,
+                       StaticReport& report);
+
 } // namespace wavecheck::memory_model
