@@ -140,7 +140,7 @@ private:
   void defineSymbol(const std::string& name, StringRef expression) {
     if (name == ".")
       throw InputError("an assignment to `.` is not supported");
-    placements_.defineAlias(name);
+    placements_.defineAlias(name, expression);
     // The assembler raises these itself, at each instruction that uses a higher register.
     if (!StringRef(name).starts_with(".amdgcn.next_free_") && !StringRef(name).starts_with(".kernel."))
       symbols_.define(name, expression);
@@ -260,7 +260,7 @@ private:
       return defineSymbol(name, scanner.rest());
     }
     if (directive == ".weakref")
-      return placements_.defineAlias(scanner.name());
+      return placements_.defineAlias(scanner.name(), "");
     if (needsPreprocessing(directive) || actsElsewhere(directive) || (inlineAsm_ && function_))
       throw InputError("the directive " + directive.str() + " is not supported");
     if (readSection(directive, scanner) || readData(directive, scanner))
@@ -453,6 +453,8 @@ private:
     placements_.advance(count && size ? uint64_t(*count) * *size : 1);
     if (data_.isOpen() || section_.kind != Section::Code)
       return data_.fill(count, size, value);
+    constexpr int64_t leastWordsOfPadding = 48;
+    result_.padsCode |= !function_ && size == 4 && count >= leastWordsOfPadding;
     if (section_.name != home_)
       return;
     if (size != 4 || (value != nopEncoding && value != codeEndEncoding))

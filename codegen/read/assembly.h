@@ -102,11 +102,15 @@ struct Placement {
   bool isWeak = false; ///< Another file's definition may take its place.
   bool isHidden = false;
   bool isProtected = false;
+  bool isMerged = false;          ///< The linker may give it the address of an equal constant.
+  uint64_t objectBytes = 0;       ///< Its `.size`, if its `.type` is that of a variable.
   uint32_t ldsBytes = UINT32_MAX; ///< What `.amdgpu_lds` asks the linker for.
   /// Why its name may not lead to the bytes that follow its label, in words that can follow the name.
   std::string oddity;
   /// Empty for a code object, of which only the alignment is read, since linking changes the rest.
   std::string section;
+  std::string group;     ///< Of its section, which the linker keeps or drops with it.
+  std::string standsFor; ///< The expression, if the name is set to one.
 };
 
 struct Assembly {
@@ -115,6 +119,7 @@ struct Assembly {
   std::map<std::string, int64_t, std::less<>> constants; ///< Symbols given by `.set`.
   std::string targetId;                                  ///< The triple and processor, if stated.
   std::map<std::string, Placement, std::less<>> placements;
+  bool padsCode = false; ///< Whether its text puts padding after a function, for the prefetcher to run into.
 
   const MachineFunction* find(std::string_view name) const;
 };

@@ -26,6 +26,13 @@ bool isOneString(llvm::ArrayRef<uint8_t> bytes, uint64_t characterBytes) {
   return false;
 }
 
+/// `rest` is what follows a section's flags: its type, the size of any merged entries, and then the group.
+std::string groupIn(StringRef rest, bool isMerged) {
+  rest = rest.ltrim(", \t").split(',').second;
+  rest = (isMerged ? rest.split(',').second : rest).ltrim();
+  return (rest.consume_front("\"") ? rest.split('"').first : rest.split(',').first.rtrim()).str();
+}
+
 } // namespace
 
 bool isWritableSection(StringRef name, StringRef flags) {
@@ -58,6 +65,8 @@ void PlacementReader::describeSection(const std::string& name, StringRef flags, 
 void PlacementReader::enterSection(const std::string& name) {
   Section part = sections_[StringRef(name).split(' ').first.str()];
   part.alignment = std::min<uint64_t>(part.alignment, 4);
+  if (StringRef(part.flags).contains('G'))
+    part.group = groupIn(StringRef(name).split(' ').second, part.mergedBytes != 0);
   section_ = &sections_.try_emplace(name, part).first->second;
 }
 
@@ -98,6 +107,8 @@ void PlacementReader::declare(StringRef directive, const std::string& name) {
 void PlacementReader::stateType(const std::string& name, StringRef type) {
   if (type.contains_insensitive("tls") || type.contains("indirect") || type.contains("IFUNC"))
     indirect_.insert(name);
+  if (type.contains_insensitive("object"))
+    objects_.insert(name);
 }
 
 std::string PlacementReader::oddityOf(const Section& section, const DataObject* object) {
@@ -125,11 +136,14 @@ void PlacementReader::finish(Assembly& assembly) const {
     Placement& placement = assembly.placements[name] = {
         .alignment = label.alignment,
         .isLocal = binding == exported_.end() || !binding->second,
-        .isWeak = weak_.contains(name) || StringRef(label.place.first->flags).contains('G'),
+        .isWeak = weak_.contains(name),
         .isHidden = hidden_.contains(name),
         .isProtected = protected_.contains(name),
+        .isMerged = label.place.first->mergedBytes != 0,
+        .objectBytes = objects_.contains(name) && sizes_.contains(name) ? sizes_.at(name) : 0,
         .oddity = oddityOf(*label.place.first, object),
-        .section = label.place.first->name};
+        .section = label.place.first->name,
+        .group = label.place.first->group};
     // A fragment of assembly gives a function nothing but its label.
     if (!object && !declared_.contains(name))
       placement.section.clear();
@@ -160,6 +174,10 @@ void PlacementReader::finish(Assembly& assembly) const {
       assembly.placements[function.name].oddity = "is in a section that cannot be run";
   for (const std::string& name : weak_)
     assembly.placements[name].isWeak = true;
+  for (const std::string& name : hidden_)
+    assembly.placements[name].isHidden = true;
+  for (const std::string& name : protected_)
+    assembly.placements[name].isProtected = true;
   // Instructions are read as if they named `f` where they name `f$local` or `.Lf$local`.
   for (const auto& [name, label] : labels_)
     if (StringRef plain = name; plain.consume_back("$local"))
@@ -167,7 +185,10 @@ void PlacementReader::finish(Assembly& assembly) const {
         if (const auto found = labels_.find(twin.str());
             found != labels_.end() && found->second.place != label.place)
           assembly.placements[twin.str()].oddity = "is not where " + name + " is";
-  for (StringRef name : aliases_) {
+  for (const auto& [alias, expression] : aliases_) {
+    StringRef name = alias;
+    if (!name.ends_with("$local") && !isRedefined(alias))
+      assembly.placements[alias].standsFor = StringRef(expression).trim('"').str();
     name.consume_back("$local");
     assembly.placements[name.str()].oddity = "stands for another symbol or a number";
   }

@@ -35,7 +35,9 @@ public:
   void defineCommon(const std::string& name) { commons_.insert(name); }
   void stateSize(const std::string& name, uint64_t bytes) { sizes_[name] = bytes; }
   /// For a name that stands for an expression or for another symbol.
-  void defineAlias(const std::string& name) { aliases_.insert(name); }
+  void defineAlias(const std::string& name, llvm::StringRef expression) {
+    aliases_.emplace(name, expression.trim());
+  }
   bool isRedefined(const std::string& name) const { return aliases_.count(name) > 1; }
 
   /// Call it once the data and the constants are complete.
@@ -45,6 +47,7 @@ private:
   struct Section {
     std::string name;
     std::string flags;
+    std::string group;
     bool changesFlags = false;
     bool isLoaded = true;
     bool isExecutable = false;
@@ -66,9 +69,9 @@ private:
   Section* section_ = nullptr;
   std::map<std::string, Label> labels_;
   std::map<std::string, bool> exported_;
-  std::set<std::string> weak_, hidden_, protected_, indirect_, commons_, repeated_, declared_;
+  std::set<std::string> weak_, hidden_, protected_, indirect_, objects_, commons_, repeated_, declared_;
   std::map<std::string, uint64_t> sizes_;
-  std::multiset<std::string> aliases_;
+  std::multimap<std::string, std::string> aliases_;
 };
 
 } // namespace wavecheck

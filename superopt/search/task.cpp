@@ -56,7 +56,8 @@ LiveBits keptByCallee(const Abi& abi, const Target& target) {
 
 /// Only what the changed function can reach is copied, since a module may be large.
 Assembly withReplaced(const Assembly& assembly, const MachineFunction& changed) {
-  Assembly copy{{changed}, assembly.data, assembly.constants, assembly.targetId, assembly.placements};
+  Assembly copy{{changed},         assembly.data,       assembly.constants,
+                assembly.targetId, assembly.placements, assembly.padsCode};
   for (size_t next = 0; next < copy.functions.size(); ++next) {
     std::vector<const MachineFunction*> callees;
     for (const Instruction& instruction : copy.functions[next].instructions)

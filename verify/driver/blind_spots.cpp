@@ -6,7 +6,11 @@
 #include "support/errors.h"
 #include "verify/comparisons/survey.h"
 #include "verify/driver/encodings.h"
+#include "verify/driver/export_priority.h"
+#include "verify/driver/inline_text.h"
+#include "verify/driver/symbol_binding.h"
 #include "verify/driver/unasked.h"
+#include "verify/driver/unfollowed.h"
 #include "verify/driver/unit_order.h"
 #include "verify/static/launch/source_facts.h"
 
@@ -75,33 +79,6 @@ void refuseUnmodelled(const Instruction& instruction, const Target& target, cons
     throw Unsupported("an image store or atomic without unorm");
 }
 
-/// Assembly without a target is an excerpt, which need not export its functions.
-void refuseBinding(const llvm::GlobalValue& global, const Placement& placement, bool isWholeFile) {
-  const std::string name = global.getName().str();
-  if (placement.section.empty())
-    return;
-  if (global.isDeclarationForLinker())
-    throw Unsupported(name + " is defined here, which the source leaves to another module");
-  if (global.hasLocalLinkage() && !placement.isLocal)
-    throw Unsupported(name + " is visible to other modules, which the source does not allow");
-  if (global.isWeakForLinker() && !placement.isWeak && !placement.isLocal)
-    throw Unsupported("the linker cannot replace " + name + ", as the source asks");
-  if (global.hasSection() && placement.section != global.getSection())
-    throw Unsupported(name + " is not in the section that the source names");
-  if (placement.isWeak && !global.isWeakForLinker() && !global.hasComdat())
-    throw Unsupported("the linker may replace " + name + ", which the source does not allow");
-  // The linker refuses an offset to a symbol that another module may replace.
-  if (isWholeFile && !global.hasDefaultVisibility() && !placement.isLocal && !placement.isHidden &&
-      !placement.isProtected)
-    throw Unsupported("the loader may replace " + name + ", which the source does not allow");
-  const auto* function = llvm::dyn_cast<llvm::Function>(&global);
-  const bool isNamedByHost = !function || !llvm::isCallableCC(function->getCallingConv());
-  const bool isLocal = placement.isLocal && (!function || (isWholeFile && !isNamedByHost));
-  if (!global.hasLocalLinkage() &&
-      (isLocal || (isNamedByHost && placement.isHidden && !global.hasHiddenVisibility())))
-    throw Unsupported(name + " is not visible to other modules or the host, as the source asks");
-}
-
 /// Under HSA the code is a shared object, which may be loaded anywhere and without some of its symbols.
 void refuseUnlinkable(const Instruction& instruction, const Subject& subject) {
   for (const Operand& operand : instruction.operands) {
@@ -115,20 +92,6 @@ void refuseUnlinkable(const Instruction& instruction, const Subject& subject) {
             : operand.relocation.starts_with("rel") && !global->isDSOLocal())
       throw Unsupported("relocation " + operand.relocation + " of " + operand.name + " in a shared object");
   }
-}
-
-/// The contents, size and alignment of other variables are compared with their data.
-void refuseShortSpace(const llvm::GlobalValue& global, const Placement& placement) {
-  const auto* function = llvm::dyn_cast<llvm::Function>(&global);
-  const auto* variable =
-      placement.ldsBytes == UINT32_MAX ? nullptr : llvm::dyn_cast<llvm::GlobalVariable>(&global);
-  const llvm::MaybeAlign alignment = variable                                 ? variable->getAlign()
-                                     : function && !function->isDeclaration() ? function->getAlign()
-                                                                              : llvm::MaybeAlign();
-  if (placement.alignment < alignment.valueOrOne().value())
-    throw Unsupported(global.getName().str() + " is less aligned than the source asks");
-  if (variable && placement.ldsBytes < global.getDataLayout().getTypeAllocSize(variable->getValueType()))
-    throw Unsupported(global.getName().str() + " is given less LDS than its type needs");
 }
 
 /// Neither an excerpt nor a code object.
@@ -165,13 +128,8 @@ void refuseMisplaced(const Subject& subject, const Reach& reach, const Survey& s
   std::vector<const llvm::GlobalValue*> globals = survey.globals;
   globals.push_back(&subject.source);
   for (const llvm::GlobalValue* global : globals) {
-    const std::string name = (global->hasPrivateLinkage() ? ".L" : "") + global->getName().str();
-    names.insert(name);
-    if (const auto found = placements.find(name); found != placements.end()) {
-      refuseBinding(*global, found->second, !subject.assembly.targetId.empty());
-      if (!subject.assembly.targetId.empty())
-        refuseShortSpace(*global, found->second);
-    }
+    names.insert(symbolNameOf(*global));
+    refuseOtherBinding(*global, subject.assembly);
   }
   // An alias that gets this far is an unknown callee.
   for (const llvm::GlobalAlias& alias : subject.source.getParent()->aliases())
@@ -197,6 +155,37 @@ void refuseUnreadParts(const Subject& subject, const MachineFunction& code) {
       next != std::to_address(subject.assembly.functions.end()) &&
       (next->name.empty() || (next->unreadable && !subject.source.getParent()->getNamedValue(next->name))))
     throw Unsupported("instructions between a shader's end and its epilog");
+}
+
+/// From gfx90a, instructions are fetched so far ahead that the last may lead off the end of the mapping.
+bool lacksPadding(const Subject& subject, const std::string& function) {
+  const Target& target = subject.target;
+  return (target.generation >= Generation::Gfx10 || target.has("gfx90a-insts")) &&
+         (target.os == OperatingSystem::Hsa || target.os == OperatingSystem::Pal) &&
+         !subject.assembly.padsCode && subject.assembly.placements.at(function).section == ".text";
+}
+
+/// Why a proof of the values is no proof of the code. Empty if it is one.
+std::string findObstacle(const Subject& subject, const Reach& reach, const std::set<std::string>& assumes) {
+  const auto sources = launch::withCallees(subject.source);
+  const auto code = reach.functions.getArrayRef();
+  if (isWholeText(subject, code[0]->name)) {
+    if (assumes.contains("data-as-declared"))
+      return "a variable's data is missing, or could not be compared";
+    if (lacksPadding(subject, code[0]->name))
+      return "no padding follows the code, for the prefetcher to run into";
+  }
+  if (assumes.contains("whole-quads"))
+    return "what helper lanes give to an operation across lanes is not compared";
+  if (!llvm::all_of(code, [&](const MachineFunction* each) { return keepsInlineText(sources, *each); }))
+    return "the inline assembly is not that of the source";
+  if (!hasPlainPriorities(sources, code, subject.target))
+    return "the priorities may not be those that the source and its exports need";
+  if (mayDependOnUnitOrder(sources, code, subject.target))
+    return "an access to an image or through a format may be on the wrong side of another";
+  if (std::string unfollowed = findUnfollowed(subject.source, subject.target); !unfollowed.empty())
+    return unfollowed;
+  return findUnasked(sources, code, subject.target);
 }
 
 } // namespace
@@ -234,14 +223,9 @@ Result withBlindSpots(const Subject& subject, const MachineFunction& code, Resul
   if (assumes.contains("scratch-setup") && llvm::isCallableCC(subject.source.getCallingConv()))
     assumes.emplace("scratch-suffices");
   values.assumes = {assumes.begin(), assumes.end()};
-  if (assumes.contains("data-as-declared") && isWholeText(subject, code.name))
-    return withoutProof(std::move(values), "a variable's data is missing, or could not be compared");
-  const auto sources = launch::withCallees(subject.source);
-  if (values.verdict < Verdict::Tested &&
-      mayDependOnUnitOrder(sources, reach.functions.getArrayRef(), subject.target))
-    return withoutProof(std::move(values),
-                        "an access to an image or through a format may be on the wrong side of another");
-  return withoutProof(std::move(values), findUnasked(sources, reach.functions.getArrayRef(), subject.target));
+  if (values.verdict == Verdict::Tested)
+    return values;
+  return withoutProof(std::move(values), findObstacle(subject, reach, assumes));
 }
 
 } // namespace wavecheck
