@@ -247,6 +247,8 @@ inline void GroupRun::load(Wave& wave, const Step& step, const Piece& piece) {
   setBitsAt(wave.registers, step.value, piece.entryOf(step.value), low, count, value >> shift);
   if (side_ == Side::Target)
     return;
+  if (step.kind == Kind::AtomicRead && (mine.poison & piece.flags()) != 0)
+    stop(Ending::Kind::Unmodelled, step, piece.item);
   setBitsAt(wave.registers, step.poison, piece.entryOf(step.poison), piece.done, piece.bytes,
             mine.poison >> piece.skipped);
   setBitsAt(wave.registers, step.loose, piece.entryOf(step.loose), low, count, loose >> shift);

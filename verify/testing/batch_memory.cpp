@@ -106,6 +106,8 @@ inline void Batch::accessInLane(Side side, const Step& step, size_t wave, unsign
       if (side == Side::Source || cell.sides[0].mask == 0)
         cell.writer = lane;
     } else {
+      if (step.kind == Kind::AtomicRead && side == Side::Source && (mine.poison & mask) != 0)
+        halt(side, wave, uint64_t{1} << lane, step.text);
       initialise(cell, mask & ~mine.mask, side == Side::Source ? &step : nullptr, lane);
       setBitsAt(evaluator_, step.value, entryOf(step.value), 8 * done, 8 * bytes,
                 cell.valueFor(side) >> shift);

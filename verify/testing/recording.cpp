@@ -246,6 +246,8 @@ private:
     const Term old = variable(8 * access.bytes, true);
     Step& first = add(Kind::AtomicRead, access);
     first.value.term = old;
+    if (side_ == Side::Source)
+      first.text = "an atomic operation that finds poison in memory";
     if (side_ == Side::Source && (storedLoose_ || first.mayBeOwn))
       looseBits.set(old, first.loose.term = variable(8 * access.bytes, true));
     const Term changed = change(old);
