@@ -417,9 +417,12 @@ Replay replay(Comparison& comparison, const Witness& witness) {
       return GroupReporter(comparison).report(witness);
     const Recording source = record(comparison, Side::Source, {.tracing = true});
     const Recording target = record(comparison, Side::Target, {.tracing = true});
-    return Judge(comparison, source, target, InstructionSet::Scalar)
-        .allowLongRuns()
-        .replay(witness, Deadline(10));
+    const auto with = [&](InstructionSet set) {
+      return Judge(comparison, source, target, set).allowLongRuns().replay(witness, Deadline(10));
+    };
+    // Nothing is reported on the word of the SIMD kernels alone.
+    const Replay quick = with(bestInstructionSet());
+    return quick.result.verdict == Verdict::Miscompile ? with(InstructionSet::Scalar) : quick;
   } catch (const Unsupported& unsupported) {
     return {{.verdict = Verdict::Unsupported, .reason = unsupported.what()}};
   }

@@ -151,6 +151,10 @@ void Batch::run(Side side) {
   logs_[index].resize(std::min(loggedWaves, waves()));
   llvm::for_each(logs_[index], std::mem_fn(&Log::clear));
   iterations_[index] = 0;
+  const uint64_t work = statistics.work;
+  // The source's latest run is the measure of the target's.
+  sourceWork_ = side == Side::Source ? 0 : sourceWork_ != 0 ? sourceWork_ : work - workAtStart_;
+  workAtStart_ = work;
   barriers_[index].assign(waves(), {});
   if (side == Side::Target)
     llvm::for_each(reached_, [](llvm::BitVector& waves) { waves.reset(); });
@@ -219,7 +223,9 @@ bool Batch::repeatLoop(Side side, const Step& step, Loop& loop) {
   // The machine may loop where the source does not: over lanes, over bits or over a block of memory.
   const uint64_t limit =
       side == Side::Source ? mostIterations : 70 * iterations_[source] + 20 * uint64_t{mostIterations};
-  const bool tooSlow = ++iterations_[size_t(side)] > limit;
+  const bool worksTooLong =
+      side == Side::Target && spareWork && statistics.work - workAtStart_ > 200 * sourceWork_ + *spareWork;
+  const bool tooSlow = ++iterations_[size_t(side)] > limit || worksTooLong;
   bool again = false;
   for (size_t wave = 0; wave < waves(); ++wave) {
     const uint64_t lanes = lanesOf(side, step, wave);

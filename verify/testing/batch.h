@@ -37,6 +37,8 @@ public:
   /// Compare every bit that is not poison, loose or not.
   bool exact = false;
   unsigned mostIterations = 300;
+  /// If set, the target's loops also end once it has done this much more than 200 times the source's work.
+  std::optional<uint64_t> spareWork;
   /// Accesses and notes are logged for this many waves, from the first.
   size_t loggedWaves = 0;
 
@@ -151,6 +153,8 @@ private:
   std::vector<uint64_t> halted_[2]; ///< Too slow, or not modelled.
   std::vector<Log> logs_[2];
   uint64_t iterations_[2] = {};
+  uint64_t workAtStart_ = 0; ///< Of the latest run.
+  uint64_t sourceWork_ = 0;
   std::vector<Barriers> barriers_[2];
   const Step* fault_ = nullptr;
   /// For each Reach step, the waves that made it in this run. It is empty once its lines are counted.

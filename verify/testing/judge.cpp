@@ -15,6 +15,8 @@ namespace {
 using Kind = Judgement::Kind;
 
 constexpr unsigned mostIterations = 20'000;
+/// A runaway loop with a long body would take minutes to reach the limit on iterations.
+constexpr uint64_t spareWork = 200'000'000;
 constexpr size_t mostBytesCompared = 512;
 constexpr size_t mostLanesExamined = 4;
 
@@ -110,6 +112,9 @@ Judge::Judge(Comparison& comparison, const Recording& source, const Recording& t
   batch_.exact = true;
   batch_.loggedWaves = 1;
   batch_.mostIterations = mostIterations;
+  // The scalar forms only repeat a run that has ended.
+  if (set != InstructionSet::Scalar)
+    batch_.spareWork = spareWork;
 }
 
 Judge& Judge::allowLongRuns() {
@@ -255,6 +260,14 @@ Judgement Judge::examineLane(const Witness& witness, llvm::ArrayRef<Difference> 
                               (chooser ? ", such as that of " + quote(*chooser) : ""));
     }
   }
+  // Only this lane's choices were excluded, and another's may steer its store to where this one looks.
+  const auto strays = [](const Step& step) {
+    return step.writes() && dependsOn(step.address.term, Role::Arbitrary);
+  };
+  if (!llvm::has_single_bit(batch_.liveLanes(0)) && !source_.hasObjects &&
+      llvm::any_of(source_.steps, strays))
+    return inconclusive(Kind::Unexplained, std::move(result),
+                        "a difference that another lane's choice of an address may explain");
   if (const std::string id = targetDoubt(shown); !id.empty())
     return restsOn(std::move(result), id);
   return {Kind::Wrong, std::move(result)};
