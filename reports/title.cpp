@@ -159,7 +159,8 @@ std::string effectOf(const Result& result) {
   if (kind == "preserved")
     return "does not preserve " + reason.split(" is not").first.str();
   if (kind == "hang")
-    return "compiles to code that never ends";
+    return reason.ends_with("not preserved") ? "compiles to code that traps or never ends"
+                                             : "compiles to code that never ends";
   if (kind == "undefined")
     return "compiles to code with " +
            (reason.contains("undefined") ? "undefined behaviour" : "undefined behaviour: " + result.reason);

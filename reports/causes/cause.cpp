@@ -55,19 +55,47 @@ bool hasBroadCause(const Fault& fault, const Compiler& compiler) {
   return recognise(traits, compiler.release()) && !recognise(traits, compiler.release(), /*isReduced=*/false);
 }
 
-/// An alloca that the compiler turns into a vector shows the faults of vectors.
-Fault withAllocasPromoted(const Fault& fault, const Compiler& compiler) {
-  if (!llvm::StringRef(fault.input.ir).contains(" = alloca "))
-    return fault;
+/// The IR after each pass that changed it, for as long as it has the source's kind of control flow.
+std::vector<IrDump> laterForms(const Fault& fault, const Compiler& compiler) {
   const Trial printing({fault.input.ir, fault.input.function, printingAfterEachPass(fault.input.flags, "")},
                        compiler);
-  for (const IrDump& dump : readIrDumps(printing.compilation().diagnostics))
-    if (!dump.ir.empty() && !llvm::StringRef(dump.ir).contains(" = alloca ")) {
-      const std::optional<Fault> same =
-          sameFault(fault, {dump.ir, fault.input.function, fault.input.flags}, compiler);
-      return same ? reduce(*same, compiler, secondsToNormalise) : fault;
-    }
-  return fault;
+  std::vector<IrDump> dumps = readIrDumps(printing.compilation().diagnostics);
+  dumps.erase(llvm::find_if(dumps, [](const IrDump& dump) { return dump.pass() == "structurizecfg"; }),
+              dumps.end());
+  std::erase_if(dumps, [](const IrDump& dump) { return dump.ir.empty(); });
+  return dumps;
+}
+
+/// A known fault may lie in what a pass makes of the source, such as the loop for a memset.
+const KnownCause* recogniseLater(const Fault& fault, llvm::ArrayRef<IrDump> dumps, const Blame& blame,
+                                 const Compiler& compiler) try {
+  const Trial trial(fault.input, compiler);
+  for (const IrDump& dump : dumps) {
+    llvm::LLVMContext context;
+    const std::unique_ptr<llvm::Module> module =
+        parseModule({"IR", dump.ir}, fault.input.flags, context, compiler.release());
+    const llvm::Function* function = module->getFunction(fault.input.function);
+    if (!function)
+      continue;
+    FaultTraits traits(fault, *function, trial.compiled().listing(trial.function()));
+    traits.addPass(blame);
+    if (const KnownCause* known = recognise(traits, compiler.release()))
+      return known;
+  }
+  return nullptr;
+} catch (const InputError&) {
+  return nullptr;
+}
+
+/// An alloca that the compiler turns into a vector shows the faults of vectors.
+Fault withAllocasPromoted(const Fault& fault, llvm::ArrayRef<IrDump> dumps, const Compiler& compiler) {
+  const auto hasAlloca = [](llvm::StringRef ir) { return ir.contains(" = alloca "); };
+  const auto* promoted = llvm::find_if(dumps, [&](const IrDump& dump) { return !hasAlloca(dump.ir); });
+  if (!hasAlloca(fault.input.ir) || promoted == dumps.end())
+    return fault;
+  const std::optional<Fault> same =
+      sameFault(fault, {promoted->ir, fault.input.function, fault.input.flags}, compiler);
+  return same ? reduce(*same, compiler, secondsToNormalise) : fault;
 }
 
 /// The normal form, unless the edits led to another fault.
@@ -101,8 +129,13 @@ Cause causeUnder(const Fault& reduced, const Blame& blame, const Compiler& compi
     traits.addPass(closer);
     known = recognise(traits, compiler.release());
   };
+  std::vector<IrDump> dumps;
+  if (!known && isReduced && reduced.result.counterexample) {
+    dumps = laterForms(reduced, compiler);
+    known = recogniseLater(reduced, dumps, closer, compiler);
+  }
   if (!known && isReduced && !isOfWholeProgram(traits)) {
-    const Fault promoted = withAllocasPromoted(reduced, compiler);
+    const Fault promoted = withAllocasPromoted(reduced, dumps, compiler);
     if (promoted.input.ir != reduced.input.ir)
       judgeBy(promoted);
     if (!known)

@@ -4,6 +4,7 @@
 #include "reports/causes/operations.h"
 #include "reports/causes/symptom.h"
 #include "reports/pass_names.h"
+#include "semantics/isa/opcode.h"
 #include "verify/static/fault.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -150,14 +151,23 @@ bool insertsOutOfRange(const llvm::Instruction& instruction,
                            insert->getType()->getElementCount().getKnownMinValue());
 }
 
-/// `v_bfe_u32 v0, v0, 0, 32` gives `v_bfe_u32(v0,v0,0,32)`.
-void addCode(FaultTraits& traits, llvm::StringRef instruction) {
-  llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(instruction, words, " \t,");
-  if (words.empty() || words[0].ends_with(":"))
-    return;
-  traits.add("asm", words[0]);
-  traits.add("code", words[0].str() + "(" + llvm::join(llvm::drop_begin(words), ",") + ")");
+void addCode(FaultTraits& traits, llvm::StringRef listing) {
+  llvm::StringRef previous;
+  for (const llvm::StringRef line : llvm::split(listing, '\n'))
+    for (const llvm::StringRef instruction : llvm::split(line, "::")) {
+      llvm::SmallVector<llvm::StringRef> words;
+      llvm::SplitString(instruction, words, " \t,");
+      if (words.empty() || words[0].ends_with(":"))
+        continue;
+      traits.add("asm", words[0]);
+      traits.add("code", words[0].str() + "(" + llvm::join(llvm::drop_begin(words), ",") + ")");
+      if (const Opcode* opcode = findOpcode(words[0]);
+          opcode && opcode->hasAny({Trait::Nop, Trait::CounterWait, Trait::DelayHint, Trait::Clause}))
+        continue;
+      if (!previous.empty())
+        traits.add("pair", llvm::join_items(">", previous, words[0]));
+      previous = words[0];
+    }
 }
 
 } // namespace
@@ -178,9 +188,7 @@ FaultTraits::FaultTraits(const Fault& fault, const llvm::Function& function, std
       add("has", "index-out-of-range");
   if (has("op", "call"))
     add("has", "call");
-  for (const llvm::StringRef line : llvm::split(listing, '\n'))
-    for (const llvm::StringRef half : llvm::split(line, "::"))
-      addCode(*this, half);
+  addCode(*this, listing);
   addFlags(*this, fault.input.flags);
   addResult(*this, fault.result);
 }

@@ -115,6 +115,22 @@ TEST(Cause, OfAVectorIsKnownInAnAllocaThatBecomesOne) {
             "packed-negative-zero-taken-as-zero");
 }
 
+TEST(Cause, IsKnownInWhatAPassMakesOfTheSource) {
+  // The memset becomes a loop, and the alloca after it is then no longer in the entry block.
+  EXPECT_EQ(causeIn(R"(
+    define i32 @f(ptr addrspace(5) %a, i8 %b, i32 %c, i1 %d) {
+      call void @llvm.memset.p5.i32(ptr addrspace(5) %a, i8 %b, i32 64, i1 false)
+      %own = alloca [256 x i8], align 16, addrspace(5)
+      store i32 %c, ptr addrspace(5) %own
+      %either = select i1 %d, ptr addrspace(5) %a, ptr addrspace(5) %own
+      %r = load i32, ptr addrspace(5) %either
+      ret i32 %r
+    })",
+                    {"-mcpu=gfx906", "-mem-intrinsic-expand-size=16"})
+                .name,
+            "dynamic-alloca-address-not-unscaled");
+}
+
 TEST(Cause, IsKnownByItsInstructionWhateverIsExpandedToIt) {
   EXPECT_EQ(causeIn(R"(
     define i64 @f(i64 %a) {
