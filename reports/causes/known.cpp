@@ -42,6 +42,7 @@ std::string statusOf(const Finding& finding) {
 const KnownCause* recognise(const FaultTraits& traits, unsigned release, bool isReduced) {
   // Each operation of a reduced function is needed, if only to keep the faulty ones from being folded.
   const unsigned mostBystanders = isReduced ? 2 : 0;
+  const bool isBlamed = traits.match("pass:*");
   const KnownCause* best = nullptr;
   std::pair<unsigned, ptrdiff_t> bestRank = {mostBystanders + 1, PTRDIFF_MIN};
   for (const KnownCause& cause : knownCauses()) {
@@ -50,7 +51,9 @@ const KnownCause* recognise(const FaultTraits& traits, unsigned release, bool is
       continue;
     for (const std::string& pattern : cause.patterns) {
       const std::optional<unsigned> bystanders =
-          isReduced || coversWholeFunction(pattern) ? traits.bystanders(pattern) : std::nullopt;
+          isReduced || coversWholeFunction(pattern) || (isBlamed && pointsAtFault(pattern))
+              ? traits.bystanders(pattern)
+              : std::nullopt;
       if (const std::pair rank{bystanders.value_or(UINT_MAX), -llvm::count(pattern, ' ')}; rank < bestRank) {
         best = &cause;
         bestRank = rank;

@@ -247,10 +247,13 @@ std::optional<unsigned> FaultTraits::bystanders(llvm::StringRef pattern) const {
   return leftOut;
 }
 
+bool pointsAtFault(llvm::StringRef pattern) {
+  return (pattern.contains("pass:") && !pattern.contains("pass:isel")) || pattern.contains("code:") ||
+         pattern.contains("pair:");
+}
+
 bool coversWholeFunction(llvm::StringRef pattern) {
-  const bool namesPass = pattern.contains("pass:") && !pattern.contains("pass:isel");
-  return namesPass ||
-         llvm::any_of(std::array{"only-op:", "mostly-op:", "only-ir:", "!op:*", "cites:", "changes:"},
+  return llvm::any_of(std::array{"only-op:", "mostly-op:", "only-ir:", "!op:*", "cites:", "changes:"},
                       [&](const char* condition) { return pattern.contains(condition); });
 }
 

@@ -38,6 +38,9 @@ private:
   std::map<std::string, std::set<std::string>, std::less<>> values_;
 };
 
+/// Whether it names a pass or particular code, so that it counts for a function whose reducing was cut short.
+bool pointsAtFault(llvm::StringRef pattern);
+
 /// Whether a match says all about a function, so that it counts even for one that is not reduced.
 bool coversWholeFunction(llvm::StringRef pattern);
 
