@@ -6,17 +6,19 @@
 #include "verify/driver/blind_spots.h"
 #include "verify/static/checks.h"
 #include "verify/static/launch/launch.h"
+#include "verify/static/memory_model/memory_model.h"
 
 #include <llvm/IR/Function.h>
 
 namespace wavecheck {
 namespace {
 
-Result checkValues(Subject subject, const MachineFunction* code, const CheckOptions& options) {
+Result checkValues(Subject subject, const MachineFunction* code, const CheckOptions& options,
+                   const Review& review = {}) {
   subject.knowledge = options.knowledge.get();
   try {
     Graph graph(subject.target.waveSize);
-    Result values = decide(*compareWithMachine(graph, subject), options);
+    Result values = decide(*compareWithMachine(graph, subject), options, review);
     return code ? withBlindSpots(subject, *code, std::move(values)) : values;
   } catch (const Unsupported& unsupported) {
     return {.verdict = Verdict::Unsupported, .reason = unsupported.what()};
@@ -34,7 +36,9 @@ Result checkFunction(const Subject& subject, const CheckOptions& options) {
   return withStaticChecks(rules, [&] {
     Subject declared = subject;
     declared.declaredStackBytes = declaredStackBytes(rules);
-    return checkValues(declared, code, options);
+    return checkValues(declared, code, options, [&](const Counterparts& counterparts) {
+      return reviewMemoryModel(rules, counterparts);
+    });
   });
 }
 

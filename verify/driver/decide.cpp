@@ -36,12 +36,13 @@ bool hasLoop(const Recording& side) {
   return llvm::any_of(side.steps, [](const Step& step) { return step.kind == Step::Kind::LoopStart; });
 }
 
-ProofOptions proofOptionsOf(const CheckOptions& options, bool knownDefined) {
+ProofOptions proofOptionsOf(const CheckOptions& options, const Review& review, bool knownDefined) {
   return {.knownDefined = knownDefined,
           .audit = options.audit,
           .smtFolder = options.smtFolder,
           .cacheFolder = options.cacheFolder,
-          .claimFile = options.claimFile};
+          .claimFile = options.claimFile,
+          .review = review};
 }
 
 /// Runs the prover in a child, which is the only limit that Z3 always respects.
@@ -80,9 +81,9 @@ const Step* plainlyUndefined(const Recording& source, const Launch& launch) {
 class WaveDecision {
 public:
   /// With `groupsCompared`, whole groups have been tested already, and this only adds to that.
-  WaveDecision(Comparison& comparison, Recording source, const CheckOptions& options,
+  WaveDecision(Comparison& comparison, Recording source, const CheckOptions& options, const Review& review,
                const Deadline& deadline, bool groupsCompared)
-      : comparison_(comparison), options_(options), deadline_(deadline),
+      : comparison_(comparison), options_(options), review_(review), deadline_(deadline),
         obstacle_(obstacleToProof(source, Side::Source, comparison.launch())),
         hasBarrier_(hasBarrier(source)), hasLoop_(hasLoop(source)),
         tester_(comparison, std::move(source), options.seed), leastInputs_(groupsCompared ? 0 : leastInputs) {
@@ -138,9 +139,9 @@ private:
   }
 
   ProofAttempt inPieces(double seconds) {
-    ProofAttempt attempt =
-        proveIsolated(proveInPieces, comparison_,
-                      proofOptionsOf(options_, leastInputs_ == 0 || tester_.result().inputs > 0), seconds);
+    ProofAttempt attempt = proveIsolated(
+        proveInPieces, comparison_,
+        proofOptionsOf(options_, review_, leastInputs_ == 0 || tester_.result().inputs > 0), seconds);
     if (attempt.suspect && attempt.result.reason == needsLongRun)
       tester_.testLongRun(*attempt.suspect, attempt.lane, deadline_);
     else if (attempt.suspect)
@@ -180,7 +181,7 @@ private:
   ProofAttempt prove(bool bySolver, double seconds) {
     constexpr unsigned mostStrategies = 4;
     const Deadline deadline = deadline_.within(seconds);
-    ProofOptions options = proofOptionsOf(options_, tester_.result().inputs > 0);
+    ProofOptions options = proofOptionsOf(options_, review_, tester_.result().inputs > 0);
     options.iterations =
         hasShortLoops() ? std::max(tester_.statistics().iterations, 1U) : iterationsWhenBounded;
     options.maySolve = bySolver;
@@ -224,6 +225,7 @@ private:
 
   Comparison& comparison_;
   const CheckOptions& options_;
+  const Review& review_;
   const Deadline& deadline_;
   std::string obstacle_;
   bool hasBarrier_;
@@ -236,8 +238,8 @@ private:
 /// Puts whole groups, single waves and proof together.
 class Decision {
 public:
-  Decision(Comparison& comparison, const CheckOptions& options)
-      : comparison_(comparison), options_(options), deadline_(options.seconds),
+  Decision(Comparison& comparison, const CheckOptions& options, const Review& review)
+      : comparison_(comparison), options_(options), review_(review), deadline_(options.seconds),
         code_(comparison.targetLines()) {}
 
   Result run() {
@@ -262,7 +264,7 @@ public:
       return withCoverage(
           merge(options_.prove ? proveWithoutWaves(source) : Result{.verdict = Verdict::Tested}));
 
-    WaveDecision waves(comparison_, std::move(source), options_, deadline_,
+    WaveDecision waves(comparison_, std::move(source), options_, review_, deadline_,
                        compared && need_ >= GroupNeed::Thorough);
     Result result = waves.run();
     linesRun_ = waves.tester().linesRun();
@@ -299,7 +301,7 @@ private:
       obstacle = obstacleToProof(record(comparison_, Side::Target), Side::Target, comparison_.launch());
     if (!obstacle.empty() || groups_->foundDoubtful())
       return {.verdict = Verdict::Tested, .reason = obstacle};
-    return proveIsolated(proveInPieces, comparison_, proofOptionsOf(options_, /*knownDefined=*/true),
+    return proveIsolated(proveInPieces, comparison_, proofOptionsOf(options_, review_, /*knownDefined=*/true),
                          0.95 * deadline_.left())
         .result;
   }
@@ -392,6 +394,7 @@ private:
 
   Comparison& comparison_;
   const CheckOptions& options_;
+  const Review& review_;
   Deadline deadline_;
   std::vector<CodeLine> code_;
   std::optional<GroupTester> groups_;
@@ -403,9 +406,9 @@ private:
 
 } // namespace
 
-Result decide(Comparison& comparison, const CheckOptions& options) {
+Result decide(Comparison& comparison, const CheckOptions& options, const Review& review) {
   try {
-    return Decision(comparison, options).run();
+    return Decision(comparison, options, review).run();
   } catch (const Unsupported& unsupported) {
     return {.verdict = Verdict::Unsupported, .reason = unsupported.what()};
   }

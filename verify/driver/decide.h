@@ -1,5 +1,6 @@
 #pragma once
 
+#include "verify/core/counterparts.h"
 #include "verify/core/options.h"
 
 namespace wavecheck {
@@ -7,7 +8,7 @@ namespace wavecheck {
 class Comparison;
 
 /// Decides whether the target refines the source. Solvers run in a child process. Never throws Unsupported.
-Result decide(Comparison& comparison, const CheckOptions& options);
+Result decide(Comparison& comparison, const CheckOptions& options, const Review& review = {});
 
 /// Runs one input on the scalar evaluator. Shows the first lane that differs, or else the first active one.
 Replay replay(Comparison& comparison, const Witness& witness);

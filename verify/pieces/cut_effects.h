@@ -14,6 +14,7 @@ struct Cut {
   Term guard;   ///< The lanes that meet a barrier.
   Term isFirst; ///< What a Signal gives.
   Term memory;  ///< Stands for the memory after it.
+  const llvm::Instruction* barrier = nullptr;
 };
 
 /// The words of a side's own memory that some loop writes: each the number of one of the source's objects, or

@@ -187,6 +187,9 @@ private:
   }
 
   ProofAttempt proved() {
+    if (std::string objection = options_.review ? options_.review(target_.counterparts) : "";
+        !objection.empty())
+      return unproved(std::move(objection));
     if (options_.audit || !options_.claimFile.empty())
       handOver();
     std::set<std::string> assumes = target_.assumptions;

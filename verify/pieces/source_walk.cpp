@@ -208,7 +208,7 @@ private:
   Term freshMemory() { return variable(64, false, {.kind = Hint::Kind::Fixed}); }
 
   Term meetBarrier(Cut::Kind kind, Term guard) override {
-    cut({.kind = kind, .guard = guard}, true);
+    cut({.kind = kind, .guard = guard, .barrier = instruction_}, true);
     Cut& end = pieces_.stretches.back().end;
     end.isFirst = kind == Cut::Kind::Signal ? variable(1, false) : graph_.boolean(true);
     begin(end.memory);

@@ -4,6 +4,7 @@
 #include "verify/core/terms.h"
 #include "verify/pieces/addresses.h"
 #include "verify/proving/atomicity.h"
+#include "verify/proving/counterparts.h"
 
 namespace wavecheck::pieces {
 namespace {
@@ -261,6 +262,7 @@ private:
       refuseUnpaired();
     ruleOut(end.guard, ~guard);
     ruleOut(guard, guard.perLane() ? ~end.guard : eq(ballot(end.guard), 0));
+    pieces.counterparts[line_].insert(end.barrier);
     cut(kind);
     return end.isFirst;
   }
@@ -280,6 +282,7 @@ private:
     if (firstGuesses(source, *this))
       throw Unsupported("an atomic follows a load of its place, with no loop to try again");
     llvm::append_range(*claims, claimsAmongLanes(graph_, source, *this));
+    addCounterparts(source, *this, pieces.counterparts);
     for (const Obligation& restated : addresses_->proved)
       require(restated);
     llvm::DenseSet<unsigned> guards;

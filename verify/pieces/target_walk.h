@@ -1,5 +1,6 @@
 #pragma once
 
+#include "verify/core/counterparts.h"
 #include "verify/pieces/bench.h"
 #include "verify/pieces/guesses.h"
 
@@ -11,6 +12,7 @@ struct TargetPieces {
   size_t firstVariable = 0;
   std::vector<size_t> endVariables; ///< For each stretch, as in Stretch.
   std::set<std::string> assumptions;
+  Counterparts counterparts;
 };
 
 /// Walks the target with the first form of each relation at its loops' heads and exits. Throws Unsupported if

@@ -10,6 +10,7 @@
 #include "verify/proving/alternatives.h"
 #include "verify/proving/atomicity.h"
 #include "verify/proving/conclusion.h"
+#include "verify/proving/counterparts.h"
 #include "verify/proving/interference.h"
 #include "verify/proving/strategy.h"
 #include "verify/proving/tolerances.h"
@@ -125,6 +126,12 @@ private:
       attempt = discharge(*claims, translation, ends);
     if (attempt.result.verdict != Verdict::Proved)
       return attempt;
+    if (options_.review && !target_.isOutdated) {
+      Counterparts counterparts;
+      addCounterparts(source_, target_, counterparts);
+      if (std::string objection = options_.review(counterparts); !objection.empty())
+        return unproved(std::move(objection));
+    }
     if (ends) {
       handOver(*claims, /*loopsEnd=*/true);
       return attempt;

@@ -2,6 +2,7 @@
 
 #include "process/deadline.h"
 #include "verify/core/comparison.h"
+#include "verify/core/counterparts.h"
 #include "verify/core/result.h"
 #include "verify/core/terms.h"
 
@@ -27,6 +28,7 @@ struct ProofOptions {
   std::string smtFolder;
   std::string cacheFolder;
   std::string claimFile; ///< If set, a proof writes its claims there.
+  Review review;         ///< If set, it has the last word on a proof.
 };
 
 struct ProofAttempt {

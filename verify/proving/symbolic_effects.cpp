@@ -118,7 +118,9 @@ SymbolicAccess& SymbolicEffects::add(Kind kind, const Access& access) {
   restated.address = plainestAddress(restated);
   SymbolicAccess& added = accesses.emplace_back(describe(kind, restated));
   added.inLoop = inLoop_;
-  added.mayRetry = inLoop_ && !atUpdate_;
+  added.mayRetry = inLoop_ && !llvm::isa_and_present<llvm::AtomicRMWInst>(instruction_);
+  added.instruction = instruction_;
+  added.line = line_;
   if (side_ == Side::Source && kind != Kind::Readable)
     notePromise(added);
   if (side_ == Side::Target && kind == Kind::Store && access.space == Space::Flat &&
@@ -317,7 +319,7 @@ Term SymbolicEffects::update(const Access& access, const std::function<Term(Term
 }
 
 void SymbolicEffects::atInstruction(const llvm::Instruction& instruction) {
-  atUpdate_ = llvm::isa<llvm::AtomicRMWInst>(instruction);
+  instruction_ = &instruction;
   if (!instruction.isAtomic() || llvm::getAtomicSyncScopeID(&instruction) == llvm::SyncScope::SingleThread)
     return;
   const llvm::AtomicOrdering ordering =

@@ -25,6 +25,8 @@ struct SymbolicAccess {
   bool mayRetry = false;  ///< In a loop, and for the source no atomicrmw, which cannot fail.
   bool inSegment = false; ///< Such a load is listed only so that volatile ones can be paired.
   Term replaced;          ///< What an atomic store found.
+  const llvm::Instruction* instruction = nullptr; ///< What makes it, in IR.
+  unsigned line = 0;                              ///< Or in machine code.
 
   /// The same access, cut down to some of its bytes.
   SymbolicAccess part(unsigned skipped, unsigned bytes) const;
@@ -97,6 +99,7 @@ public:
   void borrow(const SymbolicAccess& load);
 
   void atInstruction(const llvm::Instruction& instruction) override;
+  void atLine(unsigned line, Term /*lanes*/) override { line_ = line; }
   void dereferenceable(const Access& access) override;
   void undefinedIf(Term condition) override;
   void indexEscapesIf(Term condition) override;
@@ -113,6 +116,8 @@ protected:
   void write(const Access& access, Bytes value) override;
 
   Term memory_; ///< Missing for the memory on entry.
+  const llvm::Instruction* instruction_ = nullptr;
+  unsigned line_ = 0;
 
 private:
   /// What holds for every access of the source from one base.
@@ -144,7 +149,6 @@ private:
   mutable llvm::DenseSet<unsigned> reliedOn_;
   bool readsSegmentVolatile_ = false;
   bool inLoop_ = false;
-  bool atUpdate_ = false; ///< Whether the source's instruction is an atomicrmw.
 };
 
 } // namespace wavecheck

@@ -5,6 +5,7 @@
 #include "verify/static/waits/waits.h"
 
 #include <llvm/IR/Function.h>
+#include <llvm/IR/Instructions.h>
 
 namespace wavecheck::memory_model {
 namespace {
@@ -60,8 +61,13 @@ Traffic globalTrafficOf(const Description& description) {
 
 } // namespace
 
+bool mayReadConstant(const llvm::Instruction* read) {
+  const auto* load = llvm::dyn_cast<llvm::LoadInst>(read);
+  return load ? readsConstant(*load, *load->getPointerOperand()) : llvm::isa<llvm::CallBase>(read);
+}
+
 std::vector<MachineAccess> accessesOf(const DescribedCode& code, const llvm::Function& source,
-                                      Origins constants) {
+                                      Origins constants, const Counterparts& counterparts) {
   std::vector<MachineAccess> accesses(code.size());
   const bool flatReachesLds =
       waitContextOf(source).flatReachesLds.value_or(code.target.has("flat-global-insts"));
@@ -69,6 +75,8 @@ std::vector<MachineAccess> accessesOf(const DescribedCode& code, const llvm::Fun
     const Description& description = code[index];
     MachineAccess& access = accesses[index];
     access.isReached = true;
+    if (const auto found = counterparts.find(code.instruction(index).line); found != counterparts.end())
+      access.counterparts.assign(found->second.begin(), found->second.end());
     if (description.hasAny({Trait::BarrierSignal, Trait::BarrierWait}))
       access.traffic = traffic::barriers;
     if (code.calls(index))
@@ -86,8 +94,9 @@ std::vector<MachineAccess> accessesOf(const DescribedCode& code, const llvm::Fun
     access.mayBeGlobal = description.isVectorMemory() && description.space != MemorySpace::Scratch &&
                          descriptor.base != Base::ScratchBuffer;
     const bool isLoad = description.memory == MemoryClass::Load && !description.toLds;
-    const bool mayBeConstant = isLoad && ((access.origins & origin::launchPointer) ||
-                                          (constants && mayComeFrom(access.origins, constants)));
+    const bool mayBeConstant =
+        isLoad && llvm::all_of(access.counterparts, mayReadConstant) &&
+        ((access.origins & origin::launchPointer) || (constants && mayComeFrom(access.origins, constants)));
     if (access.mayBeGlobal && !(descriptor.origins & origin::scratch) && !mayBeConstant)
       access.traffic |= globalTrafficOf(description);
   });

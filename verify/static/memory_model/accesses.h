@@ -1,5 +1,6 @@
 #pragma once
 
+#include "verify/core/counterparts.h"
 #include "verify/static/memory_model/events.h"
 
 // What machine code does to memory, instruction by instruction.
@@ -11,13 +12,17 @@ struct MachineAccess {
   bool mayBeLds = false;
   /// What it surely is. Spills, and loads of arguments and other constants, are none of it.
   Traffic traffic = 0;
-  Origins origins = 0;  ///< Of its address.
-  std::string variable; ///< The one that it surely reaches, if any.
+  Origins origins = 0;                                ///< Of its address.
+  std::string variable;                               ///< The one that it surely reaches, if any.
+  std::vector<const llvm::Instruction*> counterparts; ///< Empty unless a proof has found them.
 };
+
+/// Whether a read needs no order. Images and buffers that are only read may be read anywhere.
+bool mayReadConstant(const llvm::Instruction* read);
 
 /// One for each instruction. `constants` are the addresses of the source's loads that need no order.
 std::vector<MachineAccess> accessesOf(const DescribedCode& code, const llvm::Function& source,
-                                      Origins constants);
+                                      Origins constants, const Counterparts& counterparts = {});
 
 /// Whether an instruction's address can be that of an access in the source.
 inline bool mayComeFrom(Origins machine, Origins source) {

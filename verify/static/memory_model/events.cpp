@@ -105,7 +105,7 @@ public:
     isOneWave_ = groupSizesOf(source).most <= code.target.waveSize || requiresOneWave();
   }
 
-  SourceEvents find() {
+  SourceEvents find(Tying tying) {
     llvm::SmallPtrSet<const llvm::BasicBlock*, 8> inLoops;
     for (auto component = llvm::scc_begin(&source_); !component.isAtEnd(); ++component)
       if (component.hasCycle())
@@ -124,10 +124,10 @@ public:
     for (Event& event : out_.events)
       if (event.kind == EventKind::Call && out_.hasOpaqueCode)
         event.presence = Presence::Optional;
-    tieFences(steps_, out_);
+    tieFences(steps_, tying, out_);
     for (Event& event : out_.events)
       settlePresence(event);
-    out_.isPartlyChecked |= mayChangePlaces();
+    out_.isPartlyChecked |= out_.hasInlinedOrder || mayChangePlaces();
     out_.plain.assign(plain_.begin(), plain_.end());
     return std::move(out_);
   }
@@ -241,7 +241,7 @@ private:
                          (isVolatile || access.isAtomic()) &&
                          !(isLoad && ordering == AtomicOrdering::Unordered && !isUsedWhole(access));
     if (!isVolatile || !isEvent)
-      out_.notVolatile.add(global, origins);
+      out_.notVolatile.add(access, global, origins);
     // An atomic may become a loop that begins with a plain load.
     if (!isEvent || (!isLoad && !store))
       plain_.insert(
@@ -360,13 +360,13 @@ private:
       return;
     }
     out_.hasOpaqueCode |= isInlined || call.isInlineAsm();
-    out_.isPartlyChecked |= isInlined && asksForOrder(*callee);
+    out_.hasInlinedOrder |= isInlined && asksForOrder(*callee);
     const bool writes = !call.onlyReadsMemory();
     // Images and buffers that are only read may be read anywhere.
     if (!writes || isInlined)
       out_.constants |= origin::untraced;
     plain_.insert({true, writes, writes, true, true});
-    out_.notVolatile.add(traffic::loads | (writes ? traffic::stores : 0), origin::untraced);
+    out_.notVolatile.add(call, traffic::loads | (writes ? traffic::stores : 0), origin::untraced);
     const Traffic accesses =
         traffic::loads | traffic::lds | (writes ? traffic::stores | traffic::ldsFills : 0);
     block_->push_back({&call, isIntrinsic ? accesses : traffic::all});
@@ -404,8 +404,8 @@ bool asksForOrder(const llvm::Function& source) {
   });
 }
 
-SourceEvents eventsOf(const llvm::Function& source, const DescribedCode& code) {
-  return EventFinder(source, code).find();
+SourceEvents eventsOf(const llvm::Function& source, const DescribedCode& code, Tying tying) {
+  return EventFinder(source, code).find(tying);
 }
 
 llvm::SmallVector<const llvm::Value*, 4> objectsOf(const llvm::Value& pointer) {

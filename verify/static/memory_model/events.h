@@ -3,8 +3,11 @@
 #include "verify/static/memory_model/caches.h"
 #include "verify/static/origins.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/AtomicOrdering.h>
+
+#include <memory>
 
 namespace llvm {
 class Function;
@@ -32,8 +35,13 @@ struct Mixture {
   Traffic kinds = 0;
   Origins loaded = 0; ///< The addresses of its loads from global memory.
   Origins stored = 0;
+  using Members = llvm::SmallPtrSet<const llvm::Instruction*, 8>;
+  std::shared_ptr<Members> members; ///< Copies share them. Null if there are none, or too many to list.
 
-  void add(Traffic traffic, Origins addresses) {
+  void add(const llvm::Instruction& instruction, Traffic traffic, Origins addresses) {
+    if (!members)
+      members = std::make_shared<Members>();
+    members->insert(&instruction);
     kinds |= traffic;
     loaded |= traffic & traffic::loads ? addresses : 0;
     stored |= traffic & traffic::stores ? addresses : 0;
@@ -108,14 +116,19 @@ struct SourceEvents {
   bool hasBufferAtomics = false; ///< On GFX12, whose scope is taken on trust.
   bool mayEndEarly = false;      ///< By a trap or a kill.
   bool isPartlyChecked = false;  ///< Some fence or inlined callee is not held to all that it asks.
+  bool hasInlinedOrder = false;  ///< An inlined callee asks for order.
   bool hasLooseFence = false;    ///< One that may be skipped is tied to no access, barrier or call.
 };
 
 /// Whether it has an atomic, a fence or a volatile access. Barriers ask for nothing by themselves.
 bool asksForOrder(const llvm::Function& source);
 
+/// Which fences are tied to the events beside them. The backend adds paths that no lane takes, so right code
+/// may seem to skip the others.
+enum class Tying : uint8_t { WhereSurelyPassed, Everywhere };
+
 /// `code` tells which calls were inlined.
-SourceEvents eventsOf(const llvm::Function& source, const DescribedCode& code);
+SourceEvents eventsOf(const llvm::Function& source, const DescribedCode& code, Tying tying);
 
 /// What a pointer may be an offset from.
 llvm::SmallVector<const llvm::Value*, 4> objectsOf(const llvm::Value& pointer);

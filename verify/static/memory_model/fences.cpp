@@ -15,7 +15,7 @@ using Block = const llvm::BasicBlock*;
 
 /// How many steps and blocks one search looks at.
 constexpr size_t reach = 1024;
-constexpr Mixture anything{traffic::all, origin::untraced, origin::untraced};
+Mixture anything() { return {traffic::all, origin::untraced, origin::untraced}; }
 
 enum class Side : uint8_t { Before, After };
 
@@ -27,8 +27,8 @@ struct Gap {
 
 class FenceTier {
 public:
-  FenceTier(const SourceSteps& steps, SourceEvents& events)
-      : steps_(steps), out_(events),
+  FenceTier(const SourceSteps& steps, Tying tying, SourceEvents& events)
+      : steps_(steps), tying_(tying), out_(events),
         hasFences_(
             llvm::any_of(events.events, [](const Event& event) { return event.kind == EventKind::Fence; })) {}
 
@@ -123,7 +123,7 @@ private:
         break;
       if (!step.fence || !applies(step, side, event))
         continue;
-      if (!isSurelyPassed(at.block, starts[0].block, side, event))
+      if (tying_ == Tying::WhereSurelyPassed && !isSurelyPassed(at.block, starts[0].block, side, event))
         break;
       Order& order = orders.emplace_back(*step.fence);
       order.between = trafficUpTo(&step, side, starts, event);
@@ -166,7 +166,7 @@ private:
     };
     for (size_t left = reach; !pending.empty(); --left) {
       if (left == 0)
-        return anything;
+        return anything();
       Gap& at = pending.back();
       const llvm::ArrayRef<SourceStep> steps = stepsIn(at.block);
       if (at.index == (side == Side::Before ? 0 : steps.size())) {
@@ -183,7 +183,7 @@ private:
           (!fence && completesAllBefore(step, *event)))
         pending.pop_back();
       else if (fence || !isSequentiallyConsistent(*step.instruction))
-        mixture.add(step.traffic, step.origins);
+        mixture.add(*step.instruction, step.traffic, step.origins);
     }
     return mixture;
   }
@@ -208,7 +208,7 @@ private:
       pending.push_back(block);
       work += 1 + stepsIn(block).size();
       for (const SourceStep& step : stepsIn(block).take_front(reach))
-        mixture.add(step.traffic, step.origins);
+        mixture.add(*step.instruction, step.traffic, step.origins);
     };
     while (!pending.empty() && work < reach)
       if (side == Side::Before)
@@ -216,7 +216,7 @@ private:
       else
         llvm::for_each(llvm::predecessors(pending.pop_back_val()), enter);
     if (work >= reach)
-      mixture = anything;
+      mixture = anything();
   }
 
   void keepUntied(Event& fence) {
@@ -233,6 +233,7 @@ private:
   }
 
   const SourceSteps& steps_;
+  Tying tying_;
   SourceEvents& out_;
   bool hasFences_;
   std::array<llvm::SmallPtrSet<const llvm::Instruction*, 8>, 2> tied_;
@@ -241,6 +242,8 @@ private:
 
 } // namespace
 
-void tieFences(const SourceSteps& steps, SourceEvents& events) { FenceTier(steps, events).run(); }
+void tieFences(const SourceSteps& steps, Tying tying, SourceEvents& events) {
+  FenceTier(steps, tying, events).run();
+}
 
 } // namespace wavecheck::memory_model

@@ -1,13 +1,12 @@
 #include "verify/static/memory_model/memory_model.h"
 
+#include "verify/static/launch/source_facts.h"
 #include "verify/static/memory_model/copy_waits.h"
 #include "verify/static/memory_model/message_waits.h"
 #include "verify/static/memory_model/pairing.h"
 #include "verify/static/memory_model/policies.h"
 
-#include <llvm/ADT/SetVector.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/Function.h>
 
 namespace wavecheck {
 namespace {
@@ -30,30 +29,46 @@ void checkOne(const llvm::Function& source, const MachineFunction& function, con
     checkScalarLoads(code, source, caches, report);
 }
 
+const MachineFunction* codeOf(const llvm::Function& source, const StaticSubject& subject) {
+  return &source == subject.source ? &subject.code : subject.assembly.find(source.getName());
+}
+
 } // namespace
 
 void checkMemoryModel(const StaticSubject& subject, StaticReport& report) {
   if (!subject.source)
     return;
   const Caches caches(subject.target, subject.code);
-  llvm::SmallSetVector<const llvm::Function*, 4> functions;
-  functions.insert(subject.source);
-  for (size_t next = 0; next < functions.size(); ++next) {
-    const llvm::Function& source = *functions[next];
-    const MachineFunction* code = next == 0 ? &subject.code : subject.assembly.find(source.getName());
+  for (const llvm::Function* source : launch::withCallees(*subject.source)) {
+    const MachineFunction* code = codeOf(*source, subject);
     const size_t earlier = report.faults.size();
     if (code)
-      checkOne(source, *code, subject.target, caches, report);
-    else if (asksForOrder(source))
+      checkOne(*source, *code, subject.target, caches, report);
+    else if (asksForOrder(*source))
       report.assume("orders-hold");
-    checkCachePolicies(source, code, subject.target, report);
-    for (size_t fault = earlier; fault < report.faults.size() && next != 0; ++fault)
+    checkCachePolicies(*source, code, subject.target, report);
+    for (size_t fault = earlier; fault < report.faults.size() && source != subject.source; ++fault)
       report.faults[fault].callee = code->name;
-    for (const llvm::Instruction& instruction : llvm::instructions(source))
-      if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction))
-        if (const llvm::Function* callee = call->getCalledFunction(); callee && !callee->isDeclaration())
-          functions.insert(callee);
   }
+}
+
+std::string reviewMemoryModel(const StaticSubject& subject, const Counterparts& counterparts) {
+  const Caches caches(subject.target, subject.code);
+  for (const llvm::Function* source : launch::withCallees(*subject.source)) {
+    const MachineFunction* function = codeOf(*source, subject);
+    const bool hasOrders = asksForOrder(*source);
+    if (!function && hasOrders)
+      return std::string(inlinedOrder);
+    if (!function || (!hasOrders && !mayHaveStaleLoad(*function, *source)))
+      continue;
+    const DescribedCode code(*function, subject.target);
+    std::string objection = hasOrders ? reviewOrders(code, *source, caches, counterparts) : "";
+    if (objection.empty())
+      objection = reviewScalarLoads(code, *source, counterparts);
+    if (!objection.empty())
+      return objection;
+  }
+  return "";
 }
 
 } // namespace wavecheck

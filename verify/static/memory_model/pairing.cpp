@@ -51,8 +51,8 @@ struct Closest {
 class Pairing {
 public:
   Pairing(const DescribedCode& code, const llvm::Function& source, const Caches& caches, StaticReport& report)
-      : code_(code), caches_(caches), report_(report), source_(eventsOf(source, code)),
-        paths_(code, source, source_, caches) {
+      : code_(code), caches_(caches), report_(report),
+        source_(eventsOf(source, code, Tying::WhereSurelyPassed)), paths_(code, source, source_, caches) {
     for (size_t number : blocksInOrder(code.flow)) {
       const BasicBlock& block = code.flow.blocks()[number];
       branches_ += code.flow.successors()[number].size() > 1;
@@ -98,20 +98,9 @@ private:
   }
 
   bool mayStandFor(size_t index, const Event& event) const {
-    const Description& description = code_[index];
-    switch (event.kind) {
-    case EventKind::Arrive: return description.has(Trait::BarrierSignal);
-    case EventKind::Depart: return description.has(Trait::BarrierWait);
-    case EventKind::Call: return code_.calls(index);
-    case EventKind::Fence: return false;
-    default: break;
-    }
-    const MemoryClass memory = description.memory;
-    const bool isOfKind = memory == MemoryClass::Atomic ? !event.isVolatile
-                          : memory == MemoryClass::Load
-                              ? event.kind == EventKind::Load || event.mayBeLoad
-                              : memory == MemoryClass::Store && event.kind == EventKind::Store;
-    return isOfKind && reachesSame(index, event.mayBeGlobal, event.mayBeLds, event.origins);
+    return paths_.isOfKind(event, index) &&
+           (event.kind > EventKind::Atomic ||
+            reachesSame(index, event.mayBeGlobal, event.mayBeLds, event.origins));
   }
 
   /// How much an instruction looks like what a compiler would make of an event.

@@ -51,8 +51,9 @@ uint32_t inFlightBefore(const Description& description, Counter counter, uint32_
 } // namespace
 
 PathChecker::PathChecker(const DescribedCode& code, const llvm::Function& source, const SourceEvents& events,
-                         const Caches& caches)
-    : code_(code), events_(events), caches_(caches), accesses_(accessesOf(code, source, events.constants)),
+                         const Caches& caches, const Counterparts& counterparts)
+    : code_(code), events_(events), caches_(caches),
+      accesses_(accessesOf(code, source, events.constants, counterparts)),
       isCalled_(llvm::isCallableCC(source.getCallingConv())),
       returnsAtEnd_(!isCalled_ && !source.getReturnType()->isVoidTy()), budget_(256 * (code.size() + 256)) {
   for (size_t index = 0; index < code.size(); ++index) {
@@ -83,6 +84,11 @@ bool PathChecker::offends(const Order& order, size_t index, Traffic traffic) {
     excused &= ~traffic::loads;
   if (!mayComeFrom(address, order.between.stored))
     excused &= ~traffic::stores;
+  const auto isBetween = [&](const llvm::Instruction* each) {
+    return order.between.members && order.between.members->contains(each);
+  };
+  if (isAccess && !llvm::all_of(accesses_[index].counterparts, isBetween))
+    excused = 0;
   hasExcused_ |= (traffic & excused) != 0;
   return (traffic & ~excused) != 0;
 }
@@ -117,6 +123,9 @@ bool PathChecker::isTwin(const Anchor& anchor, const Order& order, size_t other)
     return !(isOwn && event.isInLoop && event.kind == EventKind::Store);
   if (isOwn || code_[other].memory == MemoryClass::None)
     return false;
+  if (llvm::any_of(accesses_[other].counterparts,
+                   [&](const llvm::Instruction* each) { return each != event.instruction; }))
+    return false;
   if (event.kind == EventKind::Atomic && event.mayBeLds && event.mayBeGlobal)
     return code_[other].memory != MemoryClass::Store;
   // The loop that stands for an atomic begins with a load.
@@ -124,6 +133,21 @@ bool PathChecker::isTwin(const Anchor& anchor, const Order& order, size_t other)
     return mayComeFrom(accesses_[other].origins, event.origins);
   return event.isInLoop && code_[other].memory == code_[anchor.index].memory &&
          code_.instruction(other).text == code_.instruction(anchor.index).text;
+}
+
+bool PathChecker::isOfKind(const Event& event, size_t index) const {
+  const Description& description = code_[index];
+  switch (event.kind) {
+  case EventKind::Arrive: return description.has(Trait::BarrierSignal);
+  case EventKind::Depart: return description.has(Trait::BarrierWait);
+  case EventKind::Call: return code_.calls(index);
+  case EventKind::Fence: return false;
+  default: break;
+  }
+  const MemoryClass memory = description.memory;
+  return memory == MemoryClass::Atomic ? !event.isVolatile
+         : memory == MemoryClass::Load ? event.kind == EventKind::Load || event.mayBeLoad
+                                       : memory == MemoryClass::Store && event.kind == EventKind::Store;
 }
 
 std::optional<Flaw> PathChecker::flawInItself(const Event& event, size_t index) const {

@@ -25,10 +25,12 @@ constexpr size_t outside = SIZE_MAX;
 class PathChecker {
 public:
   PathChecker(const DescribedCode& code, const llvm::Function& source, const SourceEvents& events,
-              const Caches& caches);
+              const Caches& caches, const Counterparts& counterparts = {});
 
   const std::vector<MachineAccess>& accesses() const { return accesses_; }
 
+  /// Whether it is the kind of instruction that an event needs, wherever it reaches.
+  bool isOfKind(const Event& event, size_t index) const;
   /// Its size and its modifiers alone.
   std::optional<Flaw> flawInItself(const Event& event, size_t index) const;
   std::optional<Flaw> flawOf(const Event& event, size_t index);

@@ -39,9 +39,13 @@ bool mayOutdate(const Opcode& opcode) {
            opcode.has(Trait::Invalidates)));
 }
 
-/// For each scalar load that can run after such an instruction or the caller, with its cache left as it was,
-/// one of those.
-std::map<size_t, size_t> exposedLoads(const DescribedCode& code, bool isCalled) {
+/// Whether a load counts as safe if it passes the scalar cache by, or follows its invalidation. That takes
+/// waits and scopes too, which nothing checks.
+enum class Bypasses : uint8_t { Trusted, Ignored };
+
+/// For each scalar load that can run after such an instruction or the caller, one of those.
+std::map<size_t, size_t> exposedLoads(const DescribedCode& code, bool isCalled, Bypasses bypasses) {
+  const bool trusts = bypasses == Bypasses::Trusted;
   std::map<size_t, size_t> loads;
   std::vector<bool> isSeen(code.size() + 1);
   auto follow = [&](size_t cause, FunctionBlocks::Indices pending) {
@@ -51,9 +55,10 @@ std::map<size_t, size_t> exposedLoads(const DescribedCode& code, bool isCalled) 
         continue;
       isSeen[index] = true;
       const Instruction& instruction = code.instruction(index);
-      if (isScalarLoad(code[index]) && !instruction.modifier("glc") && !instruction.modifier("scope"))
+      if (isScalarLoad(code[index]) &&
+          !(trusts && (instruction.modifier("glc") || instruction.modifier("scope"))))
         loads.emplace(index, cause);
-      if (code[index].unit != ExecutionUnit::Smem || !code[index].has(Trait::Invalidates))
+      if (!trusts || code[index].unit != ExecutionUnit::Smem || !code[index].has(Trait::Invalidates))
         pending.append(code.flow.after(index));
     }
   };
@@ -122,6 +127,10 @@ bool mayResolveTo(const llvm::Instruction& access, llvm::StringRef variable) {
   });
 }
 
+bool readsScalarBuffer(const llvm::CallBase& call) {
+  return call.getCalledFunction()->getName().contains(".s.buffer.load");
+}
+
 /// A read in the source, and what may have changed its bytes. That is null for the caller.
 struct Clobber {
   const llvm::Instruction* read;
@@ -160,6 +169,13 @@ public:
     }
     isUnsure_ |= found && mayBeFresh;
     return mayBeFresh ? std::nullopt : found;
+  }
+
+  /// Whether nothing can have written what one read finds.
+  bool isFresh(const llvm::Instruction& read) {
+    if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&read); call && readsScalarBuffer(*call))
+      return true;
+    return !clobberOf(read) && !isUnsure_;
   }
 
   /// Whether the source asks for scalar loads from buffers, which it thereby declares constant.
@@ -224,7 +240,7 @@ private:
     if (storesGlobally(call))
       writes_.push_back({nullptr, &call});
     const llvm::Function& callee = *call.getCalledFunction();
-    readsScalarBuffers_ |= callee.getName().contains(".s.buffer.load");
+    readsScalarBuffers_ |= readsScalarBuffer(call);
     if (callee.isTargetIntrinsic() || !call.mayReadFromMemory() || call.onlyAccessesInaccessibleMemory())
       return;
     for (const llvm::Use& argument : call.args())
@@ -317,7 +333,8 @@ bool mayHaveStaleLoad(const MachineFunction& code, const llvm::Function& source)
 
 void checkScalarLoads(const DescribedCode& code, const llvm::Function& source, const Caches& caches,
                       StaticReport& report) {
-  const std::map<size_t, size_t> loads = exposedLoads(code, llvm::isCallableCC(source.getCallingConv()));
+  const std::map<size_t, size_t> loads =
+      exposedLoads(code, llvm::isCallableCC(source.getCallingConv()), Bypasses::Trusted);
   if (loads.empty())
     return;
   const std::vector<MachineAccess> accesses = accessesOf(code, source, 0);
@@ -364,6 +381,24 @@ void checkScalarLoads(const DescribedCode& code, const llvm::Function& source, c
          .second = second});
     return;
   }
+}
+
+std::string reviewScalarLoads(const DescribedCode& code, const llvm::Function& source,
+                              const Counterparts& counterparts) {
+  std::optional<SourceMemory> memory;
+  for (const auto& [load, cause] :
+       exposedLoads(code, llvm::isCallableCC(source.getCallingConv()), Bypasses::Ignored)) {
+    const Instruction& instruction = code.instruction(load);
+    const auto reads = counterparts.find(instruction.line);
+    if (reads == counterparts.end() || instruction.isInline)
+      continue;
+    if (!memory)
+      memory.emplace(source, code.function);
+    for (const llvm::Instruction* read : reads->second)
+      if (read->getFunction() != &source ? !mayReadConstant(read) : !memory->isFresh(*read))
+        return "the scalar cache may hold old bytes for " + quote(*read);
+  }
+  return "";
 }
 
 } // namespace wavecheck::memory_model

@@ -32,6 +32,6 @@ struct SourceSteps {
 };
 
 /// Gives each event the orders of the fences around it. A fence that no event takes keeps its own event.
-void tieFences(const SourceSteps& steps, SourceEvents& events);
+void tieFences(const SourceSteps& steps, Tying tying, SourceEvents& events);
 
 } // namespace wavecheck::memory_model

@@ -1,0 +1,17 @@
+; prove-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1200
+; unproved-edit-with: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1200
+; edit: global_load_b32 (v[0-9]+), v[0-9]+, ([^[:cntrl:]]*) => s_load_b32 s6, \2, 0x0 scope:SCOPE_CU\ns_wait_kmcnt 0x0\nv_mov_b32 \1, s6
+; about: this scope still hits in the scalar cache
+
+define amdgpu_kernel void @f(ptr addrspace(1) %p, ptr addrspace(1) noalias %out, i32 %x) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = getelementptr inbounds i32, ptr addrspace(1) %p, i32 %t
+  store i32 %x, ptr addrspace(1) %own
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+  %v = load i32, ptr addrspace(1) %p
+  %to = getelementptr inbounds i32, ptr addrspace(1) %out, i32 %t
+  store i32 %v, ptr addrspace(1) %to
+  ret void
+}
