@@ -33,12 +33,6 @@ bool isInMemory(const SymbolicAccess& access) {
   return access.access.space != Space::Private || !(call_record::holds(address) || isUnitOutput(address));
 }
 
-/// A message, an export or the like.
-bool isRequest(const SymbolicAccess& access) {
-  return access.kind == SymbolicAccess::Kind::Store && access.access.space == Space::Private &&
-         isUnitOutput(access.access.address);
-}
-
 bool isStoreToMemory(const SymbolicAccess& access) {
   return access.kind == SymbolicAccess::Kind::Store && isVisible(access) && isInMemory(access) &&
          access.access.space != Space::Private;
@@ -50,6 +44,14 @@ Term countOf(llvm::ArrayRef<const Placed*> commands, const Placed& like) {
   for (const Placed* command : commands)
     if (command->name == like.name)
       count = count + zext(command->guard, 16);
+  return count;
+}
+
+Term callsBefore(const SymbolicEffects& side, size_t access) {
+  Term count = side.accesses[access].flat.graph().constant(16, 0);
+  for (const Placed* call : ofKind(side, Kind::Call))
+    if (call->access <= access)
+      count = count + zext(call->guard, 16);
   return count;
 }
 
@@ -132,6 +134,20 @@ public:
         if (const Term both = wanted->guard & made->guard & eq(wanted->operand, made->operand);
             !both.isZero())
           compareMemory(*wanted, *made, both);
+  }
+
+  /// The address of a global access holds the number of calls before it, which code could make up for.
+  void countCallsBeforeAccesses() {
+    const auto calls = ofKind(source_, Kind::Call);
+    if (calls.empty() || calls.front()->name == call_record::sharesGlobalMemory)
+      return;
+    for (const auto [index, wanted] : llvm::enumerate(source_.accesses))
+      for (const auto [place, made] : llvm::enumerate(target_.accesses))
+        if (wanted.access.space == Space::Global && isVisible(wanted) && made.kind == wanted.kind &&
+            overlap(made, wanted))
+          never(wanted.access.guard & made.access.guard &
+                    ne(callsBefore(source_, index), callsBefore(target_, place)),
+                callPassed);
   }
 
   /// Only waits can be merged.
@@ -248,6 +264,11 @@ std::vector<const Placed*> ofKind(const SymbolicEffects& side, Kind kind) {
   return found;
 }
 
+bool isRequest(const SymbolicAccess& access) {
+  return access.kind == SymbolicAccess::Kind::Store && access.access.space == Space::Private &&
+         isUnitOutput(access.access.address);
+}
+
 bool isOpenTo(const WaveCommand& call, const SymbolicAccess& access) {
   return isVisible(access) && isInMemory(access) &&
          (access.access.space != Space::Global || call.name == call_record::sharesGlobalMemory);
@@ -260,6 +281,7 @@ std::vector<Claim> commandClaims(const SymbolicEffects& source, const SymbolicEf
                    [](const SymbolicAccess& access) { return isOrdered(access, Kind::Call); }))
     checker.pair(Kind::Call, callPassed);
   checker.compareMemoryAtCalls();
+  checker.countCallsBeforeAccesses();
   checker.findUpkeep();
   checker.countUpkeep();
   checker.comparePureCalls();
