@@ -3,6 +3,7 @@
 #include "semantics/state/fixed_function.h"
 #include "verify/proving/commands.h"
 #include "verify/proving/gradients.h"
+#include "verify/proving/handovers.h"
 #include "verify/proving/own_volatiles.h"
 #include "verify/proving/repeated_loads.h"
 
@@ -477,6 +478,7 @@ std::optional<std::vector<Claim>> refinementClaims(const Launch& launch, Symboli
     llvm::append_range(builder.claims, ownVolatileClaims(source, target));
     llvm::append_range(builder.claims, gradientClaims(launch, source, target));
     llvm::append_range(builder.claims, repeatedLoadClaims(source, target));
+    llvm::append_range(builder.claims, handoverClaims(source, target));
   }
   return std::move(builder.claims);
 }
