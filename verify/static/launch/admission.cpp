@@ -126,6 +126,8 @@ std::string unusualSetting(const EntryPoint& entry, const llvm::Function& source
     llvm::StringRef name = key;
     if (name == ".amdhsa_memory_ordered" && value == 0)
       return "the descriptor lets loads return out of order";
+    if (name == ".amdhsa_tg_split" && value != 0 && !entry.subject.target.has("tgsplit"))
+      return "the descriptor splits work-groups, whose waves then share no LDS";
     if (name.consume_front("metadata.max_num_workgroups_") && limitsGrid(source, name, value))
       return "the metadata limits the grid more than the source does";
     if (name.consume_front("metadata.target.") && namesOtherTarget(entry, name))
