@@ -10,7 +10,8 @@ class Comparison;
 /// Decides whether the target refines the source. Solvers run in a child process. Never throws Unsupported.
 Result decide(Comparison& comparison, const CheckOptions& options, const Review& review = {});
 
-/// Runs one input on the scalar evaluator. Shows the first lane that differs, or else the first active one.
+/// Runs one input. Shows the first lane that differs, or else the first active one. A difference is shown as
+/// the scalar evaluator gives it.
 Replay replay(Comparison& comparison, const Witness& witness);
 
 } // namespace wavecheck
