@@ -131,7 +131,8 @@ Flags flagsOf(const llvm::Operator& user, const FunctionRules& rules) {
   if (const auto* extension = llvm::dyn_cast<llvm::PossiblyNonNegInst>(&user))
     flags.nonNegative = extension->hasNonNeg();
   if (llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst>(user)) {
-    flags.noSignedZeros = llvm::cast<llvm::Instruction>(user).hasMetadata(nszMetadata);
+    flags.noSignedZeros =
+        rules.floatFlags.noSignedZeros || llvm::cast<llvm::Instruction>(user).hasMetadata(nszMetadata);
     flags.noInfinities = llvm::cast<llvm::Instruction>(user).hasMetadata(ninfMetadata);
   }
   if (const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(&user))
