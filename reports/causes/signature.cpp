@@ -129,8 +129,10 @@ private:
     if (subject_.empty() || traits_.match("pass:amdgpu-isel|irtranslator|legalizer|*regbankselect|"
                                           "amdgpu-regbanklegalize|instruction-select|verify"))
       addOperations(/*allCount=*/true);
-    else if (traits_.match("pass:postrapseudos|branch-relaxation|*asm-printer"))
+    else if (traits_.match("pass:branch-relaxation|*asm-printer"))
       addOperations(/*allCount=*/false);
+    else if (traits_.has("pass", "postrapseudos")) // It fails on a copy, which a selector made.
+      addAll("selector");
   }
 
   void addOperations(bool allCount) {
