@@ -42,7 +42,7 @@ struct Closest {
                               code[other.first].has(Trait::WritesBack);
     const unsigned otherRank = 5 * likeness + unsigned(other.kind != Flaw::Kind::Torn) +
                                unsigned(other.kind == Flaw::Kind::InFlight) +
-                               unsigned(other.kind > Flaw::Kind::Incoherent) + unsigned(hasWriteBack);
+                               unsigned(other.kind > Flaw::Kind::Incoherent) + 6 * unsigned(hasWriteBack);
     if (!flaw || otherRank > rank)
       *this = {std::move(other), otherRank};
   }
