@@ -52,9 +52,12 @@ StaticReport checkStatically(const StaticSubject& subject) {
 Result withStaticChecks(const StaticSubject& subject, llvm::function_ref<Result()> checkValues) {
   StaticReport report = checkStatically(subject);
   Result rules = report.result();
-  if (rules.verdict == Verdict::Miscompile)
+  if (rules.verdict == Verdict::Miscompile && rules.method != "memory-model")
     return rules;
   Result values = checkValues();
+  // The memory model's rules say what the source asks, and one that is never defined asks nothing.
+  if (rules.verdict == Verdict::Miscompile)
+    return values.verdict == Verdict::Undefined ? values : rules;
   // A doubtful rule says more than that the values could not be judged, and less than a difference in them.
   if (rules.verdict == Verdict::Inconclusive && values.verdict < Verdict::Rejected && !values.counterexample)
     return rules;

@@ -405,9 +405,10 @@ std::vector<Difference> Batch::differences() {
   for (uint32_t wave = 0; wave < waves(); ++wave) {
     if (liveLanes(wave) == 0)
       continue;
-    if (undefined_[target][wave] != 0)
+    // A fault of the whole wave is put in a lane that runs the source, whose choices may excuse it.
+    if (const uint64_t faulty = undefined_[target][wave], live = faulty & live_[wave]; faulty != 0)
       found.push_back(
-          {Difference::Kind::Undefined, uint8_t(std::countr_zero(undefined_[target][wave])), 0, wave});
+          {Difference::Kind::Undefined, uint8_t(std::countr_zero(live != 0 ? live : faulty)), 0, wave});
     if (const Difference at{Difference::Kind::Barriers, uint8_t(std::countr_zero(live_[wave])), 0, wave};
         barriers_[source][wave].digest != barriers_[target][wave].digest && read(at).wrong != 0)
       found.push_back(at);
