@@ -19,6 +19,7 @@ TEST(KnownCauses, AreOneForEachFindingAndMatchTheirOwn) {
   for (const KnownCause& cause : knownCauses()) {
     const KnownCause* recognised = recogniseStored(exampleOf(cause));
     EXPECT_EQ(recognised ? recognised->name : "", cause.name);
+    EXPECT_EQ(exampleOf(cause).cause, cause.name) << "its finding.json names another";
     EXPECT_FALSE(cause.report.empty() && cause.searched.empty()) << cause.name << " has no search";
     EXPECT_EQ(findKnownCause(cause.name), &cause) << cause.name << " is there twice";
   }
